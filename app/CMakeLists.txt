@@ -1,0 +1,4 @@
+add_subdirectory(io)
+add_subdirectory(pipeline)
+add_subdirectory(viewer)
+add_subdirectory(cli)

@@ -1,0 +1,19 @@
+# The program's libraries. ./dev installs them into .deps/app; the library in gpu/ needs none.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - implot=0.17
+  - imgui=1.92.3
+  - glfw=3.5.1
+  - cli11=2.7.2
+  - nlohmann_json=3.12.0
+  - fmt=12.1.0
+  - zlib=1.3.2
+  - libpng=1.6.59
+  - libjpeg-turbo=3.2.0
+  - libtiff=4.7.2
+  - libwebp=1.6.0
+  - libexif=0.6.26
+  - font-inter=4.1
+  - gtest=1.18.0

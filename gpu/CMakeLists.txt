@@ -1,0 +1,18 @@
+find_package(CUDAToolkit REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+# A new version is one file and one line of ladders.def.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
+add_library(kernelscope STATIC ${sources})
+add_library(kernelscope::kernelscope ALIAS kernelscope)
+target_include_directories(kernelscope
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
+  PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_features(kernelscope PUBLIC cxx_std_20)
+target_link_libraries(kernelscope PUBLIC CUDA::cudart_static PRIVATE OpenMP::OpenMP_CXX)
+set_target_properties(kernelscope PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+# The program and the tests also use the headers in runtime/, as "gpu/runtime/...".
+add_library(kernelscope_internal INTERFACE)
+target_include_directories(kernelscope_internal INTERFACE ${PROJECT_SOURCE_DIR})
+target_link_libraries(kernelscope_internal INTERFACE kernelscope)

@@ -1,0 +1,23 @@
+// What every version of Canny is given.
+#pragma once
+
+#include "gpu/runtime/rung.hpp"
+
+namespace kernelscope::detail::canny {
+
+// In the magnitude's own units, so squared for L2, with low <= high.
+struct Thresholds {
+  int low;
+  int high;
+  bool l2;
+};
+
+Thresholds thresholds_of(const CannyParams& params);
+
+struct Job {
+  Plane<const u8> gray;
+  Plane<u8> edges;
+  Thresholds thresholds;
+};
+
+}  // namespace kernelscope::detail::canny

@@ -1,0 +1,65 @@
+#include "gpu/runtime/check.hpp"
+
+#include "gpu/runtime/device.hpp"
+#include "gpu/runtime/text.hpp"
+#include "kernelscope/error.hpp"
+
+namespace kernelscope::detail {
+namespace {
+
+std::string explain_driver() {
+  const int driver = driver_cuda_version();
+  // The runtime gives one code for a missing driver and for an old one.
+  if (driver == 0) return "no GPU: no NVIDIA driver is installed";
+  return concat("the NVIDIA driver is too old: it supports CUDA ", cuda_version_text(driver),
+                " and this build needs ", cuda_version_text(CUDART_VERSION), "; update the driver");
+}
+
+std::string explain_architecture() {
+  int device = 0;
+  cudaDeviceProp properties{};
+  if (cudaGetDevice(&device) != cudaSuccess ||
+      cudaGetDeviceProperties(&properties, device) != cudaSuccess) {
+    return "this build has no code for the GPU's architecture";
+  }
+  const int architecture = properties.major * 10 + properties.minor;
+  return concat("this build has no code for the ", properties.name, " (sm_", architecture, "); ",
+                architecture < 75
+                    ? "the oldest architecture supported is sm_75"
+                    : concat("rebuild with -DCMAKE_CUDA_ARCHITECTURES=", architecture));
+}
+
+}  // namespace
+
+std::string explain(cudaError_t status) {
+  switch (status) {
+    case cudaErrorInsufficientDriver:
+    case cudaErrorCallRequiresNewerDriver:
+      return explain_driver();
+    case cudaErrorStubLibrary:
+      return "no GPU: only the CUDA Toolkit's stub of the NVIDIA driver was found";
+    case cudaErrorNoDevice:
+      return "no GPU: the NVIDIA driver sees none; check CUDA_VISIBLE_DEVICES";
+    case cudaErrorSystemDriverMismatch:
+      return "the NVIDIA driver's library and kernel module differ in version; reboot";
+    case cudaErrorDevicesUnavailable:
+    case cudaErrorDeviceAlreadyInUse:
+      return "the GPU is busy: another process holds it exclusively; see nvidia-smi";
+    case cudaErrorMemoryAllocation:
+      return "out of GPU memory; use a smaller image, or close other programs that use the GPU";
+    case cudaErrorNoKernelImageForDevice:
+    case cudaErrorInvalidDeviceFunction:
+    case cudaErrorUnsupportedPtxVersion:
+      return explain_architecture();
+    default:
+      return concat(cudaGetErrorString(status), " (", cudaGetErrorName(status), ")");
+  }
+}
+
+void throw_gpu_error(cudaError_t status, std::string_view doing) {
+  const std::string message = concat(doing, ": ", explain(status));
+  static_cast<void>(cudaGetLastError());
+  throw GpuError(message, status);
+}
+
+}  // namespace kernelscope::detail

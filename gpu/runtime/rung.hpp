@@ -1,0 +1,110 @@
+// How a version is written: a Rung describes it, and its run function gets a Job and a Context.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+#include <type_traits>
+
+#include "gpu/runtime/launch.hpp"
+#include "gpu/runtime/plane.hpp"
+#include "gpu/runtime/resources.hpp"
+
+namespace kernelscope::detail {
+
+// Hands out consecutive aligned parts of a workspace. With no base it only adds up their sizes.
+class Arena {
+ public:
+  Arena(std::byte* base, Size image, u32 capacity)
+      : image(image), capacity(capacity), base_(base) {}
+
+  template <class T>
+  T* take(std::size_t count) {
+    T* const part = base_ != nullptr ? reinterpret_cast<T*>(base_ + used_) : nullptr;
+    used_ += aligned_pitch(count * sizeof(T));
+    return part;
+  }
+
+  // One value for each pixel of the image.
+  template <class T>
+  Plane<T> take_plane() {
+    const std::size_t pitch = aligned_pitch(image.width * sizeof(T));
+    return {take<T>(pitch / sizeof(T) * image.height), image.width, image.height, pitch};
+  }
+
+  [[nodiscard]] std::size_t used() const { return used_; }
+
+  Size image;
+  u32 capacity;
+
+ private:
+  std::byte* base_;
+  std::size_t used_ = 0;
+};
+
+// A version's scratch memory is a struct that takes its parts from an Arena. A GPU workspace is
+// zero before the first call, and a smaller image must not need more of it.
+template <class Scratch>
+void reserve(Arena& arena) {
+  static_cast<void>(Scratch(arena));
+}
+
+// Everything about a call but its job.
+struct Context {
+  Size image;
+  BlockShape block;
+  Stream stream;
+  std::byte* workspace;
+  u32 capacity;
+  int multiprocessors;
+  bool can_start_early;
+  LaunchObserver* observer;
+
+  template <class Scratch>
+  [[nodiscard]] Scratch scratch() const {
+    Arena arena(workspace, image, capacity);
+    return Scratch(arena);
+  }
+
+  // The chosen block shape laid over the image.
+  [[nodiscard]] Grid grid(Size pixels_per_thread = {1, 1}) const {
+    return tile_grid(
+        image, block,
+        {block.width * pixels_per_thread.width, block.height * pixels_per_thread.height});
+  }
+
+  // A checked launch on the caller's stream.
+  template <class... Parameters>
+  void launch(std::string_view stage, void (*kernel)(Parameters...), const Grid& grid,
+              std::type_identity_t<Parameters>... arguments) const {
+    std::array<void*, sizeof...(Parameters)> addresses{static_cast<void*>(&arguments)...};
+    enqueue({stage, reinterpret_cast<const void*>(kernel), grid}, addresses.data());
+  }
+
+  void enqueue(const Launch& launch, void** arguments) const;
+  void clear(void* device_memory, std::size_t bytes) const;
+
+  // Waits for the stream, then reads and clears a flag that kernels set.
+  [[nodiscard]] bool take_flag(u32* device_flag) const;
+};
+
+// What the table holds of a version, whatever its operation.
+struct RungBase {
+  Version version;
+  void (*reserve)(Arena&) = nullptr;
+};
+
+template <class Job>
+struct Rung : RungBase {
+  using Run = void (*)(const Job&, const Context&);
+
+  // The table fills in the operation and the name.
+  Rung(Version version, Run run, void (*reserve)(Arena&) = nullptr)
+      : RungBase{std::move(version), reserve}, run(run) {}
+
+  Run run;
+};
+
+const RungBase& find_rung(Operation operation, std::string_view name);
+
+}  // namespace kernelscope::detail

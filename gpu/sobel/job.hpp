@@ -1,0 +1,13 @@
+// What every version of Sobel is given.
+#pragma once
+
+#include "gpu/runtime/rung.hpp"
+
+namespace kernelscope::detail::sobel {
+
+struct Job {
+  Plane<const u8> gray;
+  Plane<u8> magnitude;
+};
+
+}  // namespace kernelscope::detail::sobel

@@ -1,0 +1,7 @@
+find_package(GTest REQUIRED)
+
+add_subdirectory(gpu)
+add_subdirectory(app/io)
+add_subdirectory(app/pipeline)
+add_subdirectory(app/cli)
+add_subdirectory(app/viewer)
