@@ -1,4 +1,5 @@
 add_subdirectory(io)
+add_subdirectory(pipeline/user_kernel)
 add_subdirectory(pipeline)
 add_subdirectory(viewer)
 add_subdirectory(cli)

@@ -1,0 +1,2 @@
+add_library(kernelscope_user_kernel INTERFACE)
+target_link_libraries(kernelscope_user_kernel INTERFACE kernelscope_internal)

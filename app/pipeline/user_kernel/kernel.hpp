@@ -1,0 +1,79 @@
+// Users' kernels: from a .cu file to code for one GPU.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "kernelscope/kernelscope.hpp"
+
+namespace kernelscope::user_kernel {
+
+class Child;
+
+// A kernel that did not compile, crashed or ran out of time. The program itself is unharmed.
+class KernelError : public Error {
+ public:
+  using Error::Error;
+};
+
+// The dynamic shared memory of a block: an entry for each pixel of its tile and halo.
+struct SharedTile {
+  int bytes_per_pixel = 0;
+  int halo = 0;
+};
+
+// One good build of a file. It stays in place because `version` refers to its strings.
+struct Kernel {
+  Kernel() = default;
+  Kernel(const Kernel&) = delete;
+  Kernel& operator=(const Kernel&) = delete;
+
+  Version version;  // like a built-in's, named after the file: "my_sobel.cu"
+  std::string path;
+  std::string source;  // with no byte order mark, and lines that end in \n
+  Size pixels_per_thread;
+  SharedTile shared_tile;
+  std::string symbol;
+  std::string code;  // a cubin, or PTX for a GPU that is newer than NVRTC
+};
+
+struct Diagnostic {
+  bool is_error = true;  // or a warning
+  int line = 0;          // from 1; 0 if it is about the whole file
+  std::string message;
+};
+
+struct Compilation {
+  std::shared_ptr<const Kernel> kernel;  // null after an error
+  std::string source;                    // what the lines refer to
+  std::vector<Diagnostic> diagnostics;
+  std::string log;  // the same for a terminal, with excerpts; empty if there is nothing to say
+};
+
+// Compiles with NVRTC in a child process, which stays warm between calls. Needs no GPU.
+class Compiler {
+ public:
+  // `architecture` is 90 for sm_90.
+  explicit Compiler(int architecture);
+  ~Compiler();
+
+  // A file that cannot be read and a missing NVRTC are diagnostics too.
+  Compilation compile_file(const std::string& path);
+  Compilation compile(const std::string& path, std::string text);
+
+  // From any thread: fails the call in progress and all later ones.
+  void shut_down();
+
+ private:
+  int architecture_;
+  std::unique_ptr<Child> child_;
+};
+
+// Whether a `--kernel` argument is a file rather than the name of a version.
+bool names_a_file(std::string_view kernel);
+
+// For commands. Throws a KernelError that holds the compiler's log.
+std::shared_ptr<const Kernel> compile_or_throw(const std::string& path, int architecture);
+
+}  // namespace kernelscope::user_kernel
