@@ -1,0 +1,84 @@
+// Pictures and masks that own their pixels, on the host. Rows are packed, with no padding.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <memory_resource>
+#include <string>
+#include <vector>
+
+#include "kernelscope/image.hpp"
+
+namespace kernelscope::io {
+
+// Bytes that are never initialised and whose allocation only grows, so that reading frame after
+// frame into one image allocates once. Give it a resource of pinned memory to decode into that.
+class Buffer {
+ public:
+  Buffer() = default;
+  explicit Buffer(std::pmr::memory_resource* memory) : bytes_(nullptr, {memory, 0}) {}
+
+  // Growing loses the contents; shrinking keeps them.
+  void resize(std::size_t size);
+
+  [[nodiscard]] std::uint8_t* data() { return bytes_.get(); }
+  [[nodiscard]] const std::uint8_t* data() const { return bytes_.get(); }
+  [[nodiscard]] std::size_t size() const { return bytes_ ? size_ : 0; }
+
+ private:
+  struct Release {
+    std::pmr::memory_resource* memory;
+    std::size_t capacity;
+    void operator()(std::uint8_t* bytes) const;
+  };
+
+  std::unique_ptr<std::uint8_t, Release> bytes_{nullptr, {std::pmr::new_delete_resource(), 0}};
+  std::size_t size_ = 0;
+};
+
+// What a viewer shows, at 8 bits a channel. Move-only.
+struct Picture {
+  Buffer pixels = {};
+  Size size = {};
+  Channels channels = Channels::gray;     // from a file: gray, rgb or rgba
+  std::vector<std::string> notices = {};  // how it was read, without the file's name
+
+  // Leaves the pixels undefined.
+  void reshape(Size new_size, Channels new_channels);
+
+  [[nodiscard]] std::size_t pitch() const {
+    return static_cast<std::size_t>(size.width) * bytes_per_pixel(channels);
+  }
+  [[nodiscard]] std::uint8_t* row(int y) { return pixels.data() + y * pitch(); }
+  [[nodiscard]] HostColorView view() const {
+    return {pixels.data(), size.width, size.height, pitch(), channels};
+  }
+};
+
+// The ids that a file stores, at their own width. Move-only.
+struct Mask {
+  Buffer pixels = {};
+  Size size = {};
+  int bytes_per_id = 1;                   // 1, 2 or 4
+  bool is_signed = false;                 // negative ids are background
+  std::vector<std::string> notices = {};  // how it was read, without the file's name
+
+  // Leaves the ids undefined.
+  void reshape(Size new_size, int new_bytes_per_id, bool new_is_signed = false);
+
+  [[nodiscard]] std::size_t pitch() const {
+    return static_cast<std::size_t>(size.width) * bytes_per_id;
+  }
+  [[nodiscard]] HostIdView view() const;
+};
+
+// One channel as a picture.
+inline HostColorView as_picture(HostView<const std::uint8_t> gray) {
+  return {gray.data, gray.width, gray.height, gray.pitch, Channels::gray};
+}
+
+// Negative for a negative id.
+std::int64_t id_at(HostIdView ids, int x, int y);
+
+}  // namespace kernelscope::io

@@ -1,0 +1,50 @@
+// Output that appears whole or not at all.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "app/io/error.hpp"
+
+namespace kernelscope::io {
+
+// What to do when the name is taken. `keep` takes the first free one of NAME-2.EXT, NAME-3.EXT...
+enum class Existing : std::uint8_t { replace, keep };
+
+// Writes to a hidden file beside `path`, which takes the name on commit(). Destruction before
+// that removes it, and so do Ctrl-C, SIGTERM, SIGHUP and SIGPIPE where the program has no handler
+// of its own. Missing folders are made. A device or a pipe is written directly, and the path "-"
+// is standard output. Every failure throws a FileError.
+class OutputFile {
+ public:
+  explicit OutputFile(std::string path, Existing existing = Existing::replace);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  // Small writes are gathered; large ones go out with no copy.
+  void write(std::string_view bytes);
+  void flush();
+
+  // Returns the path that the file got.
+  std::string commit();
+
+ private:
+  void write_through(std::string_view bytes);
+  std::string take_free_name();
+  [[noreturn]] void fail(int error) const;
+
+  std::string path_;
+  Existing existing_;
+  std::string target_;     // path_, with symbolic links followed
+  std::string temporary_;  // empty when writing directly
+  std::string pending_;
+  int descriptor_ = -1;
+};
+
+// The three steps at once.
+std::string write_file(const std::string& path, std::string_view bytes,
+                       Existing existing = Existing::replace);
+
+}  // namespace kernelscope::io

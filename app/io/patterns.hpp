@@ -1,0 +1,40 @@
+// Generated test images. The same name, size and seed give the same pixels.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "app/io/image.hpp"
+
+namespace kernelscope::io {
+
+enum class Pattern : std::uint8_t { ramps, shapes, noise, spiral, checker };
+
+struct PatternInfo {
+  Pattern pattern;
+  std::string_view name;
+  std::string_view summary;
+  Size default_size;
+};
+
+// In the order of the enumeration.
+inline constexpr std::array<PatternInfo, 5> patterns = {{
+    {Pattern::ramps, "ramps", "colour ramps with a checker", {611, 397}},
+    {Pattern::shapes, "shapes", "a scene of labelled shapes", {1920, 1080}},
+    {Pattern::noise, "noise", "uniform colour noise", {1920, 1080}},
+    {Pattern::spiral, "spiral", "one long weak edge with a strong end", {1024, 1024}},
+    {Pattern::checker, "checker", "black and white squares", {1920, 1080}},
+}};
+
+// Throws an ArgumentError that lists the names.
+const PatternInfo& find_pattern(std::string_view name);
+
+// `spiral` and `checker` are gray, the others RGB. An empty size throws an ArgumentError.
+Picture generate_picture(Pattern pattern, Size size, std::uint32_t seed = 0);
+
+// 8-bit ids. For `shapes`, the shapes of the picture with the same seed; for the others, the
+// checker's squares, noise or the spiral's line.
+Mask generate_mask(Pattern pattern, Size size, std::uint32_t seed = 0);
+
+}  // namespace kernelscope::io
