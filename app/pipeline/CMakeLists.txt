@@ -1,0 +1,7 @@
+# What to run and its results, for both front ends. A subfolder with a CMakeLists.txt is a library
+# of its own.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(kernelscope_pipeline STATIC ${sources})
+target_link_libraries(kernelscope_pipeline
+  PUBLIC kernelscope_internal fmt::fmt
+  PRIVATE ${CMAKE_DL_LIBS})

@@ -1,0 +1,46 @@
+// Checking a version against the reference.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "app/pipeline/chain.hpp"
+
+namespace kernelscope::pipeline {
+
+// What an operation computed, on the host.
+struct Answer {
+  RasterStore pixels{};  // empty for boxes
+  LabelSummary labels = {};
+  std::vector<Box> boxes = {};
+};
+
+struct Difference {
+  std::int64_t count = 0;  // of pixels, or of boxes
+  int row = 0;             // the first in raster order; for boxes, the top left of the first by id
+  int column = 0;
+  std::string description = {};  // "3 pixels differ, first at row 7, column 2: 0, not 255"
+
+  [[nodiscard]] bool any() const { return count != 0; }
+};
+
+// The answer of the chain's last run. Waits for it.
+Answer download_answer(Chain& chain);
+
+// Runs the settings into a poisoned output, and downloads the answer.
+Answer compute_answer(Chain& chain, const Settings& settings,
+                      detail::LaunchObserver* observer = nullptr);
+
+// The same, whatever the settings' version and block, by `reference`.
+Answer reference_answer(Chain& chain, Settings settings);
+
+Difference compare(const Answer& actual, const Answer& expected);
+
+// Both lie on the host, with one size and one type.
+Difference compare(const Raster& actual, const Raster& expected);
+
+// Both are sorted by id.
+Difference compare(const std::vector<Box>& actual, const std::vector<Box>& expected);
+
+}  // namespace kernelscope::pipeline
