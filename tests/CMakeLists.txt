@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 
+add_subdirectory(support)
 add_subdirectory(gpu)
 add_subdirectory(app/io)
 add_subdirectory(app/pipeline)
