@@ -3,5 +3,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(kernelscope_pipeline STATIC ${sources})
 target_link_libraries(kernelscope_pipeline
-  PUBLIC kernelscope_internal fmt::fmt
+  PUBLIC kernelscope_internal kernelscope_user_kernel fmt::fmt
   PRIVATE ${CMAKE_DL_LIBS})

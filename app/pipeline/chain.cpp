@@ -83,7 +83,7 @@ void Chain::run(const Settings& settings, detail::LaunchObserver* observer) {
   run_operation(observer);
 }
 
-void Chain::prepare(const Settings& settings, detail::LaunchObserver* observer) {
+void Chain::configure(const Settings& settings) {
   validate(settings);
   settings_ = settings;
   stages_ = stages_of(settings_);
@@ -95,6 +95,10 @@ void Chain::prepare(const Settings& settings, detail::LaunchObserver* observer) 
     room_ = room;
   }
   for (const Operation stage : stages_) prepare_stage(stage);
+}
+
+void Chain::prepare(const Settings& settings, detail::LaunchObserver* observer) {
+  configure(settings);
   for (const Operation stage : stages_) {
     if (stage != settings_.operation) run_stage(stage, observer);
   }
@@ -126,6 +130,10 @@ bool Chain::passes_through(Operation stage) const {
          input_.channels == Channels::gray;
 }
 
+bool Chain::is_users(Operation stage) const {
+  return stage == settings_.operation && settings_.user_kernel;
+}
+
 Raster Chain::input_of(Operation stage) const {
   const auto position = std::ranges::find(stages_, stage);
   return position == stages_.begin() ? chain_input_ : output(*std::prev(position));
@@ -149,7 +157,7 @@ void Chain::prepare_stage(Operation stage) {
     shape.sample_bytes = stage == Operation::label ? 4 : 1;
     output = store_of(stage).reshape(shape);
   }
-  if (!passes_through(stage)) prepare_operator(stage);
+  if (!passes_through(stage) && !is_users(stage)) prepare_operator(stage);
 }
 
 void Chain::prepare_operator(Operation stage) {
@@ -179,6 +187,10 @@ void Chain::run_stages(detail::LaunchObserver* observer) {
 
 void Chain::run_stage(Operation stage, detail::LaunchObserver* observer) {
   if (passes_through(stage)) return;
+  if (is_users(stage)) {
+    run_user_kernel();
+    return;
+  }
   const ProfilerRange range(name_of(stage));
   visit(*this, stage, [&](auto& slot) { detail::observe(prepared(slot), observer); });
   try {
@@ -217,6 +229,27 @@ void Chain::call(Operation stage, OptionalStream... stream) {
   }
 }
 
+const user_kernel::Outcome& Chain::run_user_kernel(std::optional<detail::MeasureOptions> measure) {
+  if (runner_ == nullptr || !settings_.user_kernel) throw Error("there is no user's kernel to run");
+  const Raster input = operation_input();
+  const user_kernel::Call call{.gray = settings_.gray,
+                               .blur = blur_params(settings_),
+                               .canny = settings_.canny,
+                               .boxes = boxes_params(settings_),
+                               .block = settings_.block,
+                               .measure = measure};
+  user_outcome_ = runner_->run(*settings_.user_kernel,
+                               settings_.operation == Operation::gray
+                                   ? user_kernel::Input(input.picture<Memory::device>())
+                                   : user_kernel::Input(input.ids<Memory::device>()),
+                               call, stream_);
+  if (settings_.operation != Operation::boxes) {
+    store_of(settings_.operation).copy_from(user_outcome_.pixels, stream_);
+    wait();  // the runner's next call reuses those pixels
+  }
+  return user_outcome_;
+}
+
 void Chain::poison_output() {
   if (settings_.operation == Operation::boxes) return;
   constexpr int poison = 0xa5;
@@ -238,6 +271,7 @@ LabelSummary Chain::label_summary() const {
 }
 
 std::vector<Box> Chain::boxes() {
+  if (is_users(Operation::boxes)) return user_outcome_.boxes;
   auto& slot = std::get<std::optional<Boxes>>(operators_);
   for (;;) {
     try {
@@ -255,9 +289,12 @@ std::vector<Box> Chain::boxes() {
   }
 }
 
-const Operator& Chain::operation() const {
+BlockShape Chain::block() const { return settings_.block.value_or(version().blocks.preferred); }
+
+std::size_t Chain::workspace_bytes() const {
+  if (settings_.user_kernel) return 0;
   return visit(*this, settings_.operation,
-               [](const auto& slot) -> const Operator& { return prepared(slot); });
+               [](const auto& slot) { return prepared(slot).workspace_bytes(); });
 }
 
 }  // namespace kernelscope::pipeline

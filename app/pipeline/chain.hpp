@@ -10,6 +10,7 @@
 
 #include "app/pipeline/raster.hpp"
 #include "app/pipeline/settings.hpp"
+#include "app/pipeline/user_kernel/runner.hpp"
 #include "gpu/runtime/launch.hpp"
 
 namespace kernelscope::pipeline {
@@ -22,7 +23,9 @@ namespace kernelscope::pipeline {
 //   chain.output(Operation::canny);   // a view, in the version's memory
 class Chain {
  public:
-  explicit Chain(Stream stream = nullptr) : stream_(stream) {}
+  // Users' kernels need a runner, which outlives the chain.
+  explicit Chain(Stream stream = nullptr, user_kernel::Runner* runner = nullptr)
+      : stream_(stream), runner_(runner) {}
 
   // A picture or a mask, which must outlive the runs on it. One on the host is uploaded once, by
   // the first GPU version that needs it; one on the device suits only those.
@@ -31,13 +34,21 @@ class Chain {
   // prepare(), then run_operation().
   void run(const Settings& settings, detail::LaunchObserver* observer = nullptr);
 
-  // Uploads, allocates and runs every stage but the last. Throws an ArgumentError for bad settings.
+  // Uploads and allocates, and runs nothing. Throws an ArgumentError for bad settings.
+  void configure(const Settings& settings);
+
+  // configure(), then every stage but the last.
   void prepare(const Settings& settings, detail::LaunchObserver* observer = nullptr);
 
   // The prepared operation alone, or all of its stages, any number of times. Neither allocates.
   // After an exception, such as an observer's, prepare again.
   void run_operation(detail::LaunchObserver* observer = nullptr);
   void run_stages(detail::LaunchObserver* observer = nullptr);
+
+  // What run_operation() does for a user's kernel, which no observer hears of: runs it in its own
+  // process, timed if asked, and puts its pixels in the output.
+  const user_kernel::Outcome& run_user_kernel(std::optional<detail::MeasureOptions> measure = {});
+  [[nodiscard]] const user_kernel::Outcome& user_outcome() const { return user_outcome_; }
 
   // Fills the prepared operation's output, so that a pixel that it fails to write shows.
   void poison_output();
@@ -56,7 +67,9 @@ class Chain {
   [[nodiscard]] Raster output() const { return output(settings_.operation); }
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
-  [[nodiscard]] const Operator& operation() const;  // its version, block shape and workspace
+  [[nodiscard]] const Version& version() const { return version_of(settings_); }
+  [[nodiscard]] BlockShape block() const;
+  [[nodiscard]] std::size_t workspace_bytes() const;  // of the operation alone
   [[nodiscard]] Stream stream() const { return stream_; }
 
  private:
@@ -70,6 +83,7 @@ class Chain {
   void prepare_stage(Operation stage);
   void prepare_operator(Operation stage);
   [[nodiscard]] bool passes_through(Operation stage) const;
+  [[nodiscard]] bool is_users(Operation stage) const;
   [[nodiscard]] Raster input_of(Operation stage) const;
   [[nodiscard]] RasterStore& store_of(Operation stage);
   void run_stage(Operation stage, detail::LaunchObserver* observer);
@@ -77,6 +91,8 @@ class Chain {
   void call(Operation stage, OptionalStream... stream);
 
   Stream stream_;
+  user_kernel::Runner* runner_;
+  user_kernel::Outcome user_outcome_{};
   Settings settings_;
   std::vector<Operation> stages_;
   Memory memory_ = Memory::host;

@@ -51,6 +51,7 @@ Answer compute_answer(Chain& chain, const Settings& settings, detail::LaunchObse
 Answer reference_answer(Chain& chain, Settings settings) {
   settings.version = "reference";
   settings.block.reset();
+  settings.user_kernel.reset();
   return compute_answer(chain, settings);
 }
 

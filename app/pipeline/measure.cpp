@@ -11,6 +11,12 @@ bool wants_more(const Method& method, std::size_t samples, Clock::time_point sta
   return std::cmp_less(samples, method.repeats) && Clock::now() - start < method.budget;
 }
 
+detail::MeasureOptions stopwatch_options(const Method& method) {
+  return {.sample = {.cold_cache = method.cold_cache},
+          .repeats = method.repeats,
+          .budget = method.budget};
+}
+
 }  // namespace
 
 detail::Stopwatch& Meter::stopwatch() {
@@ -19,7 +25,7 @@ detail::Stopwatch& Meter::stopwatch() {
 }
 
 void Meter::run(const Method& method, detail::LaunchObserver* observer) {
-  Deadline deadline(chain_.operation().version(), method.patience, method.cancelled, observer);
+  Deadline deadline(chain_.version(), method.patience, method.cancelled, observer);
   if (method.whole_chain) {
     chain_.run_stages(&deadline);
   } else {
@@ -28,7 +34,7 @@ void Meter::run(const Method& method, detail::LaunchObserver* observer) {
 }
 
 double Meter::sample(const Method& method, detail::LaunchObserver* observer) {
-  const Version& version = chain_.operation().version();
+  const Version& version = chain_.version();
   if (!version.on_gpu()) {
     const auto start = Clock::now();
     run(method);
@@ -78,12 +84,22 @@ std::vector<StageTime> Meter::time_stages(const Method& method) {
 Measurement Meter::measure(const Settings& settings, const Method& method) {
   chain_.prepare(settings);
   chain_.wait();
-  Measurement result{.block = chain_.operation().block()};
-  result.workspace_bytes = chain_.operation().workspace_bytes();
+  Measurement result{.block = chain_.block(), .workspace_bytes = chain_.workspace_bytes()};
+  if (settings.user_kernel) {
+    const user_kernel::Outcome& outcome = chain_.run_user_kernel(
+        method.repeats == 1 ? std::nullopt : std::optional(stopwatch_options(method)));
+    result.timing = outcome.timing;
+    result.stages = {{outcome.launch, outcome.launches, outcome.timing.median_us}};
+    result.facts = {outcome.facts};
+    return result;
+  }
   try {
     result.timing = time_runs(method);
-    result.workspace_bytes = chain_.operation().workspace_bytes();  // boxes may have grown it
+    result.workspace_bytes = chain_.workspace_bytes();  // boxes may have grown it
     if (method.with_stages && version_of(settings).on_gpu()) result.stages = time_stages(method);
+    for (const StageTime& stage : result.stages) {
+      result.facts.push_back(detail::kernel_facts(stage.launch));
+    }
   } catch (const Stopped&) {
     result.gave_up = true;
     result.timing = {};
@@ -94,9 +110,7 @@ Measurement Meter::measure(const Settings& settings, const Method& method) {
 
 Timing Meter::measure_floor(const Settings& settings, const Method& method) {
   return stopwatch().measure_floor(floor_bytes(settings, chain_.input(), method.whole_chain),
-                                   {.sample = {.cold_cache = method.cold_cache},
-                                    .repeats = method.repeats,
-                                    .budget = method.budget});
+                                   stopwatch_options(method));
 }
 
 std::size_t floor_bytes(const Settings& settings, const Raster& input, bool whole_chain) {

@@ -20,7 +20,7 @@ struct Method {
   bool cold_cache = true;
   Seconds budget{1.0};       // no more samples after this
   Seconds patience{10.0};    // a version that relaunches is stopped if one run takes longer
-  bool whole_chain = false;  // every stage, rather than the operation alone
+  bool whole_chain = false;  // every stage, not the operation alone; not for a user's kernel
   bool with_stages = false;  // time each kernel too, in further runs
   std::function<bool()> cancelled = {};
 };
@@ -30,7 +30,8 @@ struct Measurement {
   Timing timing = {};    // by CUDA events, or by the wall clock for a CPU version
   BlockShape block = {};
   std::size_t workspace_bytes = 0;
-  std::vector<StageTime> stages = {};  // medians
+  std::vector<StageTime> stages = {};           // medians
+  std::vector<detail::KernelFacts> facts = {};  // one for each stage
 };
 
 // Times runs on whatever the chain has loaded, and leaves their outputs in it.

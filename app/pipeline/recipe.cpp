@@ -113,8 +113,10 @@ std::string as_command_line(const Settings& settings, std::string_view input,
                     name_of(default_settings(settings.operation).source));
   }
   line += stage_options(settings);
-  if (settings.version != "tuned") line += " --kernel " + shell_word(settings.version);
-  if (settings.block) {
+  // These commands run only the built-in versions, all of which give a right kernel's pixels.
+  const bool built_in = !settings.user_kernel;
+  if (built_in && settings.version != "tuned") line += " --kernel " + shell_word(settings.version);
+  if (built_in && settings.block) {
     line += fmt::format(" --block {}x{}", settings.block->width, settings.block->height);
   }
   if (!reading_options.empty()) line += fmt::format(" {}", reading_options);

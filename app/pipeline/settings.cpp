@@ -30,7 +30,13 @@ const Version& default_version(Operation operation, Memory memory) {
 }
 
 const Version& version_of(const Settings& settings) {
-  return find_version(settings.operation, settings.version);
+  if (!settings.user_kernel) return find_version(settings.operation, settings.version);
+  const Version& version = settings.user_kernel->version;
+  if (version.operation != settings.operation) {
+    throw ArgumentError(fmt::format("{} is a kernel for {}, not for {}", settings.user_kernel->path,
+                                    name_of(version.operation), name_of(settings.operation)));
+  }
+  return version;
 }
 
 void validate(const Settings& settings) {

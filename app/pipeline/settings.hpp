@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "app/pipeline/user_kernel/kernel.hpp"
 #include "kernelscope/kernelscope.hpp"
 
 namespace kernelscope::pipeline {
@@ -29,6 +31,7 @@ struct Settings {
   // These two apply to `operation` alone. Earlier stages run their default version in its memory.
   std::string version = "tuned";
   std::optional<BlockShape> block = {};
+  std::shared_ptr<const user_kernel::Kernel> user_kernel = {};  // if set, in place of `version`
 
   friend bool operator==(const Settings&, const Settings&) = default;
 };
