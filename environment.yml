@@ -15,5 +15,8 @@ dependencies:
   - libtiff=4.7.2
   - libwebp=1.6.0
   - libexif=0.6.26
+  - giflib=6.1.3
+  - libdeflate=1.25
   - font-inter=4.1
+  - font-ttf-source-code-pro=2.038
   - gtest=1.18.0
