@@ -60,7 +60,7 @@ class Compiler {
 
   // A file that cannot be read and a missing NVRTC are diagnostics too.
   Compilation compile_file(const std::string& path);
-  Compilation compile(const std::string& path, std::string text);
+  Compilation compile(const std::string& path, std::string_view text);
 
   // From any thread: fails the call in progress and all later ones.
   void shut_down();

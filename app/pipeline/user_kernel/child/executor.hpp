@@ -1,0 +1,51 @@
+// Runs and times users' kernels on the current device, inside the child.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/pipeline/user_kernel/child/box_table.hpp"
+#include "app/pipeline/user_kernel/child/module.hpp"
+#include "app/pipeline/user_kernel/protocol.hpp"
+#include "gpu/runtime/rung.hpp"
+
+namespace kernelscope::user_kernel {
+
+class Executor {
+ public:
+  struct Result {
+    RunReport report;
+    std::vector<Box> boxes;
+  };
+
+  Executor();
+
+  void load(std::string code, const std::string& symbol);
+
+  // `shared` is laid out as the request says, and gets the pixels.
+  Result run(const RunRequest& request, std::byte* shared);
+
+ private:
+  void prepare(const std::byte* shared);
+  double run_once();
+  void enqueue();
+  template <class Job>
+  void launch(Job job);
+  void download_pixels(std::byte* to) const;
+  [[nodiscard]] detail::Launch launch_description() const;
+
+  detail::OwnedStream stream_;
+  detail::Stopwatch stopwatch_;
+  detail::Context context_{};
+  std::optional<Module> module_;
+  RunRequest request_;
+  int launches_ = 0;
+  detail::Buffer input_;
+  detail::Buffer guarded_output_;
+  detail::Buffer scratch_;
+  detail::Buffer again_;
+  std::optional<BoxTable> table_;
+};
+
+}  // namespace kernelscope::user_kernel

@@ -1,0 +1,96 @@
+#include "app/pipeline/user_kernel/serve.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+
+#include "app/pipeline/user_kernel/channel.hpp"
+#include "app/pipeline/user_kernel/child/executor.hpp"
+#include "app/pipeline/user_kernel/child/nvrtc.hpp"
+#include "app/pipeline/user_kernel/child/time_limit.hpp"
+#include "gpu/runtime/check.hpp"
+#include "gpu/runtime/device.hpp"
+
+namespace kernelscope::user_kernel {
+namespace {
+
+class Server {
+ public:
+  Server(Descriptor socket, Descriptor memory)
+      : channel_(std::move(socket)), memory_(std::move(memory)) {}
+
+  // Ends by throwing HungUp.
+  void serve() {
+    for (;;) {
+      set_time_limit({});
+      const auto task = channel_.receive<Task>();
+      set_time_limit(generous_limit);
+      try {
+        if (task == Task::warm_up) detail::try_use_device(channel_.receive<int>());
+        if (task == Task::compile) compile();
+        if (task == Task::run) run();
+      } catch (const HungUp&) {
+        throw;
+      } catch (const std::exception& error) {
+        report_failure(error);
+      }
+    }
+  }
+
+ private:
+  void compile() {
+    const auto architecture = channel_.receive<int>();
+    const auto name = channel_.receive<std::string>();
+    const auto folder = channel_.receive<std::string>();
+    const auto source = channel_.receive<std::string>();
+    if (!nvrtc_) nvrtc_.emplace();
+    const Build build = nvrtc_->compile(architecture, name, folder, source);
+    channel_.send(Status::done, build.log, build.code, build.symbol, build.declarations);
+  }
+
+  void run() {
+    const auto request = channel_.receive<RunRequest>();
+    auto code = channel_.receive<std::string>();
+    const auto symbol = channel_.receive<std::string>();
+    if (!executor_) {
+      if (const auto problem = detail::try_use_device(request.device)) {
+        throw KernelError(problem->message);
+      }
+      executor_.emplace();
+    }
+    executor_->load(std::move(code), symbol);
+    const auto [report, boxes] = executor_->run(request, memory_.map(request.layout.total_bytes()));
+    std::fflush(stdout);
+    channel_.send(Status::done, report, boxes, std::string(report.facts.limited_by));
+  }
+
+  void report_failure(const std::exception& error) const {
+    // After a fault in a kernel, CUDA fails every later call of the process.
+    const cudaError_t fault = executor_ ? cudaDeviceSynchronize() : cudaSuccess;
+    std::fflush(stdout);
+    if (fault == cudaSuccess) {
+      channel_.send(Status::failed, std::string(error.what()));
+    } else {
+      channel_.send(Status::must_restart, "it crashed: " + detail::explain(fault));
+    }
+  }
+
+  Channel channel_;
+  SharedMemory memory_;
+  std::optional<Nvrtc> nvrtc_;
+  std::optional<Executor> executor_;
+};
+
+}  // namespace
+
+void serve_if_child(int argc, const char* const* argv) {
+  if (argc != 3 || argv[0] != child_name) return;
+  try {
+    Server(Descriptor(std::stoi(argv[1])), Descriptor(std::stoi(argv[2]))).serve();
+  } catch (const HungUp&) {
+    // The program has ended.
+  }
+  std::_Exit(0);
+}
+
+}  // namespace kernelscope::user_kernel

@@ -1,0 +1,66 @@
+// What the program and its child say to each other. A request is a Task and its arguments. The
+// answer is a Status, then the results, or a message if it failed.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string_view>
+
+#include "app/pipeline/user_kernel/runner.hpp"
+
+namespace kernelscope::user_kernel {
+
+// The child's argv[0]. Its arguments are the descriptors of the socket and of the shared memory.
+constexpr std::string_view child_name = "kernelscope-child";
+
+// The child gives each step a time limit. Past it, SIGALRM ends the process.
+using Seconds = std::chrono::duration<double>;
+
+enum class Task : std::uint8_t {
+  warm_up,  // the device; no answer
+  compile,  // the architecture, and as strings the name, the folder and the source; gives a Build
+  run,      // a RunRequest, the code and the symbol; gives a RunReport, the boxes and `limited_by`
+};
+
+enum class Status : std::uint8_t { done, failed, must_restart };
+
+// Strings, sent in this order. All but the log are empty after an error.
+struct Build {
+  std::string log;
+  std::string code;
+  std::string symbol;
+  std::string declarations;  // the mangled name of an instance of ks::internal::declares
+};
+
+// The shared memory holds the input, then the output between two rows that must stay untouched.
+struct Layout {
+  Size size;
+  int pixel_bytes = 1;
+
+  [[nodiscard]] std::size_t input_pitch() const {
+    return detail::aligned_pitch(std::size_t{1} * size.width * pixel_bytes);
+  }
+  [[nodiscard]] std::size_t input_bytes() const { return input_pitch() * size.height; }
+  [[nodiscard]] std::size_t output_pitch() const { return detail::aligned_pitch(size.width); }
+  [[nodiscard]] std::size_t guarded_bytes() const { return output_pitch() * (size.height + 2); }
+  [[nodiscard]] std::size_t total_bytes() const { return input_bytes() + guarded_bytes(); }
+};
+
+struct RunRequest {
+  int device = 0;
+  Operation operation = {};
+  Layout layout;
+  Channels channels = {};
+  bool is_signed = false;
+  Call call;
+  detail::Grid grid;
+  Seconds time_limit{};
+};
+
+struct RunReport {
+  detail::Timing timing;
+  int launches = 0;
+  detail::KernelFacts facts;  // `limited_by` points into the child, so its text follows
+};
+
+}  // namespace kernelscope::user_kernel

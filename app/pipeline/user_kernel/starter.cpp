@@ -1,0 +1,61 @@
+#include "app/pipeline/user_kernel/starter.hpp"
+
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+
+#include "app/pipeline/user_kernel/embedded.hpp"
+#include "kernelscope/error.hpp"
+
+namespace kernelscope::user_kernel {
+namespace {
+
+std::string_view find_starter(Operation operation) {
+  return embedded_file(fmt::format("starters/{}.cu", name_of(operation)));
+}
+
+[[noreturn]] void cannot_write(const std::string& path, int error) {
+  throw Error(fmt::format("{}: cannot write the kernel: {}", path, std::strerror(error)));
+}
+
+// False if the file exists already.
+bool write_new_file(const std::string& path, std::string_view text) {
+  std::FILE* const file = std::fopen(path.c_str(), "wxe");
+  if (file == nullptr && errno == EEXIST) return false;
+  if (file == nullptr) cannot_write(path, errno);
+  const bool written = std::fwrite(text.data(), 1, text.size(), file) == text.size();
+  if (std::fclose(file) == 0 && written) return true;
+  const int error = errno;
+  std::remove(path.c_str());
+  cannot_write(path, error);
+}
+
+}  // namespace
+
+bool has_starter(Operation operation) { return !find_starter(operation).empty(); }
+
+std::string_view starter_source(Operation operation) {
+  if (!has_starter(operation)) {
+    throw ArgumentError(
+        fmt::format("{} takes no kernel of your own; gray, blur, sobel, canny and boxes do",
+                    name_of(operation)));
+  }
+  return find_starter(operation);
+}
+
+std::string write_starter(Operation operation, const std::string& folder) {
+  const std::string_view source = starter_source(operation);
+  const std::filesystem::path place = std::filesystem::absolute(folder.empty() ? "." : folder);
+  std::error_code ignored;  // writing the file reports it
+  std::filesystem::create_directories(place, ignored);
+  for (int number = 1;; ++number) {
+    const std::string suffix = number == 1 ? "" : fmt::format("_{}", number);
+    const std::string path = place / fmt::format("my_{}{}.cu", name_of(operation), suffix);
+    if (write_new_file(path, source)) return path;
+  }
+}
+
+}  // namespace kernelscope::user_kernel

@@ -1,0 +1,212 @@
+// Running users' kernels, and surviving them.
+#include <gmock/gmock.h>
+
+#include <csignal>
+#include <fstream>
+#include <thread>
+
+#include "app/pipeline/user_kernel/child.hpp"
+#include "app/pipeline/user_kernel/protocol.hpp"
+#include "app/pipeline/user_kernel/starter.hpp"
+#include "gpu/runtime/device.hpp"
+#include "tests/app/user_kernel/kernel_text.hpp"
+#include "tests/support/content.hpp"
+#include "tests/support/environment.hpp"
+
+namespace kernelscope::user_kernel {
+namespace {
+
+using test::Pixels;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+using namespace std::chrono_literals;
+
+const Options reference{.version = "reference"};
+constexpr std::array sizes{Size{1, 1}, Size{2, 67}, Size{451, 93}};
+
+std::shared_ptr<const Kernel> compiled(std::string_view text, int architecture) {
+  const Compilation result = Compiler(architecture).compile("mine.cu", text);
+  if (!result.kernel) throw KernelError(result.log);
+  return result.kernel;
+}
+
+std::vector<std::uint8_t> bytes_of(HostView<const std::uint8_t> image) {
+  return test::paint(image.size(), [&](int x, int y) { return image.row(y)[x]; }).bytes;
+}
+
+class YourKernel : public testing::Test {
+ protected:
+  void SetUp() override { SKIP_WITHOUT_GPU(); }
+
+  static std::shared_ptr<const Kernel> build(std::string_view text) {
+    return compiled(text, detail::current_device().architecture);
+  }
+
+  void expect_right_sobel(const Kernel& kernel, const Call& call = {}) {
+    Pixels expected(gray.size);
+    Sobel(gray.size, reference)(gray.view(), expected.view());
+    EXPECT_EQ(bytes_of(runner.run(kernel, gray.view(), call).pixels), expected.bytes);
+  }
+
+  void expect_failure_then_recovery(const std::string& body, const std::string& message) {
+    const auto bad = build(sobel_file(body));
+    EXPECT_THAT([&] { runner.run(*bad, gray.view(), {}); },
+                ThrowsMessage<KernelError>(HasSubstr(message)));
+    expect_right_sobel(*build(starter_source(Operation::sobel)));
+  }
+
+  Runner runner{0, 2s};
+  Pixels gray = test::patchwork({451, 93}, 1);
+};
+
+TEST_F(YourKernel, GrayStarterIsExact) {
+  const auto kernel = build(starter_source(Operation::gray));
+  for (const Channels channels : {Channels::gray, Channels::rgb, Channels::bgr, Channels::bgra}) {
+    for (const GrayWeights weights : {GrayWeights::opencv, GrayWeights::fast}) {
+      const Pixels pixels = test::noise(gray.size, 2, bytes_per_pixel(channels));
+      const HostColorView picture{pixels.bytes.data(), pixels.size.width, pixels.size.height,
+                                  pixels.row_bytes(), channels};
+      Gray(gray.size, reference)(picture, gray.view(), {weights});
+      EXPECT_EQ(bytes_of(runner.run(*kernel, picture, {.gray = {weights}}).pixels), gray.bytes);
+    }
+  }
+}
+
+TEST_F(YourKernel, BlurAndCannyStartersAreExact) {
+  const auto blur = build(starter_source(Operation::blur));
+  const auto canny = build(starter_source(Operation::canny));
+  for (const Size size : sizes) {
+    Pixels input = test::patchwork(size, 3);
+    Pixels expected(size);
+    for (const BlurParams params : {BlurParams{5, 0}, {9, 0.2}, {31, 6}}) {
+      Blur(size, reference)(input.view(), expected.view(), params);
+      EXPECT_EQ(bytes_of(runner.run(*blur, input.view(), {.blur = params}).pixels), expected.bytes);
+    }
+    for (const CannyParams params : {CannyParams{50, 150, false}, {300, 20, true}}) {
+      Canny(size, reference)(input.view(), expected.view(), params);
+      const Call call{.canny = params, .measure = detail::MeasureOptions{.repeats = 2}};
+      EXPECT_EQ(bytes_of(runner.run(*canny, input.view(), call).pixels), expected.bytes);
+    }
+  }
+}
+
+TEST_F(YourKernel, SobelStarterIsExactForAnyBlockAndHeight) {
+  const auto kernel = build(starter_source(Operation::sobel));
+  for (const BlockShape block : {BlockShape{1, 1}, {7, 3}, {32, 32}, {1024, 1}}) {
+    expect_right_sobel(*kernel, {.block = block});
+  }
+  gray = test::noise({3, 70'001}, 4);
+  expect_right_sobel(*kernel, {.block = BlockShape{8, 1}});
+}
+
+TEST_F(YourKernel, BoxesStarterIsExactForAnyIds) {
+  const auto kernel = build(starter_source(Operation::boxes));
+  const auto expect_right = [&](HostIdView ids, const BoxesParams& params) {
+    Boxes boxes(ids.size(), 1 << 16, reference);
+    boxes(ids, params);
+    EXPECT_EQ(runner.run(*kernel, ids, {.boxes = params}).boxes, boxes.download());
+  };
+  expect_right(test::id_regions(gray.size, 5, 1).view(), {});
+  expect_right(test::id_regions(gray.size, 6, 2).view<std::int16_t>(), {.background = {}});
+  expect_right(test::noise(gray.size, 7, 4).view<std::uint32_t>(), {});
+  expect_right(test::paint(
+                   {5, 1}, [](int x, int) { return x - 1; }, 4)
+                   .view<std::uint32_t>(),
+               {.background = 2});
+  expect_right(Pixels(gray.size).view(), {});
+}
+
+TEST_F(YourKernel, IsTimedAndDescribedFromADeviceImage) {
+  const auto kernel = build(
+      sobel_file("extern __shared__ ks::u8 tile[]; tile[threadIdx.x] = 1;\n"
+                 "for (int i = 4 * x; i < 4 * x + 4; ++i)\n"
+                 "  if (job.gray.contains(i, y)) job.magnitude(i, y) = job.gray(i, y);",
+                 ".pixels_per_thread = {4, 1}, .shared_bytes_per_pixel = 40, .shared_halo = 1"));
+  const detail::DeviceImage<std::uint8_t> image(gray.size);
+  detail::copy(gray.view(), image.view(), nullptr);
+  const Outcome outcome =
+      runner.run(*kernel, image.view(), {.measure = detail::MeasureOptions{.repeats = 5}});
+  EXPECT_EQ(bytes_of(outcome.pixels), gray.bytes);
+  EXPECT_EQ(outcome.timing.samples, 5);
+  EXPECT_GT(outcome.timing.median_us, 0);
+  EXPECT_EQ(outcome.launch.grid.tile, (Size{128, 8}));
+  EXPECT_EQ(outcome.facts.shared_bytes, 130U * 10 * 40);
+  EXPECT_GT(outcome.facts.registers, 0);
+  EXPECT_EQ(outcome.facts.limited_by, "shared memory");
+  EXPECT_THAT([&] { runner.run(*kernel, gray.view(), {.block = BlockShape{1024, 1}}); },
+              ThrowsMessage<KernelError>(HasSubstr("bytes of shared memory")));
+}
+
+TEST_F(YourKernel, SkippedPixelsDoNotKeepAnEarlierAnswer) {
+  gray = Pixels(gray.size);
+  expect_right_sobel(*build(starter_source(Operation::sobel)));
+  const Outcome outcome = runner.run(*build(sobel_file("")), gray.view(), {});
+  EXPECT_THAT(bytes_of(outcome.pixels), testing::Each(testing::Ne(0)));
+}
+
+TEST_F(YourKernel, AnIllegalAccessCostsAMessage) {
+  expect_failure_then_recovery("job.magnitude.data[-(1LL << 40)] = 1;", "mine.cu: it crashed");
+}
+
+TEST_F(YourKernel, AnEndlessLoopCostsAMessage) {
+  expect_failure_then_recovery("for (;;) *static_cast<volatile ks::u8*>(job.magnitude.data) = 1;",
+                               "stopped after 2 s");
+}
+
+TEST_F(YourKernel, AWriteBelowTheImageIsReported) {
+  expect_failure_then_recovery("job.magnitude(0, job.gray.height) = 1;", "below the last row");
+}
+
+TEST(KernelRunner, RefusesWhatABuiltInVersionWould) {
+  const auto kernel = compiled(starter_source(Operation::blur), 90);
+  Pixels gray({4, 4});
+  Runner runner(0);
+  EXPECT_THROW(runner.run(*kernel, gray.view(), {.blur = {.size = 4}}), ArgumentError);
+  EXPECT_THAT([&] { runner.run(*kernel, gray.view(), {.block = BlockShape{64, 64}}); },
+              ThrowsMessage<ArgumentError>(HasSubstr("1 to 1024 threads")));
+}
+
+TEST(KernelRunner, ReportsADeviceThatIsNotThere) {
+  const auto kernel = compiled(sobel_file(""), 90);
+  Pixels gray({4, 4});
+  Runner runner(99);
+  runner.warm_up();
+  EXPECT_THAT([&] { runner.run(*kernel, gray.view(), {}); },
+              ThrowsMessage<KernelError>(HasSubstr("no GPU")));
+}
+
+// Half a request leaves the child waiting, much as a kernel that hangs does.
+void ask_half(Child& child, const std::function<void()>& meanwhile) {
+  child.ask(
+      [&](const Channel& to) {
+        to.send(Task::compile);
+        meanwhile();
+      },
+      [](const Channel&) {});
+}
+
+TEST(KernelChild, IsReplacedAfterItsTimeRunsOut) {
+  Child child("too slow");
+  const auto ring_the_alarm = [] {
+    pid_t process = 0;
+    std::ifstream("/proc/thread-self/children") >> process;
+    if (process > 0) kill(process, SIGALRM);
+  };
+  if (!std::ifstream("/proc/thread-self/children")) GTEST_SKIP() << "/proc lists no children";
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_THAT([&] { ask_half(child, ring_the_alarm); },
+                ThrowsMessage<KernelError>(HasSubstr("too slow")));
+    EXPECT_FALSE(child.is_running());
+  }
+}
+
+TEST(KernelChild, ShuttingDownEndsTheWaitAndLaterRequests) {
+  Child child("too slow");
+  std::jthread other;
+  EXPECT_THROW(ask_half(child, [&] { other = std::jthread([&] { child.shut_down(); }); }),
+               KernelError);
+  EXPECT_THAT([&] { ask_half(child, [] {}); }, ThrowsMessage<KernelError>(HasSubstr("cancelled")));
+}
+
+}  // namespace
+}  // namespace kernelscope::user_kernel
