@@ -1,0 +1,197 @@
+#include "tests/gpu/cases.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "gpu/runtime/text.hpp"
+
+namespace kernelscope::test {
+namespace {
+
+using Named = std::pair<std::string, Pixels>;
+
+RawView raw(Pixels& pixels) {
+  return {reinterpret_cast<std::byte*>(pixels.bytes.data()), pixels.size, pixels.row_bytes()};
+}
+
+Pixels widened(Pixels content, int pixel_bytes) {
+  if (content.pixel_bytes == pixel_bytes) return content;
+  return paint(
+      content.size, [&](int x, int y) { return content.at(x, y) * 0x01010101; }, pixel_bytes);
+}
+
+// Every lambda has its own type, and so its own lists.
+template <class Fill>
+const Cases& made_once(Operation operation, bool short_chains, Fill fill) {
+  static std::map<std::pair<Operation, bool>, Cases> lists;
+  Cases& cases = lists[{operation, short_chains}];
+  if (cases.empty()) fill(cases);
+  return cases;
+}
+
+std::vector<int> each_side_of(std::initializer_list<int> lengths) {
+  std::vector<int> sides;
+  for (const int length : lengths) sides.insert(sides.end(), {length - 1, length, length + 1});
+  return sides;
+}
+
+std::vector<Size> awkward_sizes() {
+  const auto widths = each_side_of(
+      {24, 32, 48, 64, 96, 120, 128, 240, 248, 256, 480, 496, 512, 960, 992, 1024, 2048});
+  const auto heights = each_side_of({8, 12, 16, 24, 28, 32, 48, 64, 96, 128, 256});
+  std::vector<Size> sizes;
+  for (int width = 1; width <= 20; ++width) {
+    for (int height = 1; height <= 5; ++height) sizes.push_back({width, height});
+  }
+  for (std::size_t i = 0; i < widths.size(); ++i) {
+    sizes.insert(sizes.end(), {{widths[i], 1}, {widths[i], heights[i * 7 % 24]}});
+  }
+  for (std::size_t i = 0; i < heights.size(); ++i) {
+    sizes.insert(sizes.end(), {{1, heights[i]}, {widths[i * 5 % 24], heights[i]}});
+  }
+  sizes.insert(sizes.end(), {{1024, 128}, {1025, 129}, {8209, 3}, {3, 4099}});
+  // Large and small take turns, so that what one call leaves behind would show in the next.
+  std::ranges::sort(sizes, {}, [](Size size) { return scramble(size.width, size.height, 0); });
+  return sizes;
+}
+
+std::vector<Named> hard_content(Size size) {
+  const auto painted = [&](auto value) { return paint(size, value); };
+  return {
+      {"one-pixel spiral", spiral(size, 1, 255, 255)},
+      {"zeros", Pixels(size)},
+      {"weak spiral with a strong end", spiral(size, 4)},
+      {"weak spiral", spiral(size, 4, 20, 20)},
+      {"all 255", painted([](int, int) { return 255; })},
+      {"snake", snake(size)},
+      {"dots", dots(size)},
+      {"checkerboard", checkerboard(size)},
+      {"checkerboard of 2", checkerboard(size, 2)},
+      {"checkerboard of 16", checkerboard(size, 16)},
+      {"noise", noise(size, 2)},
+      {"black and white noise", painted([](int x, int y) { return scramble(x, y, 3) % 2 * 255; })},
+      {"tied noise", painted([](int x, int y) { return scramble(x, y, 4) % 3 * 20; })},
+      {"plateau across", painted([](int x, int) { return x * 20; })},
+      {"plateau down", painted([](int, int y) { return y * 20; })},
+      {"diagonal plateau", painted([](int x, int y) { return (x + y) * 10; })},
+      {"falling diagonals", painted([](int x, int y) { return (x + 2 * y) % 3 == 0 ? 255 : 0; })},
+      {"rising diagonals", painted([](int x, int y) { return (x + y) % 4 == 3 ? 255 : 0; })},
+      {"comb joined at the bottom",
+       painted([&](int x, int y) { return x % 2 == 0 || y == size.height - 1 ? 255 : 0; })},
+      {"last pixel",
+       painted([&](int x, int y) { return x == size.width - 1 && y == size.height - 1; })}};
+}
+
+void add_crossed(Cases& cases, Operation operation, const std::vector<Named>& contents,
+                 const std::vector<Settings>& choices) {
+  for (const Settings& settings : choices) {
+    for (const auto& [name, pixels] : contents) {
+      cases.emplace_back(operation, name, pixels, settings);
+    }
+  }
+}
+
+bool follows_chains(Operation operation) {
+  return operation == Operation::canny || operation == Operation::label;
+}
+
+}  // namespace
+
+Case::Case(Operation operation, const std::string& content_name, Pixels content,
+           const Settings& settings)
+    : name(detail::concat(content_name, ' ', content.size, ", ", describe(operation, settings))),
+      settings(settings),
+      input(widened(std::move(content), settings.input_bytes)),
+      output(input.size, output_bytes(operation)) {
+  const auto capacity = std::min<std::int64_t>(input.size.pixels(), 1 << 22);
+  AnyOperator reference(find_version(operation, "reference"), input.size, capacity);
+  reference.call(Memory::host, raw(input), raw(output), settings, nullptr);
+  findings = reference.download(nullptr);
+}
+
+Case typical_case(Operation operation, Size size, const Settings& settings, std::uint32_t seed) {
+  if (operation == Operation::gray) {
+    return {operation, "noise", noise(size, seed, settings.input_bytes), settings};
+  }
+  if (operation == Operation::boxes) {
+    return {operation, "regions", id_regions(size, seed, settings.input_bytes), settings};
+  }
+  return {operation, "patchwork", patchwork(size, seed), settings};
+}
+
+const Cases& size_cases(Operation operation) {
+  return made_once(operation, false, [&](Cases& cases) {
+    for (const Size size : awkward_sizes()) {
+      for (const Settings& settings : main_settings(operation)) {
+        cases.push_back(typical_case(operation, size, settings, cases.size()));
+      }
+    }
+  });
+}
+
+const Cases& parameter_cases(Operation operation) {
+  return made_once(operation, false, [&](Cases& cases) {
+    for (const Settings& settings : all_settings(operation)) {
+      cases.push_back(typical_case(operation, {547, 43}, settings, cases.size()));
+      cases.emplace_back(operation, "noise", noise({70, 37}, cases.size()), settings);
+      cases.emplace_back(operation, "checkerboard", checkerboard({48, 40}, 20), settings);
+      cases.push_back(typical_case(operation, {5, 3}, settings, cases.size()));
+    }
+  });
+}
+
+const Cases& sanitizer_cases(Operation operation) {
+  return made_once(operation, false, [&](Cases& cases) {
+    const std::vector<Settings> main = main_settings(operation);
+    cases.push_back(typical_case(operation, {1043, 70}, main.front()));
+    for (const Settings& settings : main) {
+      cases.push_back(typical_case(operation, {1, 1}, settings));
+      cases.push_back(typical_case(operation, {37, settings.blur.size > 9 ? 9 : 133}, settings));
+      cases.push_back(typical_case(operation, {512, settings.blur.size > 9 ? 2 : 9}, settings));
+    }
+    if (operation == Operation::blur) {
+      // A radius may have a kernel of its own.
+      for (int size = 1; size < 31; size += 2) {
+        cases.push_back(typical_case(operation, {35, 5}, {.blur = {size, 9}}));
+      }
+    } else {
+      cases.emplace_back(operation, "noise", noise({70, 37}, 1, main.back().input_bytes),
+                         main.back());
+    }
+  });
+}
+
+const Cases& hard_cases(const Version& version) {
+  const Operation operation = version.operation;
+  return made_once(operation, version.synchronises, [&](Cases& cases) {
+    std::vector<Settings> choices = main_settings(operation);
+    Size size = follows_chains(operation) ? Size{1061, 139} : Size{531, 67};
+    if (version.synchronises) size = {75, 41};
+    if (operation == Operation::label) choices.push_back({.label = {.connectivity = 4}});
+    add_crossed(cases, operation, hard_content(size), choices);
+  });
+}
+
+const Cases& large_cases(const Version& version) {
+  const Operation operation = version.operation;
+  return made_once(operation, version.synchronises, [&](Cases& cases) {
+    constexpr Size size{2003, 1201};
+    std::vector<Settings> choices = main_settings(operation);
+    if (operation == Operation::blur) choices = {{.blur = {5}}, {.blur = {11}}};
+    if (operation == Operation::canny) choices.back().canny = {8, 60, true};
+    for (const Settings& settings : choices) {
+      cases.push_back(typical_case(operation, size, settings));
+    }
+    if (!follows_chains(operation) && operation != Operation::boxes) return;
+    add_crossed(cases, operation, {{"blobs", blobs(size, 5)}, {"noise", noise(size, 6)}}, choices);
+    if (version.synchronises) return;
+    add_crossed(cases, operation,
+                {{"weak spiral with a strong end", spiral(size, 4)},
+                 {"one-pixel spiral", spiral(size, 1, 255, 255)}},
+                {choices.front()});
+  });
+}
+
+}  // namespace kernelscope::test

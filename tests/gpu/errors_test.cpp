@@ -1,0 +1,143 @@
+// A call that is not allowed is refused before it touches a pixel, and says what is allowed.
+#include <cmath>
+#include <functional>
+
+#include "tests/gpu/suite.hpp"
+
+namespace kernelscope::test {
+namespace {
+
+constexpr Size size{16, 8};
+
+testing::AssertionResult refused(const std::function<void()>& call, std::string_view saying) {
+  try {
+    call();
+  } catch (const ArgumentError& error) {
+    if (std::string_view(error.what()).find(saying) != std::string_view::npos) {
+      return testing::AssertionSuccess();
+    }
+    return testing::AssertionFailure() << '"' << error.what() << "\" lacks \"" << saying << '"';
+  }
+  return testing::AssertionFailure() << "it was accepted";
+}
+
+// A call that is allowed, until a test changes a member.
+struct Attempt {
+  explicit Attempt(const Version& version)
+      : lane(version.memory),
+        buffer(lane.allocate(4096)),
+        any(version, size, 8),
+        memory(version.memory),
+        input{buffer.data(), size, 128},
+        output{buffer.data() + 2048, size, 128} {
+    lane.fill(buffer.data(), 0, buffer.size());
+  }
+
+  void run(const Settings& settings = {}) {
+    any.call(memory, input, output, settings, lane.stream());
+    lane.wait();
+  }
+
+  testing::AssertionResult is_refused(std::string_view saying, const Settings& settings = {}) {
+    return refused([&] { run(settings); }, saying);
+  }
+
+  Lane lane;
+  detail::Buffer buffer;
+  AnyOperator any;
+  Memory memory;
+  RawView input;
+  RawView output;
+};
+
+TEST_P(EveryVersion, RefusesViewsThatCannotBeRight) {
+  Attempt attempt(version());
+  const RawView good = attempt.input;
+  const std::vector<std::pair<RawView, std::string_view>> inputs{
+      {{nullptr, size, 128}, "at least 1x1"},       {{good.data, {0, 8}, 128}, "at least 1x1"},
+      {{good.data, {16, -1}, 128}, "at least 1x1"}, {{good.data, {17, 8}, 128}, "at most 16x8"},
+      {{good.data, {16, 9}, 128}, "at most 16x8"},  {{good.data, size, 15}, "row's 16 bytes"}};
+  for (const auto& [input, saying] : inputs) {
+    attempt.input = input;
+    EXPECT_TRUE(attempt.is_refused(saying));
+  }
+  attempt.input = good;
+  attempt.memory = version().on_gpu() ? Memory::host : Memory::device;
+  EXPECT_TRUE(attempt.is_refused(version().on_gpu() ? "takes device views" : "takes host views"));
+}
+
+TEST_P(EveryVersion, RefusesABlockShapeThatItDoesNotAccept) {
+  AnyOperator any(version(), size, 8);
+  for (const BlockShape block : {BlockShape{0, 0}, {-32, -1}, {64, 64}, {1 << 16, 1 << 16}}) {
+    EXPECT_TRUE(refused([&] { any.base().set_block(block); }, version().blocks.describe()));
+  }
+  EXPECT_EQ(any.base().block(), version().blocks.preferred);
+}
+
+TEST_P(BlurVersion, RefusesOverlapButTakesCropsSideBySide) {
+  Attempt attempt(version());
+  for (const int distance : {0, 15, 128, 7 * 128 + 15}) {
+    attempt.output.data = attempt.input.data + distance;
+    EXPECT_TRUE(attempt.is_refused("overlap")) << distance << " bytes apart";
+  }
+  attempt.output.data = attempt.input.data + size.width;
+  EXPECT_NO_THROW(attempt.run());
+  attempt.output.size.height = 7;
+  EXPECT_TRUE(attempt.is_refused("one size"));
+}
+
+TEST_P(BlurVersion, RefusesBadSizesAndSigmas) {
+  Attempt attempt(version());
+  for (const int bad : {4, 0, -3, 33}) {
+    EXPECT_TRUE(attempt.is_refused("odd, from 1 to 31", {.blur = {bad}}));
+  }
+  for (const double bad : {-1.0, std::nan(""), HUGE_VAL}) {
+    EXPECT_TRUE(attempt.is_refused("positive number", {.blur = {5, bad}}));
+  }
+}
+
+TEST_P(CannyVersion, RefusesNegativeAndNanThresholds) {
+  Attempt attempt(version());
+  for (const double bad : {-1.0, std::nan(""), HUGE_VAL}) {
+    EXPECT_TRUE(attempt.is_refused("0 or more", {.canny = {.low = bad}}));
+    EXPECT_TRUE(attempt.is_refused("0 or more", {.canny = {.high = bad}}));
+  }
+}
+
+TEST_P(LabelVersion, RefusesBadParametersAndMisalignedLabels) {
+  Attempt attempt(version());
+  EXPECT_TRUE(attempt.is_refused("0 to 255", {.label = {.threshold = -1}}));
+  EXPECT_TRUE(attempt.is_refused("0 to 255", {.label = {.threshold = 256}}));
+  EXPECT_TRUE(attempt.is_refused("4 or 8", {.label = {.connectivity = 6}}));
+  attempt.output.pitch += 2;
+  EXPECT_TRUE(attempt.is_refused("multiples of"));
+}
+
+TEST_P(BoxesVersion, RefusesOddIdWidthsAndNoCapacity) {
+  EXPECT_TRUE(Attempt(version()).is_refused("1, 2 or 4", {.input_bytes = 3}));
+  EXPECT_TRUE(refused([] { const AnyOperator any(version(), size, 0); }, "from 1 to"));
+}
+
+TEST(Versions, UnknownNamesListTheValidOnes) {
+  EXPECT_TRUE(refused([] { find_operation("sharpen"); }, "gray, blur, sobel"));
+  EXPECT_TRUE(refused([] { const Canny canny(size, {.version = "best"}); }, "reference, cpu"));
+}
+
+TEST(Versions, EveryLadderRunsFromReferenceToTuned) {
+  for (const Operation operation : operations()) {
+    const auto ladder = versions(operation);
+    ASSERT_GE(ladder.size(), 4) << name_of(operation);
+    EXPECT_EQ(ladder[0]->name, "reference");
+    EXPECT_EQ(ladder[1]->name, "cpu");
+    EXPECT_EQ(ladder[2]->name, "naive");
+    EXPECT_EQ(ladder.back()->name, "tuned");
+    EXPECT_FALSE(ladder.back()->synchronises) << name_of(operation);
+    for (const Version* version : ladder) {
+      EXPECT_FALSE(version->summary.empty()) << version;
+      EXPECT_EQ(version->blocks.accepts(version->blocks.preferred), version->on_gpu());
+    }
+  }
+}
+
+}  // namespace
+}  // namespace kernelscope::test

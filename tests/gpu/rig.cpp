@@ -1,0 +1,187 @@
+#include "tests/gpu/rig.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "gpu/runtime/check.hpp"
+#include "gpu/runtime/text.hpp"
+
+namespace kernelscope::test {
+namespace {
+
+using detail::concat;
+
+constexpr std::uint8_t poison = 0xa5;
+constexpr std::uint8_t outside_input = 0xeb;
+constexpr std::size_t guard_bytes = 256;
+
+Size largest_size(std::span<const Case> cases) {
+  Size largest;
+  for (const Case& each : cases) {
+    largest = {std::max(largest.width, each.input.size.width),
+               std::max(largest.height, each.input.size.height)};
+  }
+  return largest;
+}
+
+std::uint32_t most_boxes(std::span<const Case> cases) {
+  std::size_t most = 1;
+  for (const Case& each : cases) most = std::max(most, each.findings.boxes.size());
+  return most;
+}
+
+std::string describe(const Box& box) {
+  return concat("id ", box.id, " from (", box.x0, ", ", box.y0, ") to (", box.x1, ", ", box.y1,
+                ") with area ", box.area);
+}
+
+}  // namespace
+
+Lane::Lane(Memory memory) {
+  if (memory == Memory::device) stream_ = detail::make_stream();
+}
+
+detail::Buffer Lane::allocate(std::size_t bytes) const {
+  return {stream_ ? detail::Allocation::device : detail::Allocation::host, bytes};
+}
+
+void Lane::fill(const void* to, int value, std::size_t bytes) const {
+  if (bytes == 0) return;
+  if (stream_) {
+    detail::check(cudaMemsetAsync(const_cast<void*>(to), value, bytes, stream()), "filling");
+  } else {
+    std::memset(const_cast<void*>(to), value, bytes);
+  }
+}
+
+void Lane::copy(const void* from, void* to, std::size_t bytes) const {
+  if (stream_) {
+    detail::check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()), "copying");
+  } else {
+    std::memcpy(to, from, bytes);
+  }
+}
+
+void Lane::wait() const {
+  if (stream_) detail::synchronise(stream());
+}
+
+std::string first_difference(const Findings& got, const Findings& expected) {
+  if (got.summary != expected.summary) {
+    return concat(got.summary.count, " labels at threshold ", got.summary.threshold, ", not ",
+                  expected.summary.count, " at ", expected.summary.threshold);
+  }
+  if (got.boxes == expected.boxes) return {};
+  const auto [ours, right] = std::ranges::mismatch(got.boxes, expected.boxes);
+  return concat(got.boxes.size(), " boxes of ", expected.boxes.size(), "; got ",
+                ours == got.boxes.end() ? "nothing" : describe(*ours), " in place of ",
+                right == expected.boxes.end() ? "nothing" : describe(*right));
+}
+
+Rig::Rig(const Version& version, Size max_size, std::uint32_t capacity)
+    : version_(version), lane_(version.memory), operator_(version, max_size, capacity) {}
+
+Rig::Rig(const Version& version, std::span<const Case> cases)
+    : Rig(version, largest_size(cases), most_boxes(cases)) {}
+
+testing::AssertionResult Rig::check(const Case& next, const Layout& layout) {
+  try {
+    load(next, layout);
+    enqueue();
+    return verify();
+  } catch (const Error& error) {
+    return testing::AssertionFailure()
+           << concat(next.name, ", block ", operator_.base().block(), ": ", error.what());
+  }
+}
+
+void Rig::place(Slot& slot, const Pixels& pixels, Placement placement, int alignment) const {
+  const std::size_t row_bytes = pixels.row_bytes();
+  const std::size_t pitch =
+      (placement.aligned_rows ? detail::aligned_pitch(row_bytes) : row_bytes) +
+      std::size_t{1} * placement.padding * alignment;
+  slot.lead = (layout_.exact ? 0 : guard_bytes) + std::size_t{1} * placement.offset * alignment;
+  slot.used =
+      slot.lead + (pixels.size.height - 1) * pitch + row_bytes + (layout_.exact ? 0 : guard_bytes);
+  if (layout_.exact) {
+    slot.buffer = lane_.allocate(slot.used);
+  } else if (slot.buffer.size() < slot.used) {
+    slot.buffer = lane_.allocate(slot.used * 3 / 2);
+  }
+  slot.view = {slot.buffer.data() + slot.lead, pixels.size, pitch};
+}
+
+void Rig::load(const Case& next, const Layout& layout) {
+  case_ = &next;
+  layout_ = layout;
+  const Pixels& input = next.input;
+  place(input_, input, layout.input, version_.operation == Operation::gray ? 1 : input.pixel_bytes);
+  staging_.assign(input_.used, outside_input);
+  for (int y = 0; y < input.size.height; ++y) {
+    std::memcpy(&staging_[input_.lead + y * input_.view.pitch], &input.bytes[input.offset(0, y)],
+                input.row_bytes());
+  }
+  // A copy from pageable memory has read its source when it returns.
+  lane_.copy(staging_.data(), input_.buffer.data(), input_.used);
+  if (next.output.pixel_bytes > 0) {
+    place(output_, next.output, layout.output, next.output.pixel_bytes);
+  }
+  poison_results();
+}
+
+void Rig::poison_results() {
+  lane_.fill(output_.buffer.data(), poison, output_.used);
+  if (const auto* label = operator_.as<Label>()) {
+    lane_.fill(label->summary(), poison, sizeof(LabelSummary));
+  }
+  if (const auto* boxes = operator_.as<Boxes>()) {
+    const auto room = std::min<std::size_t>(case_->findings.boxes.size(), boxes->capacity());
+    lane_.fill(boxes->count(), poison, sizeof(std::uint32_t));
+    lane_.fill(boxes->boxes(), poison, room * sizeof(Box));
+  }
+}
+
+void Rig::enqueue() {
+  operator_.call(version_.memory, input_.view, output_.view, case_->settings, stream());
+}
+
+std::string Rig::first_wrong_byte() {
+  const Pixels& expected = case_->output;
+  if (expected.pixel_bytes == 0) return {};
+  staging_.resize(output_.used);
+  lane_.copy(output_.buffer.data(), staging_.data(), output_.used);
+  lane_.wait();
+
+  for (int y = 0; y < expected.size.height; ++y) {
+    std::uint8_t* row = &staging_[output_.lead + y * output_.view.pitch];
+    if (std::memcmp(row, &expected.bytes[expected.offset(0, y)], expected.row_bytes()) != 0) {
+      for (int x = 0;; ++x) {
+        std::uint32_t got = 0;
+        std::memcpy(&got, row + expected.offset(x, 0), expected.pixel_bytes);
+        if (got == expected.at(x, y)) continue;
+        return concat("pixel (", x, ", ", y, ") is ", got, ", not ", expected.at(x, y),
+                      got % 256 == poison ? " (perhaps never written)" : "");
+      }
+    }
+    std::memset(row, poison, expected.row_bytes());
+  }
+
+  // With the rows poisoned again, every byte must equal the next.
+  if (std::memcmp(staging_.data(), staging_.data() + 1, staging_.size() - 1) == 0) return {};
+  const auto spoiled = std::ranges::find_if(staging_, [](auto byte) { return byte != poison; });
+  const std::ptrdiff_t at = spoiled - staging_.begin() - static_cast<std::ptrdiff_t>(output_.lead);
+  const auto pitch = static_cast<std::ptrdiff_t>(output_.view.pitch);
+  return concat("a write outside the view, at byte ", at % pitch, " of row ", at / pitch);
+}
+
+testing::AssertionResult Rig::verify() {
+  std::string wrong = first_wrong_byte();
+  if (wrong.empty()) wrong = first_difference(operator_.download(stream()), case_->findings);
+  if (wrong.empty()) return testing::AssertionSuccess();
+  return testing::AssertionFailure()
+         << concat(wrong, "\n  ", case_->name, "\n  block ", operator_.base().block(),
+                   ", input at +", input_.lead % guard_bytes, " with pitch ", input_.view.pitch,
+                   ", output at +", output_.lead % guard_bytes, " with pitch ", output_.view.pitch);
+}
+
+}  // namespace kernelscope::test
