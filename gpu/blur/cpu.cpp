@@ -1,0 +1,130 @@
+// Blur on the CPU, one row at a time.
+//
+// The sums down the columns fit 16 bits, so a vector holds many, and one row of them stays in the
+// first-level cache for the pass across. That pass needs 32 bits, but one instruction multiplies
+// two neighbouring sums by two taps and adds them. The border is written into the row's margins
+// once, so no inner loop tests for it.
+#include "gpu/blur/job.hpp"
+#include "gpu/runtime/cpu_bands.hpp"
+
+namespace kernelscope::detail::blur {
+namespace {
+
+using namespace detail::cpu;
+
+using Scratch = BandRows<i16, 1>;
+
+constexpr int piece = 32;
+
+// That instruction takes signed numbers, so the column sums are kept this much too low.
+constexpr int bias = 32768;
+// The taps add up to 256, so this puts the bias back, with the half that rounds.
+constexpr int start_across = 256 * bias + 32768;
+
+void sum_down(const Job& job, int y, i16* sums) {
+  const int width = job.gray.width;
+  const int radius = job.taps.radius;
+  const auto pair_at = [&](int distance) {
+    const u8* above = job.gray.row(reflect(y - distance, job.gray.height));
+    const u8* below = job.gray.row(reflect(y + distance, job.gray.height));
+    const auto tap = static_cast<u16>(job.taps.weights[radius + distance]);
+    return [=](int x) { return static_cast<u16>(tap * static_cast<u16>(above[x] + below[x])); };
+  };
+
+  const u8* middle = job.gray.row(y);
+  const auto centre = static_cast<u16>(job.taps.weights[radius]);
+  const auto nearest = [=, pair = pair_at(1)](int x) {
+    return static_cast<u16>(centre * middle[x] + pair(x) - bias);
+  };
+  // Two pairs of rows to a pass halve the loads and stores of the sums.
+  if (radius % 2 == 1) {
+    vector_for(0, width, [=](int x) { sums[x] = static_cast<i16>(nearest(x)); });
+  } else {
+    vector_for(0, width,
+               [=, next = pair_at(2)](int x) { sums[x] = static_cast<i16>(nearest(x) + next(x)); });
+  }
+  for (int distance = 3 - radius % 2; distance < radius; distance += 2) {
+    vector_for(0, width, [=, inner = pair_at(distance), outer = pair_at(distance + 1)](int x) {
+      sums[x] = static_cast<i16>(sums[x] + inner(x) + outer(x));
+    });
+  }
+
+  for (int i = 1; i <= radius; ++i) {
+    sums[-i] = sums[reflect(-i, width)];
+    sums[width - 1 + i] = sums[reflect(width - 1 + i, width)];
+  }
+}
+
+// The taps in 16 bits, with a zero after them to complete the last pair.
+using ShortTaps = std::array<i16, 2 * max_radius + 2>;
+
+// `sums` starts under the first pixel's first tap.
+void sum_across(Portable /*simd*/, const i16* sums, const ShortTaps& taps, int radius, u8* to) {
+  std::array<int, piece> totals;
+  totals.fill(start_across);
+  for (int i = 0; i <= 2 * radius; ++i) {
+    vector_for(0, piece, [&, tap = taps[i]](int x) { totals[x] += tap * sums[x + i]; });
+  }
+  vector_for(0, piece, [&](int x) { to[x] = static_cast<u8>(totals[x] >> 16); });
+}
+
+#ifdef KERNELSCOPE_AVX2
+KERNELSCOPE_AVX2 __m256i sixteen_across(const i16* sums, const ShortTaps& taps, int radius) {
+  __m256i even = _mm256_set1_epi32(start_across);
+  __m256i odd = even;
+  for (int i = 0; i <= 2 * radius; i += 2) {
+    const __m256i pair = _mm256_broadcastd_epi32(_mm_loadu_si32(&taps[i]));
+    even = _mm256_add_epi32(even, _mm256_madd_epi16(load(sums + i), pair));
+    odd = _mm256_add_epi32(odd, _mm256_madd_epi16(load(sums + i + 1), pair));
+  }
+  return _mm256_blend_epi16(_mm256_srli_epi32(even, 16), odd, 0b10101010);
+}
+
+KERNELSCOPE_AVX2 void sum_across(Avx2 /*simd*/, const i16* sums, const ShortTaps& taps, int radius,
+                                 u8* to) {
+  store(to,
+        pack_to_bytes(sixteen_across(sums, taps, radius), sixteen_across(sums + 16, taps, radius)));
+}
+#endif
+
+void blur_band(auto simd, const Job& job, Band band, i16* sums) {
+  ShortTaps taps{};
+  std::copy_n(job.taps.weights, 2 * job.taps.radius + 1, taps.begin());
+  for (int y = band.top; y < band.bottom; ++y) {
+    const auto across = [&](int radius) {
+      write_in_pieces<piece>(job.blurred.row(y), job.gray.width, [&](int x, u8* to) {
+        sum_across(simd, sums + x - radius, taps, radius, to);
+      });
+    };
+    sum_down(job, y, sums);
+    // A constant radius unrolls the loop over the taps, which matters when they are few.
+    if (job.taps.radius == 1) {
+      across(1);
+    } else if (job.taps.radius == 2) {
+      across(2);
+    } else {
+      across(job.taps.radius);
+    }
+  }
+}
+
+void run(const Job& job, const Context& context) {
+  const auto sums = context.scratch<Scratch>();
+  in_bands(context.image, [&](Band band, auto simd) {
+    if (job.taps.radius > 0) return blur_band(simd, job, band, sums(band));
+    for (int y = band.top; y < band.bottom; ++y) {
+      std::copy_n(job.gray.row(y), job.gray.width, job.blurred.row(y));
+    }
+  });
+}
+
+}  // namespace
+
+Rung<Job> cpu() {
+  return {{.memory = Memory::host,
+           .summary = "Threads share the rows, and a row of 16-bit sums stays in the cache."},
+          run,
+          reserve<Scratch>};
+}
+
+}  // namespace kernelscope::detail::blur

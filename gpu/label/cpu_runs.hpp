@@ -1,0 +1,189 @@
+// Connected components of a plane of bits, for the `cpu` versions of label and Canny.
+//
+// The nodes of the union-find are runs of set bits, numbered in raster order, and the lowest
+// number of a component is its root. Each band joins its own rows with plain stores; only the
+// seams between bands need atomics.
+#pragma once
+
+#include <atomic>
+#include <bit>
+#include <numeric>
+#include <utility>
+
+#include "gpu/runtime/cpu_bands.hpp"
+
+namespace kernelscope::detail::cpu {
+
+// A bit for each pixel, the leftmost lowest. A word of zeros lies on either side of each row.
+class BitPlane {
+ public:
+  explicit BitPlane(Arena& arena)
+      : width_(arena.image.width),
+        data_(arena.take<u64>((words() + std::size_t{2}) * arena.image.height)) {}
+
+  [[nodiscard]] int words() const { return divide_up(width_, 64); }
+  [[nodiscard]] u64* row(int y) const { return data_ + (words() + std::size_t{2}) * y + 1; }
+
+  // Sets row y where the bytes are above the threshold, or where they are not.
+  void set_row(auto simd, int y, const u8* bytes, u8 threshold, bool invert = false) const {
+    u64* bits = row(y);
+    const int whole = width_ / 64;
+    const u64 flip = invert ? ~0ULL : 0;
+    bits[-1] = bits[words()] = 0;
+    for (int i = 0; i < whole; ++i, bytes += 64) {
+      bits[i] = bytes_above(simd, bytes, threshold) ^ flip;
+    }
+    if (whole == words()) return;
+    bits[whole] = bits_where(width_ % 64, [=](int x) { return (bytes[x] > threshold) != invert; });
+  }
+
+ private:
+  int width_;
+  u64* data_;
+};
+
+// Word i of a row, moved one pixel to the right.
+inline u64 moved_right(const u64* row, int i) { return row[i] << 1 | row[i - 1] >> 63; }
+
+inline u64 run_starts(const u64* row, int i) { return row[i] & ~moved_right(row, i); }
+
+// How many of `starts` lie at or before the lowest bit of `at`.
+inline u32 starts_up_to(u64 starts, u64 at) { return std::popcount(starts & (at ^ (at - 1))); }
+
+class RunForest {
+ public:
+  // A node that is no run. It is the root of whatever is joined to it.
+  static constexpr u32 anchor = 0;
+
+  explicit RunForest(Arena& arena)
+      : bits(arena),
+        nodes_a_row_(nodes_a_row(arena.image)),
+        parents_(arena.take<u32>(nodes(arena.image))),
+        rows_(arena.take<Runs>(arena.image.height)) {}
+
+  // With room to load a whole vector at the last.
+  static std::size_t nodes(Size image) {
+    return std::size_t{nodes_a_row(image)} * image.height + 8;
+  }
+
+  struct Runs {
+    u32 before;  // one less than the first
+    u32 last;
+  };
+  [[nodiscard]] Runs runs_of(int y) const { return rows_[y]; }
+  [[nodiscard]] Runs runs_of(Band band) const {
+    return {rows_[band.top].before, rows_[band.bottom - 1].last};
+  }
+  [[nodiscard]] u32* parents() const { return parents_; }
+
+  // Numbers the runs of the band's next row, and joins them to those above within the band.
+  void add_row(Band band, int y, bool diagonals) const {
+    const u32 before = y == band.top ? y * nodes_a_row_ : rows_[y - 1].last;
+    if (y == band.top) parents_[before] = before;
+    u32 last = before;
+    for (int i = 0; i < bits.words(); ++i) last += std::popcount(run_starts(bits.row(y), i));
+    rows_[y] = {before, last};
+    std::iota(parents_ + before + 1, parents_ + last + 1, before + 1);
+    if (y > band.top) each_contact(y, diagonals, [this](u32 a, u32 b) { join(a, b); });
+  }
+
+  // The node before a band's first run stands for the anchor until finish(), so that no two
+  // threads store to one node.
+  void anchor_run(Band band, u32 run) const {
+    parents_[root_with_shortcuts(run)] = rows_[band.top].before;
+  }
+
+  // Every band calls this after its last row. Then the parent of each of its runs is the root.
+  void finish(Band band, bool diagonals) const {
+    const auto [before, last] = runs_of(band);
+    // Parents come first, so one pass reaches the band's own roots and keeps the seams' paths
+    // short.
+    for (u32 run = before + 1; run <= last; ++run) parents_[run] = parents_[parents_[run]];
+    if (band.count == 1) return;
+
+    parents_[before] = anchor;
+    wait_for_all_bands();
+    if (band.top > 0)
+      each_contact(band.top, diagonals, [this](u32 a, u32 b) { join_shared(a, b); });
+    wait_for_all_bands();
+    for (u32 run = before + 1; run <= last; ++run) {
+      shared(run).store(shared_root(shared(run).load(relaxed)), relaxed);
+    }
+  }
+
+  BitPlane bits;
+
+ private:
+  static constexpr auto relaxed = std::memory_order_relaxed;
+
+  // One more than a row can have runs, so that the node before a band's first is no band's run.
+  static u32 nodes_a_row(Size image) { return (image.width + 1) / 2 + 1; }
+
+  // Two runs first touch where the later of them starts. There each is the last to have started
+  // in its row, so counting starts names both.
+  void each_contact(int y, bool diagonals, auto visit) const {
+    const u64* upper = bits.row(y - 1);
+    const u64* lower = bits.row(y);
+    const u64 diagonal = diagonals ? ~0ULL : 0;
+    u32 upper_run = rows_[y - 1].before;
+    u32 lower_run = rows_[y].before;
+    for (int i = 0, words = bits.words(); i < words; ++i) {
+      const u64 upper_starts = run_starts(upper, i);
+      const u64 lower_starts = run_starts(lower, i);
+      u64 contacts = (lower_starts & (upper[i] | (moved_right(upper, i) & diagonal))) |
+                     (upper_starts & (lower[i] | (moved_right(lower, i) & diagonal)));
+      for (; contacts != 0; contacts &= contacts - 1) {
+        visit(upper_run + starts_up_to(upper_starts, contacts),
+              lower_run + starts_up_to(lower_starts, contacts));
+      }
+      upper_run += std::popcount(upper_starts);
+      lower_run += std::popcount(lower_starts);
+    }
+  }
+
+  // Within one band.
+  void join(u32 a, u32 b) const {
+    a = root_with_shortcuts(a);
+    b = root_with_shortcuts(b);
+    parents_[std::max(a, b)] = std::min(a, b);
+  }
+
+  // A root is nearly always within two steps, and taking both is cheaper than a branch.
+  [[nodiscard]] u32 root_with_shortcuts(u32 node) const {
+    u32 root = parents_[parents_[node]];
+    while (parents_[root] != root) root = parents_[root] = parents_[parents_[root]];
+    return root;
+  }
+
+  [[nodiscard]] std::atomic_ref<u32> shared(u32 node) const {
+    return std::atomic_ref(parents_[node]);
+  }
+
+  [[nodiscard]] u32 shared_root(u32 node) const {
+    for (u32 parent = 0; (parent = shared(node).load(relaxed)) != node;) node = parent;
+    return node;
+  }
+
+  // Halves the path as it climbs. Any ancestor is a right parent, whichever thread stores last.
+  [[nodiscard]] u32 shared_root_with_shortcuts(u32 node) const {
+    for (u32 parent = 0; (parent = shared(node).load(relaxed)) != node;) {
+      const u32 grandparent = shared(parent).load(relaxed);
+      if (grandparent != parent) shared(node).store(grandparent, relaxed);
+      node = grandparent;
+    }
+    return node;
+  }
+
+  void join_shared(u32 a, u32 b) const {
+    while ((a = shared_root_with_shortcuts(a)) != (b = shared_root_with_shortcuts(b))) {
+      if (a < b) std::swap(a, b);
+      if (u32 still_root = a; shared(a).compare_exchange_weak(still_root, b, relaxed)) return;
+    }
+  }
+
+  u32 nodes_a_row_;
+  u32* parents_;
+  Runs* rows_;
+};
+
+}  // namespace kernelscope::detail::cpu
