@@ -1,0 +1,11 @@
+# The tools of `./dev lint`, and CI's compiler cache. ./dev installs them into .deps/lint.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - clang-tools=22.1.0
+  - clang-22
+  - ruff=0.16.9
+  - mypy=2.3.0
+  - shellcheck=0.11.0
+  - ccache=4.14

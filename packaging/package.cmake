@@ -1,0 +1,44 @@
+# The archive: the program, the libraries that it takes from the environment, samples and licences.
+# The C library and the drivers are the host's. Fonts and shaders are inside the program.
+if(NOT environment)
+  message(FATAL_ERROR "The package takes its libraries from .deps/app: run ./dev package")
+endif()
+
+set(private_libraries lib/kernelscope)
+set_target_properties(kernelscope_app PROPERTIES INSTALL_RPATH $ORIGIN/../${private_libraries})
+install(TARGETS kernelscope_app RUNTIME_DEPENDENCY_SET libraries DESTINATION bin COMPONENT program)
+
+# Dear ImGui links an SDL2 that loads SDL3 by name, so no scan of the program finds that one.
+add_library(loaded_by_name SHARED IMPORTED)
+file(REAL_PATH ${environment}/lib/libSDL3.so.0 sdl3)
+set_target_properties(loaded_by_name PROPERTIES IMPORTED_LOCATION ${sdl3} IMPORTED_SONAME libSDL3.so.0)
+install(IMPORTED_RUNTIME_ARTIFACTS loaded_by_name RUNTIME_DEPENDENCY_SET libraries
+  DESTINATION ${private_libraries} COMPONENT program)
+
+# A host with no display may lack libOpenGL, and the commands must start there too.
+install(RUNTIME_DEPENDENCY_SET libraries
+  DESTINATION ${private_libraries} COMPONENT program
+  PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|mvec|dl|rt|pthread|resolv|util)\\.so")
+
+# install_shared(FILES|DIRECTORY FOLDER ARG...) installs under share/FOLDER, where present.
+function(install_shared kind folder)
+  install(${kind} ${ARGN} DESTINATION share/${folder} OPTIONAL COMPONENT program)
+endfunction()
+install_shared(FILES applications packaging/kernelscope.desktop)
+install_shared(FILES icons/hicolor/scalable/apps packaging/kernelscope.svg)
+install_shared(DIRECTORY kernelscope/samples assets/)
+install_shared(FILES kernelscope/include app/pipeline/user_kernel/kernelscope.cuh)
+install_shared(DIRECTORY doc/kernelscope docs)
+install_shared(FILES doc/kernelscope README.md LICENSE packaging/THIRD-PARTY.md)
+
+set(licenses doc/kernelscope/licenses)
+install_shared(DIRECTORY ${licenses} ${environment}/licenses/ ${environment}/share/licenses/)
+install_shared(FILES ${licenses}/gcc /usr/share/common-licenses/GPL-3)
+install_shared(FILES ${licenses}/stb /usr/share/doc/libstb-dev/copyright)
+install_shared(FILES ${licenses}/glad /usr/share/doc/python3-glad/copyright)
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_PACKAGE_FILE_NAME kernelscope-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};kernelscope;program;/")
+set(CPACK_STRIP_FILES ON)
+include(CPack)
