@@ -45,4 +45,17 @@ constexpr u8 no_edge = 0;
 constexpr u8 weak = 1;
 constexpr u8 strong = 2;
 
+// Without a branch: the two comparisons add up to the state.
+KERNELSCOPE_HOST_DEVICE constexpr u8 state_of(int m, bool maximum, Thresholds thresholds) {
+  return static_cast<u8>(int{maximum} * (int{m > thresholds.low} + int{m > thresholds.high}));
+}
+
+// `at(i, j)` is the state i to the right and j below.
+template <class Neighbour>
+KERNELSCOPE_HOST_DEVICE bool touches_strong(Neighbour at) {
+  const int around =
+      at(-1, -1) | at(0, -1) | at(1, -1) | at(-1, 0) | at(1, 0) | at(-1, 1) | at(0, 1) | at(1, 1);
+  return (around & strong) != 0;
+}
+
 }  // namespace kernelscope::detail::canny

@@ -23,6 +23,11 @@ struct Job {
   int channels;             // 1, 3 or 4
   Plane<u8> gray;
   Weights weights;
+
+  [[nodiscard]] KERNELSCOPE_HOST_DEVICE u8 gray_at(int x, int y) const {
+    const u8* pixel = &picture(x * channels, y);
+    return channels == 1 ? pixel[0] : weights(pixel[0], pixel[1], pixel[2]);
+  }
 };
 
 }  // namespace kernelscope::detail::gray

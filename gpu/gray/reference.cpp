@@ -6,10 +6,7 @@ namespace {
 
 void run(const Job& job, const Context& /*context*/) {
   for (int y = 0; y < job.gray.height; ++y) {
-    for (int x = 0; x < job.gray.width; ++x) {
-      const u8* pixel = &job.picture(x * job.channels, y);
-      job.gray(x, y) = job.channels == 1 ? pixel[0] : job.weights(pixel[0], pixel[1], pixel[2]);
-    }
+    for (int x = 0; x < job.gray.width; ++x) job.gray(x, y) = job.gray_at(x, y);
   }
 }
 

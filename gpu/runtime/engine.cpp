@@ -11,7 +11,7 @@ namespace kernelscope::detail {
 namespace {
 
 // Coordinates with a tile and its halo added must fit an int, and pixel indices 32 bits.
-constexpr int max_side = 1 << 28;
+constexpr int max_side = 1 << 24;
 constexpr std::int64_t max_pixels = 4'000'000'000;
 
 // Side-by-side crops of one image interleave in memory without sharing a byte, so this looks

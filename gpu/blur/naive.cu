@@ -1,0 +1,40 @@
+// Blur, a 2D window from global memory.
+//
+// Each thread loads its whole window, and works out the border for every one of those loads.
+// The caches absorb the repeated reads, so the cost is instructions: size x size of everything.
+#include "gpu/blur/job.hpp"
+#include "gpu/runtime/kernel.cuh"
+
+namespace kernelscope::detail::blur {
+namespace {
+
+__global__ void window(const __grid_constant__ Job job) {
+  const int x = grid_column();
+  const int y = grid_row();
+  if (!job.gray.contains(x, y)) return;
+
+  const int radius = job.taps.radius;
+  u32 sum = 0;
+  for (int j = -radius; j <= radius; ++j) {
+    for (int i = -radius; i <= radius; ++i) {
+      const int weight = job.taps.weights[radius + j] * job.taps.weights[radius + i];
+      sum += weight * job.gray(reflect(x + i, job.gray.width), reflect(y + j, job.gray.height));
+    }
+  }
+  job.blurred(x, y) = round_sum(sum);
+}
+
+void run(const Job& job, const Context& context) {
+  context.launch("window", window, context.grid(), job);
+}
+
+}  // namespace
+
+Rung<Job> naive() {
+  return {{.summary = "One thread a pixel, reading its whole window from global memory.",
+           .stages = {"window"},
+           .blocks = {.preferred = {32, 8}}},
+          run};
+}
+
+}  // namespace kernelscope::detail::blur

@@ -1,0 +1,49 @@
+// A block's own small table from id to bounds, in shared memory.
+#pragma once
+
+#include "gpu/boxes/id_table.cuh"
+
+namespace kernelscope::detail::boxes {
+
+// The whole block calls clear() and flush().
+template <Layout layout, int slots = 64>
+class BlockTable {
+ public:
+  __device__ void clear() {
+    for (int slot = thread_rank(); slot < slots; slot += block_threads()) {
+      keys_[slot] = 0;
+      bounds().clear(slot);
+    }
+    __syncthreads();
+  }
+
+  // An id that finds no slot soon votes in the image's table instead.
+  __device__ void vote(u32 id, const Bounds& part, const IdTable<layout>& image_table) {
+    constexpr int max_probes = 3;
+    u32 probe = id;
+#pragma unroll 1
+    for (int i = 0; i < max_probes; ++i, probe += probe_step(id)) {
+      const u64 found = atomicCAS(&keys_[probe % slots], 0, key_of(id));
+      if (found == 0 || found == key_of(id)) {
+        bounds().stretch(probe % slots, part);
+        return;
+      }
+    }
+    image_table.vote(id, part);
+  }
+
+  __device__ void flush(const IdTable<layout>& image_table) {
+    __syncthreads();
+    for (int slot = thread_rank(); slot < slots; slot += block_threads()) {
+      if (keys_[slot] != 0) image_table.vote(static_cast<u32>(keys_[slot]), bounds().read(slot));
+    }
+  }
+
+ private:
+  __device__ BoundsTable<layout> bounds() { return {values_, slots}; }
+
+  u64 keys_[slots];
+  u32 values_[slots * Bounds::fields];
+};
+
+}  // namespace kernelscope::detail::boxes

@@ -1,0 +1,79 @@
+// The bounds of some pixels, and tables of them that atomics can stretch.
+#pragma once
+
+#include "gpu/runtime/kernel.cuh"
+
+namespace kernelscope::detail::boxes {
+
+// The near corner is stored inverted. Every side then grows by a maximum, and all zeros is empty.
+struct Bounds {
+  static constexpr int sides = 4;
+  static constexpr int fields = sides + 1;
+
+  u32 values[fields];
+
+  __device__ static Bounds of(u32 x0, u32 y0, u32 x1, u32 y1, u32 area) {
+    return {{~x0, ~y0, x1, y1, area}};
+  }
+  __device__ static Bounds of_pixel(int x, int y) { return of(x, y, x, y, 1); }
+
+  [[nodiscard]] __device__ u32 area() const { return values[sides]; }
+  [[nodiscard]] __device__ Box box(u32 id) const {
+    return {id,
+            static_cast<int>(~values[0]),
+            static_cast<int>(~values[1]),
+            static_cast<int>(values[2]),
+            static_cast<int>(values[3]),
+            area()};
+  }
+};
+
+enum class Layout : u8 { array_of_structures, structure_of_arrays };
+
+// In global or shared memory.
+template <Layout layout>
+struct BoundsTable {
+  u32* values;
+  u32 slots;
+
+  [[nodiscard]] __device__ u32& field(std::size_t slot, std::size_t index) const {
+    return layout == Layout::array_of_structures ? values[slot * Bounds::fields + index]
+                                                 : values[index * slots + slot];
+  }
+
+  __device__ void stretch(u32 slot, const Bounds& bounds) const {
+    for (int i = 0; i < Bounds::sides; ++i) atomicMax(&field(slot, i), bounds.values[i]);
+    atomicAdd(&field(slot, Bounds::sides), bounds.area());
+  }
+
+  [[nodiscard]] __device__ Bounds read(u32 slot) const {
+    Bounds bounds;
+    for (int i = 0; i < Bounds::fields; ++i) bounds.values[i] = field(slot, i);
+    return bounds;
+  }
+
+  __device__ void clear(u32 slot) const {
+    for (int i = 0; i < Bounds::fields; ++i) field(slot, i) = 0;
+  }
+};
+
+// The bounds of all the lanes in `group`, in each of them. Only those lanes call it.
+__device__ inline Bounds merge_lanes(u32 group, const Bounds& own) {
+  Bounds merged{};
+#if __CUDA_ARCH__ >= 800
+  for (int i = 0; i < Bounds::sides; ++i)
+    merged.values[i] = __reduce_max_sync(group, own.values[i]);
+  merged.values[Bounds::sides] = __reduce_add_sync(group, own.area());
+#else
+  for (u32 rest = group; rest != 0; rest &= rest - 1) {
+    for (int i = 0; i < Bounds::fields; ++i) {
+      const u32 other = __shfl_sync(group, own.values[i], lowest_bit(rest));
+      merged.values[i] =
+          i < Bounds::sides ? max(merged.values[i], other) : merged.values[i] + other;
+    }
+  }
+#endif
+  return merged;
+}
+
+}  // namespace kernelscope::detail::boxes

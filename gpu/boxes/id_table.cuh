@@ -1,0 +1,89 @@
+// The image's table from id to bounds, in global memory.
+//
+// It is a hash table, so its size follows the capacity and not the ids' values. Collecting the
+// boxes empties it again, which saves every call a launch to clear it.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+
+#include "gpu/boxes/bounds.cuh"
+#include "gpu/boxes/job.hpp"
+#include "gpu/runtime/scan.cuh"
+
+namespace kernelscope::detail::boxes {
+
+// Any 32-bit value can be an id, so a key has a bit more: 0 is a free slot.
+__device__ inline u64 key_of(u32 id) { return u64{1} << 32 | id; }
+
+// Small ids get neighbouring slots. After a collision each id strides on by its own odd step,
+// which visits every slot of a table whose size is a power of two.
+__device__ inline u32 probe_step(u32 id) {
+  const u32 mixed = (id ^ id >> 16) * 0x9e3779b1U;
+  return (mixed ^ mixed >> 15) | 1;
+}
+
+template <Layout layout>
+struct IdTable {
+  explicit IdTable(Arena& arena)
+      : capacity(arena.capacity),
+        slots(std::bit_ceil(std::max(2 * capacity, 1024U))),
+        used_count(arena.take<u32>(1)),
+        arrivals(arena.take<u32>(1)),
+        keys(arena.take<u64>(slots)),
+        used_slots(arena.take<u32>(slots)),
+        bounds{arena.take<u32>(std::size_t{slots} * Bounds::fields), slots} {}
+
+  __device__ void vote(u32 id, const Bounds& part) const {
+    const u64 key = key_of(id);
+    for (u32 probe = id;; probe += probe_step(id)) {
+      const u32 slot = probe & (slots - 1);
+      u64 found = __ldcg(&keys[slot]);
+      if (found == 0) found = atomicCAS(&keys[slot], 0, key);
+      if (found == 0) used_slots[atomicAdd(used_count, 1)] = slot;
+      if (found == 0 || found == key) {
+        bounds.stretch(slot, part);
+        return;
+      }
+      // After an overflow the table may be full, and the boxes no longer matter.
+      if (probe != id && *static_cast<volatile u32*>(used_count) > capacity) return;
+    }
+  }
+
+  u32 capacity;
+  u32 slots;
+  u32* used_count;
+  u32* arrivals;
+  u64* keys;
+  u32* used_slots;
+  BoundsTable<layout> bounds;
+};
+
+template <Layout layout>
+__global__ void collect_boxes(IdTable<layout> table, Box* boxes, u32* count) {
+  wait_for_previous_kernel();
+  const u32 used = *table.used_count;
+  for (u32 i = grid_column(); i < used; i += gridDim.x * blockDim.x) {
+    const u32 slot = table.used_slots[i];
+    if (i < table.capacity)
+      boxes[i] = table.bounds.read(slot).box(static_cast<u32>(table.keys[slot]));
+    table.keys[slot] = 0;
+    table.bounds.clear(slot);
+  }
+  if (is_last_block(table.arrivals) && thread_rank() == 0) {
+    *count = used;
+    *table.used_count = 0;
+  }
+}
+
+// The stage "collect".
+template <Layout layout>
+void collect(const IdTable<layout>& table, const Job& job, const Context& context) {
+  constexpr int threads = 256;
+  const u32 enough_to_fill_the_gpu = 4 * threads * context.multiprocessors;
+  const Grid grid = linear_grid(std::min(table.capacity, enough_to_fill_the_gpu), threads);
+  context.launch("collect", collect_boxes<layout>, starting_early(grid), table, job.boxes,
+                 job.count);
+}
+
+}  // namespace kernelscope::detail::boxes

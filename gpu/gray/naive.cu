@@ -1,0 +1,31 @@
+// Gray, one thread a pixel.
+//
+// The obvious kernel. Each thread loads three bytes and stores one, so a warp's request moves at
+// most 32 bytes, and too few bytes are in flight to keep the memory busy.
+#include "gpu/gray/job.hpp"
+#include "gpu/runtime/kernel.cuh"
+
+namespace kernelscope::detail::gray {
+namespace {
+
+__global__ void convert(Job job) {
+  const int x = grid_column();
+  const int y = grid_row();
+  if (!job.gray.contains(x, y)) return;
+  job.gray(x, y) = job.gray_at(x, y);
+}
+
+void run(const Job& job, const Context& context) {
+  context.launch("convert", convert, context.grid(), job);
+}
+
+}  // namespace
+
+Rung<Job> naive() {
+  return {{.summary = "One thread a pixel, loading and storing single bytes.",
+           .stages = {"convert"},
+           .blocks = {.preferred = {32, 8}}},
+          run};
+}
+
+}  // namespace kernelscope::detail::gray

@@ -1,0 +1,223 @@
+// Label, tuned: union-find on runs of bits, and each label written once.
+//
+// plant  thresholds a 32x32 tile to bits and joins its runs in shared memory (bit_tiles.cuh).
+// join   unites runs across the seams. Every link strikes one run off the map of roots.
+// rank   counts the roots before each word in raster order, which numbers them 1..N.
+// write  looks up each run's number and stores it, 16 bytes a thread.
+//
+// Until the last kernel, the image is a bit a pixel and a word a run, and stays in the L2 cache.
+#include "gpu/label/bit_tiles.cuh"
+#include "gpu/label/threshold.cuh"
+#include "gpu/runtime/scan.cuh"
+#include "gpu/runtime/vectors.cuh"
+
+namespace kernelscope::detail::label {
+namespace {
+
+constexpr int max_warps = 16;
+constexpr int rank_warps = 32;
+
+struct Scratch {
+  explicit Scratch(Arena& arena)
+      : otsu(arena),
+        arrivals(arena.take<u32>(1)),
+        tiles(arena.image),
+        pixels(arena.take<u32>(tiles.words())),
+        roots(arena.take<u32>(tiles.words())),
+        roots_before_word(arena.take<u32>(tiles.words())),
+        roots_before_band(arena.take<u32>(tiles.bands)),
+        forest{arena.take<u32>(tiles.nodes())} {}
+
+  Otsu otsu;
+  u32* arrivals;
+  BitTiles tiles;
+  u32* pixels;
+  u32* roots;              // a bit for each run of a word that is a root
+  u32* roots_before_word;  // within its band
+  u32* roots_before_band;
+  Forest forest;
+};
+
+__device__ u32 word_of(u32 tile, u32 row) { return tile * tile_side + row; }
+
+// A bit for each of 32 bytes that exceeds the threshold.
+__device__ u32 threshold_bits(const Vectors<2>& bytes, int threshold) {
+  // A byte exceeds t when adding 255 - t carries out of it.
+  const u32 addend = (255 - threshold) * 0x01010101U;
+  const auto carries = [addend](u32 word) {
+    const u32 into_top_bit = (word & 0x7f7f7f7f) + (addend & 0x7f7f7f7f);
+    return ((word & addend) | ((word | addend) & into_top_bit)) & 0x80808080;
+  };
+  u32 bits = 0;
+#pragma unroll
+  for (int i = 0; i < 4; ++i) {
+    bits |= gather_top_bits(carries(bytes.words[2 * i]), carries(bytes.words[2 * i + 1]))
+            << (8 * i);
+  }
+  return bits;
+}
+
+__global__ void __launch_bounds__(max_warps* warp_size) plant(Job job, Scratch scratch) {
+  const auto [column, band] = tile_of_warp();
+  wait_for_previous_kernel();
+  if (!scratch.tiles.contains(column, band)) return;
+  const int x = column * tile_side;
+  const int y = band * tile_side + thread_column();
+
+  u32 bits = 0;
+  if (y < job.gray.height) {
+    bits = threshold_bits(load_vectors<2>(&job.gray(x, y), job.gray.width - x), threshold_of(job));
+    bits = (job.params.invert ? ~bits : bits) & low_bits(job.gray.width - x);
+  }
+  const u32 tile = scratch.tiles.index(column, band);
+  const u32 word = word_of(tile, thread_column());
+  scratch.pixels[word] = bits;
+  scratch.roots[word] = dynamic_shared<TileForest>()[thread_row()].plant(
+      bits, job.params.connectivity == 8, tile, scratch.forest);
+}
+
+struct SeamRow {
+  u32 pixels = 0;
+
+  [[nodiscard]] __device__ u32 node(u32 tile, int row, int x) const {
+    return node_at(tile, row, pixels, x);
+  }
+};
+
+// Nodes are stored tile by tile, but a component's root must be its first run in the image.
+struct RasterOrder {
+  u32 columns;
+
+  __device__ bool operator()(u32 a, u32 b) const {
+    const bool same_band = tile_of(a) / columns == tile_of(b) / columns;
+    return same_band && row_of(a) != row_of(b) ? row_of(a) < row_of(b) : a < b;
+  }
+};
+
+__global__ void __launch_bounds__(max_warps* warp_size) join(Scratch scratch, bool diagonals) {
+  wait_for_previous_kernel();
+  visit_seam_contacts(
+      scratch.tiles, diagonals,
+      [&](u32 tile, int row) { return SeamRow{scratch.pixels[word_of(tile, row)]}; },
+      [&](u32 a, u32 b) {
+        const RasterOrder order{static_cast<u32>(scratch.tiles.columns)};
+        const u32 linked = scratch.forest.unite(a, b, order);
+        if (linked == anchor) return;
+        atomicAnd(&scratch.roots[word_of(tile_of(linked), row_of(linked))],
+                  ~(1U << run_of(linked)));
+      });
+}
+
+// A block a band: a lane takes a row, and a warp a stretch of its tiles.
+__global__ void __launch_bounds__(rank_warps* warp_size) rank(Job job, Scratch scratch) {
+  __shared__ u32 stretch_counts[rank_warps][tile_side];
+  const int band = block_column();
+  const int row = thread_column();
+  const int stretch = divide_up(scratch.tiles.columns, rank_warps);
+  const int first = thread_row() * stretch;
+  const int end = min(first + stretch, scratch.tiles.columns);
+  const auto word_at = [&](int column) { return word_of(scratch.tiles.index(column, band), row); };
+  wait_for_previous_kernel();
+
+  u32 count = 0;
+  for (int column = first; column < end; ++column) count += __popc(scratch.roots[word_at(column)]);
+  stretch_counts[thread_row()][row] = count;
+  __syncthreads();
+
+  u32 in_row = 0;
+  u32 before = 0;
+  for (int warp = 0; warp < rank_warps; ++warp) {
+    if (warp == thread_row()) before = in_row;
+    in_row += stretch_counts[warp][row];
+  }
+  const u32 through_row = warp_running_sum(in_row);
+  before += through_row - in_row;
+  for (int column = first; column < end; ++column) {
+    scratch.roots_before_word[word_at(column)] = before;
+    before += __popc(scratch.roots[word_at(column)]);
+  }
+  if (thread_rank() == tile_side - 1) scratch.roots_before_band[band] = through_row;
+
+  if (!is_last_block(scratch.arrivals)) return;
+  const u32 total = block_exclusive_scan(scratch.roots_before_band, scratch.tiles.bands);
+  if (thread_rank() == 0) *job.summary = {total, threshold_of(job)};
+}
+
+__device__ u32 number_of(u32 root, const Scratch& scratch) {
+  const u32 word = word_of(tile_of(root), row_of(root));
+  return scratch.roots_before_band[tile_of(root) / scratch.tiles.columns] +
+         scratch.roots_before_word[word] + __popc(scratch.roots[word] << (31 - run_of(root)));
+}
+
+// The label of each run of each row of a tile.
+struct RunLabels {
+  u32 at[tile_side][max_runs + 1];
+};
+
+__device__ void store_labels(Plane<u32> labels, int x, int y, const Vector& four) {
+  if (has_aligned_rows(labels) && x + 4 <= labels.width) {
+    reinterpret_cast<uint4&>(labels(x, y)) = four.get();
+    return;
+  }
+#pragma unroll
+  for (int i = 0; i < 4; ++i) {
+    if (x + i < labels.width) labels(x + i, y) = four.words[i];
+  }
+}
+
+__global__ void __launch_bounds__(max_warps* warp_size) write(Plane<u32> labels, Scratch scratch) {
+  const auto [column, band] = tile_of_warp();
+  wait_for_previous_kernel();
+  if (!scratch.tiles.contains(column, band)) return;
+  const u32 tile = scratch.tiles.index(column, band);
+  RunLabels& run_labels = dynamic_shared<RunLabels>()[thread_row()];
+
+  const int own_row = thread_column();
+  const u32 own_bits = scratch.pixels[word_of(tile, own_row)];
+  const int runs = __popc(run_starts(own_bits));
+  for (int run = 0; run < runs; ++run) {
+    run_labels.at[own_row][run] =
+        number_of(scratch.forest.find(node_of(tile, own_row, run)), scratch);
+  }
+  __syncwarp();
+
+  // Eight lanes write a row's 128 bytes, so the warp writes four rows at a time.
+  const int first = thread_column() % 8 * 4;
+#pragma unroll 2
+  for (int row = thread_column() / 8; row < tile_side; row += 4) {
+    const u32 bits = __shfl_sync(all_lanes, own_bits, row);
+    Vector four;
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      four.words[i] =
+          (bits >> (first + i) & 1) != 0 ? run_labels.at[row][run_at(bits, first + i)] : 0;
+    }
+    const int y = band * tile_side + row;
+    if (y < labels.height) store_labels(labels, column * tile_side + first, y, four);
+  }
+}
+
+void run(const Job& job, const Context& context) {
+  const auto scratch = context.scratch<Scratch>();
+  const int warps = context.block.height;
+  const Grid tiles = tile_per_warp_grid(context.image, warps);
+  const Grid bands{.blocks = dim3(scratch.tiles.bands), .threads = dim3(warp_size, rank_warps)};
+  scratch.otsu.run(job, context);
+  context.launch("plant", plant, with_shared(tiles, warps * sizeof(TileForest)), job, scratch);
+  context.launch("join", join, tiles, scratch, job.params.connectivity == 8);
+  context.launch("rank", rank, starting_early(bands), job, scratch);
+  context.launch("write", write, with_shared(tiles, warps * sizeof(RunLabels)), job.labels,
+                 scratch);
+}
+
+}  // namespace
+
+Rung<Job> tuned() {
+  return {{.summary = "Joins runs of bits, not pixels, tile by tile, and writes each label once.",
+           .stages = {"histogram", "otsu", "plant", "join", "rank", "write"},
+           .blocks = stacked_warps(8, max_warps)},
+          run,
+          reserve<Scratch>};
+}
+
+}  // namespace kernelscope::detail::label
