@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "kernelscope/error.hpp"
 
@@ -10,7 +11,11 @@ namespace kernelscope::io {
 // One line: "NAME: cause; cure".
 class FileError : public Error {
  public:
-  FileError(const std::string& name, const std::string& cause) : Error(name + ": " + cause) {}
+  FileError(const std::string& name, const std::string& cause);
+  explicit FileError(const std::string& line) : Error(line) {}
 };
+
+// The text with `?` for each control character, so that it cannot break a line or a terminal.
+std::string printable(std::string_view text);
 
 }  // namespace kernelscope::io

@@ -21,6 +21,7 @@ struct Input {
   int frames = 1;          // 0 for a video, whose length only ffmpeg knows
   bool in_folder = false;  // found in a folder, rather than named
   std::string error = {};  // known to fail, with this line; reading it reports that
+  std::vector<std::uint64_t> page_offsets = {};  // so that no page is reached through the others
 };
 
 // Files stay in the order given. A folder becomes its images and videos in natural order, without

@@ -41,6 +41,7 @@ class OutputFile {
   std::string temporary_;  // empty when writing directly
   std::string pending_;
   int descriptor_ = -1;
+  int error_ = 0;  // a failed write stays failed, so that a file with a gap is never committed
 };
 
 // The three steps at once.

@@ -1,0 +1,49 @@
+// The image formats: telling them apart, and one decoder each. All throw causes without a name.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "app/io/raster.hpp"
+#include "app/io/source.hpp"
+
+namespace kernelscope::io {
+
+enum class Format : std::uint8_t { unknown, png, jpeg, pnm, tiff, npy, bmp, gif, webp, tga, video };
+
+Format detect_format(Source& source);
+
+// Any image format; of many pages or frames, the first.
+void decode(Source& source, Raster& raster);
+
+void decode_png(Source& source, Raster& raster);
+void decode_jpeg(Source& source, Raster& raster);
+void decode_pnm(Source& source, Raster& raster);
+void decode_npy(Source& source, Raster& raster);
+void decode_bmp(Source& source, Raster& raster);
+void decode_gif(Source& source, Raster& raster);
+void decode_webp(Source& source, Raster& raster);
+void decode_tga(Source& source, Raster& raster);
+
+// Where each page starts, without thumbnails and pyramid levels. A broken chain of pages ends in
+// one that fails to decode.
+std::vector<std::uint64_t> find_tiff_pages(Source& source);
+
+// `page_offset` is one of those, or 0 for the first.
+void decode_tiff(Source& source, Raster& raster, std::uint64_t page_offset = 0);
+
+// From an EXIF block, with or without its "Exif" prefix. 1 if it says nothing.
+int exif_orientation(std::string_view block);
+
+// How many pixels of this many bits the file could hold, if it is compressed at most `ratio` times.
+inline double pixels_held(const Source& source, double bits_per_pixel, double ratio = 1) {
+  return static_cast<double>(source.size()) * ratio * 8 / bits_per_pixel;
+}
+
+inline constexpr double best_deflate_ratio = 1032;
+inline constexpr double best_lzw_ratio = 4096;
+inline constexpr const char* first_frame_notice =
+    "only the first frame of this animation is read; convert it to a video for all of them";
+
+}  // namespace kernelscope::io

@@ -1,0 +1,38 @@
+// One encoder for each output format.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "app/io/output_file.hpp"
+#include "app/io/raster.hpp"
+#include "app/io/source.hpp"
+
+namespace kernelscope::io {
+
+// Gray, RGB or RGBA integers in rows of any pitch.
+struct Samples {
+  const void* data = nullptr;
+  Size size = {};
+  std::size_t pitch = 0;
+  int channels = 1;
+  SampleType type = {};
+
+  [[nodiscard]] std::size_t pixel_bytes() const {
+    return static_cast<std::size_t>(channels) * type.bytes;
+  }
+  [[nodiscard]] std::size_t row_bytes() const { return size.width * pixel_bytes(); }
+  [[nodiscard]] std::string_view row(std::size_t y) const {
+    return {static_cast<const char*>(data) + y * pitch, row_bytes()};
+  }
+};
+
+// These two take one- or two-byte samples, already big-endian. PNM has no alpha.
+void encode_png(const Samples& image, OutputFile& out);
+void encode_pnm(const Samples& image, OutputFile& out);
+
+void encode_tiff(const Samples& image, OutputFile& out);
+void encode_npy(const Samples& image, OutputFile& out);
+
+}  // namespace kernelscope::io

@@ -1,0 +1,102 @@
+// JPEG through libjpeg-turbo with its default settings, which gives OpenCV's pixels.
+#include <array>
+#include <cmath>
+#include <cstdio>
+#include <new>
+
+// jpeglib.h needs <cstdio> first, and jerror.h needs jpeglib.h.
+#include <jpeglib.h>
+
+#include <jerror.h>
+
+#include "app/io/codecs/decoders.hpp"
+#include "app/io/fail.hpp"
+
+namespace kernelscope::io {
+namespace {
+
+constexpr int exif_marker = JPEG_APP0 + 1;
+
+[[noreturn]] void on_error(j_common_ptr jpeg) {
+  if (jpeg->err->msg_code == JWRN_JPEG_EOF) fail_cut_short();
+  if (jpeg->err->msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
+  std::array<char, JMSG_LENGTH_MAX> message{};
+  jpeg->err->format_message(jpeg, message.data());
+  fail("the JPEG cannot be decoded: {}", message.data());
+}
+
+// libjpeg only warns of damage and makes pixels up. These few warnings leave the pixels whole.
+void on_message(j_common_ptr jpeg, int level) {
+  const int code = jpeg->err->msg_code;
+  if (level >= 0 || code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM ||
+      code == JWRN_NOT_SEQUENTIAL) {
+    return;
+  }
+  if (code != JWRN_EXTRANEOUS_DATA) on_error(jpeg);
+  // Some cameras pad their files, but damage can look the same.
+  auto& notices = static_cast<Raster*>(jpeg->client_data)->notices;
+  if (notices.empty()) notices.emplace_back("the JPEG has stray bytes, and may be damaged");
+}
+
+struct JpegReader {
+  explicit JpegReader(Raster& raster) {
+    jpeg.err = jpeg_std_error(&errors);
+    errors.error_exit = on_error;
+    errors.emit_message = on_message;
+    jpeg.client_data = &raster;
+    jpeg_create_decompress(&jpeg);
+  }
+  JpegReader(const JpegReader&) = delete;
+  JpegReader& operator=(const JpegReader&) = delete;
+  ~JpegReader() { jpeg_destroy_decompress(&jpeg); }
+
+  jpeg_error_mgr errors = {};
+  jpeg_decompress_struct jpeg = {};
+};
+
+int find_orientation(const jpeg_decompress_struct& jpeg) {
+  for (jpeg_saved_marker_ptr marker = jpeg.marker_list; marker != nullptr; marker = marker->next) {
+    const std::string_view block = text_of(marker->data, marker->data_length);
+    if (block.starts_with("Exif")) return exif_orientation(block);  // XMP shares the marker
+  }
+  return 1;
+}
+
+// Adobe's files, which are nearly all, store 255 for no ink.
+void inks_to_rgb(Raster& raster, bool adobe) {
+  const int flip = adobe ? 0 : 255;
+  convert_rows<std::uint8_t, std::uint8_t>(
+      raster, 3, {}, [=](const std::uint8_t* in, std::uint8_t* out, std::size_t width) {
+        for (std::size_t x = 0; x < width; ++x, in += 4) {
+          const int light = in[3] ^ flip;
+          for (int c = 0; c < 3; ++c) *out++ = light - (((255 - (in[c] ^ flip)) * light) >> 8);
+        }
+      });
+}
+
+}  // namespace
+
+void decode_jpeg(Source& source, Raster& raster) {
+  JpegReader reader(raster);
+  jpeg_decompress_struct& jpeg = reader.jpeg;
+  const std::string_view bytes = source.all();
+  jpeg_mem_src(&jpeg, bytes_of(bytes), bytes.size());
+  jpeg_save_markers(&jpeg, exif_marker, 0xFFFF);
+  jpeg_read_header(&jpeg, TRUE);
+  jpeg_calc_output_dimensions(&jpeg);
+
+  // Huffman coding spends at least a bit on a block of 64 pixels.
+  raster.allocate({jpeg.output_width, jpeg.output_height, jpeg.output_components},
+                  jpeg.arith_code != 0 ? HUGE_VAL : pixels_held(source, 1.0 / 64));
+  raster.without_ids = "a JPEG";
+  raster.orientation = find_orientation(jpeg);
+  jpeg_start_decompress(&jpeg);
+  while (jpeg.output_scanline < jpeg.output_height) {
+    JSAMPROW row = raster.row(jpeg.output_scanline);
+    jpeg_read_scanlines(&jpeg, &row, 1);
+  }
+  jpeg_finish_decompress(&jpeg);
+  if (jpeg.out_color_space == JCS_CMYK) inks_to_rgb(raster, jpeg.saw_Adobe_marker != 0);
+}
+
+}  // namespace kernelscope::io

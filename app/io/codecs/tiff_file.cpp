@@ -1,0 +1,91 @@
+// libtiff's callbacks.
+#include "app/io/codecs/tiff_file.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdarg>
+#include <cstdio>
+#include <memory>
+
+#include "app/io/fail.hpp"
+
+namespace kernelscope::io {
+namespace {
+
+int keep_complaint(TIFF* /*tiff*/, void* complaint, const char* /*module*/, const char* format,
+                   va_list arguments) {
+  std::array<char, 200> text{};
+  if (std::vsnprintf(text.data(), text.size(), format, arguments) > 0) {
+    *static_cast<std::string*>(complaint) = text.data();
+  }
+  return 1;
+}
+
+TiffFile& file_of(thandle_t handle) { return *static_cast<TiffFile*>(handle); }
+
+}  // namespace
+
+TiffFile::TiffFile(Source& source) : source_(&source) { open("rm"); }
+
+TiffFile::TiffFile(std::string& output, bool big) : output_(&output) { open(big ? "w8" : "w"); }
+
+void TiffFile::open(const char* mode) {
+  const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
+      TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
+  if (!options) throw std::bad_alloc();
+  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keep_complaint, &complaint_);
+  TIFFOpenOptionsSetWarningHandlerExtR(
+      options.get(), [](TIFF*, void*, const char*, const char*, va_list) { return 1; }, nullptr);
+  tiff_ = TIFFClientOpenExt(
+      "TIFF", mode, this,
+      [](thandle_t self, void* bytes, tmsize_t count) { return file_of(self).read(bytes, count); },
+      [](thandle_t self, void* bytes, tmsize_t count) { return file_of(self).write(bytes, count); },
+      [](thandle_t self, toff_t offset, int whence) { return file_of(self).seek(offset, whence); },
+      [](thandle_t) { return 0; }, [](thandle_t self) { return file_of(self).size(); }, nullptr,
+      nullptr, options.get());
+  check(tiff_ != nullptr);
+}
+
+void TiffFile::check(bool ok) const {
+  if (ok) return;
+  if (output_ != nullptr) fail("the TIFF cannot be encoded: {}", complaint_);
+  if (ran_out_) fail_cut_short();
+  fail("the TIFF cannot be decoded: {}", complaint_.empty() ? "it is corrupt" : complaint_);
+}
+
+std::uint64_t TiffFile::size() const {
+  return source_ != nullptr ? source_->size() : output_->size();
+}
+
+tmsize_t TiffFile::read(void* target, tmsize_t count) noexcept {
+  if (source_ == nullptr) return 0;
+  const std::uint64_t got = std::min<std::uint64_t>(count, size() - std::min(offset_, size()));
+  ran_out_ |= got < static_cast<std::uint64_t>(count);
+  try {
+    if (got > 0) source_->read(offset_, target, got);
+  } catch (const std::exception&) {
+    return -1;  // libtiff reports it, and frees what it holds
+  }
+  offset_ += got;
+  return static_cast<tmsize_t>(got);
+}
+
+tmsize_t TiffFile::write(const void* bytes, tmsize_t count) noexcept {
+  if (output_ == nullptr) return -1;
+  try {
+    if (offset_ > size()) output_->resize(offset_);
+    output_->replace(offset_, count, text_of(bytes, count));
+  } catch (const std::exception&) {
+    return -1;
+  }
+  offset_ += count;
+  return count;
+}
+
+toff_t TiffFile::seek(toff_t offset, int whence) {
+  if (whence == SEEK_CUR) offset += offset_;
+  if (whence == SEEK_END) offset += size();
+  return offset_ = offset;
+}
+
+}  // namespace kernelscope::io

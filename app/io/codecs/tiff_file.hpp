@@ -1,0 +1,47 @@
+// A libtiff handle over a Source or a string, whose errors throw and whose warnings stay quiet.
+#pragma once
+
+#include <tiffio.h>
+
+#include <cstdint>
+#include <string>
+
+#include "app/io/source.hpp"
+
+namespace kernelscope::io {
+
+class TiffFile {
+ public:
+  explicit TiffFile(Source& source);
+  TiffFile(std::string& output, bool big);
+  TiffFile(const TiffFile&) = delete;
+  TiffFile& operator=(const TiffFile&) = delete;
+  ~TiffFile() { TIFFClose(tiff_); }
+
+  [[nodiscard]] TIFF* get() const { return tiff_; }
+
+  // Throws libtiff's last complaint unless `ok`.
+  void check(bool ok) const;
+
+  template <class Value>
+  [[nodiscard]] Value field(std::uint32_t tag, Value fallback = 0) const {
+    TIFFGetFieldDefaulted(tiff_, tag, &fallback);
+    return fallback;
+  }
+
+ private:
+  void open(const char* mode);
+  [[nodiscard]] std::uint64_t size() const;
+  tmsize_t read(void* target, tmsize_t count) noexcept;
+  tmsize_t write(const void* bytes, tmsize_t count) noexcept;
+  toff_t seek(toff_t offset, int whence);
+
+  Source* source_ = nullptr;
+  std::string* output_ = nullptr;
+  std::uint64_t offset_ = 0;
+  bool ran_out_ = false;
+  std::string complaint_;
+  TIFF* tiff_ = nullptr;
+};
+
+}  // namespace kernelscope::io

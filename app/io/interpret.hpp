@@ -1,0 +1,30 @@
+// Takes stored numbers as a picture or as a mask. The raster must borrow that image's buffer.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "app/io/raster.hpp"
+#include "app/io/read.hpp"
+
+namespace kernelscope::io {
+
+// The values that deep pictures hold. It always covers 0.
+struct Extent {
+  double low = 0;
+  double high = 0;
+  bool real = false;
+  bool fractional = false;
+
+  void include(const Extent& other);
+};
+
+// Empty unless the picture is deeper than 8 bits.
+std::optional<Extent> deep_extent(const Raster& raster);
+
+// `other_frames` gives the extent of the whole sequence, and is called only if that is needed.
+void interpret(Raster& raster, const ReadOptions& options, Picture& picture,
+               const std::function<Extent()>& other_frames = {});
+void interpret(Raster& raster, const ReadOptions& options, Mask& mask);
+
+}  // namespace kernelscope::io

@@ -1,0 +1,105 @@
+// The numbers that a file stores, before they are taken as a picture or as a mask.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "app/io/image.hpp"
+
+namespace kernelscope::io {
+
+static_assert(std::endian::native == std::endian::little, "as is every host that CUDA runs on");
+
+enum class Number : std::uint8_t { unsigned_integer, signed_integer, real };
+
+struct SampleType {
+  int bytes = 1;
+  Number number = Number::unsigned_integer;
+
+  friend bool operator==(SampleType, SampleType) = default;
+};
+
+// What a header says. The numbers are unchecked.
+struct Layout {
+  std::uint64_t width = 0;
+  std::uint64_t height = 0;
+  int channels = 1;  // gray, gray and alpha, RGB, or RGB and more
+  SampleType type = {};
+};
+
+// Decoders fill one in. It borrows the buffer of the picture or mask that it will become, so the
+// usual file needs no second pass.
+struct Raster {
+  Raster(Buffer& buffer, std::int64_t limit) : samples(buffer), max_pixels(limit) {}
+
+  // Refuses an empty image, one past the pixel limit, and one of more than `pixels_held`, the most
+  // that the file's bytes could expand to. Only then does it allocate.
+  void allocate(const Layout& layout, double pixels_held);
+
+  [[nodiscard]] std::size_t pixel_bytes() const {
+    return static_cast<std::size_t>(channels) * type.bytes;
+  }
+  [[nodiscard]] std::size_t pitch() const { return size.width * pixel_bytes(); }
+  [[nodiscard]] std::uint8_t* row(std::size_t y) const { return samples.data() + y * pitch(); }
+
+  Buffer& samples;  // packed rows of interleaved channels, in the host's byte order
+  std::int64_t max_pixels;
+  Size size;
+  int channels = 1;
+  SampleType type;
+  int white = 255;  // the full scale of one-byte samples
+  bool zero_is_white = false;
+  std::vector<std::uint8_t> palette;  // red, green and blue of each entry
+  int orientation = 1;                // as EXIF numbers them
+  std::string_view without_ids;       // the kind of file, if that kind cannot hold ids
+  std::vector<std::string> notices;
+};
+
+// Calls `visit` with a zero of the samples' type.
+template <class Visit>
+void visit_samples(SampleType type, Visit visit) {
+  const bool is_signed = type.number == Number::signed_integer;
+  if (type.number == Number::real) return type.bytes == 4 ? visit(float{}) : visit(double{});
+  if (type.bytes == 1) return is_signed ? visit(std::int8_t{}) : visit(std::uint8_t{});
+  if (type.bytes == 2) return is_signed ? visit(std::int16_t{}) : visit(std::uint16_t{});
+  if (type.bytes == 4) return is_signed ? visit(std::int32_t{}) : visit(std::uint32_t{});
+  return is_signed ? visit(std::int64_t{}) : visit(std::uint64_t{});
+}
+
+// Replaces each row by what `convert(const In* row, Out* converted, size_t width)` makes of it.
+// Rows that do not grow are rewritten in place, through a copy that stays in the cache.
+template <class In, class Out, class Convert>
+void convert_rows(Raster& raster, int channels, SampleType type, Convert convert) {
+  const std::size_t old_pitch = raster.pitch();
+  raster.channels = channels;
+  raster.type = type;
+  const bool grows = raster.pitch() > old_pitch;
+  Buffer old;
+  old.resize(old_pitch * (grows ? raster.size.height : 1));
+  if (grows) std::memcpy(old.data(), raster.samples.data(), old.size());
+  raster.samples.resize(raster.pitch() * raster.size.height);
+  for (int y = 0; y < raster.size.height; ++y) {
+    if (!grows) std::memcpy(old.data(), raster.samples.data() + y * old_pitch, old_pitch);
+    convert(reinterpret_cast<const In*>(old.data() + (grows ? y * old_pitch : 0)),
+            reinterpret_cast<Out*>(raster.row(y)), static_cast<std::size_t>(raster.size.width));
+  }
+}
+
+void keep_first_channels(Raster& raster, int channels);
+void swap_byte_order(Raster& raster);
+
+// Two-byte reals become four-byte ones, which is all that the later steps know.
+void widen_half_floats(Raster& raster);
+
+// Samples of 1 to 16 bits, packed from the high bit down, to one byte each, or two past 8 bits.
+void unpack_bits(const std::uint8_t* packed, int bits, std::size_t count, std::uint8_t* samples);
+
+// Turns and mirrors the pixels as `orientation` says. They have at most 4 bytes.
+void apply_orientation(Raster& raster);
+
+}  // namespace kernelscope::io

@@ -1,0 +1,94 @@
+// The bytes of a file, through a small cache.
+#include "app/io/source.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+
+#include "app/io/fail.hpp"
+
+namespace kernelscope::io {
+namespace {
+
+constexpr std::size_t window_bytes = std::size_t{32} << 10U;  // most masks, in one system call
+
+[[noreturn]] void fail_to_read() { fail("cannot read it: {}", system_message(errno)); }
+
+}  // namespace
+
+Source::Source(const std::string& path)
+    : file_(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                        : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
+  struct stat status = {};
+  if (file_.get() < 0 || ::fstat(file_.get(), &status) != 0) fail_to_read();
+  if (S_ISDIR(status.st_mode)) fail("this is a folder; name a file in it");
+  if (S_ISREG(status.st_mode)) {
+    size_ = status.st_size;
+  } else {
+    read_pipe();
+  }
+}
+
+Source::Source(const void* bytes, std::size_t size) : size_(size), window_(text_of(bytes, size)) {}
+
+void Source::read_pipe() {
+  std::array<char, window_bytes> part{};
+  while (const ssize_t got = ::read(file_.get(), part.data(), part.size())) {
+    if (got > 0) piped_.append(part.data(), got);
+    if (got < 0 && errno != EINTR) fail_to_read();
+  }
+  window_ = piped_;
+  size_ = piped_.size();
+}
+
+void Source::read_file(std::uint64_t offset, void* target, std::size_t count) const {
+  for (std::size_t done = 0; done < count;) {
+    const ssize_t got = ::pread(file_.get(), static_cast<char*>(target) + done, count - done,
+                                static_cast<off_t>(offset + done));
+    if (got == 0) fail_cut_short();
+    if (got < 0 && errno != EINTR) fail_to_read();
+    if (got > 0) done += got;
+  }
+}
+
+bool Source::in_window(std::uint64_t offset, std::size_t count) const {
+  return offset >= window_offset_ && offset + count <= window_offset_ + window_.size();
+}
+
+std::string_view Source::peek(std::uint64_t offset, std::size_t count) {
+  if (offset >= size_) return {};
+  count = std::min<std::uint64_t>(count, size_ - offset);
+  if (!in_window(offset, count)) {
+    window_ = {};
+    cache_.resize(std::min<std::uint64_t>(std::max(count, window_bytes), size_ - offset));
+    read_file(offset, cache_.data(), cache_.size());
+    window_ = text_of(cache_.data(), cache_.size());
+    window_offset_ = offset;
+  }
+  return window_.substr(offset - window_offset_, count);
+}
+
+void Source::require(std::uint64_t offset, std::uint64_t count) const {
+  if (offset > size_ || count > size_ - offset) fail_cut_short();
+}
+
+void Source::read(std::uint64_t offset, void* target, std::size_t count) {
+  require(offset, count);
+  if (count >= window_bytes && !in_window(offset, count)) {
+    read_file(offset, target, count);
+  } else if (count > 0) {
+    std::memcpy(target, peek(offset, count).data(), count);
+  }
+}
+
+std::uint32_t Source::little_endian(std::uint64_t offset, int bytes) {
+  std::uint32_t value = 0;
+  read(offset, &value, bytes);
+  return value;
+}
+
+}  // namespace kernelscope::io

@@ -1,0 +1,27 @@
+// Small helpers for file names and text files.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kernelscope::io {
+
+// ASCII letters only.
+std::string lower_case(std::string_view text);
+
+// The last part of a path.
+std::string_view name_of(std::string_view path);
+
+// With its dot, as written; empty if there is none.
+std::string_view extension_of(std::string_view path);
+std::string_view without_extension(std::string_view path);
+
+// Without spaces and tabs at either end.
+std::string_view trim(std::string_view text);
+
+// The lines of UTF-8 text, whatever ends them, without a byte-order mark. Throws a cause for
+// UTF-16.
+std::vector<std::string_view> split_lines(std::string_view text);
+
+}  // namespace kernelscope::io

@@ -1,0 +1,147 @@
+// Video through ffmpeg. Frames arrive as PAM images, each with its own size and depth.
+#include "app/io/video.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "app/io/fail.hpp"
+#include "app/io/source.hpp"
+#include "app/io/text.hpp"
+
+namespace kernelscope::io {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// Decoding starts this long before a wanted frame, which may lean on frames before its key frame.
+constexpr double run_up_seconds = 0.5;
+constexpr int discarded_flag = 4;
+constexpr auto lossless_codecs = std::to_array<std::string_view>(
+    {"ffv1", "png", "rawvideo", "qtrle", "huffyuv", "ffvhuff", "utvideo", "magicyuv"});
+
+// What follows the first `mark`, if there is one.
+std::string_view after(std::string_view text, std::string_view mark) {
+  const std::size_t at = text.find(mark);
+  return at == std::string_view::npos ? std::string_view() : trim(text.substr(at + mark.size()));
+}
+
+std::int64_t leading_number(std::string_view text) {
+  std::int64_t number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+void check_lossless(const std::string& path) {
+  Ffmpeg ffmpeg({}, path, {"-c", "copy", "-frames:v", "1", "-f", "framecrc"});
+  for (std::string line; ffmpeg.read_line(line);) {
+    const std::string_view codec = after(line, "#codec_id 0:");
+    if (!codec.empty() && std::ranges::find(lossless_codecs, codec) == lossless_codecs.end()) {
+      fail("{} video cannot hold ids; use --from threshold, or a lossless codec such as FFV1",
+           codec);
+    }
+  }
+}
+
+// `skip` is a filter, with its comma, that drops the frames before the first one wanted.
+Ffmpeg start(const std::string& path, Content content, Words input_options, std::string skip) {
+  std::string filters = std::move(skip);
+  if (content == Content::mask) {
+    // Only these formats reach RGB unchanged, and nothing may be converted to fit them.
+    check_lossless(path);
+    input_options.emplace_back("-noauto_conversion_filters");
+    filters += "format=gray|gray16le|gray16be|rgb24|bgr24|gbrp|gbrap|bgr0|bgra|rgba|argb,";
+  }
+  filters += "scale,format=gray|gray16be|rgb24";
+  return {input_options,
+          path,
+          {"-vf", filters, "-fps_mode", "passthrough", "-enc_time_base", "1/1000000", "-c:v", "pam",
+           "-threads", "1", "-f", "rawvideo"}};
+}
+
+Ffmpeg start_at(const std::string& path, Content content, const VideoIndex& index,
+                std::size_t first) {
+  if (!index.seekable || first == 0 || first >= index.times.size() ||
+      index.times[first - 1] <= run_up_seconds) {
+    return start(path, content, {}, fmt::format("trim=start_frame={},", first));
+  }
+  const double between = (index.times[first - 1] + index.times[first]) / 2;
+  return start(path, content, {"-ss", fmt::format("{:.6f}", between - run_up_seconds)},
+               fmt::format("trim=start={},", run_up_seconds));
+}
+
+}  // namespace
+
+VideoIndex::VideoIndex(const std::string& path) {
+  // A line for each packet: "0, dts, pts, duration, size, checksum[, F=0xflags]".
+  Ffmpeg ffmpeg({}, path, {"-c", "copy", "-f", "framecrc"});
+  double tick = 0;
+  for (std::string line; ffmpeg.read_line(line);) {
+    if (const std::string_view ratio = after(line, "#tb 0:"); !ratio.empty()) {
+      tick = static_cast<double>(leading_number(ratio)) /
+             static_cast<double>(std::max<std::int64_t>(leading_number(after(ratio, "/")), 1));
+    }
+    if (line.starts_with("0,") && (leading_number(after(line, "F=0x")) & discarded_flag) == 0) {
+      times.push_back(tick * static_cast<double>(leading_number(after(after(line, ","), ","))));
+    }
+  }
+  const std::string complaint = ffmpeg.finish();
+  if (times.empty()) fail("ffmpeg finds no frame in it: {}", complaint);
+  damaged = !complaint.empty();
+  std::ranges::sort(times);
+
+  // Other containers seek only roughly, or leave their frames' times to be guessed.
+  Source source(path);
+  const bool indexed = source.peek(4, 4) == "ftyp" || source.peek(0, 4) == "\x1A\x45\xDF\xA3";
+  seekable = indexed && times.front() >= 0 && std::ranges::adjacent_find(times) == times.end();
+}
+
+std::optional<double> VideoIndex::frame_rate() const {
+  const double seconds = times.back() - times.front();
+  if (seconds <= 0 || times.front() < -1e9) return std::nullopt;  // the latter: no time at all
+  return static_cast<double>(times.size() - 1) / seconds;
+}
+
+VideoReader::VideoReader(const std::string& path, Content content)
+    : content_(content), ffmpeg_(start(path, content, {"-xerror"}, "")) {}
+
+VideoReader::VideoReader(const std::string& path, Content content, const VideoIndex& index,
+                         std::size_t first)
+    : content_(content), position_(first), ffmpeg_(start_at(path, content, index, first)) {}
+
+bool VideoReader::read(Raster& raster) {
+  std::string header;
+  for (std::string line; line != "ENDHDR"; header += line + '\n') {
+    if (!ffmpeg_.read_line(line)) {
+      finish(!header.empty() || !line.empty());
+      return false;
+    }
+  }
+  const auto field = [&](std::string_view name) {
+    return static_cast<std::uint64_t>(leading_number(after(header, name)));
+  };
+  raster.allocate({field("WIDTH"),
+                   field("HEIGHT"),
+                   field("DEPTH") == 1 ? 1 : 3,
+                   {field("MAXVAL") > 255 ? 2 : 1}},
+                  HUGE_VAL);
+  if (!ffmpeg_.read(raster.samples.data(), raster.samples.size())) finish(true);
+  swap_byte_order(raster);
+  ++position_;
+  return true;
+}
+
+void VideoReader::finish(bool within_frame) {
+  const std::string complaint = ffmpeg_.finish();
+  if (content_ == Content::mask && complaint.find("automatic conversion") != std::string::npos) {
+    fail("only gray or RGB video can hold ids; use --from threshold");
+  }
+  if (!complaint.empty()) fail("ffmpeg failed after {} frames: {}", position_, complaint);
+  if (within_frame) fail("ffmpeg stopped within frame {}", position_);
+  if (position_ == 0) fail("the video holds no frame");
+}
+
+}  // namespace kernelscope::io

@@ -1,0 +1,45 @@
+// The frames of a video, each once, upright, and at the depth that it stores.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/io/ffmpeg.hpp"
+#include "app/io/raster.hpp"
+#include "app/io/read.hpp"
+
+namespace kernelscope::io {
+
+// What the container says, found without decoding. Everything here throws causes without a name.
+struct VideoIndex {
+  explicit VideoIndex(const std::string& path);
+
+  [[nodiscard]] std::optional<double> frame_rate() const;
+
+  std::vector<double> times;  // of each frame, in seconds, rising
+  bool seekable = false;      // a time finds exactly its frame
+  bool damaged = false;       // the frames end early
+};
+
+class VideoReader {
+ public:
+  VideoReader(const std::string& path, Content content);
+  VideoReader(const std::string& path, Content content, const VideoIndex& index, std::size_t first);
+
+  // False after the last frame, if the whole file was sound. Call no more after that or a throw.
+  bool read(Raster& raster);
+
+  // The frame that comes next.
+  [[nodiscard]] std::size_t position() const { return position_; }
+
+ private:
+  void finish(bool within_frame);
+
+  Content content_;
+  std::size_t position_ = 0;
+  Ffmpeg ffmpeg_;
+};
+
+}  // namespace kernelscope::io

@@ -1,0 +1,120 @@
+// Picks an encoder by extension, and brings pixels into a form that it takes.
+#include "app/io/write.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "app/io/codecs/encoders.hpp"
+#include "app/io/fail.hpp"
+#include "app/io/id_types.hpp"
+#include "app/io/overlay.hpp"
+#include "app/io/text.hpp"
+
+namespace kernelscope::io {
+namespace {
+
+struct Encoder {
+  std::string_view extension;
+  void (*encode)(const Samples&, OutputFile&);
+  std::string_view narrow_name;  // set where samples have at most 16 bits
+};
+
+constexpr std::array<Encoder, 7> encoders = {{{".png", encode_png, "PNG"},
+                                              {".pgm", encode_pnm, "PGM"},
+                                              {".ppm", encode_pnm, "PPM"},
+                                              {".pnm", encode_pnm, "PNM"},
+                                              {".tif", encode_tiff, ""},
+                                              {".tiff", encode_tiff, ""},
+                                              {".npy", encode_npy, ""}}};
+
+const Encoder* find_encoder(const std::string& path) {
+  const auto* found =
+      std::ranges::find(encoders, lower_case(extension_of(path)), &Encoder::extension);
+  return found == encoders.end() ? nullptr : found;
+}
+
+const Encoder& encoder_for(const std::string& path) {
+  if (const Encoder* encoder = find_encoder(path)) return *encoder;
+  throw FileError(path,
+                  "the name gives no format that can be written; end it in .png, .pgm, .ppm, "
+                  ".tif or .npy");
+}
+
+std::string encode(const std::string& path, const Encoder& encoder, const Samples& samples,
+                   Existing existing) {
+  if (samples.size.width <= 0 || samples.size.height <= 0) fail("the image has no pixels");
+  OutputFile out(path, existing);
+  encoder.encode(samples, out);
+  return out.commit();
+}
+
+// Ids as big-endian 16-bit samples, repeated for each channel.
+template <class Id>
+Buffer narrow_ids(HostView<const Id> ids, int channels, std::string_view format) {
+  Buffer narrow;
+  narrow.resize(ids.size().pixels() * channels * 2);
+  auto* out = reinterpret_cast<std::uint16_t*>(narrow.data());
+  Id low = 0;
+  Id high = 0;
+  for (int y = 0; y < ids.height; ++y) {
+    const Id* row = ids.row(y);
+    for (int x = 0; x < ids.width; ++x) {
+      low = std::min(low, row[x]);
+      high = std::max(high, row[x]);
+      out = std::fill_n(out, channels, __builtin_bswap16(static_cast<std::uint16_t>(row[x])));
+    }
+  }
+  if (low != 0) fail("negative ids do not fit a {}; write .tif or .npy", format);
+  if (const std::int64_t largest = +high; largest > 65535) {
+    fail("{} labels do not fit a 16-bit {}; write .tif or .npy", largest, format);
+  }
+  return narrow;
+}
+
+}  // namespace
+
+bool is_image_output(const std::string& path) { return find_encoder(path) != nullptr; }
+
+void check_image_output(const std::string& path) { encoder_for(path); }
+
+std::string write_picture(const std::string& path, HostColorView picture, Existing existing) {
+  return naming_errors(path, [&] {
+    const Encoder& encoder = encoder_for(path);
+    const int channels = bytes_per_pixel(picture.channels);
+    if (channels > 1 && encoder.extension == ".pgm") {
+      fail("a PGM cannot hold colour; write .ppm or .png");
+    }
+    const bool blue_first = picture.channels == Channels::bgr || picture.channels == Channels::bgra;
+    Picture rgb;
+    if (blue_first || (channels == 1 && encoder.extension == ".ppm") ||
+        (channels == 4 && encoder.encode == encode_pnm)) {
+      rgb = make_canvas(picture);
+      picture = rgb.view();
+    }
+    return encode(path, encoder,
+                  {picture.data, picture.size(), picture.pitch, bytes_per_pixel(picture.channels)},
+                  existing);
+  });
+}
+
+std::string write_ids(const std::string& path, HostIdView ids, Existing existing) {
+  if (ids.bytes_per_id == 1 && !ids.is_signed) {
+    const auto* gray = static_cast<const std::uint8_t*>(ids.data);
+    return write_picture(path, {gray, ids.width, ids.height, ids.pitch, Channels::gray}, existing);
+  }
+  return naming_errors(path, [&] {
+    const Encoder& encoder = encoder_for(path);
+    if (encoder.narrow_name.empty()) {
+      const Number number = ids.is_signed ? Number::signed_integer : Number::unsigned_integer;
+      return encode(path, encoder, {ids.data, ids.size(), ids.pitch, 1, {ids.bytes_per_id, number}},
+                    existing);
+    }
+    const int channels = encoder.extension == ".ppm" ? 3 : 1;
+    const Buffer narrow = visit_ids(
+        ids, [&](auto typed) { return narrow_ids(typed, channels, encoder.narrow_name); });
+    const std::size_t pitch = std::size_t{2} * channels * ids.width;
+    return encode(path, encoder, {narrow.data(), ids.size(), pitch, channels, {2}}, existing);
+  });
+}
+
+}  // namespace kernelscope::io
