@@ -3,11 +3,11 @@
 
 #include <fmt/format.h>
 
-#include <iterator>
-#include <nlohmann/json.hpp>
 #include <set>
 #include <utility>
 #include <vector>
+
+#include "app/io/text.hpp"
 
 namespace kernelscope::io {
 namespace {
@@ -17,17 +17,6 @@ void print(OutputFile& out, fmt::format_string<Arguments...> format, Arguments&&
   fmt::memory_buffer line;
   fmt::format_to(fmt::appender(line), format, std::forward<Arguments>(arguments)...);
   out.write({line.data(), line.size()});
-}
-
-std::string json_string(const std::string& text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
-std::string csv_field(const std::string& text) {
-  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
 }
 
 // What goes before each element of a JSON array that has one element a line.

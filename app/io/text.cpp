@@ -2,6 +2,7 @@
 #include "app/io/text.hpp"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "app/io/fail.hpp"
 
@@ -46,6 +47,17 @@ std::vector<std::string_view> split_lines(std::string_view text) {
     if (text.starts_with('\n')) text.remove_prefix(1);
   }
   return lines;
+}
+
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string csv_field(std::string_view text) {
+  if (text.find_first_of(",\"\r\n") == std::string::npos) return std::string(text);
+  std::string quoted = "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
 }
 
 }  // namespace kernelscope::io

@@ -24,4 +24,10 @@ std::string_view trim(std::string_view text);
 // UTF-16.
 std::vector<std::string_view> split_lines(std::string_view text);
 
+// With its quotes. Bytes that are not UTF-8 become U+FFFD.
+std::string json_string(std::string_view text);
+
+// Quoted only if it must be.
+std::string csv_field(std::string_view text);
+
 }  // namespace kernelscope::io
