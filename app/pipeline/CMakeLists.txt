@@ -5,3 +5,5 @@ add_library(kernelscope_pipeline STATIC ${sources})
 target_link_libraries(kernelscope_pipeline
   PUBLIC kernelscope_internal kernelscope_user_kernel fmt::fmt
   PRIVATE ${CMAKE_DL_LIBS})
+
+add_subdirectory(batch)

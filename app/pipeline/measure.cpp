@@ -113,6 +113,25 @@ Timing Meter::measure_floor(const Settings& settings, const Method& method) {
                                    stopwatch_options(method));
 }
 
+Transfers Meter::measure_transfers(const Method& method) {
+  const Stream stream = chain_.stream();
+  const detail::MeasureOptions options{.sample = {.cold_cache = false, .synchronises = true},
+                                       .repeats = std::min(method.repeats, 11),
+                                       .budget = method.budget};
+  RasterStore pinned(detail::Allocation::pinned);
+  RasterStore device(detail::Allocation::device);
+  pinned.copy_from(chain_.input(), stream);
+  const auto upload = [&] { device.copy_from(pinned.raster(), stream); };
+  const auto download = [&] {
+    if (chain_.settings().operation == Operation::boxes) {
+      static_cast<void>(chain_.boxes());
+    } else {
+      pinned.copy_from(chain_.output(), stream);
+    }
+  };
+  return {stopwatch().measure(upload, options), stopwatch().measure(download, options)};
+}
+
 std::size_t floor_bytes(const Settings& settings, const Raster& input, bool whole_chain) {
   const bool reads_labels = settings.operation == Operation::boxes && !reads_ids(settings);
   int per_pixel =

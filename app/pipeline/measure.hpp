@@ -34,6 +34,11 @@ struct Measurement {
   std::vector<detail::KernelFacts> facts = {};  // one for each stage
 };
 
+struct Transfers {
+  Timing upload;    // of the input
+  Timing download;  // of the output, or of the boxes with their sorting
+};
+
 // Times runs on whatever the chain has loaded, and leaves their outputs in it.
 class Meter {
  public:
@@ -43,6 +48,7 @@ class Meter {
 
   // These need a GPU.
   Timing measure_floor(const Settings& settings, const Method& method = {});
+  Transfers measure_transfers(const Method& method = {});  // of the last run, with pinned memory
   detail::Stopwatch& stopwatch();
 
  private:

@@ -99,6 +99,13 @@ std::string shell_word(std::string_view text) {
   return word + "'";
 }
 
+std::string as_options(const Settings& settings) {
+  if (!has_stage(settings, Operation::label)) return stage_options(settings);
+  return changed("--from", name_of(settings.source),
+                 name_of(default_settings(settings.operation).source)) +
+         stage_options(settings);
+}
+
 std::string as_command_line(const Settings& settings, std::string_view input,
                             std::string_view reading_options) {
   const std::string_view name = name_of(settings.operation);
@@ -108,11 +115,7 @@ std::string as_command_line(const Settings& settings, std::string_view input,
     // A PNG holds at most 65,535 labels.
     line += fmt::format(" -o {}.{}", name, settings.operation == Operation::label ? "tif" : "png");
   }
-  if (has_stage(settings, Operation::label)) {
-    line += changed("--from", name_of(settings.source),
-                    name_of(default_settings(settings.operation).source));
-  }
-  line += stage_options(settings);
+  line += as_options(settings);
   // These commands run only the built-in versions, all of which give a right kernel's pixels.
   const bool built_in = !settings.user_kernel;
   if (built_in && settings.version != "tuned") line += " --kernel " + shell_word(settings.version);

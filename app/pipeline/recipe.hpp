@@ -8,6 +8,9 @@
 
 namespace kernelscope::pipeline {
 
+// The stages' options that differ from the command's defaults, each after a space.
+std::string as_options(const Settings& settings);
+
 // A line for a POSIX shell, with only the options that differ from the command's defaults.
 // `reading_options`, such as "--ids rgb", is appended as it is.
 std::string as_command_line(const Settings& settings, std::string_view input,

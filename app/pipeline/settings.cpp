@@ -47,11 +47,14 @@ void validate(const Settings& settings) {
   kernelscope::validate(settings.canny);
   kernelscope::validate(settings.label);
   const Version& version = version_of(settings);
-  if (settings.block && !version.blocks.accepts(*settings.block)) {
-    throw ArgumentError(fmt::format(
-        "{} {}: the block shape {}x{} is not accepted; it takes {}", name_of(settings.operation),
-        version.name, settings.block->width, settings.block->height, version.blocks.describe()));
-  }
+  if (settings.block) validate(version, *settings.block);
+}
+
+void validate(const Version& version, BlockShape block) {
+  if (version.blocks.accepts(block)) return;
+  throw ArgumentError(fmt::format("{} {}: the block shape {}x{} is not accepted; it takes {}",
+                                  name_of(version.operation), version.name, block.width,
+                                  block.height, version.blocks.describe()));
 }
 
 bool reads_ids(const Settings& settings) {

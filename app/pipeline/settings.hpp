@@ -47,6 +47,7 @@ const Version& version_of(const Settings& settings);
 
 // Throws an ArgumentError that names what is allowed.
 void validate(const Settings& settings);
+void validate(const Version& version, BlockShape block);
 
 // Whether the input is a mask rather than a picture.
 bool reads_ids(const Settings& settings);

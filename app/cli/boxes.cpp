@@ -1,0 +1,72 @@
+// kernelscope boxes: a box for each id of a mask, or for each component of a picture.
+#include "app/cli/boxes_job.hpp"
+#include "app/cli/commands.hpp"
+#include "app/cli/values.hpp"
+
+namespace kernelscope::cli {
+namespace {
+
+using io::BoxFormat;
+
+void add_output_options(Command& command, BoxesOptions& options) {
+  command.option("-o,--output", "OUT", "A file, or for yolo a folder [standard output]",
+                 options.output);
+  command.option("--format", "table|csv|json|coco|yolo", "[by OUT's extension, or table]",
+                 [&options](const auto& text) {
+                   options.format = parse_choice<BoxFormat>(text, {{"table", BoxFormat::table},
+                                                                   {"csv", BoxFormat::csv},
+                                                                   {"json", BoxFormat::json},
+                                                                   {"coco", BoxFormat::coco},
+                                                                   {"yolo", BoxFormat::yolo}});
+                 });
+  command.option("--overlay", "FILE", "Draw the boxes too; for several frames, a folder",
+                 options.overlay);
+}
+
+void add_dataset_options(Command& command, BoxesOptions& options) {
+  command.section("Datasets");
+  command.option("--ignore", "ID,...", "Ids that get no box", [&options](const auto& text) {
+    for (const std::string& part : split_list(text)) {
+      // Negative ids never get one, so naming them does no harm.
+      const std::int64_t id = parse_integer(part, INT32_MIN, UINT32_MAX);
+      if (id >= 0) options.ignored.insert(static_cast<std::uint32_t>(id));
+    }
+  });
+  command.option(
+      "--min-area", "N", "Leave out boxes of fewer pixels",
+      [&options](const auto& text) { options.min_area = parse_integer(text, 0, UINT32_MAX); });
+  command.flag("--split", "A box on each connected region of an id", options.split);
+  command.option("--classes", "FILE",
+                 "For coco and yolo: lines of IDS,CLASS[,NAME], or one name a line",
+                 options.classes);
+  command.option("--photos", "FOLDER",
+                 "Each mask's photo, which coco and yolo name and overlays show", options.photos);
+  command.option("--photo-ext", "EXT", "Without --photos: the extension in coco's file_name",
+                 [&options](const auto& text) {
+                   options.photo_extension = text.starts_with('.') ? text : "." + text;
+                 });
+}
+
+}  // namespace
+
+void add_boxes(Program& program) {
+  const auto options = std::make_shared<BoxesOptions>();
+  Command command = program.add(
+      {"boxes",
+       "Find a box for each id of a mask, or for each component of a picture",
+       {"mask.png", "masks/ -o boxes.csv --ignore 255 --min-area 16",
+        "coins.png --from threshold --threshold otsu --overlay boxes.png",
+        "masks/ -r --format coco -o coco.json --photos images/ --classes names.txt",
+        "masks/ --split --format yolo -o labels/"}},
+      [options] {
+        if (!options->photos.empty() && !options->photo_extension.empty()) {
+          throw ArgumentError("--photos finds each photo's extension; leave out --photo-ext");
+        }
+        return BoxesJob(*options).run();
+      });
+  add_output_options(command, *options);
+  options->job.add_to(command);
+  add_dataset_options(command, *options);
+}
+
+}  // namespace kernelscope::cli

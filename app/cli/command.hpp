@@ -1,0 +1,77 @@
+// Declaring commands and their options. It keeps CLI11, which is slow to compile, in one file.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+namespace kernelscope::cli {
+
+inline constexpr int exit_success = 0;
+inline constexpr int exit_failure = 1;     // an input, an output or the GPU failed
+inline constexpr int exit_wrong_call = 2;  // an ArgumentError that reaches main()
+
+// Gets an option's text once for each time that it is given. May throw an ArgumentError, whose
+// message then follows the option's name.
+using Setter = std::function<void(const std::string&)>;
+
+class Command {
+ public:
+  explicit Command(CLI::App& app) : app_(&app) {}
+
+  // The heading that --help gives the options that follow.
+  void section(std::string heading) { section_ = std::move(heading); }
+
+  // `names` is like "-o,--output", and `value` stands for the value in --help.
+  void option(const std::string& names, const std::string& value, const std::string& help,
+              Setter set);
+  void option(const std::string& names, const std::string& value, const std::string& help,
+              std::string& text);
+  void flag(const std::string& names, const std::string& help, bool& is_set);
+
+  void required_argument(const std::string& name, const std::string& help, std::string& text);
+  void optional_argument(const std::string& name, const std::string& help, std::string& text);
+  void arguments(const std::string& name, const std::string& help, std::vector<std::string>& texts);
+
+ private:
+  CLI::App* app_;
+  std::string section_ = "Options";
+};
+
+struct Description {
+  std::string name;
+  std::string summary;
+  std::vector<std::string> examples;  // each follows "kernelscope NAME "
+};
+
+class Program {
+ public:
+  Program();
+  ~Program();
+
+  // `run` returns the exit status, and owns whatever the command's options write to.
+  Command add(const Description& description, std::function<int()> run);
+
+  // Runs the command that the arguments name, or `view` if they name none.
+  int run(std::vector<std::string> arguments);
+
+ private:
+  struct Entry {
+    std::string name;
+    CLI::App* app;
+    std::function<int()> run;
+  };
+
+  [[nodiscard]] const Entry* find(const std::string& name) const;
+  void supply_command(std::vector<std::string>& arguments) const;
+
+  std::unique_ptr<CLI::App> app_;
+  std::vector<Entry> commands_;
+};
+
+}  // namespace kernelscope::cli

@@ -1,0 +1,77 @@
+// What the six operations' commands share: their inputs, their version, and running the batch.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/cli/options.hpp"
+#include "app/cli/outputs.hpp"
+#include "app/cli/progress.hpp"
+#include "app/cli/report.hpp"
+#include "app/pipeline/batch/batch.hpp"
+
+namespace kernelscope::cli {
+
+struct JobOptions {
+  Operation operation = {};
+  std::vector<std::string> paths = {};
+  std::string list = {};
+  bool recursive = false;
+  bool quiet = false;
+  int jobs = 0;
+  StageOptions stages = {};
+  VersionOptions version = {};
+  io::ReadOptions read = {};
+
+  // After the command's own options.
+  void add_to(Command& command);
+};
+
+// A command derives from it to say what becomes of each frame.
+class Job : public pipeline::FrameSink {
+ public:
+  // Returns the exit status.
+  int run();
+
+ protected:
+  // Checks the call, sets CUDA starting and finds the inputs.
+  Job(const JobOptions& options, bool split);
+
+  // In order, for each good frame. An ArgumentError fails that frame alone.
+  virtual void record(const pipeline::FrameResult& /*result*/) {}
+  // After the last frame, if any was good.
+  virtual void finish() {}
+
+  // Whether the call names one image and `out` is no folder, so that it is that image's file.
+  [[nodiscard]] bool is_one_file(const std::string& out) const;
+
+  // `format` is an extension without its dot, or empty.
+  [[nodiscard]] FrameFiles image_files(const std::string& out, const std::string& format) const;
+
+  void notify(const std::string& message);
+
+  pipeline::BatchPlan plan;
+  std::vector<io::Input> inputs;
+  pipeline::ProtectedFiles sources;
+  std::optional<Progress> progress;
+  bool is_one_image = false;
+
+ private:
+  void choose_version();
+  void find_inputs();
+  void deliver(const pipeline::FrameResult& result) final;
+  void fail(const std::string& message);
+  void tell_of_fallback();
+
+  const JobOptions& options_;
+  pipeline::Clock::time_point start_ = pipeline::Clock::now();
+  std::optional<pipeline::GpuStartup> gpu_;
+  bool has_told_of_fallback_ = false;
+  Tally tally_;
+  std::map<std::string, std::size_t> notices_;  // how many frames had each
+};
+
+}  // namespace kernelscope::cli

@@ -1,0 +1,48 @@
+// kernelscope list: a line for each version.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+
+namespace kernelscope::cli {
+namespace {
+
+struct ListOptions {
+  std::string operation;
+  bool blocks = false;
+};
+
+int list(const ListOptions& options) {
+  std::vector<const Version*> listed;
+  std::size_t name_width = 0;
+  for (const Operation operation : operations()) {
+    if (!options.operation.empty() && find_operation(options.operation) != operation) continue;
+    for (const Version* version : versions(operation)) {
+      listed.push_back(version);
+      name_width = std::max(name_width, version->name.size());
+    }
+  }
+  std::string text;
+  for (const Version* version : listed) {
+    text += fmt::format("{:<5} {:<{}}  {:<6}  {}\n", name_of(version->operation), version->name,
+                        name_width, version->on_gpu() ? to_text(version->blocks.preferred) : "CPU",
+                        options.blocks ? version->blocks.describe() : version->summary);
+  }
+  print_result(text);
+  return exit_success;
+}
+
+}  // namespace
+
+void add_list(Program& program) {
+  const auto options = std::make_shared<ListOptions>();
+  Command command = program.add(
+      {"list", "List the versions, each with its block shape and its idea", {"", "canny --blocks"}},
+      [options] { return list(*options); });
+  command.optional_argument("OP", "One operation [all six]", options->operation);
+  command.flag("--blocks", "Show the block shapes that each accepts instead", options->blocks);
+}
+
+}  // namespace kernelscope::cli

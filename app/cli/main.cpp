@@ -1,0 +1,32 @@
+// The program's entry: runs one command, and turns what it throws into a line and an exit status.
+#include <csignal>
+#include <exception>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "app/pipeline/failure.hpp"
+#include "app/pipeline/user_kernel/serve.hpp"
+#include "kernelscope/error.hpp"
+
+int main(int argc, char** argv) {
+  using namespace kernelscope;
+  using namespace kernelscope::cli;
+
+  user_kernel::serve_if_child(argc, argv);
+  // A file size limit then fails the write, which cleans up, instead of ending the process.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    Program program;
+    for (const auto add : {add_gray, add_blur, add_sobel, add_canny, add_label, add_boxes,
+                           add_generate, add_list, add_verify, add_bench, add_sweep}) {
+      add(program);
+    }
+    return program.run({argv + 1, argv + argc});
+  } catch (const ArgumentError& error) {
+    print_notice(error.what());
+    return exit_wrong_call;
+  } catch (const std::exception& error) {
+    print_notice(pipeline::cause_of(error));
+    return exit_failure;
+  }
+}

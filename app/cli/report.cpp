@@ -1,0 +1,78 @@
+#include "app/cli/report.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <vector>
+
+#include "app/cli/console.hpp"
+
+namespace kernelscope::cli {
+namespace {
+
+using pipeline::BatchPlan;
+using pipeline::BatchReport;
+using pipeline::Effort;
+
+std::string text_of(pipeline::Seconds time) { return duration_text(1e6 * time.count()); }
+
+std::string describe_launch(const pipeline::StageTime& stage, const BatchReport& report) {
+  const detail::Grid& grid = stage.launch.grid;
+  std::string line = fmt::format("  {:<18} grid {}x{}, block {}x{}, {} threads", stage.launch.stage,
+                                 grid.blocks.x, grid.blocks.y * grid.blocks.z, grid.threads.x,
+                                 grid.threads.y, grid.total_threads());
+  if (grid.tile.pixels() > 0)
+    line += fmt::format(" ({} idle)", grid.idle_threads(report.first_size));
+  if (stage.launches > 1) line += fmt::format(", {} launches", stage.launches);
+  if (report.launches_are_warm) line += ", " + duration_text(stage.total_us);
+  return line + '\n';
+}
+
+std::string describe_versions(const BatchPlan& plan, const BatchReport& report) {
+  const std::string_view operation = name_of(plan.settings.operation);
+  if (report.effort.gpu_frames == 0) {
+    if (plan.split) return "boxes of connected regions, on the CPU\n";
+    return fmt::format("{} {}, on the CPU\n", operation,
+                       plan.gpu != nullptr ? "cpu" : plan.settings.version);
+  }
+  std::string text =
+      fmt::format("{} {}, on GPU {}, for {} pixels:\n", operation, plan.settings.version,
+                  plan.gpu->device(), to_text(report.first_size));
+  for (const pipeline::StageTime& stage : report.first_launches) {
+    text += describe_launch(stage, report);
+  }
+  return text;
+}
+
+std::string describe_effort(const BatchPlan& plan, const BatchReport& report) {
+  const Effort& effort = report.effort;
+  std::vector<std::string> parts{"decode " + text_of(effort.decode)};
+  if (effort.gpu_frames > 0) {
+    parts.push_back("upload " + text_of(effort.upload));
+    parts.push_back("kernels with their loading " + text_of(effort.gpu_kernels));
+    parts.push_back("download " + text_of(effort.download));
+  }
+  if (effort.cpu_frames > 0) parts.push_back("CPU kernels " + text_of(effort.cpu_kernels));
+  parts.push_back("encode " + text_of(effort.encode));
+  std::string text = fmt::format(
+      "  {}{}\n", report.threads > 1 ? fmt::format("over {} threads: ", report.threads) : "",
+      fmt::join(parts, ", "));
+  if (effort.gpu_frames == 0) return text;
+  text += "  CUDA start-up " + text_of(plan.gpu->duration());
+  if (effort.cpu_frames > 0) {
+    text += fmt::format(", during which `cpu` took {}", counted(effort.cpu_frames, "frame"));
+  }
+  return text + '\n';
+}
+
+}  // namespace
+
+std::string closing_report(const BatchPlan& plan, const BatchReport& report, const Tally& tally) {
+  const std::size_t done = tally.frames - tally.failures;
+  return fmt::format("{}{} in {}, {:.1f} frames a second{}\n{}", describe_versions(plan, report),
+                     counted(done, "frame"), text_of(tally.elapsed), done / tally.elapsed.count(),
+                     tally.failures > 0 ? fmt::format("; {} failed", tally.failures) : "",
+                     describe_effort(plan, report));
+}
+
+}  // namespace kernelscope::cli

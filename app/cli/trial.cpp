@@ -1,0 +1,179 @@
+#include "app/cli/trial.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/cli/console.hpp"
+#include "app/cli/values.hpp"
+
+namespace kernelscope::cli {
+
+using pipeline::Settings;
+
+void TrialOptions::add_to(Command& command, const std::string& default_kernels) {
+  subjects.add_arguments(command);
+  command.option("--format", "table|csv|json", "How to print the rows [table]",
+                 [this](const auto& text) {
+                   format = parse_choice<TableFormat>(text, {{"table", TableFormat::table},
+                                                             {"csv", TableFormat::csv},
+                                                             {"json", TableFormat::json}});
+                 });
+  command.option(
+      "--timeout", "SECONDS",
+      fmt::format("Give up on a GPU version if one run takes longer [{}]", patience.count()),
+      [this](const auto& text) {
+        patience = pipeline::Seconds(parse_number(text));
+        if (patience.count() <= 0) refuse_value(text, "above 0");
+      });
+  version.add_to(command,
+                 fmt::format("Versions, with commas between, or a .cu file of your own [{}]",
+                             default_kernels));
+  command.option("--only", "gpu|cpu", "Leave out the other versions", [this](const auto& text) {
+    only = parse_choice<Memory>(text, {{"gpu", Memory::device}, {"cpu", Memory::host}});
+  });
+  subjects.add_options(command);
+  command.section("Options");
+}
+
+Trial::Trial(TrialOptions& options, std::vector<std::string> beside_file)
+    : options_(options),
+      operations_(options.subjects.operations()),
+      has_file_(user_kernel::names_a_file(options.version.kernel)) {
+  if (has_file_) {
+    names_ = std::move(beside_file);
+    if (options.subjects.is_chain()) {
+      throw ArgumentError("a kernel of your own runs alone; name its operation in place of chain");
+    }
+    start_gpu();
+    compile(options.version.kernel);
+  } else {
+    if (!options.version.kernel.empty()) names_ = split_list(options.version.kernel);
+    check_names();
+  }
+  check_block();
+  if (!has_file_ && chooses_any(Memory::device)) start_gpu();
+}
+
+bool Trial::is_chosen(const Version& version) const {
+  if (options_.only && version.memory != *options_.only) return false;
+  if (names_.empty()) return !has_file_;
+  return std::ranges::find(names_, version.name) != names_.end();
+}
+
+std::vector<const Version*> Trial::chosen_versions(Operation operation) const {
+  std::vector<const Version*> chosen;
+  for (const Version* version : versions(operation)) {
+    if (is_chosen(*version)) chosen.push_back(version);
+  }
+  if (user_kernel_) chosen.push_back(&user_kernel_->version);
+  return chosen;
+}
+
+bool Trial::chooses_any(Memory memory) const {
+  return std::ranges::any_of(operations_, [&](Operation operation) {
+    return std::ranges::count(chosen_versions(operation), memory, &Version::memory) > 0;
+  });
+}
+
+void Trial::check_names() const {
+  for (const std::string& name : names_) {
+    if (operations_.size() == 1) static_cast<void>(find_version(operations_.front(), name));
+    const bool is_known = std::ranges::any_of(operations_, [&](Operation operation) {
+      return std::ranges::count(versions(operation), name, &Version::name) > 0;
+    });
+    if (!is_known) {
+      throw ArgumentError(
+          fmt::format("no operation has a version '{}'; see `kernelscope list`", name));
+    }
+  }
+  if (!chooses_any(Memory::host) && !chooses_any(Memory::device)) {
+    throw ArgumentError(
+        "none of these versions runs where this call needs; see `kernelscope list`");
+  }
+}
+
+// Among several versions, those that refuse the shape are passed over, unless all do.
+void Trial::check_block() const {
+  if (!options_.version.block) return;
+  const Version* last = nullptr;
+  for (const Operation operation : operations_) {
+    for (const Version* version : chosen_versions(operation)) {
+      if (version->blocks.accepts(*options_.version.block)) return;
+      last = version;
+    }
+  }
+  if (last != nullptr) pipeline::validate(*last, *options_.version.block);
+}
+
+void Trial::start_gpu() {
+  startup_.emplace(options_.version.device);
+  if (startup_->use(has_file_ || !names_.empty() || options_.only)) {
+    stream_ = detail::make_stream();
+  } else {
+    print_notice(startup_->problem()->message + "; the GPU versions are left out");
+  }
+}
+
+void Trial::compile(const std::string& path) {
+  runner_.emplace(startup_->device(), options_.patience);
+  runner_->warm_up();
+  user_kernel_ = user_kernel::compile_or_throw(path, detail::current_device().architecture);
+  if (options_.subjects.is_all()) operations_ = {user_kernel_->version.operation};
+  static_cast<void>(
+      pipeline::version_of({.operation = operations_.front(), .user_kernel = user_kernel_}));
+}
+
+std::vector<Settings> Trial::ladder_of(const Settings& base) const {
+  std::vector<Settings> ladder;
+  for (const Version* version : chosen_versions(base.operation)) {
+    if (version->on_gpu() && !stream_) continue;
+    Settings settings = base;
+    settings.version = version->name;
+    if (user_kernel_ && version == &user_kernel_->version) settings.user_kernel = user_kernel_;
+    if (version->on_gpu()) settings.block = options_.version.block;
+    if (settings.block && !version->blocks.accepts(*settings.block)) {
+      print_notice(fmt::format("{} {} is left out: it takes {}", name_of(base.operation),
+                               version->name, version->blocks.describe()));
+    } else {
+      ladder.push_back(std::move(settings));
+    }
+  }
+  return ladder;
+}
+
+void Trial::for_each_subject(const Visit& visit) {
+  for (const Operation operation : operations_) {
+    if (chosen_versions(operation).empty()) continue;
+    options_.subjects.for_each(operation, [&](const Subject& subject) {
+      pipeline::Chain chain(stream_.get(), runner_ ? &*runner_ : nullptr);
+      chain.load(subject.input);
+      const std::vector<Settings> ladder = ladder_of(subject.settings);
+      if (!ladder.empty()) visit(subject, ladder, chain);
+    });
+  }
+}
+
+Row identify(const Subject& subject, const Settings& settings) {
+  const Version& version = pipeline::version_of(settings);
+  Row row{{"op", subject.name},
+          {"kernel", version.name},
+          {"width", subject.input.size.width},
+          {"height", subject.input.size.height}};
+  if (version.on_gpu()) {
+    row.emplace("block", to_text(settings.block.value_or(version.blocks.preferred)));
+  }
+  if (settings.operation == Operation::boxes) {
+    row.emplace("id_bits", pipeline::reads_ids(settings) ? 8 * subject.input.sample_bytes : 32);
+  }
+  return row;
+}
+
+std::vector<Column> identity_and(const std::vector<Column>& more) {
+  std::vector<Column> columns{{"op", "op", 5},     {"kernel", "kernel", 18}, {"block", "block", 6},
+                              {"width", "", 0, 0}, {"height", "", 0, 0},     {"id_bits", "", 0, 0}};
+  columns.insert(columns.end(), more.begin(), more.end());
+  return columns;
+}
+
+}  // namespace kernelscope::cli

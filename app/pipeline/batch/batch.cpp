@@ -1,0 +1,79 @@
+#include "app/pipeline/batch/batch.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "app/pipeline/batch/in_order.hpp"
+#include "app/pipeline/batch/worker.hpp"
+
+namespace kernelscope::pipeline {
+namespace {
+
+// Empty if a video leaves it open.
+std::optional<std::size_t> known_frames(const std::vector<io::Input>& inputs) {
+  std::size_t frames = 0;
+  for (const io::Input& input : inputs) {
+    if (input.kind == io::InputKind::video) return std::nullopt;
+    frames += std::max(input.frames, 1);
+  }
+  return frames;
+}
+
+}  // namespace
+
+Effort& Effort::operator+=(const Effort& other) {
+  gpu_frames += other.gpu_frames;
+  cpu_frames += other.cpu_frames;
+  decode += other.decode;
+  upload += other.upload;
+  gpu_kernels += other.gpu_kernels;
+  download += other.download;
+  cpu_kernels += other.cpu_kernels;
+  encode += other.encode;
+  return *this;
+}
+
+int usable_cores() { return omp_get_num_procs(); }
+
+BatchReport run_batch(const std::vector<io::Input>& inputs, const BatchPlan& plan,
+                      FrameSink& sink) {
+  const int cores = plan.jobs > 0 ? plan.jobs : omp_get_max_threads();
+  const std::optional<std::size_t> frame_count = known_frames(inputs);
+  const auto threads =
+      static_cast<int>(std::clamp<std::size_t>(frame_count.value_or(cores), 1, cores));
+
+  io::FrameStream frames(inputs, plan.read);
+  InOrder in_order(sink);
+  std::vector<BatchReport> reports(threads);
+  const auto work = [&](int thread) {
+    try {
+      // The cores that the frames leave over go to the CPU versions' own threads.
+      omp_set_num_threads(cores / threads);
+      reports[thread] = Worker(plan, frames, sink, frame_count == 1U).run(in_order);
+    } catch (...) {
+      in_order.abandon(std::current_exception());
+    }
+  };
+  {
+    std::vector<std::jthread> others;
+    for (int thread = 1; thread < threads; ++thread) others.emplace_back(work, thread);
+    const int own_threads = omp_get_max_threads();
+    work(0);
+    omp_set_num_threads(own_threads);
+  }
+  in_order.rethrow();
+
+  BatchReport total;
+  Effort effort;
+  for (const BatchReport& report : reports) {
+    if (total.first_launches.empty()) total = report;
+    effort += report.effort;
+  }
+  total.effort = effort;
+  total.threads = threads;
+  return total;
+}
+
+}  // namespace kernelscope::pipeline

@@ -1,0 +1,80 @@
+// Runs one operation over many frames, on every core.
+//
+// Each thread takes a frame through decoding, upload, kernels, download and encoding, with a stream
+// and buffers of its own, so all five overlap and memory does not grow with the number of frames.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/io/sequence.hpp"
+#include "app/pipeline/gpu_startup.hpp"
+#include "app/pipeline/measure.hpp"
+
+namespace kernelscope::pipeline {
+
+struct BatchPlan {
+  // With a `gpu`, these name a GPU version.
+  Settings settings = {};
+  const GpuStartup* gpu = nullptr;
+  // No version was asked for, and all give the same bits: so `cpu` takes the frames while CUDA
+  // starts, and all of them where there is no GPU.
+  bool cpu_may_stand_in = false;
+  io::ReadOptions read = {};
+  std::optional<Operation> wanted_pixels = {};  // the stage whose output encode() gets
+  bool split = false;                           // a box for each connected region of an id
+  int jobs = 0;                                 // threads; 0 for one a core
+};
+
+struct FrameResult {
+  io::Frame frame = {};  // with an error, nothing else means anything
+  Size size = {};
+  std::vector<std::string> notices = {};
+  LabelSummary labels = {};
+  std::vector<Box> boxes = {};
+};
+
+class FrameSink {
+ public:
+  virtual ~FrameSink() = default;
+
+  // On many threads at once, for each good frame. The views lie on the host and last for the call.
+  // What it throws fails that frame alone.
+  virtual void encode(FrameResult& result, const Raster& input, const Raster& output) = 0;
+
+  // For every frame, in order, one at a time. What it throws ends the batch.
+  virtual void deliver(const FrameResult& result) = 0;
+};
+
+// Added up over the threads.
+struct Effort {
+  std::size_t gpu_frames = 0;
+  std::size_t cpu_frames = 0;
+  Seconds decode{};
+  Seconds upload{};
+  Seconds gpu_kernels{};
+  Seconds download{};
+  Seconds cpu_kernels{};
+  Seconds encode{};
+
+  Effort& operator+=(const Effort& other);
+};
+
+struct BatchReport {
+  Effort effort = {};
+  int threads = 0;
+  Size first_size = {};
+  std::vector<StageTime> first_launches = {};  // of one frame on the GPU
+  bool launches_are_warm = false;              // timed in further runs, as a lone frame's are
+};
+
+// A frame that fails is delivered with its error, and the rest go on. Throws only what ends the
+// whole batch: a GPU that cannot be used, or a failure to deliver.
+BatchReport run_batch(const std::vector<io::Input>& inputs, const BatchPlan& plan, FrameSink& sink);
+
+// Those that this process may run on.
+int usable_cores();
+
+}  // namespace kernelscope::pipeline

@@ -1,0 +1,44 @@
+// The names that a batch's outputs take, so that no two inputs share one and none is replaced.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "app/io/inputs.hpp"
+
+namespace kernelscope::pipeline {
+
+// A name for each input, below the output folder and without an extension. It is the input's
+// `relative` name. Where two are alike, they keep the folders that tell them apart, or else their
+// extensions, or else get a number.
+struct OutputNames {
+  explicit OutputNames(const std::vector<io::Input>& inputs);
+
+  std::vector<std::string> stems;
+  std::vector<std::string> folder_stems;  // told apart by their folders alone
+  std::string notice;                     // says so if any two were alike
+};
+
+// The stem, with the frame's number if the input is a video or has pages.
+std::string frame_stem(const std::string& stem, const io::Input& input, int frame);
+
+// Files that no output may replace, by whatever name or link they are reached.
+class ProtectedFiles {
+ public:
+  void add(const std::string& path);
+
+  // Throws an ArgumentError. Safe on many threads.
+  void check(const std::string& output) const;
+
+ private:
+  std::set<std::pair<std::uint64_t, std::uint64_t>> identities_;
+};
+
+// Whether two paths name one place, whether or not anything is there yet.
+bool is_same_path(const std::string& a, const std::string& b);
+bool is_folder(const std::string& path);
+
+}  // namespace kernelscope::pipeline

@@ -1,0 +1,144 @@
+#include "app/pipeline/batch/worker.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "app/pipeline/batch/regions.hpp"
+#include "app/pipeline/failure.hpp"
+
+namespace kernelscope::pipeline {
+namespace {
+
+// Pinning memory costs as much as several copies, so it waits until the batch proves long.
+constexpr std::size_t frames_before_pinning = 2;
+
+template <class Work>
+auto timed(Seconds& total, Work work) {
+  struct Timer {
+    Seconds& total;
+    Clock::time_point start;
+    ~Timer() { total += Clock::now() - start; }
+  } const timer{total, Clock::now()};
+  return work();
+}
+
+// After any other failure of CUDA's, no later frame could succeed.
+bool ends_the_batch(const std::exception& error) {
+  const auto* gpu_error = dynamic_cast<const GpuError*>(&error);
+  return gpu_error != nullptr && gpu_error->cuda_error() != cudaErrorMemoryAllocation;
+}
+
+}  // namespace
+
+Worker::Worker(const BatchPlan& plan, io::FrameStream& frames, FrameSink& sink, bool is_lone_frame)
+    : plan_(plan),
+      frames_(frames),
+      sink_(sink),
+      is_lone_frame_(is_lone_frame),
+      cpu_settings_(plan.settings) {
+  if (plan.gpu == nullptr) return;
+  cpu_settings_.version = default_version(plan.settings.operation, Memory::host).name;
+  cpu_settings_.block.reset();
+}
+
+BatchReport Worker::run(InOrder& in_order) {
+  if (reads_ids(plan_.settings)) {
+    run_on<io::Mask>(in_order);
+  } else {
+    run_on<io::Picture>(in_order);
+  }
+  return report_;
+}
+
+template <class Image>
+void Worker::run_on(InOrder& in_order) {
+  PinnedMemory pinned;
+  Image image;
+  bool is_pinned = false;
+  while (const auto frame = timed(report_.effort.decode, [&] { return frames_.next(image); })) {
+    FrameResult result{.frame = *frame};
+    if (frame->error.empty()) {
+      result.size = image.size;
+      result.notices = image.notices;
+      process(result, image.view());
+    }
+    if (!in_order.put(std::move(result))) return;
+    if (!is_pinned && lane_ && report_.effort.gpu_frames >= frames_before_pinning) {
+      image.pixels = io::Buffer(&pinned);
+      lane_->pin();
+      is_pinned = true;
+    }
+  }
+}
+
+bool Worker::takes_gpu(const io::Frame& frame) {
+  if (lane_) return true;
+  if (plan_.gpu == nullptr) return false;
+  // The first frame does wait, so that a GPU which cannot be used is always reported.
+  if (plan_.cpu_may_stand_in && frame.order > 0 && !plan_.gpu->finished()) return false;
+  return plan_.gpu->use(!plan_.cpu_may_stand_in);
+}
+
+void Worker::process(FrameResult& result, const Raster& input) {
+  const bool on_gpu = takes_gpu(result.frame);
+  try {
+    const Raster output =
+        on_gpu ? compute_on_gpu(result, input)
+               : timed(report_.effort.cpu_kernels, [&] { return compute_on_cpu(result, input); });
+    timed(report_.effort.encode, [&] { sink_.encode(result, input, output); });
+  } catch (const io::FileError& error) {
+    result.frame.error = error.what();
+  } catch (const std::exception& error) {
+    if (ends_the_batch(error)) throw;
+    result.frame.error =
+        fmt::format("{}: {}", frames_.inputs().at(result.frame.input).path, cause_of(error));
+    lane_.reset();  // what it holds may be what the other threads lack
+  }
+}
+
+Raster Worker::compute_on_cpu(FrameResult& result, const Raster& input) {
+  ++report_.effort.cpu_frames;
+  if (plan_.split) {
+    result.boxes = region_boxes(input.ids<Memory::host>(), plan_.settings.boxes,
+                                plan_.settings.label.connectivity);
+    return {};
+  }
+  cpu_chain_.load(input);
+  cpu_chain_.run(cpu_settings_);
+  collect(cpu_chain_, result);
+  return plan_.wanted_pixels ? cpu_chain_.output(*plan_.wanted_pixels) : Raster();
+}
+
+Raster Worker::compute_on_gpu(FrameResult& result, const Raster& input) {
+  if (!lane_) lane_.emplace();
+  const bool is_first = report_.effort.gpu_frames == 0;
+  detail::StageTimer timer;
+  const Raster output = lane_->run(input, plan_, report_.effort, is_first ? &timer : nullptr);
+  timed(report_.effort.download, [&] { collect(lane_->chain(), result); });
+  ++report_.effort.gpu_frames;
+  if (is_first) describe_launches(timer);
+  return output;
+}
+
+void Worker::describe_launches(detail::StageTimer& timer) {
+  report_.first_size = lane_->chain().input().size;
+  report_.first_launches = timer.collect();
+  // A first launch also loads its code, which takes far longer than a quick kernel runs.
+  constexpr Seconds quick{0.05};
+  if (!is_lone_frame_ || report_.effort.gpu_kernels > quick) return;
+  const Method method{.repeats = 5,
+                      .cold_cache = false,
+                      .budget = quick / 10,
+                      .whole_chain = true,
+                      .with_stages = true};
+  report_.first_launches = Meter(lane_->chain()).measure(plan_.settings, method).stages;
+  report_.launches_are_warm = true;
+}
+
+void Worker::collect(Chain& chain, FrameResult& result) const {
+  if (has_stage(plan_.settings, Operation::label)) result.labels = chain.label_summary();
+  if (plan_.settings.operation == Operation::boxes) result.boxes = chain.boxes();
+}
+
+}  // namespace kernelscope::pipeline

@@ -1,0 +1,39 @@
+// One thread of a batch: takes frames until none is left, each from its file to its sink.
+#pragma once
+
+#include <optional>
+
+#include "app/pipeline/batch/batch.hpp"
+#include "app/pipeline/batch/gpu_lane.hpp"
+#include "app/pipeline/batch/in_order.hpp"
+
+namespace kernelscope::pipeline {
+
+class Worker {
+ public:
+  Worker(const BatchPlan& plan, io::FrameStream& frames, FrameSink& sink, bool is_lone_frame);
+
+  // This thread's share of the report.
+  BatchReport run(InOrder& in_order);
+
+ private:
+  template <class Image>
+  void run_on(InOrder& in_order);
+  [[nodiscard]] bool takes_gpu(const io::Frame& frame);
+  void process(FrameResult& result, const Raster& input);
+  Raster compute_on_cpu(FrameResult& result, const Raster& input);
+  Raster compute_on_gpu(FrameResult& result, const Raster& input);
+  void describe_launches(detail::StageTimer& timer);
+  void collect(Chain& chain, FrameResult& result) const;
+
+  const BatchPlan& plan_;
+  io::FrameStream& frames_;
+  FrameSink& sink_;
+  bool is_lone_frame_;
+  Settings cpu_settings_;
+  Chain cpu_chain_;
+  std::optional<GpuLane> lane_;
+  BatchReport report_;
+};
+
+}  // namespace kernelscope::pipeline

@@ -1,0 +1,100 @@
+// Help, wrong calls, and what happens without a GPU.
+#include <sstream>
+#include <utility>
+
+#include "kernelscope/versions.hpp"
+#include "tests/app/cli/shell.hpp"
+
+namespace kernelscope::test {
+namespace {
+
+using Calls = Shell;
+
+TEST_F(Calls, EveryCommandHasHelpWithExamples) {
+  const std::string overview = succeeds("--help").out;
+  for (const std::string name : {"view", "gray", "blur", "sobel", "canny", "label", "boxes",
+                                 "generate", "list", "verify", "bench", "sweep", "info"}) {
+    EXPECT_TRUE(holds(overview, "  " + name + " "));
+    EXPECT_TRUE(holds(succeeds(name + " --help").out, "Examples:\n  kernelscope " + name));
+  }
+  EXPECT_TRUE(succeeds("--version").out.starts_with("kernelscope "));
+}
+
+TEST_F(Calls, AWrongCallNamesWhatIsAllowedAndWritesNothing) {
+  save("a.png", noise({8, 8}, 1));
+  const std::vector<std::pair<std::string, std::string>> calls{
+      {"cany a.png", "canny"},
+      {"canny a.png", "-o OUT"},
+      {"canny -o b.png", "no input"},
+      {"canny a.png -o b.jpg", ".png"},
+      {"canny a.png -o b.png --nonsense", "--nonsense"},
+      {"canny a.png -o b.png --blur 4", "odd"},
+      {"canny a.png -o b.png --low nan", "finite"},
+      {"canny a.png -o b.png --low -1", "0 or more"},
+      {"canny a.png -o b.png --kernel best", "reference, cpu"},
+      {"canny a.png -o b.png --block 64x64", "threads"},
+      {"canny a.png -o b.png --block 32", "WxH"},
+      {"canny a.png -o b.png --kernel cpu --block 32x8", "CPU"},
+      {"gray a.png -o b.png --range 9,1", "LO below HI"},
+      {"gray a.png a.png -o a.png", "folder"},
+      {"label a.png -o b.png --threshold 256", "otsu"},
+      {"label a.png -o b.png --connectivity 6", "8, 4"},
+      {"label a.png -o b.png --from ids", "--from threshold"},
+      {"boxes a.png --threshold 100", "--from threshold"},
+      {"boxes a.png -o b.png", "--overlay"},
+      {"boxes a.png --format xml", "coco"},
+      {"generate plaid -o b.png", "ramps"},
+      {"generate noise --size 99999x99999 -o b.png", "--max-pixels"},
+      {"verify sharpen", "sobel"},
+      {"sweep canny --kernel cpu", "list"},
+      {"bench all --kernel best", "list"}};
+  for (const auto& [call, cure] : calls) {
+    const Outcome outcome = is_refused(call);
+    EXPECT_TRUE(holds(outcome.err, cure)) << call;
+    EXPECT_EQ(lines_of(outcome.err).size(), 1U) << call;
+    EXPECT_EQ(outcome.out, "") << call;
+  }
+  EXPECT_EQ(files_in("."), Lines{"a.png"});
+}
+
+TEST_F(Calls, ListHasALineForEachVersion) {
+  const Lines lines = lines_of(succeeds("list").out);
+  std::size_t next = 0;
+  for (const Operation operation : operations()) {
+    for (const Version* version : versions(operation)) {
+      std::istringstream words(lines.at(next++));
+      std::string first;
+      std::string second;
+      words >> first >> second;
+      EXPECT_EQ(first, name_of(operation));
+      EXPECT_EQ(second, version->name);
+    }
+  }
+  EXPECT_EQ(next, lines.size());
+}
+
+TEST_F(Calls, WithNoGpuTheDefaultIsCpuAndAGpuVersionIsAnError) {
+  save("a.png", noise({8, 8}, 1));
+  const std::string hidden = "export CUDA_VISIBLE_DEVICES=; kernelscope ";
+  const Outcome fallback =
+      shell(hidden + "sobel a.png a.png -o out -q 2>&1 | grep -c 'using `cpu`'");
+  EXPECT_EQ(fallback.out, "1\n");
+  EXPECT_EQ(files_in("out").size(), 2U);
+  for (const char* call : {"sobel a.png -o b.png --kernel tuned", "sobel a.png -o b.png --device 0",
+                           "verify sobel --kernel naive", "sweep sobel"}) {
+    const Outcome outcome = shell(hidden + call);
+    EXPECT_EQ(outcome.status, 1) << call;
+    EXPECT_TRUE(holds(outcome.err, "no GPU")) << call;
+  }
+  EXPECT_EQ(read("b.png"), "");
+}
+
+TEST_F(Calls, InfoReportsEvenWithNoDisplay) {
+  const Outcome outcome = succeeds("info");
+  for (const char* fact : {"\ndriver ", "\nGPU ", "\nOpenGL ", "\ninterop      no: "}) {
+    EXPECT_TRUE(holds(outcome.out, fact));
+  }
+}
+
+}  // namespace
+}  // namespace kernelscope::test

@@ -1,0 +1,116 @@
+// kernelscope verify, bench and sweep.
+#include <set>
+
+#include "app/pipeline/user_kernel/starter.hpp"
+#include "kernelscope/versions.hpp"
+#include "tests/app/cli/shell.hpp"
+
+namespace kernelscope::test {
+namespace {
+
+class Trials : public Shell {
+ protected:
+  std::vector<Record> rows(const std::string& arguments) {
+    return records_of(succeeds(arguments + " --format csv").out);
+  }
+};
+
+TEST_F(Trials, VerifyChecksEveryVersionThatCanRunHere) {
+  std::set<std::string> checked;
+  for (Record& row : rows("verify all --size 203x67")) {
+    EXPECT_EQ(row["result"], "ok");
+    checked.insert(row["op"] + " " + row["kernel"]);
+  }
+  std::set<std::string> expected;
+  for (const Operation operation : operations()) {
+    for (const Version* version : versions(operation)) {
+      if (version->on_gpu() && !missing_gpu().empty()) continue;
+      expected.insert(std::string(name_of(operation)).append(" ").append(version->name));
+    }
+  }
+  EXPECT_EQ(checked, expected);
+}
+
+TEST_F(Trials, OneInputServesAllSixOperations) {
+  SKIP_WITHOUT_DATA();
+  EXPECT_TRUE(
+      holds(succeeds(R"(verify all "$DATA/photos/rocket.jpg")").out, "boxes --from threshold"));
+  EXPECT_TRUE(
+      holds(succeeds(R"(verify all "$DATA/masks/ncolor_cells_u16.png")").out, "32-bit ids"));
+}
+
+TEST_F(Trials, BenchTilesItsInputAndTimesEachWidthOfId) {
+  save("mask.png", dots({9, 9}));
+  auto timed = rows("bench boxes mask.png --size 64x48 --id-bits 8,32 --kernel cpu --repeat 3");
+  ASSERT_EQ(timed.size(), 2U);
+  EXPECT_EQ(timed[0]["id_bits"], "8");
+  EXPECT_EQ(timed[1]["id_bits"], "32");
+  EXPECT_EQ(timed[1]["width"], "64");
+  EXPECT_EQ(timed[1]["height"], "48");
+  EXPECT_EQ(timed[1]["samples"], "3");
+  EXPECT_GT(std::stod(timed[1]["median_us"]), 0);
+  EXPECT_TRUE(timed[1].contains("block") && timed[1].contains("floor_us"));
+}
+
+TEST_F(Trials, BenchChainPrintsJson) {
+  const std::string json =
+      succeeds("bench chain --size 40x30 --repeat 1 --only cpu --format json").out;
+  EXPECT_TRUE(
+      json.starts_with("[\n  {\"op\": \"chain\", \"kernel\": \"reference\", \"block\": null"))
+      << json;
+  EXPECT_TRUE(holds(json, "},\n  {"));
+  EXPECT_TRUE(json.ends_with("}\n]\n"));
+}
+
+TEST_F(Trials, BenchGivesTheFloorTheTransfersAndEachStage) {
+  SKIP_WITHOUT_GPU();
+  std::set<std::string> stages;
+  for (Record& row : rows("bench canny --size 640x480 --only gpu --repeat 5 --stages")) {
+    EXPECT_GT(std::stod(row["median_us"]), 0);
+    if (!row["stage"].empty()) {
+      stages.insert(row["stage"]);
+      continue;
+    }
+    for (const char* key : {"floor_us", "speedup", "upload_us", "download_us", "startup_us"}) {
+      EXPECT_GT(std::stod(row[key]), 0) << key;
+    }
+  }
+  EXPECT_GE(stages.size(), 4U);
+}
+
+TEST_F(Trials, BenchGivesUpOnAVersionThatTakesTooLongAndGoesOn) {
+  SKIP_WITHOUT_GPU();
+  auto timed = rows(
+      "bench canny --pattern spiral --blur 0 --size 1024x1024 --kernel naive,tuned --timeout 0.01");
+  ASSERT_EQ(timed.size(), 2U);
+  EXPECT_TRUE(holds(timed[0]["note"], "gave up"));
+  EXPECT_GT(std::stod(timed[1]["median_us"]), 0);
+}
+
+TEST_F(Trials, SweepCoversTheShapesFrom8x1To32x32) {
+  SKIP_WITHOUT_GPU();
+  std::set<std::string> blocks;
+  for (Record& row : rows("sweep sobel --kernel naive --size 320x200 --repeat 3")) {
+    EXPECT_GT(std::stod(row["floor_us"]), 0);
+    blocks.insert(row["block"]);
+  }
+  EXPECT_TRUE(blocks.contains("8x1") && blocks.contains("32x32") && blocks.contains("1024x1"));
+}
+
+TEST_F(Trials, AKernelOfYourOwnIsCheckedAndTimedLikeTheOthers) {
+  SKIP_WITHOUT_GPU();
+  shell("mv " + user_kernel::write_starter(Operation::sobel, path(".")) + " mine.cu");
+  EXPECT_EQ(rows("verify all --kernel mine.cu --size 203x67").at(0)["result"], "ok");
+  auto timed = rows("bench sobel --kernel mine.cu --size 203x67 --repeat 3");
+  ASSERT_EQ(timed.size(), 3U);
+  EXPECT_EQ(timed[2]["kernel"], "mine.cu");
+  EXPECT_GT(rows("sweep sobel --kernel mine.cu --size 203x67 --repeat 3").size(), 4U);
+  is_refused("verify blur --kernel mine.cu");
+
+  shell("sed 's/255/200/g' mine.cu > wrong.cu");
+  EXPECT_TRUE(holds(fails("verify sobel --kernel wrong.cu --pattern noise --size 203x67").out,
+                    "first at row "));
+}
+
+}  // namespace
+}  // namespace kernelscope::test
