@@ -24,7 +24,7 @@ void add_output_options(Command& command, BoxesOptions& options) {
 }
 
 void add_dataset_options(Command& command, BoxesOptions& options) {
-  command.section("Datasets");
+  command.section("DATASETS");
   command.option("--ignore", "ID,...", "Ids that get no box", [&options](const auto& text) {
     for (const std::string& part : split_list(text)) {
       // Negative ids never get one, so naming them does no harm.

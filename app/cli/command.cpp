@@ -7,6 +7,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <sstream>
+#include <utility>
 
 #include "app/cli/console.hpp"
 #include "kernelscope/error.hpp"
@@ -33,11 +34,22 @@ std::string examples_of(const Description& description) {
   return text;
 }
 
-// CLI11 would read a file's name such as [a,b] or {} as a list, so those pass through it marked.
+// CLI11 would read a file named [a,b] or {} as a list, and gives what follows `--` to the program
+// rather than to the command. Such words pass through it behind a mark.
 constexpr char mark = '\x1f';
 
-std::string marked(const std::string& word) {
-  return word.starts_with('[') || word == "{}" || word.starts_with(mark) ? mark + word : word;
+// Last first, as CLI11 takes them.
+std::vector<std::string> marked_and_reversed(const std::vector<std::string>& arguments) {
+  std::vector<std::string> words;
+  bool past_options = false;
+  for (const std::string& word : arguments) {
+    if (word == "--" && !std::exchange(past_options, true)) continue;
+    const bool is_special =
+        word.starts_with('[') || word == "{}" || word == "++" || word.starts_with(mark);
+    words.push_back(past_options || is_special ? mark + word : word);
+  }
+  std::ranges::reverse(words);
+  return words;
 }
 
 std::string unmarked(const std::string& word) {
@@ -126,7 +138,7 @@ Program::~Program() = default;
 
 Command Program::add(const Description& description, std::function<int()> run) {
   CLI::App* app = app_->add_subcommand(description.name, description.summary);
-  app->group("Commands")->footer(examples_of(description));
+  app->group("COMMANDS")->footer(examples_of(description));
   app->set_version_flag("--version", "kernelscope " KERNELSCOPE_VERSION, "Print the version");
   commands_.push_back({description.name, app, std::move(run)});
   return Command(*app);
@@ -156,9 +168,7 @@ int Program::run(std::vector<std::string> arguments) {
   const Entry* entry = find(arguments.front());
   CLI::App& app = entry != nullptr ? *entry->app : *app_;
   try {
-    std::ranges::transform(arguments, arguments.begin(), marked);
-    std::ranges::reverse(arguments);  // as CLI11 takes them
-    app_->parse(arguments);
+    app_->parse(marked_and_reversed(arguments));
   } catch (const CLI::Success& request) {
     std::ostringstream text;
     app_->exit(request, text, text);

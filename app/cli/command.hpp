@@ -40,7 +40,7 @@ class Command {
 
  private:
   CLI::App* app_;
-  std::string section_ = "Options";
+  std::string section_ = "OPTIONS";
 };
 
 struct Description {

@@ -17,6 +17,7 @@ void add_list(Program& program);
 void add_verify(Program& program);
 void add_bench(Program& program);
 void add_sweep(Program& program);
+void add_new_kernel(Program& program);
 void add_info(Program& program);
 
 }  // namespace kernelscope::cli

@@ -41,7 +41,7 @@ io::Range parse_range(const std::string& text) {
 
 void StageOptions::add_to(Command& command, std::span<const Operation> for_operations) {
   const Operation last = *std::ranges::max_element(for_operations);
-  command.section("Stages");
+  command.section("STAGES");
   command.option("--weights", "opencv|fast", "Gray's weights [opencv]", [this](const auto& text) {
     weights_ = parse_choice<GrayWeights>(
         text, {{"opencv", GrayWeights::opencv}, {"fast", GrayWeights::fast}});
@@ -148,7 +148,7 @@ std::optional<Operation> StageOptions::implied_operation() const {
 }
 
 void VersionOptions::add_to(Command& command, const std::string& kernel_help) {
-  command.section("Version");
+  command.section("VERSION");
   command.option("--kernel", "NAME", kernel_help, kernel);
   command.option("--block", "WxH", "The CUDA block's shape [the version's own]",
                  [this](const auto& text) {
@@ -164,7 +164,7 @@ void add_device_option(Command& command, std::optional<int>& device) {
 }
 
 void add_read_options(Command& command, io::ReadOptions& options, bool with_ids) {
-  command.section("Reading");
+  command.section("READING");
   command.option("--range", "LO,HI", "The stored values of a picture that become 0 and 255",
                  [&options](const auto& text) { options.range = parse_range(text); });
   if (with_ids) {

@@ -37,7 +37,7 @@ void SubjectOptions::add_arguments(Command& command) {
 }
 
 void SubjectOptions::add_options(Command& command) {
-  command.section("Input");
+  command.section("INPUT");
   command.option("--size", "WxH",
                  fmt::format("Tile or cut the input to this size [its own; {} for a pattern]",
                              to_text(generated_size_)),

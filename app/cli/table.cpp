@@ -6,18 +6,9 @@
 #include <cmath>
 
 #include "app/cli/console.hpp"
+#include "app/io/text.hpp"
 
 namespace kernelscope::cli {
-namespace {
-
-std::string csv_field(const std::string& text) {
-  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
-
-}  // namespace
 
 void Table::caption(std::string_view text) {
   if (format_ != TableFormat::table) {
@@ -78,8 +69,8 @@ std::string Table::text_of(const Column& column, const Row& row) const {
   } else if (format_ == TableFormat::table) {
     text = cell->second.text;
   } else {
-    text = format_ == TableFormat::csv ? csv_field(cell->second.text)
-                                       : fmt::format("{:?}", cell->second.text);
+    text = format_ == TableFormat::csv ? io::csv_field(cell->second.text)
+                                       : io::json_string(cell->second.text);
   }
   return format_ == TableFormat::json ? fmt::format("\"{}\": {}", column.key, text) : text;
 }

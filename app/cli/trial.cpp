@@ -33,7 +33,7 @@ void TrialOptions::add_to(Command& command, const std::string& default_kernels) 
     only = parse_choice<Memory>(text, {{"gpu", Memory::device}, {"cpu", Memory::host}});
   });
   subjects.add_options(command);
-  command.section("Options");
+  command.section("OPTIONS");
 }
 
 Trial::Trial(TrialOptions& options, std::vector<std::string> beside_file)

@@ -1,7 +1,6 @@
 // kernelscope verify, bench and sweep.
 #include <set>
 
-#include "app/pipeline/user_kernel/starter.hpp"
 #include "kernelscope/versions.hpp"
 #include "tests/app/cli/shell.hpp"
 
@@ -97,9 +96,17 @@ TEST_F(Trials, SweepCoversTheShapesFrom8x1To32x32) {
   EXPECT_TRUE(blocks.contains("8x1") && blocks.contains("32x32") && blocks.contains("1024x1"));
 }
 
+TEST_F(Trials, NewKernelNeverReplacesAFile) {
+  write("my_sobel.cu", "mine");
+  const Lines printed = lines_of(succeeds("new-kernel sobel").out);
+  ASSERT_EQ(printed.size(), 1U);
+  EXPECT_TRUE(holds(read(printed[0]), "__global__"));
+  EXPECT_EQ(read("my_sobel.cu"), "mine");
+}
+
 TEST_F(Trials, AKernelOfYourOwnIsCheckedAndTimedLikeTheOthers) {
   SKIP_WITHOUT_GPU();
-  shell("mv " + user_kernel::write_starter(Operation::sobel, path(".")) + " mine.cu");
+  shell(R"sh(mv "$(kernelscope new-kernel sobel)" mine.cu)sh");
   EXPECT_EQ(rows("verify all --kernel mine.cu --size 203x67").at(0)["result"], "ok");
   auto timed = rows("bench sobel --kernel mine.cu --size 203x67 --repeat 3");
   ASSERT_EQ(timed.size(), 3U);

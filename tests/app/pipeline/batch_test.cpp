@@ -24,14 +24,19 @@ struct Recorder : FrameSink {
   std::vector<std::size_t> orders;
 };
 
+FrameResult frame_at(std::size_t order, std::size_t boxes = 0) {
+  FrameResult result;
+  result.frame.order = order;
+  result.boxes.resize(boxes);
+  return result;
+}
+
 TEST(InOrder, AThreadFarAheadIsReleasedByTheFrameBeforeIt) {
   Recorder recorder;
   InOrder in_order(recorder);
-  EXPECT_TRUE(in_order.put({.frame = {.order = 2}}));
-  std::jthread ahead([&] {
-    EXPECT_TRUE(in_order.put({.frame = {.order = 1}, .boxes = std::vector<Box>(1'000'000)}));
-  });
-  EXPECT_TRUE(in_order.put({.frame = {.order = 0}}));
+  EXPECT_TRUE(in_order.put(frame_at(2)));
+  std::jthread ahead([&] { EXPECT_TRUE(in_order.put(frame_at(1, 1'000'000))); });
+  EXPECT_TRUE(in_order.put(frame_at(0)));
   ahead.join();
   EXPECT_EQ(recorder.orders, (std::vector<std::size_t>{0, 1, 2}));
 }
@@ -39,10 +44,10 @@ TEST(InOrder, AThreadFarAheadIsReleasedByTheFrameBeforeIt) {
 TEST(InOrder, AFailureToDeliverEndsTheBatchForEveryThread) {
   Recorder recorder;
   InOrder in_order(recorder);
-  std::jthread ahead([&] {
-    EXPECT_FALSE(in_order.put({.frame = {.order = 1}, .boxes = std::vector<Box>(1'000'000)}));
-  });
-  EXPECT_FALSE(in_order.put({.frame = {.error = "full"}}));
+  std::jthread ahead([&] { EXPECT_FALSE(in_order.put(frame_at(1, 1'000'000))); });
+  FrameResult undeliverable = frame_at(0);
+  undeliverable.frame.error = "full";
+  EXPECT_FALSE(in_order.put(undeliverable));
   ahead.join();
   EXPECT_THROW(in_order.rethrow(), Error);
   EXPECT_TRUE(recorder.orders.empty());

@@ -1,0 +1,33 @@
+// kernelscope new-kernel: writes a working kernel to start your own from.
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "app/pipeline/user_kernel/starter.hpp"
+
+namespace kernelscope::cli {
+namespace {
+
+struct NewKernelOptions {
+  std::string operation;
+  std::string folder = ".";
+};
+
+int new_kernel(const NewKernelOptions& options) {
+  print_result(user_kernel::write_starter(find_operation(options.operation), options.folder) +
+               '\n');
+  return exit_success;
+}
+
+}  // namespace
+
+void add_new_kernel(Program& program) {
+  const auto options = std::make_shared<NewKernelOptions>();
+  Command command = program.add({"new-kernel",
+                                 "Write a working .cu file to edit, and print its path",
+                                 {"sobel", "boxes kernels/"}},
+                                [options] { return new_kernel(*options); });
+  command.required_argument("OP", "gray, blur, sobel, canny or boxes", options->operation);
+  command.optional_argument("FOLDER", "Where to write it; no file is replaced [.]",
+                            options->folder);
+}
+
+}  // namespace kernelscope::cli
