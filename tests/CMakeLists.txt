@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 
 add_subdirectory(support)
 add_subdirectory(gpu)
+add_subdirectory(bench)
 add_subdirectory(app/io)
 add_subdirectory(app/user_kernel)
 add_subdirectory(app/pipeline)
