@@ -79,7 +79,11 @@ void Command::option(const std::string& names, const std::string& value, const s
     }
     return true;
   };
-  app_->add_option(names, set_each, help)->option_text(value)->take_all()->group(section_);
+  app_->add_option(names, set_each, help)
+      ->option_text(value)
+      ->type_name("value")
+      ->take_all()
+      ->group(section_);
 }
 
 void Command::option(const std::string& names, const std::string& value, const std::string& help,
@@ -155,6 +159,7 @@ void Program::supply_command(std::vector<std::string>& arguments) const {
     if (find(first) != nullptr || asks_about_program(first)) return;
     if (looks_like_command(first)) {
       std::vector<std::string> names;
+      names.reserve(commands_.size());
       for (const Entry& entry : commands_) names.push_back(entry.name);
       throw ArgumentError(fmt::format("'{}' is neither a command nor a file; the commands are {}",
                                       first, fmt::join(names, ", ")));

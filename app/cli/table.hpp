@@ -5,6 +5,8 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace kernelscope::cli {
@@ -20,7 +22,7 @@ struct Column {
 
 struct Cell {
   Cell(std::string_view text) : text(text) {}
-  Cell(const std::string& text) : text(text) {}
+  Cell(std::string text) : text(std::move(text)) {}
   Cell(const char* text) : text(text) {}
   template <class Number>
     requires std::is_arithmetic_v<Number>

@@ -36,6 +36,7 @@ TEST_F(Calls, AWrongCallNamesWhatIsAllowedAndWritesNothing) {
       {"canny a.png -o b.png --block 32", "WxH"},
       {"canny a.png -o b.png --kernel cpu --block 32x8", "CPU"},
       {"gray a.png -o b.png --range 9,1", "LO below HI"},
+      {"gray a.png -o b.png --format tif", "extension"},
       {"gray a.png a.png -o a.png", "folder"},
       {"label a.png -o b.png --threshold 256", "otsu"},
       {"label a.png -o b.png --connectivity 6", "8, 4"},

@@ -75,10 +75,10 @@ TEST(OutputNames, NoTwoOfManyAlikeShareOneOrLeaveTheFolder) {
   const Names folders{"", "a/", "a/b/", "../", "/", "./a/"};
   const Names files{"x", "x.png", "x.jpg", "x.png.png", "x.png-2.png"};
   for (std::uint32_t seed = 0; seed < 100; ++seed) {
-    std::vector<io::Input> inputs;
-    for (std::uint32_t i = 0; i < 2 + seed % 12; ++i) {
-      inputs.push_back(named(folders[test::scramble(i, 0, seed) % folders.size()] +
-                             files[test::scramble(i, 1, seed) % files.size()]));
+    std::vector<io::Input> inputs(2 + seed % 12);
+    for (std::uint32_t i = 0; i < inputs.size(); ++i) {
+      inputs[i] = named(folders[test::scramble(i, 0, seed) % folders.size()] +
+                        files[test::scramble(i, 1, seed) % files.size()]);
     }
     const Names stems = OutputNames(inputs).stems;
     EXPECT_EQ(std::set(stems.begin(), stems.end()).size(), inputs.size()) << seed;
