@@ -191,6 +191,8 @@ std::string PhotoIndex::photo_of(const Input& mask) const {
   const fs::path place = fs::path(mask.relative).parent_path();
   std::string stem(without_extension(name_of(mask.relative)));
   for (std::size_t cut = stem.size(); cut != std::string::npos; cut = stem.find_last_of("_-. ")) {
+    // A number is no suffix: frame_2 is not the mask of frame.
+    if (cut + 1 < stem.size() && is_digit(stem[cut + 1])) break;
     stem.resize(cut);
     std::vector<std::string> photos;
     std::vector<std::string> mirrored;  // in the same subfolder as the mask

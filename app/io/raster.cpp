@@ -38,8 +38,7 @@ void gather(const std::uint8_t* first, std::ptrdiff_t across, std::ptrdiff_t dow
 
 }  // namespace
 
-void Raster::allocate(const Layout& layout, double pixels_held) {
-  const auto [width, height, new_channels, new_type] = layout;
+void Raster::check_size(std::uint64_t width, std::uint64_t height) const {
   if (width == 0 || height == 0) fail("the image is {}x{}, so it has no pixels", width, height);
   constexpr std::uint64_t longest_side = std::numeric_limits<int>::max();
   if (std::max(width, height) > longest_side) {
@@ -48,6 +47,11 @@ void Raster::allocate(const Layout& layout, double pixels_held) {
   if (std::cmp_greater(width * height, max_pixels)) {
     fail("{}x{} is past the limit of {} pixels; --max-pixels raises it", width, height, max_pixels);
   }
+}
+
+void Raster::allocate(const Layout& layout, double pixels_held) {
+  const auto [width, height, new_channels, new_type] = layout;
+  check_size(width, height);
   const auto pixels = static_cast<double>(width * height);
   if (pixels > pixels_held) {
     fail("the file is cut short or corrupt: its header promises {}x{} pixels, more than it holds",

@@ -37,8 +37,11 @@ struct Layout {
 struct Raster {
   Raster(Buffer& buffer, std::int64_t limit) : samples(buffer), max_pixels(limit) {}
 
-  // Refuses an empty image, one past the pixel limit, and one of more than `pixels_held`, the most
-  // that the file's bytes could expand to. Only then does it allocate.
+  // Refuses an empty image, and one past the pixel limit.
+  void check_size(std::uint64_t width, std::uint64_t height) const;
+
+  // Also refuses more than `pixels_held`, the most that the file's bytes could expand to. Only then
+  // does it allocate.
   void allocate(const Layout& layout, double pixels_held);
 
   [[nodiscard]] std::size_t pixel_bytes() const {

@@ -137,6 +137,7 @@ void read_converted(const TiffFile& file, const Page& page, Raster& raster) {
 
 void allocate(const TiffFile& file, const Source& source, const Page& page, const Layout& layout,
               Raster& raster) {
+  raster.check_size(page.width, page.height);
   const std::uint32_t blocks =
       page.tiled ? TIFFNumberOfTiles(file.get()) : TIFFNumberOfStrips(file.get());
   for (std::uint32_t i = 0; i < blocks; ++i) {
