@@ -9,8 +9,7 @@
 namespace kernelscope::detail::blur {
 namespace {
 
-constexpr int rows_per_warp = 8;
-constexpr int max_warps = 8;
+constexpr int rows_per_warp = 4;
 
 // Past this radius the window no longer fits in registers, and is read from shared memory.
 constexpr int max_register_radius = 4;
@@ -96,36 +95,33 @@ __device__ uint4 sum_along_row(const Pairs& sums, const Weights<radius>& weights
 }
 
 template <int radius>
-__global__ void __launch_bounds__(max_warps* warp_size)
+__global__ void __launch_bounds__(max_strip_warps* warp_size)
     walk_strips(Plane<const u8> gray, Plane<u8> blurred, Weights<radius> weights, int rows) {
   const Strip strip = stage_strip<reflect>(gray, rows, radius);
-  const auto store = [&](int row, uint4 pixels) {
-    store_pixels(blurred, strip.x, strip.y + row, pixels, Strip::place());
+  const auto blur = [&](auto window) {
+    return sum_along_row(sum_columns(window, weights), weights);
   };
 
   if constexpr (radius == 0) {
-    for (int row = 0; row < strip.rows; ++row) store(row, strip.row(row).get());
+    strip.write<1>(blurred, [&](int row) { return strip.row(row).get(); });
   } else if constexpr (radius <= max_register_radius) {
     Pairs window[2 * radius + 1];
     for (int j = 1; j <= 2 * radius; ++j) window[j] = widen(strip.row(j - 1 - radius));
-#pragma unroll 4
-    for (int row = 0; row < strip.rows; ++row) {
+    strip.write<4>(blurred, [&](int row) {
       for (int j = 0; j < 2 * radius; ++j) window[j] = window[j + 1];
       window[2 * radius] = widen(strip.row(row + radius));
-      store(row, sum_along_row(sum_columns([&](int j) { return window[j]; }, weights), weights));
-    }
+      return blur([&](int j) { return window[j]; });
+    });
   } else {
-#pragma unroll 1
-    for (int row = 0; row < strip.rows; ++row) {
-      const auto window = [&](int j) { return widen(strip.row(row + j - radius)); };
-      store(row, sum_along_row(sum_columns(window, weights), weights));
-    }
+    strip.write<1>(blurred, [&](int row) {
+      return blur([&](int j) { return widen(strip.row(row + j - radius)); });
+    });
   }
 }
 
 void run(const Job& job, const Context& context) {
   with_fixed_radius(job, [&](auto radius, const Job& fixed) {
-    context.launch("walk strips", walk_strips<radius()>, strip_grid(context, rows_per_warp, radius),
+    context.launch("smooth", walk_strips<radius()>, strip_grid(context, rows_per_warp, radius),
                    job.gray, job.blurred, pack<radius()>(fixed.taps), rows_per_warp);
   });
 }
@@ -134,8 +130,8 @@ void run(const Job& job, const Context& context) {
 
 Rung<Job> tuned() {
   return {{.summary = "A thread walks down 16 columns in registers, two pixels an instruction.",
-           .stages = {"walk strips"},
-           .blocks = stacked_warps(4, max_warps)},
+           .stages = {"smooth"},
+           .blocks = stacked_warps(4, max_strip_warps)},
           run};
 }
 

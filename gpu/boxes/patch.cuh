@@ -1,106 +1,147 @@
-// A thread's patch of a mask: 16 bytes of each of a few rows, held in registers.
+// A thread's 8x8 patch of a mask, held in registers as bit planes.
 //
-// A set of its pixels is one 64-bit mask, row by row, so the bounds and the area of an id come
-// from a few bit counts however many pixels it has.
+// A set of its pixels is 64 bits, a byte for each column. Plane k is the set whose ids have bit k,
+// so the pixels of an id are an AND over the planes, and their bounds and area a few bit counts.
+// Only the bytes of the ids that vary are turned into planes, and in most patches none does.
 #pragma once
 
 #include "gpu/boxes/bounds.cuh"
-#include "gpu/runtime/vectors.cuh"
+#include "gpu/boxes/patch_rows.cuh"
 
 namespace kernelscope::detail::boxes {
 
+// Columns 0 to 3, and 4 to 7.
+struct PixelSet {
+  u32 left;
+  u32 right;
+
+  [[nodiscard]] __device__ bool any() const { return (left | right) != 0; }
+  [[nodiscard]] __device__ PixelSet without(PixelSet other) const {
+    return {left & ~other.left, right & ~other.right};
+  }
+  // As 8 column + row.
+  [[nodiscard]] __device__ u32 first() const {
+    const u32 half = left != 0 ? left : right;
+    return highest_bit(half & -half) + (left != 0 ? 0 : 32);
+  }
+  [[nodiscard]] __device__ u32 last() const {
+    return highest_bit(right != 0 ? right : left) + (right != 0 ? 32 : 0);
+  }
+};
+
+// In each byte of eight words, bit k of word r trades places with bit r of word k.
+__device__ inline void transpose_bits(u32 (&words)[8]) {
+#pragma unroll
+  for (int distance = 4; distance >= 1; distance /= 2) {
+    const u32 low = ~0U / ((1U << distance) + 1);
+#pragma unroll
+    for (int i = 0; i < 8; ++i) {
+      if ((i & distance) != 0) continue;
+      const u32 a = words[i];
+      const u32 b = words[i + distance];
+      words[i] = select_bits(low, a, b << distance);
+      words[i + distance] = select_bits(low, a >> distance, b);
+    }
+  }
+}
+
+// The whole warp makes its patches together.
 template <class Id>
 class Patch {
  public:
-  static constexpr int columns = vector_bytes / sizeof(Id);
-  static constexpr int rows = sizeof(Id) == 1 ? 4 : 8;
-
-  __device__ Patch(Plane<const Id> ids, int x, int y) : ids_(ids), x_(x), y_(y) {
-    const int available = (ids.width - x) * static_cast<int>(sizeof(Id));
-    const auto start = [&](int row) { return reinterpret_cast<const u8*>(&ids(x, y + row)); };
-    if (has_aligned_rows(ids) && ids.contains(x + columns - 1, y + rows - 1)) {
-      for (int row = 0; row < rows; ++row) rows_[row] = load_aligned<1>(start(row));
-      return;
+  __device__ explicit Patch(const PatchRows<Id>& loaded)
+      : ids_(loaded.ids),
+        x_(loaded.x),
+        y_(loaded.y),
+        corner_id_(static_cast<Id>(loaded.rows[0].words[0])) {
+    u32 differences = 0;
+    for (const Row& row : loaded.rows) {
+      for (int i = 0; i < PatchRows<Id>::words_per_row; ++i)
+        differences |= row.words[i] ^ corner_id_ * each_id;
     }
-    for (int row = 0; row < rows; ++row) {
-      if (ids.contains(x, y + row)) prefetch(start(row));
-    }
-#pragma unroll
-    for (int row = 0; row < rows; ++row) {
-      rows_[row] = ids.contains(x, y + row) ? load_ragged<1>(start(row), available) : Vector{};
-    }
+    slice<0>(loaded.rows, differences);
   }
 
-  [[nodiscard]] __device__ u64 in_image() const {
-    const int rows_inside = min(ids_.height - y_, rows);
-    if (rows_inside <= 0) return 0;
-    constexpr u64 first_column = ~u64{0} / ((1U << columns) - 1);
-    return low_bits(min(ids_.width - x_, columns)) * (first_column >> (64 - rows_inside * columns));
+  [[nodiscard]] __device__ PixelSet in_image() const {
+    const u32 rows = (low_bits(ids_.height - y_) & 0xff) * 0x01010101;
+    const int bits = patch_side * (ids_.width - x_);
+    return {rows & low_bits(bits), rows & low_bits(bits - 32)};
   }
 
-  [[nodiscard]] __device__ u32 first_id() const { return static_cast<Id>(rows_[0].words[0]); }
+  // Whether any patch of the warp holds more than one id.
+  [[nodiscard]] __device__ bool varies() const { return varying_bits_ != 0; }
 
   // Registers cannot be indexed, so this reads the pixel again, from the L1 cache.
-  [[nodiscard]] __device__ u32 id_of_first(u64 pixels) const {
-    const u32 bit = __ffsll(static_cast<long long>(pixels)) - 1;
-    return ids_(x_ + bit % columns, y_ + bit / columns);
+  [[nodiscard]] __device__ u32 id_of_last(PixelSet pixels) const {
+    if (!varies() || !pixels.any()) return corner_id_;
+    return ids_(x_ + pixels.last() / patch_side, y_ + pixels.last() % patch_side);
   }
 
-  [[nodiscard]] __device__ bool is_all(u32 id) const {
-    u32 differences = 0;
-    for (const Vector& row : rows_) {
-      for (const u32 word : row.words) differences |= word ^ id * each_id;
-    }
-    return differences == 0;
-  }
-
-  [[nodiscard]] __device__ u64 pixels_of(u32 id) const {
-    u64 pixels = 0;
+  [[nodiscard]] __device__ PixelSet pixels_of(u32 id, PixelSet among) const {
 #pragma unroll
-    for (int row = 0; row < rows; ++row) pixels |= u64{matches(rows_[row], id)} << (row * columns);
-    return pixels;
+    for (int byte = 0; byte < id_bytes; ++byte) {
+      if ((varying_bits_ >> (8 * byte) & 1) == 0) continue;
+#pragma unroll
+      for (int bit = 0; bit < 8; ++bit) {
+        const auto wanted = static_cast<u32>(static_cast<int>(id << (31 - 8 * byte - bit)) >> 31);
+        among.left &= ~(planes_[byte][0][bit] ^ wanted);
+        among.right &= ~(planes_[byte][1][bit] ^ wanted);
+      }
+    }
+    return ((id ^ corner_id_) & ~varying_bits_) == 0 ? among : PixelSet{};
   }
 
-  [[nodiscard]] __device__ Bounds bounds_of(u64 pixels) const {
-    u32 any_row = static_cast<u32>(pixels) | static_cast<u32>(pixels >> 32);
-    for (int shift = 16; shift >= columns; shift /= 2) any_row |= any_row >> shift;
-    any_row &= (1U << columns) - 1;
-    const u32 first = __ffsll(static_cast<long long>(pixels)) - 1;
-    const u32 last = 63 - __clzll(static_cast<long long>(pixels));
-    return Bounds::of(x_ + lowest_bit(any_row), y_ + first / columns,
-                      x_ + 31 - __clz(static_cast<int>(any_row)), y_ + last / columns,
-                      __popcll(pixels));
+  [[nodiscard]] __device__ Bounds bounds_of(PixelSet pixels) const {
+    u32 rows = pixels.left | pixels.right;
+    rows |= rows >> 16;
+    rows = (rows | rows >> 8) & 0xff;
+    return Bounds::of(x_ + pixels.first() / patch_side, y_ + highest_bit(rows & -rows),
+                      x_ + pixels.last() / patch_side, y_ + highest_bit(rows),
+                      __popc(pixels.left) + __popc(pixels.right));
   }
 
  private:
+  static constexpr int id_bytes = sizeof(Id);
+  using Row = typename PatchRows<Id>::Row;
+
   // A 1 in the lowest bit of each id of a word.
   static constexpr u32 each_id = ~0U / static_cast<Id>(~0U);
 
-  // The top bit of each id of the word that equals `id`.
-  __device__ static u32 equal_flags(u32 word, u32 id) {
-    constexpr u32 top_bits = each_id << (8 * sizeof(Id) - 1);
-    const u32 difference = word ^ id * each_id;
-    return ~(((difference & ~top_bits) + ~top_bits) | difference) & top_bits;
+  // One byte of each of four ids.
+  template <int byte>
+  __device__ static u32 four_bytes(const u32* words) {
+    if constexpr (id_bytes == 1) {
+      return words[0];
+    } else if constexpr (id_bytes == 2) {
+      return __byte_perm(words[0], words[1], 0x6420 + 0x1111 * byte);
+    } else {
+      return gather_bytes<byte>(words[0], words[1], words[2], words[3]);
+    }
   }
 
-  __device__ static u32 matches(const Vector& row, u32 id) {
-    const auto flags = [&](int i) { return equal_flags(row.words[i], id); };
-    if constexpr (sizeof(Id) == 1) {
-      return gather_top_bits(flags(0), flags(1)) | gather_top_bits(flags(2), flags(3)) << 8;
-    } else if constexpr (sizeof(Id) == 2) {
-      return gather_top_bits(__byte_perm(flags(0), flags(1), 0x7531),
-                             __byte_perm(flags(2), flags(3), 0x7531));
-    } else {
-      u32 bits = 0;
-      for (int i = 0; i < 4; ++i) bits |= row.words[i] == id ? 1U << i : 0;
-      return bits;
+  // Makes the planes of this byte of the ids, and of those above it.
+  template <int byte>
+  __device__ void slice(const Row (&rows)[patch_side], u32 differences) {
+    constexpr u32 bits = 0xffU << (8 * byte);
+    if (any_lane((differences & bits * each_id) != 0)) {
+      varying_bits_ |= bits;
+#pragma unroll
+      for (int half = 0; half < 2; ++half) {
+        for (int row = 0; row < patch_side; ++row) {
+          planes_[byte][half][row] = four_bytes<byte>(rows[row].words + half * id_bytes);
+        }
+        transpose_bits(planes_[byte][half]);
+      }
     }
+    if constexpr (byte + 1 < id_bytes) slice<byte + 1>(rows, differences);
   }
 
   Plane<const Id> ids_;
   int x_;
   int y_;
-  Vector rows_[rows];
+  u32 corner_id_;
+  u32 varying_bits_ = 0;
+  u32 planes_[id_bytes][2][8];
 };
 
 }  // namespace kernelscope::detail::boxes

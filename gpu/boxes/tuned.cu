@@ -1,7 +1,6 @@
 // Boxes, tuned: a vote for each id in a patch, not for each pixel.
 //
-// A thread loads a patch with 16-byte loads (patch.cuh). Most patches hold one id, and cost one
-// comparison a word. Otherwise it takes the ids out one at a time, comparing whole words. Lanes
+// A thread holds 64 pixels as bit planes (patch.cuh), and takes their ids out one at a time. Lanes
 // that agree merge their votes, and the block merges those in shared memory. With 8-bit ids both
 // tables have a slot for every id, so nothing is hashed.
 #include "gpu/boxes/block_table.cuh"
@@ -42,10 +41,10 @@ class ByteTable {
   u32 values_[byte_ids * Bounds::fields];
 };
 
-// Merges the lanes that share the first voter's id into that lane, and says who still has to vote.
+// Merges the lanes that share the last voter's id into that lane, and says who still has to vote.
 // Merging every group would take a turn each, and cost more than the atomics that it saves.
 __device__ bool merge_leading_id(u32 voters, u32 id, Bounds& bounds) {
-  const int leader = lowest_bit(voters);
+  const int leader = highest_bit(voters);
   const bool has_vote = (voters >> lane() & 1) != 0;
   const bool follows = id == __shfl_sync(all_lanes, id, leader) && has_vote;
   const Bounds merged = merge_lanes(all_lanes, follows ? bounds : Bounds{});
@@ -53,38 +52,12 @@ __device__ bool merge_leading_id(u32 voters, u32 id, Bounds& bounds) {
   return has_vote && (!follows || lane() == leader);
 }
 
-template <class Id>
-__global__ void __launch_bounds__(max_threads)
-    vote(Plane<const Id> ids, IdFilter is_object, ImageTable image_table) {
-  __shared__ std::conditional_t<sizeof(Id) == 1, ByteTable, BlockTable<layout, 256>> table;
-  wait_for_previous_kernel();
-  const Patch<Id> patch(ids, grid_column() * Patch<Id>::columns, grid_row() * Patch<Id>::rows);
-  table.clear();
-
-  u64 remaining = patch.in_image();
-  u32 id = patch.first_id();
-  u64 pixels = patch.is_all(id) ? remaining : patch.pixels_of(id) & remaining;
-  while (true) {
-    const u32 voters = __ballot_sync(all_lanes, static_cast<int>(pixels != 0 && is_object(id)));
-    if (voters != 0) {
-      Bounds bounds = patch.bounds_of(pixels);
-      if (merge_leading_id(voters, id, bounds)) table.vote(id, bounds, image_table);
-    }
-    remaining &= ~pixels;
-    if (__all_sync(all_lanes, static_cast<int>(remaining == 0)) != 0) break;
-    if (remaining != 0) id = patch.id_of_first(remaining);
-    pixels = patch.pixels_of(id) & remaining;
-  }
-  table.flush(image_table);
-}
-
-// One block, with a thread an id.
+// One block, with a thread an id. Having the last block of `vote` do this is slower: every block
+// then has to fence its atomics and report.
 __global__ void collect_byte_ids(ImageTable table, Box* boxes, u32* count) {
   __shared__ u32 found;
   const int id = thread_rank();
   if (id == 0) found = 0;
-  // While the votes are still coming in, bring the slots that get none into the cache.
-  for (int i = 0; i < Bounds::fields; ++i) prefetch(&table.bounds.field(id, i));
   __syncthreads();
   wait_for_previous_kernel();
 
@@ -98,11 +71,47 @@ __global__ void collect_byte_ids(ImageTable table, Box* boxes, u32* count) {
   if (id == 0) *count = found;
 }
 
+// Collecting will wait for these lines, so the first block has them fetched meanwhile.
+__device__ void prefetch_byte_slots(const ImageTable& table) {
+  if (block_column() != 0 || block_row() != 0) return;
+#pragma unroll 1
+  for (int id = thread_rank(); id < byte_ids; id += block_threads()) {
+    for (int i = 0; i < Bounds::fields; ++i) prefetch(&table.bounds.field(id, i));
+  }
+}
+
+template <class Id>
+__global__ void __launch_bounds__(max_threads, sizeof(Id) < 4 ? 2 : 1)
+    vote(Plane<const Id> ids, IdFilter is_object, ImageTable image_table) {
+  constexpr bool has_byte_ids = sizeof(Id) == 1;
+  __shared__ std::conditional_t<has_byte_ids, ByteTable, BlockTable<layout, 256>> table;
+  wait_for_previous_kernel();
+  const PatchRows<Id> rows(ids, grid_column() * patch_side, grid_row() * patch_side);
+  if constexpr (has_byte_ids) prefetch_byte_slots(image_table);
+  table.clear();  // while the loads are in flight
+  const Patch<Id> patch(rows);
+
+  PixelSet remaining = patch.in_image();
+  if (is_object.has_background) {
+    remaining = remaining.without(patch.pixels_of(is_object.background, remaining));
+  }
+  for (bool first_turn = true; any_lane(remaining.any()); first_turn = false) {
+    const u32 id = patch.id_of_last(remaining);
+    const PixelSet pixels = patch.pixels_of(id, remaining);
+    remaining = remaining.without(pixels);
+    Bounds bounds = patch.bounds_of(pixels);
+    bool votes = pixels.any() && is_object(id);
+    if (first_turn) votes = merge_leading_id(lanes_where(votes), id, bounds);
+    if (votes) table.vote(id, bounds, image_table);
+  }
+  table.flush(image_table);
+}
+
 void run(const Job& job, const Context& context) {
   const auto table = context.scratch<ImageTable>();
   job.with_typed_ids([&]<class Id>(Plane<const Id> ids) {
-    const Grid patches = context.grid({Patch<Id>::columns, Patch<Id>::rows});
-    context.launch("vote", vote<Id>, starting_early(patches), ids, job.is_object, table);
+    context.launch("vote", vote<Id>, starting_early(context.grid({patch_side, patch_side})), ids,
+                   job.is_object, table);
   });
   if (job.bytes_per_id == 1) {
     context.launch("collect", collect_byte_ids, starting_early(linear_grid(byte_ids, byte_ids)),
@@ -116,9 +125,9 @@ void run(const Job& job, const Context& context) {
 
 Rung<Job> tuned() {
   return {
-      {.summary = "A thread compares 16 bytes at a time, and votes once for each id in its patch.",
+      {.summary = "A thread slices 8x8 pixels into bit planes, and votes once for each id in them.",
        .stages = {"vote", "collect"},
-       .blocks = {.preferred = {16, 16}, .threads_step = warp_size, .max_threads = max_threads}},
+       .blocks = {.preferred = {32, 16}, .threads_step = warp_size, .max_threads = max_threads}},
       run,
       reserve<ImageTable>};
 }

@@ -17,7 +17,7 @@ __global__ void vote(Plane<const Id> ids, IdFilter is_object, IdTable<layout> im
   const int x = grid_column();
   const int y = grid_row();
   const bool has_vote = ids.contains(x, y) && is_object(ids(x, y));
-  const u32 voters = __ballot_sync(all_lanes, static_cast<int>(has_vote));
+  const u32 voters = lanes_where(has_vote);
   if (has_vote) {
     const u32 id = ids(x, y);
     const u32 same_id = __match_any_sync(voters, id);

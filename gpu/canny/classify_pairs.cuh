@@ -1,7 +1,8 @@
 // Canny's rules for two pixels at a time, without a branch.
 //
 // A mask has all 16 bits of a pixel's half set where a test holds. L1 magnitudes are exact in
-// half2; L2's need a float each.
+// half2; L2's need a float each. Comparisons and logic share one half-rate unit, so the last tests
+// are done by arithmetic instead: magnitudes are whole numbers, and a - b clamped to 0..1 is a > b.
 #pragma once
 
 #include "gpu/canny/job.hpp"
@@ -14,36 +15,50 @@ using sobel::halves_of;
 using sobel::PairRow;
 using sobel::pairs_per_lane;
 
+// In both norms, `magnitude` gives 2^-10 of the true value.
+constexpr float to_whole_numbers = 1024;
+
+// Its size times 2^14, which leaves room for fractions.
+__device__ inline half2 scaled(half2 gradient) {
+  return __hmul2_rn(__habs2(gradient), __float2half2_rn(0x1p14F));
+}
+
 struct L1 {
   using Pair = half2;
 
-  __device__ static Pair constant(int value) { return halves_of(min(value, 2047) * 0x10001); }
-  __device__ static Pair magnitude(half2 dx, half2 dy) { return __habs2(dx) + __habs2(dy); }
+  __device__ static Pair constant(int value) {
+    return __half2half2(__int2half_rn(min(value, 2047)));
+  }
+  __device__ static Pair magnitude(half2 dx, half2 dy) {
+    return __hfma2(__habs2(dx), __float2half2_rn(0x1p14F), scaled(dy));
+  }
   __device__ static Pair times(Pair a, half2 factor) { return a * factor; }
-  __device__ static Pair less_one(Pair a) { return a - constant(1); }
+  __device__ static Pair less_one(Pair a) { return a - __float2half2_rn(1); }
   __device__ static Pair larger(Pair a, Pair b) { return __hmax2(a, b); }
-  __device__ static u32 exceeds(Pair a, Pair b) { return __hgt2_mask(a, b); }
+  __device__ static half2 exceeds(Pair a, Pair b) { return __hsub2_sat(a, b); }
   __device__ static Pair choose(u32 mask, Pair yes, Pair no) {
-    return halves_of((bits_of(yes) & mask) | (bits_of(no) & ~mask));
+    return halves_of(select_bits(mask, bits_of(yes), bits_of(no)));
   }
 };
 
 struct L2 {
   using Pair = float2;
-  static constexpr float unit = sobel::unit * sobel::unit;
 
   __device__ static Pair constant(int value) {
-    const float scaled = static_cast<float>(value) * unit;
-    return {scaled, scaled};
+    return {static_cast<float>(value), static_cast<float>(value)};
   }
-  __device__ static Pair magnitude(half2 dx, half2 dy) { return sobel::squared_length(dx, dy); }
+  __device__ static Pair magnitude(half2 dx, half2 dy) {
+    constexpr float scale = 1 / (sobel::unit * sobel::unit * to_whole_numbers);
+    const float2 squared = sobel::squared_length(dx, dy);
+    return {squared.x * scale, squared.y * scale};
+  }
   __device__ static Pair times(Pair a, half2 factor) {
     return {a.x * __low2float(factor), a.y * __high2float(factor)};
   }
-  __device__ static Pair less_one(Pair a) { return {a.x - unit, a.y - unit}; }
+  __device__ static Pair less_one(Pair a) { return {a.x - 1, a.y - 1}; }
   __device__ static Pair larger(Pair a, Pair b) { return {fmaxf(a.x, b.x), fmaxf(a.y, b.y)}; }
-  __device__ static u32 exceeds(Pair a, Pair b) {
-    return (a.x > b.x ? 0xffffU : 0) | (a.y > b.y ? 0xffff0000U : 0);
+  __device__ static half2 exceeds(Pair a, Pair b) {
+    return __floats2half2_rn(__saturatef(a.x - b.x), __saturatef(a.y - b.y));
   }
   __device__ static Pair choose(u32 mask, Pair yes, Pair no) {
     return {(mask & 1) != 0 ? yes.x : no.x, mask >> 31 != 0 ? yes.y : no.y};
@@ -57,11 +72,11 @@ struct DirectionMasks {
 };
 
 // tan 22.5 degrees is 13573 / 32768, and tan 67.5 is 2 more. A half cannot hold that, so it is
-// split into 1697 / 4096 less 3 / 32768, and all is scaled by 2^14 to leave room for fractions.
+// split into 1697 / 4096 less 3 / 32768, scaled like the rise.
 // The answers are the integer test's for every gradient.
 __device__ inline DirectionMasks direction_masks(half2 dx, half2 dy) {
   const half2 run = __habs2(dx);
-  const half2 rise = __hmul2_rn(__habs2(dy), __float2half2_rn(16384));
+  const half2 rise = scaled(dy);
   const half2 coarse_tangent = __float2half2_rn(1697 * 4);
   const half2 excess = __hmul2_rn(run, __float2half2_rn(1.5F));
   const half2 rise_past_two = __hfma2(run, __float2half2_rn(-32768), rise);
@@ -72,8 +87,7 @@ __device__ inline DirectionMasks direction_masks(half2 dx, half2 dy) {
           __hlt2_mask(__hfma2(run, coarse_tangent, -rise_past_two), excess), opposite_signs};
 }
 
-// A lane's verdicts on 16 pixels. Bytes 0 and 2 mark the candidates among the first and last
-// eight; bytes 1 and 3 those above the high threshold, candidates or not.
+// A lane's verdicts on 16 pixels: the low half marks the strong ones, and the high half the weak.
 using Verdicts = u32;
 
 // Walks down a strip, one row behind the gradient.
@@ -87,7 +101,7 @@ class Classifier {
         high_(Norm::constant(job.thresholds.high)),
         gradients_(strip, -1) {
     const auto inside = [&](int i) {
-      return strip.x + i >= 0 && strip.x + i < job.gray.width ? 1.0F : 0.0F;
+      return strip.x + i >= 0 && strip.x + i < job.gray.width ? to_whole_numbers : 0.0F;
     };
 #pragma unroll
     for (int i = 0; i < pairs_per_lane; ++i) {
@@ -100,17 +114,21 @@ class Classifier {
   // Rows are taken in order, from 0.
   __device__ Verdicts classify(int row) {
     const Row below = measure(row + 1);
-    Verdicts verdicts = 0;
+    // Whole numbers added to 1024 show in the low bits of a half.
+    half2 candidates = __float2half2_rn(1024);
+    half2 high = candidates;
 #pragma unroll
     for (int i = 0; i < pairs_per_lane; ++i) {
       const Pair m = centre_.magnitudes[i];
       const Pair to_beat = Norm::larger(strongest_rival(i, below.magnitudes), low_);
-      verdicts |= Norm::exceeds(m, to_beat) & 0x00010001U << i;
-      verdicts |= Norm::exceeds(m, high_) & 0x01000100U << i;
+      const half2 bit = __float2half2_rn(static_cast<float>(1 << i));
+      candidates = __hfma2(Norm::exceeds(m, to_beat), bit, candidates);
+      high = __hfma2(Norm::exceeds(m, high_), bit, high);
     }
     above_ = centre_.magnitudes;
     centre_ = below;
-    return verdicts;
+    const u32 strong = bits_of(candidates) & bits_of(high);
+    return __byte_perm(strong, bits_of(candidates) ^ strong, 0x6420);
   }
 
  private:
@@ -151,7 +169,7 @@ class Classifier {
   int height_;
   Pair low_;
   Pair high_;
-  half2 in_image_[pairs_per_lane];  // 1 or 0: the magnitude outside the image is 0
+  half2 in_image_[pairs_per_lane];  // a factor: the magnitude outside the image is 0
   sobel::GradientWalker gradients_;
   PairRow<Pair> above_;
   Row centre_;

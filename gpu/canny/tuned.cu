@@ -1,137 +1,212 @@
-// Canny, tuned: four launches whatever the image, and no return to the host.
+// Canny, tuned: three launches whatever the image, and no return to the host.
 //
 // classify  walks strips in registers (classify_pairs.cuh) and writes two bits a pixel.
-// flood     a warp grows the strong bits of a 32x32 tile, a row an instruction. Weak pixels that
-//           are still joined to the tile's rim stay open; the rest are settled.
-// join      unites open runs across tiles, and with the anchor where they meet an edge.
-// paint     writes each pixel once: an open run is an edge if its root is the anchor.
+// link      a warp floods a 32x32 tile from its strong bits, a row an instruction. Then, in a
+//           union-find over the places where edges cross between tiles (ports.cuh), it joins those
+//           that the flood reached to the anchor, and the others to each other where they connect.
+// paint     floods on from the ports that ended up anchored, and writes each pixel once.
 //
 // Union-find is what bounds the launches: a chain through a thousand tiles takes no more of them.
 #include "gpu/canny/classify_pairs.cuh"
-#include "gpu/label/bit_tiles.cuh"
+#include "gpu/canny/ports.cuh"
+#include "gpu/runtime/forest.cuh"
 
 namespace kernelscope::detail::canny {
 namespace {
 
-using label::anchor;
-using label::BitTiles;
-using label::Forest;
-using label::tile_side;
-
-constexpr int rows_per_warp = 8;  // a multiple of 4
+constexpr int rows_per_warp = 12;  // a multiple of 4
 constexpr int max_warps = 4;
+constexpr int linked_per_block = 4;
+constexpr int painted_per_block = 8;
 
-// paint's blocks are this many tiles wide.
-constexpr int tiles_per_block = 8;
+// What `link` leaves for `paint`, a word for each lane.
+struct LinkedTile {
+  u32 edges[tile_side];
+  u32 weak[tile_side];
+  Port weak_ports[ports_per_lane][warp_size];
+};
 
 struct Scratch {
   explicit Scratch(Arena& arena)
-      : tiles(arena.image),
-        words(arena.take<u32>(2 * tiles.words())),
-        forest{arena.take<u32>(tiles.nodes())} {}
+      : image(arena.image),
+        tiles(image),
+        nodes(count_nodes(tiles)),
+        verdicts(arena.take<Verdicts>(2 * tiles.words())),
+        linked(arena.take<LinkedTile>(tiles.words() / tile_side)),
+        forest{arena.take<u32>(nodes)} {}
 
-  // Each tile has two words a row. They first hold the verdicts on its left and right half, and
-  // after `flood` its edge and open pixels.
-  [[nodiscard]] __device__ u32& word(u32 tile, int which, int row) const {
-    return words[(2 * tile + which) * tile_side + row];
+  // For 16 pixels from (x, y). Stored down each band, as the lanes of `link` read them.
+  [[nodiscard]] __device__ Verdicts& verdicts_at(u32 x, u32 y) const {
+    const u32 half_tile = y / tile_side * 2 * tiles.columns + x / vector_bytes;
+    return verdicts[half_tile * tile_side + y % tile_side];
   }
-  [[nodiscard]] __device__ u32& edges(u32 tile, int row) const { return word(tile, 0, row); }
-  [[nodiscard]] __device__ u32& open(u32 tile, int row) const { return word(tile, 1, row); }
 
+  Size image;
   BitTiles tiles;
-  u32* words;
+  u32 nodes;
+  Verdicts* verdicts;
+  LinkedTile* linked;
   Forest forest;
 };
+
+// Rides on `classify`, to save a launch.
+__device__ void make_every_node_a_root(const Scratch& scratch) {
+  const u32 block = block_row() * gridDim.x + block_column();
+  const u32 threads = gridDim.x * gridDim.y * gridDim.z * block_threads();
+#pragma unroll 1
+  for (u32 node = block * block_threads() + thread_rank(); node < scratch.nodes; node += threads) {
+    scratch.forest.parents[node] = node;
+  }
+}
 
 template <class Norm>
 __global__ void __launch_bounds__(max_warps* warp_size)
     classify(Job job, Scratch scratch, int rows) {
   const Strip strip = stage_strip<repeat>(job.gray, rows, 2);
+  make_every_node_a_root(scratch);
   Classifier<Norm> classifier(strip, job);
-  const bool writes = Strip::place() != Place::outside && strip.x < job.gray.width;
 #pragma unroll 1
   for (int row = 0; row < strip.rows; row += 4) {
-    Vector verdicts;
+    Vector four_rows;
 #pragma unroll
-    for (int i = 0; i < 4; ++i) verdicts.words[i] = classifier.classify(row + i);
-    if (writes) {
-      const u32 x = strip.x;
-      const u32 y = strip.y + row;
-      const u32 tile = scratch.tiles.index(x / tile_side, y / tile_side);
-      reinterpret_cast<uint4&>(scratch.word(tile, x / vector_bytes % 2, y % tile_side)) =
-          verdicts.get();
+    for (int i = 0; i < 4; ++i) four_rows.words[i] = classifier.classify(row + i);
+    if (strip.has_output(job.gray.width)) {
+      reinterpret_cast<uint4&>(scratch.verdicts_at(strip.x, strip.y + row)) = four_rows.get();
     }
   }
 }
 
 // Grows `reached` through `allowed` until it stops. A lane holds a row.
-__device__ u32 flood_fill(u32 reached, u32 allowed) {
-  const auto grow = [allowed](u32 bits) {
-    const u32 tall =
-        bits | __shfl_up_sync(all_lanes, bits, 1) | __shfl_down_sync(all_lanes, bits, 1);
-    return (tall | tall << 1 | tall >> 1) & allowed;
-  };
+__device__ u32 flood(u32 reached, u32 allowed) {
+  const auto grow = [allowed](u32 bits) { return widened(heightened(bits)) & allowed; };
   while (true) {
     const u32 once = grow(reached);
     reached = grow(once);
-    if (__all_sync(all_lanes, static_cast<int>(reached == once)) != 0) return reached;
+    if (!any_lane(reached != once)) return reached;
   }
 }
 
-__global__ void __launch_bounds__(tiles_per_block* warp_size) flood(Size image, Scratch scratch) {
-  __shared__ label::TileForest forests[tiles_per_block];
-  const auto [column, band] = label::tile_of_warp();
-  wait_for_previous_kernel();
-  if (!scratch.tiles.contains(column, band)) return;
-  const u32 tile = scratch.tiles.index(column, band);
-  const int row = thread_column();
-
-  const bool in_image = band * tile_side + row < image.height;
-  const bool has_right_half = column * tile_side + vector_bytes < image.width;
-  const Verdicts left = in_image ? scratch.word(tile, 0, row) : 0;
-  const Verdicts right = in_image && has_right_half ? scratch.word(tile, 1, row) : 0;
-  const u32 candidates = __byte_perm(left, right, 0x6420);
-  const u32 edges = flood_fill(candidates & __byte_perm(left, right, 0x7531), candidates);
-
-  const u32 weak = candidates & ~edges;
-  const u32 rim = row == 0 || row == tile_side - 1 ? ~0U : 0x80000001;
-  const u32 open = flood_fill(weak & rim, weak);
-  scratch.edges(tile, row) = edges;
-  scratch.open(tile, row) = open;
-  if (__any_sync(all_lanes, static_cast<int>(open != 0)) != 0) {
-    forests[thread_row()].plant(open, true, tile, scratch.forest);
+// For each port, the first of those that its weak pixels connect it to within the tile.
+__device__ Ports group_leaders(const Ports& ports, u32 weak) {
+  Ports waiting = ports;
+  Ports leaders;
+  while (true) {
+    const Port leader{
+        warp_min(min(waiting.at[0].bits, min(waiting.at[1].bits, waiting.at[2].bits)))};
+    if (!leader.exists()) return leaders;
+    const u32 group = flood(thread_column() == leader.row() ? leader.pixel_bit() : 0, weak);
+#pragma unroll
+    for (int i = 0; i < ports_per_lane; ++i) {
+      if (ports.at[i].lies_in(group)) {
+        leaders.at[i] = leader;
+        waiting.at[i] = {};
+      }
+    }
   }
 }
 
-// What join needs of one row of a tile.
-struct SeamRow {
-  u32 pixels = 0;
-  u32 open = 0;
-
-  [[nodiscard]] __device__ u32 node(u32 tile, int row, int x) const {
-    return (open >> x & 1) != 0 ? label::node_at(tile, row, open, x) : anchor;
+// Joins each port to its leader, or to the anchor if it has none.
+__device__ void unite_ports(Ports ports, Ports leaders, TilePlace tile, const Scratch& scratch) {
+  // Each turn takes the lane's first port that has work, so that the lanes' searches overlap.
+#pragma unroll 1
+  while (true) {
+    Port port;
+    Port leader;
+#pragma unroll
+    for (int i = 0; i < ports_per_lane; ++i) {
+      if (!port.exists() && ports.at[i].bits != leaders.at[i].bits) {
+        port = ports.at[i];
+        leader = ports.at[i] = leaders.at[i];
+      }
+    }
+    if (!port.exists()) return;
+    scratch.forest.unite(port.node(tile, scratch.tiles),
+                         leader.exists() ? leader.node(tile, scratch.tiles) : anchor,
+                         AnchorFirst{});
   }
+}
+
+struct Candidates {
+  Neighbourhood strong;
+  Neighbourhood weak;
 };
 
-__global__ void __launch_bounds__(tiles_per_block* warp_size) join(Scratch scratch) {
-  wait_for_previous_kernel();
-  label::visit_seam_contacts(
-      scratch.tiles, true,
-      [&](u32 tile, int row) {
-        const u32 open = scratch.open(tile, row);
-        return SeamRow{scratch.edges(tile, row) | open, open};
-      },
-      [&](u32 a, u32 b) { scratch.forest.unite(a, b, label::AnchorFirst{}); });
+__device__ Candidates load_candidates(TilePlace tile, const Scratch& scratch) {
+  const int x = tile.column * tile_side;
+  const int y = tile.band * tile_side + thread_column();
+  const int facing_y = tile.band * tile_side + (takes_far_seams() ? tile_side : -1);
+  const auto half_of_row = [&](int half, int row) -> Verdicts {
+    const bool inside =
+        static_cast<u32>(x + half * vector_bytes) < static_cast<u32>(scratch.image.width) &&
+        static_cast<u32>(row) < static_cast<u32>(scratch.image.height);
+    return inside ? (&scratch.verdicts_at(x, row))[half * tile_side] : 0;
+  };
+  const Verdicts own[] = {half_of_row(0, y), half_of_row(1, y)};
+  const Verdicts facing[] = {half_of_row(0, facing_y), half_of_row(1, facing_y)};
+  const Verdicts beside[] = {half_of_row(-1, y), half_of_row(2, y)};
+  const auto kind = [&](u32 halves) {
+    const u32 outer = __byte_perm(beside[1], beside[0], halves);
+    return Neighbourhood{__byte_perm(own[0], own[1], halves),
+                         __byte_perm(facing[0], facing[1], halves), outer >> 31 | outer << 31};
+  };
+  return {kind(0x5410), kind(0x7632)};
 }
 
-__device__ u32 anchored_runs(u32 open, u32 tile, int row, Forest forest) {
-  u32 anchored = 0;
-  for (int run = 0; open != 0; ++run) {
-    const u32 rest = label::without_first_run(open);
-    if (forest.find(label::node_of(tile, row, run)) == anchor) anchored |= open ^ rest;
-    open = rest;
+__global__ void __launch_bounds__(linked_per_block* warp_size) link(Scratch scratch) {
+  const TilePlace tile = tile_of_warp();
+  wait_for_previous_kernel();
+  if (!scratch.tiles.contains(tile.column, tile.band)) return;
+  const int row = thread_column();
+  const Candidates found = load_candidates(tile, scratch);
+  const u32 candidates = found.strong.own_row | found.weak.own_row;
+  const u32 seeds = found.strong.own_row | (touched_from_outside(found.strong) & candidates);
+  const u32 edges = flood(seeds, candidates);
+  const u32 weak = candidates & ~edges;
+  const Ports ports = find_ports(found.weak, candidates);
+
+  LinkedTile& linked = scratch.linked[scratch.tiles.index(tile.column, tile.band)];
+  linked.edges[row] = edges;
+  linked.weak[row] = weak;
+  Ports weak_ports;
+#pragma unroll
+  for (int i = 0; i < ports_per_lane; ++i) {
+    if (ports.at[i].lies_in(weak)) weak_ports.at[i] = ports.at[i];
+    linked.weak_ports[i][row] = weak_ports.at[i];
   }
-  return anchored;
+  unite_ports(ports, group_leaders(weak_ports, weak), tile, scratch);
+}
+
+// A block's pixels, a bit each. The spare word keeps a tile's rows in different banks.
+using BlockBits = u32[tile_side][painted_per_block + 1];
+
+// Leaves the edges of this warp's tile in `bits`.
+__device__ void settle_tile(TilePlace tile, const Scratch& scratch, BlockBits& bits) {
+  const LinkedTile& linked = scratch.linked[scratch.tiles.index(tile.column, tile.band)];
+  const int row = thread_column();
+  const u32 edges = linked.edges[row];
+  const u32 weak = linked.weak[row];
+  Ports ports;
+  for (int i = 0; i < ports_per_lane; ++i) ports.at[i] = linked.weak_ports[i][row];
+
+  bits[row][thread_row()] = 0;
+  __syncwarp();
+#pragma unroll 1
+  while (true) {
+    Port port;
+#pragma unroll
+    for (Port& next : ports.at) {
+      if (!port.exists()) {
+        port = next;
+        next = {};
+      }
+    }
+    if (!port.exists()) break;
+    if (scratch.forest.find(port.node(tile, scratch.tiles)) == anchor) {
+      atomicOr(&bits[port.row()][thread_row()], port.pixel_bit());
+    }
+  }
+  __syncwarp();
+  bits[row][thread_row()] = edges | flood(bits[row][thread_row()], weak);
 }
 
 // Sixteen bits as 16 bytes of 0 or 255.
@@ -142,42 +217,45 @@ __device__ uint4 bits_to_bytes(u32 bits) {
   return {word(0), word(4), word(8), word(12)};
 }
 
-__global__ void __launch_bounds__(tiles_per_block* warp_size)
+// Sixteen lanes write a row: a vector each from its first aligned byte, and its ends by bytes.
+__device__ void paint_row(const u32* bits, u8* to, int length) {
+  const auto from = [bits](u32 x) { return __funnelshift_r(bits[x / 32], bits[x / 32 + 1], x); };
+  const int i = thread_column() % vector_bytes;
+  const int head = min(-misalignment(to) & (vector_bytes - 1), length);
+  const int x = head + i * vector_bytes;
+  if (x + vector_bytes <= length) reinterpret_cast<uint4&>(to[x]) = bits_to_bytes(from(x));
+
+  const int tail = length - (length - head) % vector_bytes;
+  if (i < head) to[i] = (from(i) & 1) * 255;
+  if (tail + i < length) to[tail + i] = (from(tail + i) & 1) * 255;
+}
+
+__global__ void __launch_bounds__(painted_per_block* warp_size)
     paint(Plane<u8> edges, Scratch scratch) {
-  // A warp settles a tile but writes rows of the image, so the bits change hands here.
-  __shared__ u32 settled[tile_side][tiles_per_block + 1];
-  const auto [column, band] = label::tile_of_warp();
+  __shared__ BlockBits bits;
+  const TilePlace tile = tile_of_warp();
   wait_for_previous_kernel();
-  u32 bits = 0;
-  if (scratch.tiles.contains(column, band)) {
-    const u32 tile = scratch.tiles.index(column, band);
-    const int row = thread_column();
-    bits = scratch.edges(tile, row);
-    bits |= anchored_runs(scratch.open(tile, row), tile, row, scratch.forest);
-  }
-  settled[thread_column()][thread_row()] = bits;
+  if (scratch.tiles.contains(tile.column, tile.band)) settle_tile(tile, scratch, bits);
   __syncthreads();
 
-  constexpr int halves = 2 * tiles_per_block;
-  const int half = thread_column() % halves;
-  const int x = (block_column() * halves + half) * vector_bytes;
+  constexpr int block_pixels = painted_per_block * tile_side;
+  const int left = block_column() * block_pixels;
 #pragma unroll
   for (int first = 0; first < tile_side; first += tile_side / 2) {
-    const int row = first + thread_rank() / halves;
-    store_pixels(edges, x, band * tile_side + row,
-                 bits_to_bytes(settled[row][half / 2] >> (half % 2 * vector_bytes)),
-                 place_in_run(half, halves));
+    const int row = first + thread_rank() / vector_bytes;
+    const int y = tile.band * tile_side + row;
+    if (y < edges.height)
+      paint_row(bits[row], &edges(left, y), min(edges.width - left, block_pixels));
   }
 }
 
 void run(const Job& job, const Context& context) {
   const auto scratch = context.scratch<Scratch>();
-  const Grid tiles = label::tile_per_warp_grid(context.image, tiles_per_block);
   context.launch("classify", job.thresholds.l2 ? classify<L2> : classify<L1>,
                  strip_grid(context, rows_per_warp, 2), job, scratch, rows_per_warp);
-  context.launch("flood", flood, tiles, context.image, scratch);
-  context.launch("join", join, tiles, scratch);
-  context.launch("paint", paint, tiles, job.edges, scratch);
+  context.launch("link", link, tile_per_warp_grid(context.image, linked_per_block), scratch);
+  context.launch("paint", paint, tile_per_warp_grid(context.image, painted_per_block), job.edges,
+                 scratch);
 }
 
 }  // namespace
@@ -185,7 +263,7 @@ void run(const Job& job, const Context& context) {
 Rung<Job> tuned() {
   return {
       {.summary = "Bit planes, flooded in tiles and joined by union-find: no return to the host.",
-       .stages = {"classify", "flood", "join", "paint"},
+       .stages = {"classify", "link", "paint"},
        .blocks = stacked_warps(4, max_warps)},
       run,
       reserve<Scratch>};

@@ -57,19 +57,26 @@ __global__ void __launch_bounds__(1024)
     convert(Plane<const u8> picture, Plane<u8> gray, PairWeights weights) {
   const int x = grid_column() * vector_bytes;
   const int y = grid_row();
+  const int left = x - lane() * vector_bytes;
   wait_for_previous_kernel();
-  Vectors<channels> bytes{};
-  if (gray.contains(x, y)) {
-    bytes = load_vectors<channels>(&picture(x * channels, y), (picture.width - x) * channels);
+  if (!gray.contains(left, y)) return;
+  const uint4 pixels = to_gray(
+      load_vectors<channels>(&picture(x * channels, y), (picture.width - x) * channels), weights);
+
+  const int length = min(gray.width - left, warp_size * vector_bytes);
+  if (!has_aligned_rows(gray) || length % vector_bytes != 0) {
+    dynamic_shared<RaggedRow>()[thread_rank() / warp_size].store(pixels, 0, &gray(left, y), length);
+  } else if (x < gray.width) {
+    reinterpret_cast<uint4&>(gray(x, y)) = pixels;
   }
-  const int run = min(block_width() & -block_width(), warp_size);
-  store_pixels(gray, x, y, to_gray(bytes, weights), place_in_run(thread_column() & (run - 1), run));
 }
 
 void run(const Job& job, const Context& context) {
   auto* kernel = job.channels == 3 ? convert<3> : convert<4>;
   if (job.channels == 1) kernel = convert<1>;
-  context.launch("convert", kernel, starting_early(context.grid({vector_bytes, 1})), job.picture,
+  const std::size_t rows = sizeof(RaggedRow) * context.block.threads() / warp_size;
+  context.launch("convert", kernel,
+                 starting_early(with_shared(context.grid({vector_bytes, 1}), rows)), job.picture,
                  job.gray, pair_weights(job.weights));
 }
 
@@ -79,7 +86,7 @@ Rung<Job> tuned() {
   return {
       {.summary = "16-byte loads and two dot-product instructions a pixel: only memory is left.",
        .stages = {"convert"},
-       .blocks = {.preferred = {32, 4}, .width_step = 8, .threads_step = warp_size}},
+       .blocks = {.preferred = {32, 4}, .width_step = warp_size}},
       run};
 }
 

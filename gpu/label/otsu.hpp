@@ -18,35 +18,51 @@ KERNELSCOPE_HOST_DEVICE inline double rounded_product(double a, double b) {
 #endif
 }
 
-// `histogram` has 256 bins. The order of the arithmetic decides ties, so it is OpenCV's.
-KERNELSCOPE_HOST_DEVICE inline int otsu_threshold(const u32* histogram) {
+constexpr int gray_levels = 256;
+
+// The pixels at or below a threshold. The order of the arithmetic decides ties, so it is OpenCV's.
+struct DarkClass {
+  double share = 0;
+  double mean = 0;
+
+  [[nodiscard]] KERNELSCOPE_HOST_DEVICE bool splits_the_image() const {
+    return share >= FLT_EPSILON && 1 - share >= FLT_EPSILON;
+  }
+
+  // Takes in the next level, which holds `level_share` of the pixels.
+  KERNELSCOPE_HOST_DEVICE void add(int level, double level_share) {
+    mean = rounded_product(mean, share);
+    share += level_share;
+    if (splits_the_image()) mean = (mean + rounded_product(level, level_share)) / share;
+  }
+
+  [[nodiscard]] KERNELSCOPE_HOST_DEVICE double variance_between(double image_mean) const {
+    if (!splits_the_image()) return 0;
+    const double light_share = 1 - share;
+    const double gap = mean - (image_mean - rounded_product(share, mean)) / light_share;
+    return share * light_share * gap * gap;
+  }
+};
+
+inline int otsu_threshold(const u32* histogram) {
   u64 pixels = 0;
   u64 sum = 0;
-  for (u64 value = 0; value < 256; ++value) {
-    pixels += histogram[value];
-    sum += value * histogram[value];
+  for (u64 level = 0; level < gray_levels; ++level) {
+    pixels += histogram[level];
+    sum += level * histogram[level];
   }
   const double per_pixel = 1.0 / static_cast<double>(pixels);
-  const double mean = rounded_product(static_cast<double>(sum), per_pixel);
+  const double image_mean = rounded_product(static_cast<double>(sum), per_pixel);
 
-  double dark_share = 0;
-  double dark_mean = 0;
+  DarkClass dark;
   double best_variance = 0;
   int best = 0;
-  for (int value = 0; value < 256; ++value) {
-    const double share = rounded_product(histogram[value], per_pixel);
-    dark_mean = rounded_product(dark_mean, dark_share);
-    dark_share += share;
-    const double light_share = 1 - dark_share;
-    if (dark_share < FLT_EPSILON || light_share < FLT_EPSILON) continue;
-
-    dark_mean = (dark_mean + rounded_product(value, share)) / dark_share;
-    const double light_mean = (mean - rounded_product(dark_share, dark_mean)) / light_share;
-    const double gap = dark_mean - light_mean;
-    const double variance = dark_share * light_share * gap * gap;
+  for (int level = 0; level < gray_levels; ++level) {
+    dark.add(level, rounded_product(histogram[level], per_pixel));
+    const double variance = dark.variance_between(image_mean);
     if (variance > best_variance) {
       best_variance = variance;
-      best = value;
+      best = level;
     }
   }
   return best;

@@ -20,7 +20,7 @@ __global__ void count_roots(PixelRoots state, int height) {
   for (int word = 0; word < state.words_per_row; ++word) {
     const int x = word * warp_size + lane();
     const bool is_root = x < state.width && state.links[state.index(x, y)] == state.index(x, y);
-    const u32 roots = __ballot_sync(all_lanes, static_cast<int>(is_root));
+    const u32 roots = lanes_where(is_root);
     if (lane() == 0) state.words[y * state.words_per_row + word] = {roots, count};
     count += __popc(roots);
   }

@@ -7,12 +7,11 @@
 namespace kernelscope::detail::label {
 namespace {
 
-constexpr int levels = 256;
-constexpr BlockShape histogram_block{warp_size, levels / warp_size};
+constexpr BlockShape histogram_block{warp_size, gray_levels / warp_size};
 constexpr int rows_per_thread = 4;
 
 __global__ void count_levels(Plane<const u8> gray, u32* histogram) {
-  __shared__ u32 counts[levels];
+  __shared__ u32 counts[gray_levels];
   counts[thread_rank()] = 0;
   __syncthreads();
   wait_for_previous_kernel();
@@ -37,14 +36,49 @@ __global__ void count_levels(Plane<const u8> gray, u32* histogram) {
   if (counts[thread_rank()] != 0) atomicAdd(&histogram[thread_rank()], counts[thread_rank()]);
 }
 
-// Rounding decides ties, so one thread must do the sums in the reference's order.
-__global__ void choose_threshold(u32* histogram, LabelSummary* summary) {
-  __shared__ u32 counts[levels];
-  wait_for_previous_kernel();
-  counts[thread_rank()] = histogram[thread_rank()];
-  histogram[thread_rank()] = 0;
+// A thread a level. Rounding decides ties, so the running mean must be taken in the reference's
+// order, by one thread; the variances and their maximum need not be.
+__global__ void choose_threshold(u32* histogram, double per_pixel, LabelSummary* summary) {
+  __shared__ double shares[gray_levels];
+  __shared__ double dark_shares[gray_levels];
+  __shared__ double dark_means[gray_levels];
+  __shared__ u64 sum;
+  __shared__ u64 best_variance;
+  __shared__ int best_level;
+  const int level = thread_rank();
+  if (level == 0) {
+    sum = best_variance = 0;
+    best_level = gray_levels;
+  }
   __syncthreads();
-  if (thread_rank() == 0) summary->threshold = otsu_threshold(counts);
+  wait_for_previous_kernel();
+  const u32 count = histogram[level];
+  histogram[level] = 0;
+  shares[level] = rounded_product(count, per_pixel);
+  __syncthreads();
+
+  if (level == 0) {
+    DarkClass dark;
+#pragma unroll 4
+    for (int i = 0; i < gray_levels; ++i) {
+      dark.add(i, shares[i]);
+      dark_shares[i] = dark.share;
+      dark_means[i] = dark.mean;
+    }
+  } else {
+    atomicAdd(&sum, u64{count} * level);
+  }
+  __syncthreads();
+
+  // Doubles that are not negative are ordered like their bits.
+  const double image_mean = rounded_product(static_cast<double>(sum), per_pixel);
+  const u64 variance = __double_as_longlong(
+      DarkClass{dark_shares[level], dark_means[level]}.variance_between(image_mean));
+  atomicMax(&best_variance, variance);
+  __syncthreads();
+  if (variance == best_variance) atomicMin(&best_level, level);
+  __syncthreads();
+  if (level == 0) summary->threshold = best_level;
 }
 
 }  // namespace
@@ -55,8 +89,8 @@ void Otsu::run(const Job& job, const Context& context) const {
   context.launch("histogram", count_levels,
                  starting_early(tile_grid(context.image, histogram_block, tile)), job.gray,
                  histogram);
-  context.launch("otsu", choose_threshold, starting_early(linear_grid(levels, levels)), histogram,
-                 job.summary);
+  context.launch("otsu", choose_threshold, starting_early(linear_grid(gray_levels, gray_levels)),
+                 histogram, 1.0 / static_cast<double>(context.image.pixels()), job.summary);
 }
 
 }  // namespace kernelscope::detail::label

@@ -1,12 +1,12 @@
 // Label, tuned: union-find on runs of bits, and each label written once.
 //
-// plant  thresholds a 32x32 tile to bits and joins its runs in shared memory (bit_tiles.cuh).
+// plant  thresholds a 32x32 tile to bits and joins its runs in shared memory (run_forest.cuh).
 // join   unites runs across the seams. Every link strikes one run off the map of roots.
 // rank   counts the roots before each word in raster order, which numbers them 1..N.
 // write  looks up each run's number and stores it, 16 bytes a thread.
 //
 // Until the last kernel, the image is a bit a pixel and a word a run, and stays in the L2 cache.
-#include "gpu/label/bit_tiles.cuh"
+#include "gpu/label/run_forest.cuh"
 #include "gpu/label/threshold.cuh"
 #include "gpu/runtime/scan.cuh"
 #include "gpu/runtime/vectors.cuh"
@@ -26,7 +26,7 @@ struct Scratch {
         roots(arena.take<u32>(tiles.words())),
         roots_before_word(arena.take<u32>(tiles.words())),
         roots_before_band(arena.take<u32>(tiles.bands)),
-        forest{arena.take<u32>(tiles.nodes())} {}
+        forest{arena.take<u32>(tiles.words() * max_runs)} {}
 
   Otsu otsu;
   u32* arrivals;
@@ -37,8 +37,6 @@ struct Scratch {
   u32* roots_before_band;
   Forest forest;
 };
-
-__device__ u32 word_of(u32 tile, u32 row) { return tile * tile_side + row; }
 
 // A bit for each of 32 bytes that exceeds the threshold.
 __device__ u32 threshold_bits(const Vectors<2>& bytes, int threshold) {
@@ -76,14 +74,6 @@ __global__ void __launch_bounds__(max_warps* warp_size) plant(Job job, Scratch s
       bits, job.params.connectivity == 8, tile, scratch.forest);
 }
 
-struct SeamRow {
-  u32 pixels = 0;
-
-  [[nodiscard]] __device__ u32 node(u32 tile, int row, int x) const {
-    return node_at(tile, row, pixels, x);
-  }
-};
-
 // Nodes are stored tile by tile, but a component's root must be its first run in the image.
 struct RasterOrder {
   u32 columns;
@@ -96,16 +86,12 @@ struct RasterOrder {
 
 __global__ void __launch_bounds__(max_warps* warp_size) join(Scratch scratch, bool diagonals) {
   wait_for_previous_kernel();
-  visit_seam_contacts(
-      scratch.tiles, diagonals,
-      [&](u32 tile, int row) { return SeamRow{scratch.pixels[word_of(tile, row)]}; },
-      [&](u32 a, u32 b) {
-        const RasterOrder order{static_cast<u32>(scratch.tiles.columns)};
-        const u32 linked = scratch.forest.unite(a, b, order);
-        if (linked == anchor) return;
-        atomicAnd(&scratch.roots[word_of(tile_of(linked), row_of(linked))],
-                  ~(1U << run_of(linked)));
-      });
+  visit_seam_contacts(scratch.tiles, scratch.pixels, diagonals, [&](u32 a, u32 b) {
+    const RasterOrder order{static_cast<u32>(scratch.tiles.columns)};
+    const u32 linked = scratch.forest.unite(a, b, order);
+    if (linked == anchor) return;
+    atomicAnd(&scratch.roots[word_of(tile_of(linked), row_of(linked))], ~(1U << run_of(linked)));
+  });
 }
 
 // A block a band: a lane takes a row, and a warp a stretch of its tiles.

@@ -3,8 +3,8 @@
 // Each pixel joins its tree to those of the neighbours before it, with an atomic on the root. One
 // link merges two whole trees, so a single pass does what propagation needed thousands for. The
 // cost is now in chasing pointers through global memory, for every pixel.
-#include "gpu/label/forest.cuh"
 #include "gpu/label/pixel_roots.cuh"
+#include "gpu/runtime/forest.cuh"
 
 namespace kernelscope::detail::label {
 namespace {

@@ -34,12 +34,11 @@ __device__ T* dynamic_shared() {
   return reinterpret_cast<T*>(dynamic_shared_memory);
 }
 
-// From sm_90 on, a kernel whose grid starts early is set up while the one before it still runs,
-// which hides most of a launch. It must call this before it touches global memory.
+// From sm_90 on, a kernel whose grid starts early is set up while the one before it drains,
+// which hides part of a launch. It must call this before it touches global memory.
 __device__ inline void wait_for_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
-  asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
@@ -69,5 +68,32 @@ __device__ inline void prefetch(const void* global) {
 __device__ inline u32 low_bits(int count) { return __funnelshift_lc(~0U, 0, max(count, 0)); }
 
 __device__ inline int lowest_bit(u32 bits) { return __ffs(static_cast<int>(bits)) - 1; }
+__device__ inline int highest_bit(u32 bits) { return 31 - __clz(static_cast<int>(bits)); }
+
+// One instruction, which the compiler does not always find for a constant mask.
+__device__ inline u32 select_bits(u32 mask, u32 where_set, u32 where_clear) {
+  u32 bits = 0;
+  asm("lop3.b32 %0, %1, %2, %3, 0xca;" : "=r"(bits) : "r"(mask), "r"(where_set), "r"(where_clear));
+  return bits;
+}
+
+// Votes of the whole warp.
+__device__ inline bool any_lane(bool holds) {
+  return __any_sync(all_lanes, static_cast<int>(holds)) != 0;
+}
+__device__ inline u32 lanes_where(bool holds) {
+  return __ballot_sync(all_lanes, static_cast<int>(holds));
+}
+
+__device__ inline u32 warp_min(u32 value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_min_sync(all_lanes, value);
+#else
+  for (int distance = 1; distance < warp_size; distance *= 2) {
+    value = min(value, __shfl_xor_sync(all_lanes, value, distance));
+  }
+  return value;
+#endif
+}
 
 }  // namespace kernelscope::detail

@@ -12,12 +12,15 @@ namespace kernelscope::detail {
 
 constexpr int strip_lanes = warp_size - 2;
 constexpr int strip_width = strip_lanes * vector_bytes;
-constexpr int staged_width = warp_size * vector_bytes;
+constexpr int max_strip_warps = 8;
+
+// A staged row has a vector for each lane, and one more for what an unaligned row spills.
+constexpr int staged_vectors = warp_size + 1;
 
 inline Grid strip_grid(const Context& context, int rows_per_warp, int radius) {
   const int rows = context.block.height * rows_per_warp;
   const Grid grid = tile_grid(context.image, context.block, {strip_width, rows});
-  return starting_early(with_shared(grid, std::size_t{staged_width} * (rows + 2 * radius)));
+  return starting_early(with_shared(grid, sizeof(uint4) * staged_vectors * (rows + 2 * radius)));
 }
 
 // One lane's part of a strip.
@@ -29,11 +32,33 @@ struct Strip {
 
   // Its 16 pixels of row y + offset, from -radius to rows + radius - 1.
   [[nodiscard]] __device__ Vector row(int offset) const {
-    return as_words(staged[offset * warp_size]);
+    return as_words(staged[offset * staged_vectors]);
   }
 
-  [[nodiscard]] __device__ static Place place() {
-    return place_in_run(thread_column() - 1, strip_lanes);
+  [[nodiscard]] __device__ bool has_output(int image_width) const {
+    return thread_column() >= 1 && thread_column() <= strip_lanes && x < image_width;
+  }
+
+  // Stores pixels_of(offset) for each of its rows, in order. The whole warp calls it.
+  template <int unrolled_rows, class Pixels>
+  __device__ void write(Plane<u8> image, Pixels pixels_of) const {
+    const int left = block_column() * strip_width;
+    const int length = min(image.width - left, strip_width);
+    if (has_aligned_rows(image) && length % vector_bytes == 0) {
+      u8* to = image.row(y) + x;
+#pragma unroll unrolled_rows
+      for (int row = 0; row < rows; ++row, to += image.pitch) {
+        const uint4 pixels = pixels_of(row);
+        if (has_output(image.width)) *reinterpret_cast<uint4*>(to) = pixels;
+      }
+    } else {
+      __shared__ RaggedRow ragged[max_strip_warps];
+      u8* to = image.row(y) + left;
+#pragma unroll unrolled_rows
+      for (int row = 0; row < rows; ++row, to += image.pitch) {
+        ragged[thread_row()].store(pixels_of(row), vector_bytes, to, length);
+      }
+    }
   }
 };
 
@@ -53,42 +78,73 @@ __device__ inline void wait_for_copies() {
 #if __CUDA_ARCH__ >= 800
   asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
-  __syncthreads();
 }
 
 using Border = int (*)(int index, int length);
 
+// Calls visit(to, from) for this lane's vector of each row that this warp stages.
+template <Border border, class Visitor>
+__device__ void each_staged_row(Plane<const u8> image, int x, int first_row, int rows,
+                                Visitor visit) {
+  uint4* to = dynamic_shared<uint4>() + thread_row() * staged_vectors + thread_column();
+  const int step = block_height() * staged_vectors;
+  if (first_row >= 0 && first_row + rows <= image.height) {
+    const u8* from = image.row(first_row + thread_row()) + x;
+#pragma unroll 1
+    for (int row = thread_row(); row < rows; row += block_height(), to += step) {
+      visit(to, from);
+      from += block_height() * image.pitch;
+    }
+  } else {
+#pragma unroll 1
+    for (int row = thread_row(); row < rows; row += block_height(), to += step) {
+      visit(to, image.row(border(first_row + row, image.height)) + x);
+    }
+  }
+}
+
 template <Border border>
 __device__ void stage_rows(Plane<const u8> image, int x, int first_row, int rows) {
-  if (x < 0 || x >= image.width) return;
-  uint4* const column = dynamic_shared<uint4>() + thread_column();
   const auto each_row = [&](auto visit) {
-#pragma unroll 1
-    for (int row = thread_row(); row < rows; row += block_height()) {
-      visit(column + row * warp_size, image.row(border(first_row + row, image.height)) + x);
-    }
+    each_staged_row<border>(image, x, first_row, rows, visit);
   };
-  const int available = image.width - x;
+  const int available = x < 0 ? -vector_bytes : image.width - x;
   if (has_aligned_rows(image)) {
-    each_row([&](uint4* to, const u8* from) { copy_to_shared(to, from, available); });
-  } else {
-    // These loads pass through registers one by one, so start them all from memory first.
-    each_row([](uint4* /*to*/, const u8* from) { prefetch(from); });
-    each_row([&](uint4* to, const u8* from) { *to = load_ragged<1>(from, available).get(); });
+    if (available > 0)
+      each_row([&](uint4* to, const u8* from) { copy_to_shared(to, from, available); });
+    wait_for_copies();
+    return;
   }
+
+  // Copies must be aligned, so the rows arrive shifted, and are then shifted back in place.
+  each_row([&](uint4* to, const u8* from) {
+    const int skip = misalignment(from);
+    if (available + skip > 0) copy_to_shared(to, from - skip, available + skip);
+    const int spilled = available + skip - vector_bytes;
+    if (thread_column() == warp_size - 1 && spilled > 0) {
+      copy_to_shared(to + 1, from - skip + vector_bytes, spilled);
+    }
+  });
+  wait_for_copies();
+  __syncwarp();
+  each_row([](uint4* to, const u8* from) {
+    const uint4 pixels = read_shifted(to, misalignment(from));
+    __syncwarp();
+    *to = pixels;
+  });
 }
 
 template <Border border>
 __device__ void stage_side_borders(int image_width, int left, int rows, int radius) {
   for (int row = thread_rank(); row < rows; row += block_threads()) {
-    u8* const pixels = dynamic_shared<u8>() + row * staged_width - left;
+    u8* const pixels = reinterpret_cast<u8*>(dynamic_shared<uint4>() + row * staged_vectors) - left;
+#pragma unroll 1
     for (int i = 0; i < radius; ++i) {
       if (left < 0) pixels[-1 - i] = pixels[border(-1 - i, image_width)];
       const int past = image_width + i;
-      if (past < left + staged_width) pixels[past] = pixels[border(past, image_width)];
+      if (past < left + warp_size * vector_bytes) pixels[past] = pixels[border(past, image_width)];
     }
   }
-  __syncthreads();
 }
 
 // The whole block calls it. `radius` is at most 15.
@@ -102,12 +158,13 @@ __device__ Strip stage_strip(Plane<const u8> image, int rows_per_warp, int radiu
 
   wait_for_previous_kernel();
   stage_rows<border>(image, x, top - radius, rows);
-  wait_for_copies();
-  if (left < 0 || left + staged_width > image.width) {
+  __syncthreads();
+  if (left < 0 || left + warp_size * vector_bytes > image.width) {
     stage_side_borders<border>(image.width, left, rows, radius);
+    __syncthreads();
   }
   return {x, y, min(rows_per_warp, image.height - y),
-          dynamic_shared<uint4>() + (y - top + radius) * warp_size + thread_column()};
+          dynamic_shared<uint4>() + (y - top + radius) * staged_vectors + thread_column()};
 }
 
 }  // namespace kernelscope::detail

@@ -83,7 +83,7 @@ template <int count>
 __device__ __noinline__ Vectors<count> load_ragged(const u8* start, int available) {
   __builtin_assume(__isGlobal(start));
   const int skip = misalignment(start);
-  const int wanted = available > 0 ? skip + min(available, count * vector_bytes) : 0;
+  const int wanted = skip + min(available, count * vector_bytes);
   Vectors<count + 1> raw;
 #pragma unroll
   for (int i = 0; i <= count; ++i) {
@@ -107,70 +107,38 @@ __device__ Vectors<count> load_vectors(const u8* start, int available) {
   if (misalignment(start) == 0 && available >= count * vector_bytes) {
     return load_aligned<count>(start);
   }
-  return load_ragged<count>(start, available);
+  return available > 0 ? load_ragged<count>(start, available) : Vectors<count>{};
 }
 
-// Bytes `begin` to `end` of an aligned vector.
-__device__ __noinline__ inline void store_vector_part(u8* aligned, uint4 value, int begin,
-                                                      int end) {
-  __builtin_assume(__isGlobal(aligned));
-  const Vector vector = as_words(value);
-  const u32 wanted = low_bits(end) & ~low_bits(begin);
-#pragma unroll
-  for (int i = 0; i < vector_bytes; ++i) {
-    if ((wanted >> i & 1) != 0) aligned[i] = static_cast<u8>(vector.words[i / 4] >> (8 * (i % 4)));
+// The 16 bytes that start `skip` (0 to 15) into one vector of shared memory and end in the next.
+__device__ inline uint4 read_shifted(const uint4* shared, int skip) {
+  Vectors<2> both;
+  both.set(0, shared[0]);
+  both.set(1, shared[1]);
+  return drop_bytes(both, skip).get();
+}
+
+// Shared memory through which one warp stores a row that is unaligned, or ends within a vector.
+struct RaggedRow {
+  // Lane i holds bytes 16 i onwards, and those from `begin`, a multiple of 16, go to `to`. They
+  // change lanes here, so that all but the row's two ends are stored as aligned vectors.
+  __device__ void store(uint4 own, int begin, u8* to, int length) {
+    const int i = lane();
+    __syncwarp();
+    vectors[i] = own;
+    __syncwarp();
+    const uint4* const from = vectors + begin / vector_bytes;
+    const int head = min(-misalignment(to) & (vector_bytes - 1), length);
+    const int whole = (length - head) / vector_bytes;
+    if (i < whole) reinterpret_cast<uint4*>(to + head)[i] = read_shifted(from + i, head);
+
+    // Half the warp takes a byte each of the head, and half of the tail.
+    const bool takes_head = i < vector_bytes;
+    const int byte = takes_head ? i : head + (whole - 1) * vector_bytes + i;
+    if (byte < (takes_head ? head : length)) to[byte] = reinterpret_cast<const u8*>(from)[byte];
   }
-}
 
-__device__ inline void store_vector(u8* aligned, uint4 value, int begin, int end) {
-  if (begin == 0 && end >= vector_bytes) {
-    *reinterpret_cast<uint4*>(aligned) = value;
-  } else if (begin < end) {
-    store_vector_part(aligned, value, begin, end);
-  }
-}
-
-// A lane's place in a run of lanes that hold consecutive vectors of one row.
-enum class Place : u8 { outside, first, middle, last };
-
-__device__ inline Place place_in_run(int position, int length) {
-  if (position < 0 || position >= length) return Place::outside;
-  if (position == 0) return Place::first;
-  return position == length - 1 ? Place::last : Place::middle;
-}
-
-// Each lane takes the end of its neighbour's vector, so that all but a run's two ends are stored
-// as whole aligned vectors.
-__device__ __noinline__ inline void store_ragged(u8* start, int available, uint4 value,
-                                                 Place place) {
-  __builtin_assume(__isGlobal(start));
-  const int shift = misalignment(start);
-  const auto joined = [shift](uint4 before, uint4 after) {
-    Vectors<2> both;
-    both.set(0, before);
-    both.set(1, after);
-    return shift == 0 ? after : drop_bytes(both, vector_bytes - shift).get();
-  };
-  const uint4 left{__shfl_up_sync(all_lanes, value.x, 1), __shfl_up_sync(all_lanes, value.y, 1),
-                   __shfl_up_sync(all_lanes, value.z, 1), __shfl_up_sync(all_lanes, value.w, 1)};
-  if (place == Place::outside) return;
-  store_vector(start - shift, joined(left, value), place == Place::first ? shift : 0,
-               shift + available);
-  if (place == Place::last) {
-    store_vector(start - shift + vector_bytes, joined(value, value), 0,
-                 shift + min(available - vector_bytes, 0));
-  }
-}
-
-// Stores 16 pixels at (x, y), less those outside the image. The whole warp calls it together.
-__device__ inline void store_pixels(Plane<u8> image, int x, int y, uint4 pixels, Place place) {
-  if (y >= image.height) place = Place::outside;
-  u8* const start = image.row(y) + x;
-  if (!has_aligned_rows(image)) {
-    store_ragged(start, image.width - x, pixels, place);
-  } else if (place != Place::outside) {
-    store_vector(start, pixels, 0, image.width - x);
-  }
-}
+  uint4 vectors[warp_size + 1];
+};
 
 }  // namespace kernelscope::detail

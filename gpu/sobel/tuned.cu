@@ -10,8 +10,7 @@
 namespace kernelscope::detail::sobel {
 namespace {
 
-constexpr int rows_per_warp = 8;
-constexpr int max_warps = 8;
+constexpr int rows_per_warp = 4;
 
 // Adding 2^23 rounds to an integer, and leaves it in the float's low byte.
 __device__ u32 length_in_low_byte(float squared) {
@@ -33,18 +32,15 @@ __device__ uint4 lengths(const GradientRow& gradient) {
   return {word(0), word(4), word(8), word(12)};
 }
 
-__global__ void __launch_bounds__(max_warps* warp_size) walk_strips(Job job, int rows) {
+__global__ void __launch_bounds__(max_strip_warps* warp_size) walk_strips(Job job, int rows) {
   const Strip strip = stage_strip<reflect>(job.gray, rows, 1);
   GradientWalker walker(strip, 0);
-#pragma unroll 2
-  for (int row = 0; row < strip.rows; ++row) {
-    store_pixels(job.magnitude, strip.x, strip.y + row, lengths(walker.advance(strip.row(row + 1))),
-                 Strip::place());
-  }
+  strip.write<2>(job.magnitude,
+                 [&](int row) { return lengths(walker.advance(strip.row(row + 1))); });
 }
 
 void run(const Job& job, const Context& context) {
-  context.launch("walk strips", walk_strips, strip_grid(context, rows_per_warp, 1), job,
+  context.launch("magnitude", walk_strips, strip_grid(context, rows_per_warp, 1), job,
                  rows_per_warp);
 }
 
@@ -52,8 +48,8 @@ void run(const Job& job, const Context& context) {
 
 Rung<Job> tuned() {
   return {{.summary = "A thread walks down 16 columns, with two exact gradients an instruction.",
-           .stages = {"walk strips"},
-           .blocks = stacked_warps(4, max_warps)},
+           .stages = {"magnitude"},
+           .blocks = stacked_warps(4, max_strip_warps)},
           run};
 }
 

@@ -7,7 +7,7 @@
 
 #include "gpu/runtime/kernel.cuh"
 
-namespace kernelscope::detail::label {
+namespace kernelscope::detail {
 
 // A root that has no storage, and so is never a hot spot.
 constexpr u32 anchor = ~0U;
@@ -67,4 +67,4 @@ struct Forest {
   }
 };
 
-}  // namespace kernelscope::detail::label
+}  // namespace kernelscope::detail

@@ -1,0 +1,111 @@
+// Where weak edges cross from one 32x32 tile to the next.
+//
+// Along a seam, take the two lines of weak pixels that face each other and OR them. Each run of the
+// result is connected, and both tiles can work it out alone, so it serves as a node of a
+// union-find that they share. So does each corner, whose four pixels all touch. A port is a tile's
+// pixel that belongs to a node. A photograph has a few to a tile, which is all that is left of it
+// for the union-find.
+#pragma once
+
+#include "gpu/runtime/bit_tiles.cuh"
+
+namespace kernelscope::detail::canny {
+
+// A tile holds the nodes of its top seam, its left seam and the corner between them. One more
+// column and band hold those of the far sides.
+constexpr int first_left_node = max_runs;
+constexpr int corner_node = 2 * max_runs;
+constexpr int nodes_per_tile = corner_node + 1;
+
+inline u32 count_nodes(BitTiles tiles) {
+  return static_cast<u32>(tiles.columns + 1) * (tiles.bands + 1) * nodes_per_tile;
+}
+
+// Packed in a word, which a warp can reduce and store in one step.
+struct Port {
+  static constexpr u32 absent = ~0U;
+  u32 bits = absent;
+
+  // The node is one of this tile's, or of the tile `right` columns on and `down` bands down.
+  __device__ static Port at(u32 x, u32 y, u32 node, u32 right, u32 down) {
+    return {y + (x << 5) + (down << 10) + ((node + right * nodes_per_tile) << 11)};
+  }
+
+  [[nodiscard]] __device__ bool exists() const { return bits != absent; }
+  [[nodiscard]] __device__ u32 pixel_bit() const {
+    return exists() ? 1U << (bits >> 5) % tile_side : 0;
+  }
+  [[nodiscard]] __device__ int row() const { return static_cast<int>(bits % tile_side); }
+
+  [[nodiscard]] __device__ u32 node(TilePlace tile, BitTiles tiles) const {
+    const u32 band = tile.band + (bits >> 10 & 1);
+    return (band * (tiles.columns + 1) + tile.column) * nodes_per_tile + (bits >> 11);
+  }
+
+  // Whether its pixel is set in the tile whose rows the lanes hold. The whole warp calls it.
+  [[nodiscard]] __device__ bool lies_in(u32 own_row) const {
+    return (__shfl_sync(all_lanes, own_row, row()) & pixel_bit()) != 0;
+  }
+};
+
+// Two pixels of a seam hold at most one port, so half a warp covers a seam. The first half takes
+// the top and left seams, the second the bottom and right; four lanes take the corners.
+constexpr int ports_per_lane = 3;
+
+struct Ports {
+  Port at[ports_per_lane];
+};
+
+__device__ inline bool takes_far_seams() { return thread_column() >= max_runs; }
+
+// One kind of pixel in a tile and around it, as one lane sees them.
+struct Neighbourhood {
+  u32 own_row;
+  u32 facing_row;  // above the tile or below it, as takes_far_seams() says
+  u32 beside;      // bit 0 is left of this lane's row, and bit 31 right of it
+};
+
+__device__ inline u32 widened(u32 line) { return line | line << 1 | line >> 1; }
+
+// A lane holds a row.
+__device__ inline u32 heightened(u32 row) {
+  return row | __shfl_up_sync(all_lanes, row, 1) | __shfl_down_sync(all_lanes, row, 1);
+}
+
+// The pixels of this lane's row that touch one across a seam. Corners are left to their nodes.
+__device__ inline u32 touched_from_outside(Neighbourhood pixels) {
+  const bool on_rim = thread_column() == 0 || thread_column() == tile_side - 1;
+  return heightened(pixels.beside) | (on_rim ? widened(pixels.facing_row) : 0);
+}
+
+// A weak pixel that touches a strong one needs no node, so seams count only the weak.
+__device__ inline Ports find_ports(Neighbourhood weak, u32 candidates) {
+  constexpr u32 last = tile_side - 1;
+  const u32 far = takes_far_seams() ? 1 : 0;
+  const auto port_on = [&](u32 own, u32 facing, auto make) {
+    const u32 touching = own & widened(facing);
+    const int first = 2 * (thread_column() % max_runs);
+    const u32 starts = run_starts(touching) >> first & 3;
+    const int along = first + static_cast<int>(starts >> 1);
+    return starts != 0 ? make(along, run_at(own | facing, along)) : Port{};
+  };
+
+  const auto column = [far](u32 row) {
+    const u32 near_side = lanes_where((row & 1) != 0);
+    const u32 far_side = lanes_where(row >> last != 0);
+    return far != 0 ? far_side : near_side;
+  };
+  const u32 rim = far * last;
+  const u32 corner = thread_column() % max_runs;  // 0 is the left one, and 1 the right
+  const u32 corner_row = __shfl_sync(all_lanes, candidates, static_cast<int>(rim));
+
+  return {{port_on(__shfl_sync(all_lanes, weak.own_row, static_cast<int>(rim)), weak.facing_row,
+                   [&](u32 x, u32 run) { return Port::at(x, rim, run, 0, far); }),
+           port_on(column(weak.own_row), column(weak.beside),
+                   [&](u32 y, u32 run) { return Port::at(rim, y, first_left_node + run, far, 0); }),
+           corner < 2 && (corner_row >> (corner * last) & 1) != 0
+               ? Port::at(corner * last, rim, corner_node, corner, far)
+               : Port{}}};
+}
+
+}  // namespace kernelscope::detail::canny

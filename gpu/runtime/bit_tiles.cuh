@@ -1,0 +1,46 @@
+// An image of bits, in 32x32 tiles: a warp holds a tile, a lane a row, and a word that row's
+// pixels.
+#pragma once
+
+#include "gpu/runtime/kernel.cuh"
+
+namespace kernelscope::detail {
+
+constexpr int tile_side = 32;
+constexpr int max_runs = tile_side / 2;  // in a word
+
+// A band is a row of tiles.
+struct BitTiles {
+  explicit BitTiles(Size image)
+      : columns(divide_up(image.width, tile_side)), bands(divide_up(image.height, tile_side)) {}
+
+  [[nodiscard]] std::size_t words() const { return std::size_t{tile_side} * columns * bands; }
+  [[nodiscard]] __device__ u32 index(u32 column, u32 band) const { return band * columns + column; }
+  [[nodiscard]] __device__ bool contains(int column, int band) const {
+    return column < columns && band < bands;
+  }
+
+  int columns;
+  int bands;
+};
+
+// A block's warps take neighbouring tiles of one band.
+inline Grid tile_per_warp_grid(Size image, int warps) {
+  return starting_early(tile_grid(image, {warp_size, warps}, {warps * tile_side, tile_side}));
+}
+
+struct TilePlace {
+  int column;
+  int band;
+};
+
+__device__ inline TilePlace tile_of_warp() {
+  return {block_column() * block_height() + thread_row(), block_row()};
+}
+
+__device__ inline u32 run_starts(u32 bits) { return bits & ~(bits << 1); }
+
+// Which run, counted from 0, was the last to start at or before x.
+__device__ inline int run_at(u32 bits, int x) { return __popc(run_starts(bits) << (31 - x)) - 1; }
+
+}  // namespace kernelscope::detail
