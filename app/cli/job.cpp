@@ -92,14 +92,15 @@ FrameFiles Job::image_files(const std::string& out, const std::string& format) c
   const bool is_doomed = inputs.size() == 1 && !inputs.front().error.empty();
   if (is_one_file(out) && (format.empty() || io::is_image_output(out))) {
     if (!is_doomed) require_image_name(out);
-    if (!format.empty() && io::lower_case(io::extension_of(out)) != "." + io::lower_case(format)) {
+    if (!format.empty() &&
+        !io::lower_case(out).ends_with(io::lower_case(fmt::format(".{}", format)))) {
       throw ArgumentError(
           fmt::format("{}: a file's extension picks its format; leave out --format", out));
     }
     return {out, sources};
   }
   std::string extension = io::is_image_output(out) ? std::string(io::extension_of(out)) : ".png";
-  if (!format.empty()) extension = "." + format;
+  if (!format.empty()) extension = fmt::format(".{}", format);
   return {out, extension, inputs, sources};
 }
 
