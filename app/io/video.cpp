@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "app/io/codecs/decoders.hpp"
 #include "app/io/fail.hpp"
 #include "app/io/source.hpp"
 #include "app/io/text.hpp"
@@ -46,6 +47,24 @@ void check_lossless(const std::string& path) {
   }
 }
 
+// ffmpeg can take the end of these containers for the end of the video without a word.
+bool has_ragged_end(const std::string& path, std::size_t frames) {
+  Source source(path);
+  const std::string head(source.peek(0, 512));
+  if (head.starts_with("RIFF")) {
+    const std::uint32_t promised = source.little_endian(4, 4);
+    return promised != 0xFFFFFFFF && promised > source.size() - 8;  // all ones if it was streamed
+  }
+  if (head.starts_with("YUV4MPEG2")) {  // frames of one size, each after the same mark
+    const std::size_t mark = head.find("\nFRAME\n");
+    if (mark == std::string::npos) return false;
+    const std::uint64_t bytes = source.size() - (mark + 1);
+    return bytes % frames != 0 || source.peek(source.size() - bytes / frames, 5) != "FRAME";
+  }
+  const std::size_t packet = transport_packet_bytes(head);
+  return packet != 0 && source.size() % packet != 0;
+}
+
 // `skip` is a filter, with its comma, that drops the frames before the first one wanted.
 Ffmpeg start(const std::string& path, Content content, Words input_options, std::string skip) {
   std::string filters = std::move(skip);
@@ -56,9 +75,10 @@ Ffmpeg start(const std::string& path, Content content, Words input_options, std:
     filters += "format=gray|gray16le|gray16be|rgb24|bgr24|gbrp|gbrap|bgr0|bgra|rgba|argb,";
   }
   filters += "scale,format=gray|gray16be|rgb24";
+  // Frames are numbered afresh, since the muxer complains of times that repeat.
   return {input_options,
           path,
-          {"-vf", filters, "-fps_mode", "passthrough", "-enc_time_base", "1/1000000", "-c:v", "pam",
+          {"-vf", filters, "-fps_mode", "passthrough", "-bsf:v", "setts=ts=N", "-c:v", "pam",
            "-threads", "1", "-f", "rawvideo"}};
 }
 
@@ -90,7 +110,7 @@ VideoIndex::VideoIndex(const std::string& path) {
   }
   const std::string complaint = ffmpeg.finish();
   if (times.empty()) fail("ffmpeg finds no frame in it: {}", complaint);
-  damaged = !complaint.empty();
+  damaged = !complaint.empty() || has_ragged_end(path, times.size());
   std::ranges::sort(times);
 
   // Other containers seek only roughly, or leave their frames' times to be guessed.
@@ -106,11 +126,14 @@ std::optional<double> VideoIndex::frame_rate() const {
 }
 
 VideoReader::VideoReader(const std::string& path, Content content)
-    : content_(content), ffmpeg_(start(path, content, {"-xerror"}, "")) {}
+    : path_(path), content_(content), ffmpeg_(start(path, content, {"-xerror"}, "")) {}
 
 VideoReader::VideoReader(const std::string& path, Content content, const VideoIndex& index,
                          std::size_t first)
-    : content_(content), position_(first), ffmpeg_(start_at(path, content, index, first)) {}
+    : path_(path),
+      content_(content),
+      position_(first),
+      ffmpeg_(start_at(path, content, index, first)) {}
 
 bool VideoReader::read(Raster& raster) {
   std::string header;
@@ -142,6 +165,7 @@ void VideoReader::finish(bool within_frame) {
   if (!complaint.empty()) fail("ffmpeg failed after {} frames: {}", position_, complaint);
   if (within_frame) fail("ffmpeg stopped within frame {}", position_);
   if (position_ == 0) fail("the video holds no frame");
+  if (has_ragged_end(path_, position_)) fail_cut_short();
 }
 
 }  // namespace kernelscope::io

@@ -37,6 +37,7 @@ class VideoReader {
  private:
   void finish(bool within_frame);
 
+  std::string path_;
   Content content_;
   std::size_t position_ = 0;
   Ffmpeg ffmpeg_;

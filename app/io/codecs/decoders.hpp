@@ -14,6 +14,9 @@ enum class Format : std::uint8_t { unknown, png, jpeg, pnm, tiff, npy, bmp, gif,
 
 Format detect_format(Source& source);
 
+// Of an MPEG transport stream, from its first 512 bytes; 0 for any other file.
+std::size_t transport_packet_bytes(std::string_view head);
+
 // Any image format; of many pages or frames, the first.
 void decode(Source& source, Raster& raster);
 

@@ -38,7 +38,7 @@ bool is_video(std::string_view head) {
              {"\x1A\x45\xDF\xA3", "FLV\x01", "OggS", "YUV4MPEG2", "nut/", "DKIF",
               "\x30\x26\xB2\x75", "\x06\x0E\x2B\x34", "\0\0\1\xBA"sv, "\0\0\1\xB3"sv}) ||
          (has(head, 0, {"\0\0\0\1"sv}) && has_byte(head, 4, "\x06\x09\x27\x40\x46\x47\x67")) ||
-         is_transport_stream(head, 0, 188) || is_transport_stream(head, 4, 192);
+         transport_packet_bytes(head) != 0;
 }
 
 // TGA has no signature, so this asks for a header that makes sense.
@@ -60,6 +60,11 @@ bool is_tga(std::string_view head) {
 }
 
 }  // namespace
+
+std::size_t transport_packet_bytes(std::string_view head) {
+  if (is_transport_stream(head, 0, 188)) return 188;
+  return is_transport_stream(head, 4, 192) ? 192 : 0;
+}
 
 Format detect_format(Source& source) {
   const std::string_view head = source.peek(0, head_bytes);

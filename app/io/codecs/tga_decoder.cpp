@@ -1,6 +1,7 @@
 // TGA through stb_image, which would take a cut-short file for a whole one if left to itself.
 #include <algorithm>
 #include <memory>
+#include <string>
 
 #include "app/io/codecs/decoders.hpp"
 #include "app/io/fail.hpp"
@@ -37,6 +38,20 @@ struct Cursor {
   static int at_end(void* self) { return static_cast<Cursor*>(self)->rest.empty() ? 1 : 0; }
 };
 
+// stb_image would turn indices into colours. This takes the palette out of the file, and returns
+// the rest as a gray TGA.
+std::string take_palette(Source& source, std::uint64_t pixel_offset, Raster& raster) {
+  const std::uint64_t step = source.little_endian(7, 1) / 8;
+  raster.palette.resize(std::size_t{3} * source.little_endian(3, 2));  // before the first entry
+  for (auto at = header_bytes + source.little_endian(0, 1); at < pixel_offset; at += step) {
+    for (const int c : {2, 1, 0}) raster.palette.push_back(source.little_endian(at + c, 1));
+  }
+  std::string gray(source.peek(0, header_bytes));
+  gray[0] = gray[1] = 0;
+  gray[2] += 2;  // kinds 1 and 9 become 3 and 11
+  return gray.append(source.all().substr(pixel_offset));
+}
+
 }  // namespace
 
 void decode_tga(Source& source, Raster& raster) {
@@ -46,17 +61,21 @@ void decode_tga(Source& source, Raster& raster) {
   const std::uint64_t width = source.little_endian(12, 2);
   const std::uint64_t height = source.little_endian(14, 2);
   const std::uint32_t pixel_bytes = (source.little_endian(16, 1) + 7) / 8;
-  const int channels = kind % 8 == 3 ? 1 : 3;
+  const std::uint32_t entry_bits = source.little_endian(7, 1);
+  const bool keeps_indices =
+      has_palette && pixel_bytes == 1 && (entry_bits == 24 || entry_bits == 32);
+  const int channels = kind % 8 == 3 || keeps_indices ? 1 : 3;
   raster.allocate({width, height, channels},
                   pixels_held(source, 8 * pixel_bytes, has_runs ? longest_run : 1));
-  const std::uint64_t palette_bytes =
-      has_palette ? source.little_endian(5, 2) * ((source.little_endian(7, 1) + 7) / 8) : 0;
-  source.require(header_bytes + source.little_endian(0, 1) + palette_bytes,
-                 has_runs ? 1 : width * height * pixel_bytes);
-  if (has_palette) raster.without_ids = "a palette TGA, which is read as its colours,";
+  const std::uint64_t pixel_offset =
+      header_bytes + source.little_endian(0, 1) +
+      (has_palette ? source.little_endian(5, 2) * ((entry_bits + 7) / 8) : 0);
+  source.require(pixel_offset, has_runs ? 1 : width * height * pixel_bytes);
+  if (has_palette && !keeps_indices) raster.without_ids = "a TGA with a 16-bit palette";
   if ((source.little_endian(17, 1) & 0x10U) != 0) raster.orientation = 2;  // right to left
 
-  Cursor cursor = {source.all()};
+  const std::string gray = keeps_indices ? take_palette(source, pixel_offset, raster) : "";
+  Cursor cursor = {keeps_indices ? gray : source.all()};
   const stbi_io_callbacks callbacks = {Cursor::read, Cursor::skip, Cursor::at_end};
   Size size;
   const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(

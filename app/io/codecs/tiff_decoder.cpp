@@ -155,6 +155,14 @@ void allocate(const TiffFile& file, const Source& source, const Page& page, cons
   if (block_pixels == 0 || block_pixels > held) fail("the TIFF is corrupt: impossible tile size");
 }
 
+// Past 4 GB, ImageJ gives a stack one page, and counts the others only in its description.
+bool hides_pages(const TiffFile& file) {
+  const std::string_view text = file.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
+  return TIFFLastDirectory(file.get()) != 0 && text.starts_with("ImageJ=") &&
+         text.find("\nimages=") != std::string_view::npos &&
+         text.find("\nimages=1\n") == std::string_view::npos;
+}
+
 bool is_page(const TiffFile& file) {
   const auto kind = file.field<std::uint32_t>(TIFFTAG_SUBFILETYPE);
   return (kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0;
@@ -180,6 +188,10 @@ std::vector<std::uint64_t> find_tiff_pages(Source& source) {
 
 void decode_tiff(Source& source, Raster& raster, std::uint64_t page_offset) {
   const TiffFile file(source);
+  if (page_offset == 0 && hides_pages(file)) {
+    raster.notices.emplace_back(
+        "only the first image of this ImageJ stack is read; save it as OME-TIFF for all of them");
+  }
   if (page_offset == 0 && !is_page(file)) page_offset = find_tiff_pages(source).front();
   if (page_offset != 0) file.check(TIFFSetSubDirectory(file.get(), page_offset) != 0);
   const Page page(file);

@@ -24,7 +24,7 @@ class TiffFile {
   void check(bool ok) const;
 
   template <class Value>
-  [[nodiscard]] Value field(std::uint32_t tag, Value fallback = 0) const {
+  [[nodiscard]] Value field(std::uint32_t tag, Value fallback = {}) const {
     TIFFGetFieldDefaulted(tiff_, tag, &fallback);
     return fallback;
   }

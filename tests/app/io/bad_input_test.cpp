@@ -34,6 +34,8 @@ std::vector<std::string> sound_files() {
       bmp({4, 2}, 8, 1, palette, little({0, 3, 1, 2, 3, 0, 1, 2, 0, 0, 0, 2, 2, 0, 1, 3, 0, 1})),
       bmp({6, 1}, 4, 2, palette, little({3, 0x12, 0, 3, 0x32, 0x10, 0, 1})),
       tga({20, 4}, 2, 24, 0, little(counting(240))),
+      little({0, 1, 9, 0, 0, 2, 0, 24}) + little({0, 0, 3, 1, 8}, 2) +
+          little({1, 2, 3, 4, 5, 6, 0x82, 1}),
       tga({4, 1}, 11, 8, 0, little({0x81, 7, 0x01, 8, 9})),
   };
 }

@@ -193,6 +193,13 @@ TEST(Tga, ReadsRunsAndEveryCorner) {
   EXPECT_EQ(pixels_of(tga({2, 2}, 3, 8, 0x30, little(counting(4)))), (Values{2, 1, 4, 3}));
 }
 
+TEST(Tga, KeepsPaletteIndices) {
+  const std::string file = little({0, 1, 1, 0, 0, 2, 0, 32}) + little({0, 0, 2, 1, 8}, 2) +
+                           little({0x010203, 0x010203}, 4) + little({1, 0});
+  EXPECT_EQ(ids_of(file), (Values{1, 0}));
+  EXPECT_EQ(pixels_of(file), (Values{1, 2, 3, 1, 2, 3}));
+}
+
 TEST(Gif, KeepsPaletteIndicesWhenInterlaced) {
   EXPECT_EQ(ids_of(gif({2, 11}, counting(22), true)), counting(22));
   EXPECT_EQ(pixels_of(gif({1, 1}, {5}, false)), (Values{5, 0, 200}));

@@ -210,7 +210,7 @@ class Video : public testing::Test {
 
 TEST_F(Video, GivesEachFrameOnceAtAVariableRateUnderAnyName) {
   const std::string path =
-      film("-a:b $(c) %d.mkv", "-vf 'setpts=N+N*N/8' -fps_mode passthrough -c:v ffv1");
+      film("-a:b $(c) %d.mkv", "-vf 'setpts=N*N/8' -fps_mode passthrough -c:v ffv1");
   const Batch batch = read_all<Mask>({path});
   EXPECT_EQ(batch.errors, "");
   EXPECT_EQ(batch.first_values, counting(40));
@@ -252,6 +252,14 @@ TEST_F(Video, CutShortIsAnErrorAfterItsWholeFrames) {
     const Batch batch = read_all({folder.put(name, bytes.substr(0, bytes.size() / 2))});
     EXPECT_GT(batch.frames.size(), 5U) << name;
     EXPECT_SAYS(batch.errors, std::string(name) + ": ffmpeg failed after");
+  }
+}
+
+TEST_F(Video, CutShortIsAnErrorEvenWhereFfmpegSaysNothing) {
+  for (const char* name : {"a.y4m", "a.ts", "a.avi"}) {
+    const std::string bytes = contents(film(name, "-pix_fmt yuv420p"));
+    EXPECT_EQ(read_all({folder / name}).errors, "");
+    EXPECT_SAYS(read_all({folder.put(name, bytes.substr(0, bytes.size() - 30))}).errors, name);
   }
 }
 
