@@ -5,6 +5,7 @@ channels:
 dependencies:
   - clang-tools=22.1.0
   - clang-22
+  - llvm-openmp=22  # its omp.h
   - ruff=0.16.9
   - mypy=2.3.0
   - shellcheck=0.11.0
