@@ -11,7 +11,8 @@ target_include_directories(kernelscope
   PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_features(kernelscope PUBLIC cxx_std_20)
 target_link_libraries(kernelscope PUBLIC CUDA::cudart_static PRIVATE OpenMP::OpenMP_CXX)
-set_target_properties(kernelscope PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# The versions of an operation use the same names for their parts, so each compiles alone.
+set_target_properties(kernelscope PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
 
 # The program and the tests also use the headers in runtime/, as "gpu/runtime/...".
 add_library(kernelscope_internal INTERFACE)

@@ -7,6 +7,8 @@ foreach(path IN LISTS embedded)
   string(APPEND cases "  if (path == \"${path}\") return R\"file(${text})file\";\n")
 endforeach()
 configure_file(embedded.cpp.in embedded.cpp @ONLY)
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The code in child/ runs only in the child process.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp child/*.cpp)
