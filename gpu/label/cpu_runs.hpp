@@ -143,9 +143,12 @@ class RunForest {
 
   // Within one band.
   void join(u32 a, u32 b) const {
-    a = root_with_shortcuts(a);
-    b = root_with_shortcuts(b);
-    parents_[std::max(a, b)] = std::min(a, b);
+    if (parents_[a] == parents_[b]) return;
+    const u32 root_a = root_with_shortcuts(a);
+    const u32 root_b = root_with_shortcuts(b);
+    const u32 root = std::min(root_a, root_b);
+    if (root_a != root_b) parents_[std::max(root_a, root_b)] = root;
+    parents_[a] = parents_[b] = root;
   }
 
   // A root is nearly always within two steps, and taking both is cheaper than a branch.

@@ -156,7 +156,9 @@ def main() -> int:
     add = parser.add_argument
     add("--sections", nargs="+", choices=SECTIONS, default=SECTIONS)
     add("--kernels", nargs="+", default=["tuned", "cpu"], help="to time beside the default")
-    add("--program", type=Path, default=os.getenv("KERNELSCOPE_PROGRAM", ROOT / "build/kernelscope"))
+    add(
+        "--program", type=Path, default=os.getenv("KERNELSCOPE_PROGRAM", ROOT / "build/kernelscope")
+    )
     add("--data", type=Path, default=DATA, help="the folder of real photos and masks")
     add("--scratch", type=Path, help="where the files go, for as long as this runs")
     add("--json", type=Path, help="write every run here, with what the program reported")

@@ -110,7 +110,7 @@ class Gpu:
         def callback() -> None:
             try:
                 enqueue()
-            except Exception as error:  # ctypes would print it and carry on
+            except Exception as error:  # noqa: BLE001 - ctypes would print it and carry on
                 errors.append(error)
 
         timing = Timing()

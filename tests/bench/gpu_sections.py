@@ -32,7 +32,9 @@ def time_versions(
             target = DeviceImage(gpu, output_for(operation, pixels), alignment)
             operator = Operator(section.bridge, operation, version, pixels)
             enqueue = partial(operator, source.view, target.view, gpu.stream)
-            row = row_of(operation, version, name, case, gpu.measure(enqueue, synchronises[version]))
+            row = row_of(
+                operation, version, name, case, gpu.measure(enqueue, synchronises[version])
+            )
             got = operator.boxes(gpu.stream) if operation == "boxes" else target.download()
             row.wrong = count_wrong(got, exact)
             row.workspace_bytes = operator.workspace_bytes

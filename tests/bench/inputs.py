@@ -1,13 +1,13 @@
 """The pixels that everyone is timed on: real files, tiled to size, and hard patterns."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Pixels = NDArray[Any]
+Pixels: TypeAlias = NDArray[Any]
 
 FILES = {
     "mountain": "photos/aitzgorri_progressive.jpg",

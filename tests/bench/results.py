@@ -50,5 +50,7 @@ class Results:
         self, operation: str, who: str, name: str, case: str = SIZE, threads: int = 0
     ) -> Row | None:
         wanted = (operation, who, name, case, threads)
-        matches = (r for r in self.rows if (r.operation, r.who, r.input, r.case, r.threads) == wanted)
+        matches = (
+            r for r in self.rows if (r.operation, r.who, r.input, r.case, r.threads) == wanted
+        )
         return next(matches, None)

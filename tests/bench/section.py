@@ -50,7 +50,7 @@ class Section:
         """A failure inside is recorded, and the section goes on."""
         try:
             yield
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 - a peer may raise anything
             self.write({"failure": f"{' '.join(what)}: {type(error).__name__}: {error}"})
 
     def write(self, entry: dict[str, object]) -> None:

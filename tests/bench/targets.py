@@ -31,7 +31,9 @@ class Verdict:
     met: bool
 
 
-def within(subject: str, ours: Row | None, limit: float, other: Row | None, of: str) -> list[Verdict]:
+def within(
+    subject: str, ours: Row | None, limit: float, other: Row | None, of: str
+) -> list[Verdict]:
     if not ours or not other:
         return []
     ratio = ours.median_us / other.median_us
@@ -44,11 +46,15 @@ def faster(subject: str, ours: Row | None, least: float, other: Row | None) -> l
         return []
     ratio = other.median_us / ours.median_us
     target = f"at least {least:g}x as fast as {other.who}"
-    return [Verdict(subject, target, figures(ours, other), ratio, ratio >= least and not ours.wrong)]
+    return [
+        Verdict(subject, target, figures(ours, other), ratio, ratio >= least and not ours.wrong)
+    ]
 
 
 def figures(ours: Row, other: Row) -> str:
-    return f"{ours.median_us:,.1f} and {other.median_us:,.1f} us" + (", WRONG" if ours.wrong else "")
+    return f"{ours.median_us:,.1f} and {other.median_us:,.1f} us" + (
+        ", WRONG" if ours.wrong else ""
+    )
 
 
 def gpu_targets(results: Results) -> Iterator[Verdict]:
@@ -68,7 +74,9 @@ def gpu_targets(results: Results) -> Iterator[Verdict]:
         row = results.find(operation, "tuned", INPUTS[operation][0])
         if row and row.workspace_bytes is not None:
             each, total = row.workspace_bytes / (WIDTH * HEIGHT), f"{row.workspace_bytes:,} bytes"
-            yield Verdict(f"{operation}, workspace", "5 bytes a pixel at most", total, each, each <= 5)
+            yield Verdict(
+                f"{operation}, workspace", "5 bytes a pixel at most", total, each, each <= 5
+            )
 
 
 def cliff_targets(results: Results) -> Iterator[Verdict]:
@@ -90,7 +98,9 @@ def cpu_targets(results: Results) -> Iterator[Verdict]:
         subject = f"cpu {ours.operation}, {ours.input}, {threads}"
         opencv = results.find(ours.operation, "OpenCV", ours.input, threads=ours.threads)
         if ours.operation == "boxes":
-            yield from faster(subject, ours, 10, results.find("boxes", "SciPy", ours.input, threads=1))
+            yield from faster(
+                subject, ours, 10, results.find("boxes", "SciPy", ours.input, threads=1)
+            )
         elif ours.operation in ("gray", "blur"):
             yield from within(subject, ours, 1.5, opencv, "OpenCV")
         else:
