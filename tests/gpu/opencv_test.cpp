@@ -153,7 +153,8 @@ TEST(BlurReference, MatchesOpenCvWithRandomSigmas) {
   for (std::uint32_t seed = 0; seed < 3000; ++seed) {
     const int size = 1 + 2 * static_cast<int>(seed % 16);
     // People type round numbers, which are the likeliest to put a tap on a rounding edge.
-    const double sigma = seed < 1600 ? (seed / 16 + 1) / 10.0 : 0.05 + 12 * random_share(0, seed);
+    const std::uint32_t tenths = seed / 16 + 1;
+    const double sigma = tenths <= 100 ? tenths / 10.0 : 0.05 + 12 * random_share(0, seed);
     const Case each(Operation::blur, "noise", noise({24, 9}, seed), {.blur = {size, sigma}});
     ASSERT_TRUE(matches_opencv(Operation::blur, each));
   }
