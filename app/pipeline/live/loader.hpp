@@ -1,0 +1,66 @@
+// Reads or generates the image to work on.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/io/patterns.hpp"
+#include "app/io/read.hpp"
+#include "app/io/sequence.hpp"
+#include "app/pipeline/live/layer.hpp"
+
+namespace kernelscope::live {
+
+// Files and folders, or else a pattern.
+struct Origin {
+  std::vector<std::string> paths = {};
+  io::ReadOptions reading = {};
+  io::Pattern pattern = io::Pattern::shapes;
+  Size size = {1920, 1080};
+  std::uint32_t seed = 0;
+  int opening = 0;  // differs when the same files are opened again
+
+  friend bool operator==(const Origin&, const Origin&) = default;
+};
+
+struct Wanted {
+  Origin origin = {};
+  std::size_t frame = 0;
+  std::optional<io::Content> content = {};  // guessed if empty
+
+  friend bool operator==(const Wanted&, const Wanted&) = default;
+};
+
+struct Image {
+  Wanted wanted;  // with its content settled
+  Layer pixels;   // on the host
+  Layer photo;    // the picture that a generated mask belongs to
+  std::string path;  // empty if generated
+  std::string name;
+  int index_in_file = 0;
+  std::size_t frames = 1;
+  double frame_rate = 10;
+  std::vector<std::string> notices;
+
+  [[nodiscard]] Size size() const { return pixels->size; }
+  [[nodiscard]] bool is_mask() const { return wanted.content == io::Content::mask; }
+};
+
+// Keeps the last sequence that opened, so that its frames are cheap.
+class Loader {
+ public:
+  // Throws an Error that names the file.
+  std::shared_ptr<const Image> load(const Wanted& wanted);
+
+ private:
+  Image read(const Wanted& wanted);
+
+  Origin origin_;
+  std::shared_ptr<io::Sequence> sequence_;
+};
+
+}  // namespace kernelscope::live

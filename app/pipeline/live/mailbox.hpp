@@ -1,0 +1,68 @@
+// Where background threads leave their results for the interface.
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <new>
+#include <string>
+#include <utility>
+
+#include "app/pipeline/live/results.hpp"
+
+namespace kernelscope::live {
+
+class Mailbox {
+ public:
+  // `wake` is called on the changing thread after every change.
+  explicit Mailbox(std::function<void()> wake) : wake_(std::move(wake)) {}
+
+  void change(const std::function<void(Results&)>& edit) {
+    {
+      const std::scoped_lock lock(mutex_);
+      edit(results_);
+      changed_ = true;
+    }
+    wake_();
+  }
+
+  void say(Message message) {
+    change([&](Results& results) { results.messages.push_back(std::move(message)); });
+  }
+
+  // Whether there was anything new to copy.
+  bool collect(Results& results) {
+    const std::scoped_lock lock(mutex_);
+    if (!std::exchange(changed_, false)) return false;
+    results = results_;
+    results_.load.reset();
+    results_.photo.reset();
+    results_.messages.clear();
+    return true;
+  }
+
+  [[nodiscard]] bool changed() const {
+    const std::scoped_lock lock(mutex_);
+    return changed_;
+  }
+
+ private:
+  std::function<void()> wake_;
+  mutable std::mutex mutex_;
+  Results results_;
+  bool changed_ = false;
+};
+
+// What went wrong in `work`, or nothing.
+inline std::string failure_of(const std::function<void()>& work) {
+  try {
+    work();
+    return {};
+  } catch (const std::bad_alloc&) {
+    return "there is not enough memory for this image; try a smaller one";
+  } catch (const std::exception& error) {
+    return error.what();
+  }
+}
+
+}  // namespace kernelscope::live

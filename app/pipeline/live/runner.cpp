@@ -1,0 +1,227 @@
+#include "app/pipeline/live/runner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/pipeline/live/gradient.hpp"
+
+namespace kernelscope::live {
+namespace {
+
+using namespace std::chrono_literals;
+using pipeline::Clock;
+using pipeline::Measurement;
+using pipeline::Method;
+using pipeline::Seconds;
+
+// A run may finish although newer settings wait, or a slow version would show nothing in a drag.
+constexpr auto grace = 100ms;
+// Below this a plain run measures the launches more than the kernels.
+constexpr double brief_us = 2000;
+constexpr std::size_t history_length = 200;
+
+double microseconds_since(Clock::time_point start) {
+  return 1e6 * Seconds(Clock::now() - start).count();
+}
+
+Layer& plane(Frame& frame, Plane which) { return frame.planes.at(static_cast<std::size_t>(which)); }
+
+bool same_version(const Settings& a, const Settings& b) {
+  return a.operation == b.operation && a.version == b.version && a.kernel == b.kernel;
+}
+
+bool same_input(const Request& a, const Request& b) {
+  return a.image == b.image &&
+         pipeline::version_of(a.settings).memory == pipeline::version_of(b.settings).memory;
+}
+
+// Whether only thresholds and what follows them differ, so that the planes before them still hold.
+bool same_until_thresholds(const Request& a, const Request& b) {
+  const Settings& x = a.settings;
+  const Settings& y = b.settings;
+  return same_input(a, b) && x.operation > Operation::blur && x.operation == y.operation &&
+         x.source == y.source && x.gray == y.gray && x.blur == y.blur && x.canny.l2 == y.canny.l2;
+}
+
+void remember(std::vector<double>& history, double value) {
+  if (history.size() == history_length) history.erase(history.begin());
+  history.push_back(value);
+}
+
+}  // namespace
+
+std::shared_ptr<const Frame> Runner::run(const Request& request, const std::stop_token& stop) {
+  const auto start = Clock::now();
+  const Settings& settings = request.settings;
+  const bool on_gpu = pipeline::version_of(settings).on_gpu();
+  auto frame = std::make_shared<Frame>(Frame{.request = request});
+  bench_.load(request.image);
+  if (on_gpu) upload(*frame);
+
+  Method method{.repeats = 1, .cancelled = [&] {
+                  return stop.stop_requested() && Clock::now() - start > grace;
+                }};
+  Measurement measurement = bench_.meter().measure(settings, method);
+  // A kernel's first launch includes loading it.
+  const bool first_launch = on_gpu && !(last_ && same_version(last_->request.settings, settings));
+  const bool brief = on_gpu && measurement.timing.median_us < brief_us;
+  if (brief && !measurement.gave_up) {
+    method.repeats = 2;
+    method.budget = {};
+    method.with_stages = true;
+    measurement = bench_.meter().measure(settings, method);
+  }
+  if (measurement.gave_up) {
+    if (stop.stop_requested()) return nullptr;
+    throw Error(fmt::format("{} was stopped after {} s on this image; try a later version",
+                            settings.version, method.patience.count()));
+  }
+
+  keep_outputs(*frame);
+  frame->work_us = microseconds_since(start);
+  last_ = frame;
+  if (brief || !first_launch) {
+    record(measurement, false);
+  } else {
+    timings_.reset();
+  }
+  mailbox_.change([&](Results& results) {
+    results.frame = frame;
+    results.timings = timings_;
+    results.failure.clear();
+  });
+  return frame;
+}
+
+void Runner::upload(Frame& frame) {
+  if (uploaded_.lock() != frame.request.image) {
+    // Allocating is no part of an upload, and only the chain can do either.
+    bench_.chain().prepare(frame.request.settings);
+    const Raster& from = *frame.request.image->pixels;
+    const auto room = pool(frame.request.image->is_mask() ? Plane::ids : Plane::picture)
+                          .take(Memory::device);
+    room->reshape(from);
+    bench_.chain().wait();
+    const auto start = Clock::now();
+    room->copy_from(from, bench_.stream());
+    bench_.chain().wait();
+    upload_us_ = microseconds_since(start);
+    uploaded_ = frame.request.image;
+  }
+  frame.upload_us = upload_us_;
+}
+
+void Runner::keep_outputs(Frame& frame) {
+  pipeline::Chain& chain = bench_.chain();
+  const Request& request = frame.request;
+  const Settings& settings = request.settings;
+  const auto keep = [&](Plane which, const Raster& raster, bool unchanged) {
+    if (unchanged) {
+      plane(frame, which) = last_->plane(which);
+    } else if (raster.data == request.image->pixels->data) {
+      plane(frame, which) = request.image->pixels;
+    } else {
+      plane(frame, which) = pool(which).copy_of(raster, bench_.stream());
+    }
+  };
+
+  if (settings.operation == Operation::boxes) frame.boxes = chain.boxes();
+  if (pipeline::has_stage(settings, Operation::label)) frame.labels = chain.label_summary();
+  keep(request.image->is_mask() ? Plane::ids : Plane::picture, chain.chain_input(),
+       last_ && same_input(last_->request, request));
+  const bool early_unchanged = last_ && same_until_thresholds(last_->request, request);
+  for (const Operation stage : pipeline::stages_of(settings)) {
+    if (stage == Operation::boxes) break;
+    keep(plane_of(stage), chain.output(stage), early_unchanged && stage <= Operation::blur);
+  }
+  if (early_unchanged) {
+    plane(frame, Plane::gradient) = last_->plane(Plane::gradient);
+    frame.histogram = last_->histogram;
+  } else if (!request.image->is_mask()) {
+    inspect(frame);
+  }
+  chain.wait();
+}
+
+void Runner::inspect(Frame& frame) {
+  const Settings& settings = frame.request.settings;
+  const Raster& gray = *frame.plane(frame.plane(Plane::blurred) ? Plane::blurred : Plane::gray);
+  Inspection inspection{.gray = {gray.row(0), gray.size.width, gray.size.height, gray.pitch},
+                        .cells = {},
+                        .l2 = settings.canny.l2};
+  if (pipeline::has_stage(settings, Operation::canny)) {
+    Raster shape = gray;
+    shape.sample_bytes = sizeof(GradientCell);
+    const auto store = pool(Plane::gradient).take(gray.memory);
+    plane(frame, Plane::gradient) = make_layer(store->reshape(shape), store);
+    inspection.cells = {reinterpret_cast<u32*>(store->row(0)), gray.size.width, gray.size.height,
+                        store->raster().pitch};
+    frame.histogram.bin_width = magnitudes_per_bin;
+  }
+
+  std::vector<u32>& counts = frame.histogram.counts;
+  counts.resize(histogram_bins);
+  if (gray.memory == Memory::host) return inspect_on_host(inspection, counts.data());
+  constexpr std::size_t bytes = histogram_bins * sizeof(u32);
+  if (device_counts_.size() == 0) device_counts_ = {detail::Allocation::device, bytes};
+  inspect_on_device(inspection, device_counts_.as<u32>(), bench_.stream());
+  detail::copy_rows(device_counts_.data(), bytes, counts.data(), bytes, bytes, 1, bench_.stream());
+}
+
+void Runner::record(const Measurement& measurement, bool settled) {
+  const Request& request = last_->request;
+  if (!timings_ || !same_version(timings_->settings, request.settings)) timings_.emplace();
+  Timings& timings = *timings_;
+  // Grids belong to a block shape and a size, so they go when no new ones come.
+  if (timings.size != request.image->size() || timings.settings.block != request.settings.block) {
+    if (measurement.stages.empty()) timings.kernels.clear();
+  }
+  timings.settings = request.settings;
+  timings.size = request.image->size();
+  timings.timing = measurement.timing;
+  timings.settled = settled;
+  remember(timings.history_us, measurement.timing.median_us);
+  if (measurement.stages.empty()) return;
+
+  std::vector<KernelTime> kernels;
+  for (std::size_t i = 0; i < measurement.stages.size(); ++i) {
+    const detail::StageTime& stage = measurement.stages[i];
+    KernelTime& kernel = kernels.emplace_back(KernelTime{.name = std::string(stage.launch.stage),
+                                                         .grid = stage.launch.grid,
+                                                         .facts = measurement.facts.at(i),
+                                                         .launches = stage.launches,
+                                                         .total_us = stage.total_us});
+    const auto before = std::ranges::find(timings.kernels, kernel.name, &KernelTime::name);
+    if (before != timings.kernels.end()) kernel.history_us = std::move(before->history_us);
+    remember(kernel.history_us, stage.total_us);
+  }
+  timings.kernels = std::move(kernels);
+}
+
+void Runner::settle(const std::stop_token& stop) {
+  const Settings& settings = last_->request.settings;
+  const bool on_gpu = pipeline::version_of(settings).on_gpu();
+  const auto measure = [&](int repeats, Seconds budget, bool settled) {
+    const Measurement measurement =
+        bench_.meter().measure(settings, {.repeats = repeats,
+                                          .budget = budget,
+                                          .with_stages = true,
+                                          .cancelled = [&] { return stop.stop_requested(); }});
+    if (!measurement.gave_up) record(measurement, settled);
+  };
+  // Nothing can interrupt a CPU version, so a slow one keeps its single timing.
+  if (!on_gpu && timings_ && timings_->timing.median_us > 1e5) {
+    timings_->settled = true;
+  } else {
+    constexpr int history_rounds = 24;
+    const auto deadline = Clock::now() + 100ms;
+    for (int round = 0; round < history_rounds && Clock::now() < deadline; ++round) {
+      if (!stop.stop_requested()) measure(on_gpu ? 3 : 1, 10ms, false);
+    }
+    if (!stop.stop_requested()) measure(51, 150ms, true);
+  }
+  mailbox_.change([&](Results& results) { results.timings = timings_; });
+}
+
+}  // namespace kernelscope::live

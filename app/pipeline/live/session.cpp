@@ -1,0 +1,117 @@
+#include "app/pipeline/live/session.hpp"
+
+#include <utility>
+
+#include "gpu/runtime/check.hpp"
+
+namespace kernelscope::live {
+namespace {
+
+// Settings that last this long are worth measuring well.
+constexpr std::chrono::milliseconds resting_time{150};
+
+}  // namespace
+
+Machine find_machine(int device) {
+  if (const auto problem = detail::try_use_device(device)) return {.gpu_problem = problem->message};
+  return {.gpu = detail::current_device()};
+}
+
+Session::Session(const Machine& machine, std::function<void()> wake)
+    : machine_(machine),
+      mailbox_(std::move(wake)),
+      runner_(machine, mailbox_),
+      surveyor_(machine, mailbox_) {}
+
+Session::~Session() {
+  loading_.cancel();
+  running_.cancel();
+  surveying_.cancel();
+  runner_.bench().chain().shut_down_child();
+  surveyor_.bench().chain().shut_down_child();
+}
+
+std::string Session::attempt(const std::function<void()>& work) const {
+  return failure_of([&] {
+    if (machine_.gpu) detail::check(cudaSetDevice(machine_.gpu->index), "choosing the GPU");
+    work();
+  });
+}
+
+void Session::load_into(std::optional<Load> Results::* slot, Loader& loader, const Wanted& wanted,
+                        const std::stop_token& stop) {
+  Load load{wanted};
+  const std::string failure = failure_of([&] { load.image = loader.load(wanted); });
+  mailbox_.change([&](Results& results) {
+    // A frame that comes late still shows where a scrub has got to; a late failure helps nobody.
+    if (!load.image && stop.stop_requested()) return;
+    results.*slot = load;
+    if (!load.image) results.messages.push_back({failure, true});
+  });
+}
+
+void Session::load(const Wanted& wanted) {
+  loading_.replace([this, wanted](const std::stop_token& stop) {
+    load_into(&Results::load, loader_, wanted, stop);
+  });
+}
+
+void Session::load_photo(const Wanted& wanted) {
+  chores_.append([this, wanted](const std::stop_token& stop) {
+    Loader loader;
+    load_into(&Results::photo, loader, wanted, stop);
+  });
+}
+
+void Session::run(const Request& request) {
+  running_.cancel();
+  surveying_.cancel();
+  if (!same_question(request, last_request_)) {
+    mailbox_.change([](Results& results) {
+      for (Rung& rung : results.ladder.rungs) rung = {.name = rung.name, .timing = rung.timing};
+    });
+  }
+  last_request_ = request;
+  running_.append([this, request](const std::stop_token& stop) { run_then_survey(request, stop); });
+}
+
+void Session::run_then_survey(const Request& request, const std::stop_token& stop) {
+  std::shared_ptr<const Frame> frame;
+  const std::string failure = attempt([&] {
+    frame = runner_.run(request, stop);
+    if (frame && rest(stop, resting_time)) runner_.settle(stop);
+  });
+  if (stop.stop_requested()) return;
+  if (!failure.empty()) {
+    frame.reset();
+    mailbox_.change([&](Results& results) {
+      results.failure = failure;
+      results.timings.reset();
+    });
+  }
+  // Only now, so that the two never time each other.
+  surveying_.append([this, request, frame, failure](const std::stop_token& survey_stop) {
+    const std::string trouble =
+        attempt([&] { surveyor_.survey(request, frame, failure, survey_stop); });
+    if (!trouble.empty() && trouble != failure && !survey_stop.stop_requested()) {
+      mailbox_.say({"measuring the ladder: " + trouble, true});
+    }
+  });
+  if (stop.stop_requested()) surveying_.cancel();  // a newer request came in between
+}
+
+void Session::save(std::function<std::string()> write) {
+  chores_.append([this, write = std::move(write)](const std::stop_token& /*stop*/) {
+    std::string path;
+    const std::string failure = attempt([&] { path = write(); });
+    mailbox_.say(failure.empty() ? Message{"Saved " + path} : Message{failure, true});
+  });
+}
+
+bool Session::busy() const {
+  // In the order that work moves on in, so that none slips past.
+  return loading_.busy() || running_.busy() || surveying_.busy() || chores_.busy() ||
+         mailbox_.changed();
+}
+
+}  // namespace kernelscope::live

@@ -1,0 +1,57 @@
+// The pipeline beside an interface: calls return at once, and the newest request wins.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "app/pipeline/live/runner.hpp"
+#include "app/pipeline/live/surveyor.hpp"
+#include "app/pipeline/live/worker.hpp"
+
+namespace kernelscope::live {
+
+// Makes the device current for this thread, or says why it cannot be used.
+Machine find_machine(int device);
+
+class Session {
+ public:
+  // `wake` is called, on any thread, when there is something to collect.
+  Session(const Machine& machine, std::function<void()> wake);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  // Abandons everything but unfinished saves.
+  ~Session();
+
+  void load(const Wanted& wanted);
+  void load_photo(const Wanted& wanted);
+  void run(const Request& request);
+
+  // `write` returns the path that it wrote, which becomes a message, as does its failure.
+  void save(std::function<std::string()> write);
+
+  bool collect(Results& results) { return mailbox_.collect(results); }
+
+  // Whether work is in hand, or results are uncollected.
+  [[nodiscard]] bool busy() const;
+
+ private:
+  void load_into(std::optional<Load> Results::* slot, Loader& loader, const Wanted& wanted,
+                 const std::stop_token& stop);
+  void run_then_survey(const Request& request, const std::stop_token& stop);
+  // Runs on the session's GPU, and returns the failure, if any.
+  std::string attempt(const std::function<void()>& work) const;
+
+  Machine machine_;
+  Mailbox mailbox_;
+  Loader loader_;
+  Runner runner_;
+  Surveyor surveyor_;
+  Request last_request_;
+  // Last, and the surveying before the running that feeds it, so that each outlives its users.
+  Worker surveying_;
+  Worker running_;
+  Worker loading_;
+  Worker chores_;
+};
+
+}  // namespace kernelscope::live

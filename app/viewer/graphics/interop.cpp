@@ -1,0 +1,91 @@
+#include "app/viewer/graphics/interop.hpp"
+
+// glad must come before the OpenGL header that CUDA's includes.
+#include "app/viewer/graphics/gl.hpp"
+
+#include <cuda_gl_interop.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "gpu/runtime/check.hpp"
+#include "gpu/runtime/resources.hpp"
+
+namespace kernelscope::viewer {
+namespace {
+
+using detail::check;
+
+bool display_runs_on_current_device() {
+  int current = 0;
+  check(cudaGetDevice(&current), "finding the GPU");
+  std::array<int, 16> devices{};
+  unsigned count = 0;
+  if (cudaGLGetDevices(&count, devices.data(), devices.size(), cudaGLDeviceListAll) !=
+      cudaSuccess) {
+    static_cast<void>(cudaGetLastError());
+    return false;
+  }
+  return std::count(devices.begin(), devices.begin() + count, current) > 0;
+}
+
+// Some systems list the device and then refuse to register or map.
+void write_a_small_texture() {
+  constexpr int side = 16;
+  const GlObject texture = make_texture();
+  glTexImage2D(GL_TEXTURE_2D, 0, GL_R8UI, side, side, 0, GL_RED_INTEGER, GL_UNSIGNED_BYTE, nullptr);
+  const detail::Buffer rows(detail::Allocation::device, std::size_t{side} * side);
+  SharedTexture(texture.name()).write(rows.data(), side, side, side, nullptr);
+}
+
+}  // namespace
+
+std::optional<std::string> find_interop_problem() {
+  try {
+    if (!display_runs_on_current_device()) {
+      return fmt::format(
+          "the window is drawn by {}, not by the GPU that runs the kernels; on a laptop, start "
+          "with __NV_PRIME_RENDER_OFFLOAD=1 __GLX_VENDOR_LIBRARY_NAME=nvidia; with several GPUs, "
+          "name the display's with --device; remote X and WSL cannot share textures",
+          reinterpret_cast<const char*>(glGetString(GL_RENDERER)));
+    }
+    write_a_small_texture();
+    return std::nullopt;
+  } catch (const GpuError& error) {
+    return fmt::format("{}; a local desktop on NVIDIA's own driver can share textures",
+                       error.what());
+  }
+}
+
+SharedTexture::SharedTexture(unsigned texture) {
+  cudaGraphicsResource* resource = nullptr;
+  check(cudaGraphicsGLRegisterImage(&resource, texture, GL_TEXTURE_2D,
+                                    cudaGraphicsRegisterFlagsWriteDiscard),
+        "sharing a texture with CUDA");
+  resource_.reset(resource);
+}
+
+void SharedTexture::Unregister::operator()(cudaGraphicsResource* resource) const {
+  if (cudaGraphicsUnregisterResource(resource) != cudaSuccess) {
+    static_cast<void>(cudaGetLastError());
+  }
+}
+
+void SharedTexture::write(const std::byte* rows, std::size_t pitch, std::size_t row_bytes,
+                          int height, Stream stream) {
+  cudaGraphicsResource* resource = resource_.get();
+  check(cudaGraphicsMapResources(1, &resource, stream), "mapping a texture");
+  // The array may change at every map, and the texture must be unmapped whatever fails.
+  cudaArray_t array = nullptr;
+  cudaError_t status = cudaGraphicsSubResourceGetMappedArray(&array, resource, 0, 0);
+  if (status == cudaSuccess) {
+    status = cudaMemcpy2DToArrayAsync(array, 0, 0, rows, pitch, row_bytes, height,
+                                      cudaMemcpyDeviceToDevice, stream);
+  }
+  check(cudaGraphicsUnmapResources(1, &resource, stream), "unmapping a texture");
+  check(status, "writing a texture");
+  detail::synchronise(stream);
+}
+
+}  // namespace kernelscope::viewer

@@ -1,0 +1,19 @@
+// What the window would be drawn with, for a report that opens none.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace kernelscope::viewer {
+
+struct GraphicsReport {
+  std::string renderer = {};  // empty if there is no display or no OpenGL
+  std::string version = {};
+  bool interop = false;
+  std::string problem = {};  // why there is no renderer or no interop, with the cure
+};
+
+// `cuda_device` is empty where no GPU can be used.
+GraphicsReport report_graphics(std::optional<int> cuda_device);
+
+}  // namespace kernelscope::viewer
