@@ -12,22 +12,25 @@ class Bench {
  public:
   explicit Bench(const Machine& machine)
       : stream_(machine.gpu ? detail::make_stream() : nullptr),
-        chain_(stream_.get()),
+        user_runner_(machine.gpu ? machine.gpu->index : 0),
+        chain_(stream_.get(), &user_runner_),
         meter_(chain_) {}
 
-  void load(const std::shared_ptr<const Image>& image) {
-    if (image == image_) return;
-    chain_.load(*image->pixels);
-    image_ = image;
+  void load(const Layer& input) {
+    if (input == input_) return;
+    chain_.load(*input);
+    input_ = input;
   }
 
   [[nodiscard]] Stream stream() const { return stream_.get(); }
+  [[nodiscard]] user_kernel::Runner& user_runner() { return user_runner_; }
   [[nodiscard]] pipeline::Chain& chain() { return chain_; }
   [[nodiscard]] pipeline::Meter& meter() { return meter_; }
 
  private:
   detail::OwnedStream stream_;
-  std::shared_ptr<const Image> image_;
+  Layer input_;
+  user_kernel::Runner user_runner_;
   pipeline::Chain chain_;
   pipeline::Meter meter_;
 };

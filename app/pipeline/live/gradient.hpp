@@ -43,11 +43,12 @@ KERNELSCOPE_HOST_DEVICE inline GradientCell gradient_cell(detail::Plane<const u8
   const canny::Gradient gradient = canny::repeated_gradient(gray, x, y);
   const int magnitude = canny::magnitude(gradient, l2);
   const canny::Direction along = canny::direction(gradient);
-  const bool maximum = magnitude > 0 && canny::is_maximum(magnitude, along, [&](int i, int j) {
-    return gray.contains(x + i, y + j)
-               ? canny::magnitude(canny::repeated_gradient(gray, x + i, y + j), l2)
-               : 0;
-  });
+  const bool maximum =
+      magnitude > 0 && canny::is_maximum(magnitude, along, [&](int i, int j) {
+        return gray.contains(x + i, y + j)
+                   ? canny::magnitude(canny::repeated_gradient(gray, x + i, y + j), l2)
+                   : 0;
+      });
   return {static_cast<u32>(magnitude) | static_cast<u32>(along) << GradientCell::direction_shift |
           static_cast<u32>(maximum) << GradientCell::maximum_shift};
 }

@@ -9,8 +9,8 @@
 namespace kernelscope::live {
 
 Layer make_layer(const Raster& raster, std::shared_ptr<const void> owner) {
-  const auto both = std::make_shared<std::pair<Raster, std::shared_ptr<const void>>>(
-      raster, std::move(owner));
+  const auto both =
+      std::make_shared<std::pair<Raster, std::shared_ptr<const void>>>(raster, std::move(owner));
   return {both, &both->first};
 }
 

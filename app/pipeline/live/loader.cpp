@@ -51,10 +51,10 @@ std::shared_ptr<const Image> Loader::load(const Wanted& wanted) {
 
 Image Loader::read(const Wanted& wanted) {
   const Origin& origin = wanted.origin;
-  const auto sequence =
-      sequence_ && origin == origin_
-          ? sequence_
-          : std::make_shared<io::Sequence>(io::find_inputs(origin.paths), origin.reading);
+  const auto sequence = sequence_ && origin == origin_
+                            ? sequence_
+                            : std::make_shared<io::Sequence>(
+                                  io::find_inputs(origin.paths, origin.recursive), origin.reading);
   if (sequence->size() == 0) throw io::FileError(origin.paths.front(), "it holds no frames");
 
   Image image;

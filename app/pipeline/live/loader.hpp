@@ -18,6 +18,7 @@ namespace kernelscope::live {
 // Files and folders, or else a pattern.
 struct Origin {
   std::vector<std::string> paths = {};
+  bool recursive = false;
   io::ReadOptions reading = {};
   io::Pattern pattern = io::Pattern::shapes;
   Size size = {1920, 1080};
@@ -36,9 +37,9 @@ struct Wanted {
 };
 
 struct Image {
-  Wanted wanted;  // with its content settled
-  Layer pixels;   // on the host
-  Layer photo;    // the picture that a generated mask belongs to
+  Wanted wanted;     // with its content settled
+  Layer pixels;      // on the host
+  Layer photo;       // the picture that a generated mask belongs to
   std::string path;  // empty if generated
   std::string name;
   int index_in_file = 0;

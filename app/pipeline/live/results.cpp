@@ -16,7 +16,7 @@ Settings with_version(const Request& request, std::string_view name) {
   settings.version = name;
   settings.block.reset();
   const bool is_users = request.kernel && request.kernel->version.name == name;
-  settings.kernel = is_users ? request.kernel : nullptr;
+  settings.user_kernel = is_users ? request.kernel : nullptr;
   return settings;
 }
 

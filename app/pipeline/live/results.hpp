@@ -96,6 +96,7 @@ struct Rung {
 
 struct Ladder {
   Operation operation = {};
+  Size size = {};
   std::vector<Rung> rungs = {};
   std::optional<Timing> floor = {};
   std::size_t floor_bytes = 0;

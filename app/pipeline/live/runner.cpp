@@ -28,20 +28,16 @@ double microseconds_since(Clock::time_point start) {
 Layer& plane(Frame& frame, Plane which) { return frame.planes.at(static_cast<std::size_t>(which)); }
 
 bool same_version(const Settings& a, const Settings& b) {
-  return a.operation == b.operation && a.version == b.version && a.kernel == b.kernel;
-}
-
-bool same_input(const Request& a, const Request& b) {
-  return a.image == b.image &&
-         pipeline::version_of(a.settings).memory == pipeline::version_of(b.settings).memory;
+  return a.operation == b.operation && a.version == b.version && a.user_kernel == b.user_kernel;
 }
 
 // Whether only thresholds and what follows them differ, so that the planes before them still hold.
 bool same_until_thresholds(const Request& a, const Request& b) {
   const Settings& x = a.settings;
   const Settings& y = b.settings;
-  return same_input(a, b) && x.operation > Operation::blur && x.operation == y.operation &&
-         x.source == y.source && x.gray == y.gray && x.blur == y.blur && x.canny.l2 == y.canny.l2;
+  return a.image == b.image && version_of(x).memory == version_of(y).memory &&
+         x.operation > Operation::blur && x.operation == y.operation && x.source == y.source &&
+         x.gray == y.gray && x.blur == y.blur && x.canny.l2 == y.canny.l2;
 }
 
 void remember(std::vector<double>& history, double value) {
@@ -56,12 +52,10 @@ std::shared_ptr<const Frame> Runner::run(const Request& request, const std::stop
   const Settings& settings = request.settings;
   const bool on_gpu = pipeline::version_of(settings).on_gpu();
   auto frame = std::make_shared<Frame>(Frame{.request = request});
-  bench_.load(request.image);
-  if (on_gpu) upload(*frame);
+  place_input(*frame, on_gpu);
 
-  Method method{.repeats = 1, .cancelled = [&] {
-                  return stop.stop_requested() && Clock::now() - start > grace;
-                }};
+  Method method{.repeats = 1,
+                .cancelled = [&] { return stop.stop_requested() && Clock::now() - start > grace; }};
   Measurement measurement = bench_.meter().measure(settings, method);
   // A kernel's first launch includes loading it.
   const bool first_launch = on_gpu && !(last_ && same_version(last_->request.settings, settings));
@@ -94,46 +88,41 @@ std::shared_ptr<const Frame> Runner::run(const Request& request, const std::stop
   return frame;
 }
 
-void Runner::upload(Frame& frame) {
-  if (uploaded_.lock() != frame.request.image) {
-    // Allocating is no part of an upload, and only the chain can do either.
-    bench_.chain().prepare(frame.request.settings);
-    const Raster& from = *frame.request.image->pixels;
-    const auto room = pool(frame.request.image->is_mask() ? Plane::ids : Plane::picture)
-                          .take(Memory::device);
-    room->reshape(from);
-    bench_.chain().wait();
+void Runner::place_input(Frame& frame, bool on_gpu) {
+  const Image& image = *frame.request.image;
+  if (on_gpu && uploaded_from_.lock() != image.pixels) {
+    const auto room = uploads_.take(Memory::device);
+    room->reshape(*image.pixels);  // allocating is no part of an upload's time
     const auto start = Clock::now();
-    room->copy_from(from, bench_.stream());
-    bench_.chain().wait();
+    room->copy_from(*image.pixels, bench_.stream());
+    detail::synchronise(bench_.stream());
     upload_us_ = microseconds_since(start);
-    uploaded_ = frame.request.image;
+    upload_ = make_layer(room->raster(), room);
+    uploaded_from_ = image.pixels;
   }
-  frame.upload_us = upload_us_;
+  if (on_gpu) frame.upload_us = upload_us_;
+  const Layer& input = on_gpu ? upload_ : image.pixels;
+  plane(frame, image.is_mask() ? Plane::ids : Plane::picture) = input;
+  bench_.load(input);
 }
 
 void Runner::keep_outputs(Frame& frame) {
   pipeline::Chain& chain = bench_.chain();
   const Request& request = frame.request;
   const Settings& settings = request.settings;
-  const auto keep = [&](Plane which, const Raster& raster, bool unchanged) {
-    if (unchanged) {
-      plane(frame, which) = last_->plane(which);
-    } else if (raster.data == request.image->pixels->data) {
-      plane(frame, which) = request.image->pixels;
-    } else {
-      plane(frame, which) = pool(which).copy_of(raster, bench_.stream());
-    }
-  };
-
   if (settings.operation == Operation::boxes) frame.boxes = chain.boxes();
   if (pipeline::has_stage(settings, Operation::label)) frame.labels = chain.label_summary();
-  keep(request.image->is_mask() ? Plane::ids : Plane::picture, chain.chain_input(),
-       last_ && same_input(last_->request, request));
   const bool early_unchanged = last_ && same_until_thresholds(last_->request, request);
   for (const Operation stage : pipeline::stages_of(settings)) {
     if (stage == Operation::boxes) break;
-    keep(plane_of(stage), chain.output(stage), early_unchanged && stage <= Operation::blur);
+    const Plane which = plane_of(stage);
+    if (early_unchanged && stage <= Operation::blur) {
+      plane(frame, which) = last_->plane(which);
+    } else if (chain.output(stage).data == frame.plane(Plane::picture)->data) {
+      plane(frame, which) = frame.plane(Plane::picture);
+    } else {
+      plane(frame, which) = pool(which).copy_of(chain.output(stage), bench_.stream());
+    }
   }
   if (early_unchanged) {
     plane(frame, Plane::gradient) = last_->plane(Plane::gradient);
@@ -203,11 +192,10 @@ void Runner::settle(const std::stop_token& stop) {
   const Settings& settings = last_->request.settings;
   const bool on_gpu = pipeline::version_of(settings).on_gpu();
   const auto measure = [&](int repeats, Seconds budget, bool settled) {
-    const Measurement measurement =
-        bench_.meter().measure(settings, {.repeats = repeats,
-                                          .budget = budget,
-                                          .with_stages = true,
-                                          .cancelled = [&] { return stop.stop_requested(); }});
+    const Measurement measurement = bench_.meter().measure(
+        settings, {.repeats = repeats, .budget = budget, .with_stages = true, .cancelled = [&] {
+                     return stop.stop_requested();
+                   }});
     if (!measurement.gave_up) record(measurement, settled);
   };
   // Nothing can interrupt a CPU version, so a slow one keeps its single timing.

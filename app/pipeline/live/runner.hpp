@@ -23,7 +23,7 @@ class Runner {
   [[nodiscard]] Bench& bench() { return bench_; }
 
  private:
-  void upload(Frame& frame);
+  void place_input(Frame& frame, bool on_gpu);
   void keep_outputs(Frame& frame);
   void inspect(Frame& frame);
   void record(const pipeline::Measurement& measurement, bool settled);
@@ -33,7 +33,9 @@ class Runner {
   Mailbox& mailbox_;
   std::array<LayerPool, plane_count> pools_;
   detail::Buffer device_counts_;
-  std::weak_ptr<const Image> uploaded_;
+  LayerPool uploads_;
+  Layer upload_;
+  std::weak_ptr<const Raster> uploaded_from_;
   double upload_us_ = 0;
   std::shared_ptr<const Frame> last_;
   std::optional<Timings> timings_;

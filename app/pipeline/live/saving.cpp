@@ -63,7 +63,8 @@ std::string save_boxes(const Frame& frame, io::BoxFormat format, const std::stri
   const Image& image = *frame.request.image;
   return io::write_boxes(
       path_for(frame, folder, endings.at(static_cast<std::size_t>(format))), format,
-      {image.path.empty() ? image.name : image.path, image.index_in_file, image.size(), frame.boxes},
+      {image.path.empty() ? image.name : image.path, image.index_in_file, image.size(),
+       frame.boxes},
       image.is_mask() ? io::ClassMap{} : io::ClassMap::single(), io::Existing::keep);
 }
 

@@ -27,8 +27,8 @@ Session::~Session() {
   loading_.cancel();
   running_.cancel();
   surveying_.cancel();
-  runner_.bench().chain().shut_down_child();
-  surveyor_.bench().chain().shut_down_child();
+  runner_.bench().user_runner().shut_down();
+  surveyor_.bench().user_runner().shut_down();
 }
 
 std::string Session::attempt(const std::function<void()>& work) const {
@@ -98,6 +98,13 @@ void Session::run_then_survey(const Request& request, const std::stop_token& sto
     }
   });
   if (stop.stop_requested()) surveying_.cancel();  // a newer request came in between
+}
+
+void Session::expect_user_kernel() {
+  if (!machine_.gpu) return;
+  running_.append([this](const std::stop_token& /*stop*/) {
+    attempt([&] { runner_.bench().user_runner().warm_up(); });
+  });
 }
 
 void Session::save(std::function<std::string()> write) {

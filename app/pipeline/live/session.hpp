@@ -26,6 +26,9 @@ class Session {
   void load_photo(const Wanted& wanted);
   void run(const Request& request);
 
+  // Starts CUDA in the process that runs users' kernels, while the first one compiles.
+  void expect_user_kernel();
+
   // `write` returns the path that it wrote, which becomes a message, as does its failure.
   void save(std::function<std::string()> write);
 

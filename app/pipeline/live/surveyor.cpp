@@ -86,8 +86,8 @@ void Surveyor::survey(const Request& request, const std::shared_ptr<const Frame>
 void Surveyor::take_up(const Request& request) {
   const Settings& settings = request.settings;
   const bool same = same_question(request, request_) && request.retimings == request_.retimings;
-  const bool comparable = request_.image && request_.image->size() == request.image->size() &&
-                          ladder_.operation == settings.operation;
+  const bool comparable =
+      ladder_.size == request.image->size() && ladder_.operation == settings.operation;
   if (!same_question(request, request_)) expected_.reset();
   if (!same) ladder_.floor.reset();
 
@@ -96,10 +96,12 @@ void Surveyor::take_up(const Request& request) {
     Rung& rung = rungs.emplace_back(Rung{.name = std::string(version->name)});
     const auto before = std::ranges::find(ladder_.rungs, rung.name, &Rung::name);
     if (!comparable || before == ladder_.rungs.end()) continue;
-    const bool edited = request.kernel != request_.kernel && with_version(request, rung.name).kernel;
+    const bool edited =
+        request.kernel != request_.kernel && with_version(request, rung.name).user_kernel;
     rung = same && !edited ? *before : Rung{.name = rung.name, .timing = before->timing};
   }
   ladder_.operation = settings.operation;
+  ladder_.size = request.image->size();
   ladder_.rungs = std::move(rungs);
 
   if (request.sweeps != request_.sweeps) {
@@ -108,11 +110,11 @@ void Surveyor::take_up(const Request& request) {
       sweep_.cells.push_back({block});
     }
   } else if (!comparable || sweep_.version != settings.version ||
-             request_.settings.kernel != settings.kernel) {
+             request_.settings.user_kernel != settings.user_kernel) {
     sweep_ = {};
   }
   request_ = request;
-  bench_.load(request.image);
+  bench_.load(request.image->pixels);
 }
 
 pipeline::Method Surveyor::method(pipeline::Seconds budget) const {
@@ -146,7 +148,8 @@ void Surveyor::sweep() {
     });
     cell.done = cell.median_us || !stop_.stop_requested();
     if (!failure.empty()) {
-      mailbox_.say({fmt::format("at {}x{}: {}", cell.block.width, cell.block.height, failure), true});
+      mailbox_.say(
+          {fmt::format("at {}x{}: {}", cell.block.width, cell.block.height, failure), true});
     }
     publish_ladder();
   }

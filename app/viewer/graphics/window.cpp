@@ -21,10 +21,15 @@ namespace {
   throw Error(message);
 }
 
+Window& owner_of(GLFWwindow* window) {
+  return *static_cast<Window*>(glfwGetWindowUserPointer(window));
+}
+
 Size most_of_the_screen() {
   GLFWmonitor* monitor = glfwGetPrimaryMonitor();
   Size area{1280, 720};
-  if (monitor != nullptr) glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &area.width, &area.height);
+  if (monitor != nullptr)
+    glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &area.width, &area.height);
   return {std::max(area.width * 9 / 10, std::min(area.width, 1280)),
           std::max(area.height * 9 / 10, std::min(area.height, 720))};
 }
@@ -55,13 +60,20 @@ Window::Window(std::optional<Size> size) {
   glfwSetWindowSizeLimits(window_, 800, 450, GLFW_DONT_CARE, GLFW_DONT_CARE);
   glfwSetWindowUserPointer(window_, this);
   glfwSetDropCallback(window_, [](GLFWwindow* window, int count, const char** paths) {
-    static_cast<Window*>(glfwGetWindowUserPointer(window))->dropped_.assign(paths, paths + count);
+    owner_of(window).dropped_.assign(paths, paths + count);
+    owner_of(window).wake();
   });
+  glfwSetWindowRefreshCallback(window_, [](GLFWwindow* window) { owner_of(window).wake(); });
+  glfwSetFramebufferSizeCallback(window_,
+                                 [](GLFWwindow* window, int, int) { owner_of(window).wake(); });
+  glfwSetWindowContentScaleCallback(
+      window_, [](GLFWwindow* window, float, float) { owner_of(window).wake(); });
 }
 
 Window::~Window() { glfwTerminate(); }
 
 void Window::show() { glfwShowWindow(window_); }
+void Window::hide() { glfwHideWindow(window_); }
 
 void Window::set_title(const std::string& title) {
   if (title == title_) return;
@@ -71,7 +83,7 @@ void Window::set_title(const std::string& title) {
 
 void Window::present() { glfwSwapBuffers(window_); }
 
-void Window::wait(std::optional<double> seconds) {
+bool Window::wait(std::optional<double> seconds) {
   if (!seconds) {
     glfwWaitEvents();
   } else if (*seconds > 0) {
@@ -79,9 +91,13 @@ void Window::wait(std::optional<double> seconds) {
   } else {
     glfwPollEvents();
   }
+  return woken_.exchange(false);
 }
 
-void Window::wake() { glfwPostEmptyEvent(); }
+void Window::wake() {
+  woken_ = true;
+  glfwPostEmptyEvent();
+}
 
 bool Window::closing() const { return glfwWindowShouldClose(window_) != GLFW_FALSE; }
 
@@ -106,17 +122,16 @@ float Window::desktop_scale() const {
 
 std::vector<std::string> Window::take_dropped() { return std::exchange(dropped_, {}); }
 
-std::vector<std::uint8_t> Window::read_pixels() const {
+io::Picture Window::read_pixels() const {
   const Size size = framebuffer_size();
-  const std::ptrdiff_t row = std::ptrdiff_t{3} * size.width;
-  std::vector<std::uint8_t> pixels(row * size.height);
+  io::Picture picture;
+  picture.reshape(size, Channels::rgb);
   glPixelStorei(GL_PACK_ALIGNMENT, 1);
-  glReadPixels(0, 0, size.width, size.height, GL_RGB, GL_UNSIGNED_BYTE, pixels.data());
+  glReadPixels(0, 0, size.width, size.height, GL_RGB, GL_UNSIGNED_BYTE, picture.row(0));
   for (int y = 0; y < size.height / 2; ++y) {
-    const auto top = pixels.begin() + y * row;
-    std::swap_ranges(top, top + row, pixels.end() - (y + 1) * row);
+    std::swap_ranges(picture.row(y), picture.row(y + 1), picture.row(size.height - 1 - y));
   }
-  return pixels;
+  return picture;
 }
 
 }  // namespace kernelscope::viewer

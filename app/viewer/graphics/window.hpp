@@ -1,13 +1,12 @@
 // A desktop window with a current OpenGL 3.3 context. One at a time, on the main thread.
 #pragma once
 
-#include <cstdint>
-#include <memory>
+#include <atomic>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "kernelscope/image.hpp"
+#include "app/io/image.hpp"
 
 struct GLFWwindow;
 
@@ -22,13 +21,15 @@ class Window {
   ~Window();
 
   void show();
+  void hide();
   void set_title(const std::string& title);
   void present();
 
-  // Handles events, waiting for at most `seconds`, or for ever, if there are none.
-  static void wait(std::optional<double> seconds);
+  // Handles events, waiting for at most `seconds`, or for ever, if there are none. Returns whether
+  // something other than the mouse and the keys calls for a new frame.
+  bool wait(std::optional<double> seconds);
   // Ends a wait(), from any thread.
-  static void wake();
+  void wake();
 
   [[nodiscard]] GLFWwindow* handle() const { return window_; }
   [[nodiscard]] bool closing() const;
@@ -40,11 +41,12 @@ class Window {
   // The files dropped since the last call.
   std::vector<std::string> take_dropped();
 
-  // What has been drawn and not yet presented, as packed RGB rows from the top.
-  [[nodiscard]] std::vector<std::uint8_t> read_pixels() const;
+  // What has been drawn and not yet presented.
+  [[nodiscard]] io::Picture read_pixels() const;
 
  private:
   GLFWwindow* window_ = nullptr;
+  std::atomic<bool> woken_ = false;
   std::string title_;
   std::vector<std::string> dropped_;
 };

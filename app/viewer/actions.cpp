@@ -1,0 +1,285 @@
+#include "app/viewer/actions.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "app/pipeline/recipe.hpp"
+#include "app/pipeline/user_kernel/starter.hpp"
+
+namespace kernelscope::viewer {
+namespace {
+
+const char* needs_frame(const Ui& ui) {
+  return ui.results.frame ? nullptr : "There is no result yet";
+}
+
+const char* needs_boxes(const Ui& ui) {
+  const auto& frame = ui.results.frame;
+  return frame && frame->request.settings.operation == Operation::boxes ? nullptr
+                                                                        : "Choose Boxes first";
+}
+
+const char* needs_timing(const Ui& ui) {
+  return ui.timings() != nullptr ? nullptr : "There is no timing yet";
+}
+
+const char* needs_blocks(const Ui& ui) {
+  return version_of(ui.state.settings()).on_gpu() ? nullptr : "Only GPU versions have blocks";
+}
+
+const char* needs_starter(const Ui& ui) {
+  return user_kernel::has_starter(ui.state.operation) ? nullptr
+                                                      : "This operation takes no kernel of yours";
+}
+
+const char* needs_frames(const Ui& ui) {
+  return ui.state.image && ui.state.image->frames > 1 ? nullptr : "Open a video or a folder first";
+}
+
+template <Command command>
+void order(const Ui& ui) {
+  ui.state.commands.push_back(command);
+}
+
+template <Dialog dialog>
+void show(const Ui& ui) {
+  ui.state.dialog = dialog;
+}
+
+template <bool Display::* option>
+void flip(const Ui& ui) {
+  ui.state.display.*option = !(ui.state.display.*option);
+}
+
+// The item `step` places on from `current`, round the ends.
+template <class Items, class Item>
+Item neighbour(const Items& items, Item current, int step) {
+  const auto count = std::ssize(items);
+  return items[(std::ranges::find(items, current) - items.begin() + count + step) % count];
+}
+
+template <int step>
+void step_stage(const Ui& ui) {
+  const live::Frame& frame = *ui.results.frame;
+  ui.state.display.stage =
+      neighbour(stages_of(ui.state, frame), shown_stage(ui.state, frame), step);
+}
+
+template <int step>
+void step_operation(const Ui& ui) {
+  choose_operation(ui.state, neighbour(operations(), ui.state.operation, step));
+}
+
+template <int step>
+void step_version(const Ui& ui) {
+  auto ladder = ladder_of(ui.state);
+  std::erase_if(ladder, [&](const Version* version) { return !can_run(ui.state, *version); });
+  choose_version(ui.state, *neighbour(ladder, &version_of(ui.state.settings()), step));
+}
+
+template <int step>
+void step_frame(const Ui& ui) {
+  ui.state.playing = false;
+  go_to_frame(ui.state, static_cast<std::int64_t>(ui.state.wanted.frame) + step);
+}
+
+void zoom_to(const Ui& ui, double zoom) {
+  ui.state.camera.fit = false;
+  ui.state.camera.zoom = zoom;
+}
+
+void copy(const Ui& ui, const std::string& text) {
+  ImGui::SetClipboardText(text.c_str());
+  say(ui.state, {"Copied: " + text});
+}
+
+std::string reading_options(const io::ReadOptions& reading, bool mask) {
+  if (mask && reading.ids != io::IdColors::automatic) {
+    return reading.ids == io::IdColors::rgb ? "--ids rgb" : "--ids gray";
+  }
+  if (mask || !reading.range) return {};
+  return fmt::format("--range {},{}", reading.range->low, reading.range->high);
+}
+
+void copy_command(const Ui& ui) {
+  const live::Image& image = *ui.results.frame->request.image;
+  const live::Origin& origin = image.wanted.origin;
+  const std::string input = origin.paths.size() == 1 ? origin.paths.front() : image.path;
+  std::string text;
+  if (origin.paths.empty()) {
+    text = fmt::format("kernelscope generate {0} --size {1}x{2} --seed {3}{4} -o {0}.png && ",
+                       image.name, origin.size.width, origin.size.height, origin.seed,
+                       image.is_mask() ? " --mask" : "");
+  }
+  copy(ui, text + as_command_line(ui.state.settings(), input.empty() ? image.name + ".png" : input,
+                                  reading_options(origin.reading, image.is_mask())));
+}
+
+void copy_opencv(const Ui& ui) {
+  const bool gray = ui.results.frame->request.image->pixels->channels == Channels::gray;
+  copy(ui, as_opencv_call(ui.state.settings(), gray));
+}
+
+void pin(const Ui& ui) {
+  const live::Timings& timings = *ui.timings();
+  std::string label = timings.settings.version;
+  if (const auto block = timings.settings.block) {
+    label += fmt::format(" at {}×{}", block->width, block->height);
+  }
+  ui.state.baseline = {ui.state.operation, label, timings.size, timings.timing};
+}
+
+void sweep(const Ui& ui) {
+  ++ui.state.sweeps;
+  ui.state.tab = Tab::blocks;
+}
+
+constexpr ImGuiKeyChord ctrl = ImGuiMod_Ctrl;
+constexpr ImGuiKeyChord ctrl_shift = ImGuiMod_Ctrl | ImGuiMod_Shift;
+
+// clang-format off
+constexpr std::array table = std::to_array<Action>({
+  {Do::open, Group::files, "Open a file or a folder", ctrl | ImGuiKey_O, show<Dialog::open>},
+  {Do::generate, Group::files, "Generate an image", ctrl | ImGuiKey_G, show<Dialog::generate>},
+  {Do::read_as, Group::files, "Read as a picture or a mask", ImGuiKey_M,
+   [](const Ui& ui) { read_as_mask(ui.state, !reads_ids(ui.state.settings())); }},
+  {Do::save_overlays, Group::files, "Save with overlays", ctrl | ImGuiKey_S,
+   order<Command::save_overlays>, needs_frame},
+  {Do::save_plain, Group::files, "Save the plain result", ctrl_shift | ImGuiKey_S,
+   order<Command::save_plain>, needs_frame},
+  {Do::screenshot, Group::files, "Save a screenshot", ImGuiKey_S, order<Command::screenshot>},
+  {Do::export_boxes, Group::files, "Export the boxes", ctrl | ImGuiKey_E,
+   order<Command::export_boxes>, needs_boxes},
+  {Do::copy_command, Group::files, "Copy as a command line", ctrl | ImGuiKey_C, copy_command,
+   needs_frame},
+  {Do::copy_opencv, Group::files, "Copy as OpenCV calls", ctrl_shift | ImGuiKey_C, copy_opencv,
+   needs_frame},
+  {Do::quit, Group::files, "Quit", ctrl | ImGuiKey_Q, order<Command::quit>},
+
+  {Do::fit, Group::view, "Fit the image", ImGuiKey_F,
+   [](const Ui& ui) { ui.state.camera.fit = true; }},
+  {Do::actual_size, Group::view, "Pixel for pixel", ctrl | ImGuiKey_0,
+   [](const Ui& ui) { zoom_to(ui, 1); }},
+  {Do::zoom_in, Group::view, "Zoom in", ImGuiKey_Equal,
+   [](const Ui& ui) { zoom_to(ui, ui.state.camera.zoom * 2); }},
+  {Do::zoom_out, Group::view, "Zoom out", ImGuiKey_Minus,
+   [](const Ui& ui) { zoom_to(ui, ui.state.camera.zoom / 2); }},
+  {Do::previous_stage, Group::view, "Previous stage", ImGuiKey_Comma, step_stage<-1>, needs_frame},
+  {Do::next_stage, Group::view, "Next stage", ImGuiKey_Period, step_stage<1>, needs_frame},
+  {Do::wipe, Group::view, "Wipe between two stages", ImGuiKey_W, flip<&Display::wiping>},
+  {Do::over_picture, Group::view, "Lay over the picture", ImGuiKey_O, flip<&Display::over_picture>},
+  {Do::outline, Group::view, "Outline or fill the ids", ImGuiKey_L, flip<&Display::outline>},
+  {Do::show_all, Group::view, "Show all ids, close messages", ImGuiKey_Escape,
+   [](const Ui& ui) { ui.state.selection = {}; ui.state.toasts.clear(); }},
+  {Do::help, Group::view, "Shortcuts (also ?)", ImGuiKey_F1, show<Dialog::help>},
+
+  {Do::previous_operation, Group::speed, "Previous operation", ImGuiKey_PageUp, step_operation<-1>},
+  {Do::next_operation, Group::speed, "Next operation", ImGuiKey_PageDown, step_operation<1>},
+  {Do::previous_version, Group::speed, "Previous version", ImGuiKey_UpArrow, step_version<-1>},
+  {Do::next_version, Group::speed, "Next version", ImGuiKey_DownArrow, step_version<1>},
+  {Do::pin, Group::speed, "Pin this timing as the baseline", ImGuiKey_B, pin, needs_timing},
+  {Do::retime, Group::speed, "Time everything again", ImGuiKey_R,
+   [](const Ui& ui) { ++ui.state.retimings; }},
+  {Do::sweep, Group::speed, "Sweep the block shapes", ImGuiKey_H, sweep, needs_blocks},
+  {Do::block_grid, Group::speed, "Draw the block grid", ImGuiKey_G, flip<&Display::block_grid>,
+   needs_blocks},
+  {Do::source, Group::speed, "Show the source", ImGuiKey_C, flip<&Display::source>},
+  {Do::new_kernel, Group::speed, "Write a kernel of your own", ctrl | ImGuiKey_N,
+   order<Command::new_kernel>, needs_starter},
+
+  {Do::play, Group::frames, "Play or pause", ImGuiKey_Space,
+   [](const Ui& ui) { ui.state.playing = !ui.state.playing; }, needs_frames},
+  {Do::previous_frame, Group::frames, "Previous frame", ImGuiKey_LeftArrow, step_frame<-1>,
+   needs_frames},
+  {Do::next_frame, Group::frames, "Next frame", ImGuiKey_RightArrow, step_frame<1>, needs_frames},
+  {Do::first_frame, Group::frames, "First frame", ImGuiKey_Home,
+   [](const Ui& ui) { go_to_frame(ui.state, 0); }, needs_frames},
+});
+// clang-format on
+
+const Action& action_of(Do id) { return *std::ranges::find(table, id, &Action::id); }
+
+const char* obstacle_to(const Ui& ui, const Action& action) {
+  return action.obstacle != nullptr ? action.obstacle(ui) : nullptr;
+}
+
+ImGuiKey key_of(ImGuiKeyChord keys) { return static_cast<ImGuiKey>(keys & ~ImGuiMod_Mask_); }
+
+}  // namespace
+
+std::span<const Action> actions() { return table; }
+
+std::string keys_text(ImGuiKeyChord keys) {
+  constexpr auto signs =
+      std::to_array<std::pair<ImGuiKey, const char*>>({{ImGuiKey_Equal, "="},
+                                                       {ImGuiKey_Minus, "−"},
+                                                       {ImGuiKey_Comma, ","},
+                                                       {ImGuiKey_Period, "."},
+                                                       {ImGuiKey_LeftArrow, "←"},
+                                                       {ImGuiKey_RightArrow, "→"},
+                                                       {ImGuiKey_UpArrow, "↑"},
+                                                       {ImGuiKey_DownArrow, "↓"},
+                                                       {ImGuiKey_Escape, "Esc"}});
+  const auto* sign =
+      std::ranges::find(signs, key_of(keys), [](const auto& pair) { return pair.first; });
+  return fmt::format("{}{}{}", (keys & ImGuiMod_Ctrl) != 0 ? "Ctrl+" : "",
+                     (keys & ImGuiMod_Shift) != 0 ? "Shift+" : "",
+                     sign != signs.end() ? sign->second : ImGui::GetKeyName(key_of(keys)));
+}
+
+void perform(const Ui& ui, Do id) {
+  const Action& action = action_of(id);
+  if (obstacle_to(ui, action) == nullptr) action.run(ui);
+}
+
+void pick_version(const Ui& ui, const Version& version) {
+  if (!ImGui::GetIO().KeyShift) return choose_version(ui.state, version);
+  if (ui.ladder() == nullptr) return;
+  for (const live::Rung& rung : ui.ladder()->rungs) {
+    if (rung.name == version.name && rung.timing) {
+      ui.state.baseline = {ui.state.operation, rung.name, ui.ladder()->size, *rung.timing};
+    }
+  }
+}
+
+void handle_keys(const Ui& ui) {
+  const ImGuiIO& io = ImGui::GetIO();
+  if (io.WantTextInput || ui.state.dialog != Dialog::none) return;
+  if (io.InputQueueCharacters.contains('?')) perform(ui, Do::help);
+  for (const Action& action : table) {
+    const bool repeats = action.id == Do::previous_frame || action.id == Do::next_frame;
+    if (io.KeyMods == (action.keys & ImGuiMod_Mask_) &&
+        ImGui::IsKeyPressed(key_of(action.keys), repeats)) {
+      perform(ui, action.id);
+    }
+  }
+  const auto ladder = ladder_of(ui.state);
+  for (int rung = 0; rung < 10 && rung < std::ssize(ladder) && !io.KeyCtrl; ++rung) {
+    if (ImGui::IsKeyPressed(static_cast<ImGuiKey>(ImGuiKey_0 + (rung + 1) % 10), false)) {
+      pick_version(ui, *ladder[rung]);
+    }
+  }
+}
+
+void action_button(const Ui& ui, Do id, std::string_view label, const ButtonLook& look) {
+  const Action& action = action_of(id);
+  const char* obstacle = obstacle_to(ui, action);
+  ImGui::BeginDisabled(obstacle != nullptr);
+  if (button(action.title, label, look)) action.run(ui);
+  ImGui::EndDisabled();
+  tooltip(obstacle != nullptr ? obstacle
+                              : fmt::format("{}   {}", action.title, keys_text(action.keys)));
+}
+
+void action_menu_item(const Ui& ui, Do id) {
+  const Action& action = action_of(id);
+  if (ImGui::MenuItem(action.title, keys_text(action.keys).c_str(), false,
+                      obstacle_to(ui, action) == nullptr)) {
+    action.run(ui);
+  }
+  name_last_item(action.title);
+}
+
+}  // namespace kernelscope::viewer

@@ -1,0 +1,75 @@
+// One table of actions drives the keys, the buttons, the menus and the help sheet.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "app/viewer/ui.hpp"
+#include "app/viewer/widgets.hpp"
+
+namespace kernelscope::viewer {
+
+enum class Do : std::uint8_t {
+  open,
+  generate,
+  read_as,
+  screenshot,
+  save_overlays,
+  save_plain,
+  export_boxes,
+  copy_command,
+  copy_opencv,
+  quit,
+  fit,
+  actual_size,
+  zoom_in,
+  zoom_out,
+  previous_stage,
+  next_stage,
+  wipe,
+  over_picture,
+  outline,
+  show_all,
+  help,
+  previous_operation,
+  next_operation,
+  previous_version,
+  next_version,
+  pin,
+  retime,
+  sweep,
+  block_grid,
+  source,
+  new_kernel,
+  play,
+  previous_frame,
+  next_frame,
+  first_frame,
+};
+
+enum class Group : std::uint8_t { files, view, speed, frames };
+
+struct Action {
+  Do id;
+  Group group;
+  const char* title;
+  ImGuiKeyChord keys;
+  void (*run)(const Ui&);
+  // Why it cannot be done now, or null.
+  const char* (*obstacle)(const Ui&) = nullptr;
+};
+
+std::span<const Action> actions();
+std::string keys_text(ImGuiKeyChord keys);
+
+void perform(const Ui& ui, Do id);
+void handle_keys(const Ui& ui);
+void action_button(const Ui& ui, Do id, std::string_view label, const ButtonLook& look = {});
+void action_menu_item(const Ui& ui, Do id);
+
+// A click or a digit on a rung: with Shift it becomes the baseline instead.
+void pick_version(const Ui& ui, const Version& version);
+
+}  // namespace kernelscope::viewer

@@ -1,0 +1,274 @@
+#include "app/viewer/controller.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "app/pipeline/live/saving.hpp"
+#include "app/pipeline/user_kernel/starter.hpp"
+#include "app/viewer/preferences.hpp"
+
+namespace kernelscope::viewer {
+namespace {
+
+using Seconds = std::chrono::duration<double>;
+
+io::Content content_for(const Settings& settings) {
+  return reads_ids(settings) ? io::Content::mask : io::Content::picture;
+}
+
+void add_recent(State& state, const std::string& path) {
+  constexpr std::size_t most = 10;
+  const std::unique_ptr<char, decltype(&std::free)> whole(realpath(path.c_str(), nullptr),
+                                                          std::free);
+  if (!whole) return;
+  std::erase(state.recent, whole.get());
+  state.recent.emplace(state.recent.begin(), whole.get());
+  if (state.recent.size() > most) state.recent.resize(most);
+}
+
+live::Overlays overlays_of(const State& state, const live::Frame& frame) {
+  return {.picture = state.display.over_picture ? picture_of(state, frame) : nullptr,
+          .edge_opacity = opacity_of(state, frame, false),
+          .mask = {.opacity = opacity_of(state, frame, !state.display.outline),
+                   .outline = state.display.outline,
+                   .background = boxes_params(frame.request.settings).background,
+                   .only = state.selection.isolated}};
+}
+
+}  // namespace
+
+Controller::Controller(const Startup& startup, const std::function<void()>& wake)
+    : state_(initial_state(live::find_machine(startup.device))),
+      wake_(wake),
+      save_folder_(startup.save_folder),
+      preferences_(startup.screenshot.empty() ? preferences_path() : ""),
+      session_(state_.machine, wake) {
+  if (!preferences_.empty() && !load_preferences(preferences_, state_)) preferences_.clear();
+  apply(startup);
+  send();
+}
+
+Controller::~Controller() {
+  if (preferences_.empty()) return;
+  const std::string failure = live::failure_of([&] { save_preferences(preferences_, state_); });
+  if (!failure.empty()) std::fprintf(stderr, "kernelscope: %s\n", failure.c_str());
+}
+
+void Controller::apply(const Startup& startup) {
+  const Size size = io::patterns.at(static_cast<std::size_t>(startup.pattern)).default_size;
+  state_.wanted.origin = {startup.inputs,  startup.recursive,           startup.read,
+                          startup.pattern, startup.size.value_or(size), startup.seed};
+  state_.photo_path = startup.photo;
+  state_.kernel_path = startup.kernel_file;
+  state_.display.source = !startup.kernel_file.empty();
+  if (startup.settings) {
+    state_.operation = startup.settings->operation;
+    Settings& settings = state_.settings() = *startup.settings;
+    if (settings.version.empty()) {
+      settings.version = best_version(state_, state_.operation).name;
+      if (!startup.kernel_file.empty()) first_kernel_block_ = std::exchange(settings.block, {});
+    }
+    if (!can_run(state_, version_of(settings))) {
+      throw Error(
+          fmt::format("{} runs on the GPU: {}", settings.version, state_.machine.gpu_problem));
+    }
+    validate(settings);
+  }
+  if (startup.settings || startup.inputs.empty())
+    state_.wanted.content = content_for(state_.settings());
+}
+
+void Controller::receive() {
+  pass_time();
+  receive_kernel();
+  if (!session_.collect(results_)) return;
+  if (results_.load) receive_image(*results_.load);
+  if (results_.photo) receive_photo(*results_.photo);
+  for (const live::Message& message : results_.messages) say(state_, message);
+}
+
+void Controller::receive_image(const live::Load& load) {
+  const bool newest = load.wanted == sent_wanted_;
+  if (newest) state_.loading = false;
+  if (!load.image) {
+    if (newest) recover_from_failed_load();
+    return;
+  }
+  const live::Wanted& wanted = state_.wanted;
+  if (load.wanted.origin != wanted.origin || load.wanted.content != wanted.content) return;
+
+  const auto before = std::exchange(state_.image, load.image);
+  if (newest) sent_wanted_ = state_.wanted = load.image->wanted;
+  if (!before || before->wanted.origin != wanted.origin) {
+    // Messages from before the first image are about the start, and still matter.
+    if (before) std::erase_if(state_.toasts, [](const Toast& t) { return t.message.is_error; });
+    if (before) state_.photo_path.clear();
+    receive_new_origin(*load.image, !load.wanted.content);
+  }
+  if (before && before->size() != load.image->size()) state_.camera.fit = true;
+  if (!before || before->notices != load.image->notices) {
+    for (const std::string& notice : load.image->notices)
+      say(state_, {load.image->name + ": " + notice});
+  }
+}
+
+void Controller::receive_new_origin(const live::Image& image, bool guessed) {
+  state_.opened_as_mask = image.is_mask();
+  state_.selection = {};
+  if (guessed && image.is_mask()) read_as_mask(state_, true);
+  if (guessed && !image.is_mask() && reads_ids(state_.settings())) {
+    choose_operation(state_, Operation::canny);
+  }
+  if (image.wanted.origin.paths.size() == 1) add_recent(state_, image.wanted.origin.paths.front());
+}
+
+void Controller::recover_from_failed_load() {
+  if (!state_.image) {
+    state_.wanted = {.content = content_for(state_.settings())};
+    return;
+  }
+  const live::Wanted& shown = state_.image->wanted;
+  // One bad frame of a sequence is passed like any other.
+  if (shown.origin == state_.wanted.origin && shown.content == state_.wanted.content) return;
+  sent_wanted_ = state_.wanted = shown;
+  read_as_mask(state_, state_.image->is_mask());
+}
+
+void Controller::receive_photo(const live::Load& load) {
+  if (!load.image || load.wanted.origin.paths.front() != state_.photo_path) return;
+  state_.photo = load.image->pixels;
+  state_.display.over_picture = true;
+  const Size size = state_.photo->size;
+  if (state_.image && state_.image->size() != size) {
+    say(state_, {fmt::format("{} is {}x{}, and the mask {}x{}; choose a photo of the mask's size",
+                             load.image->name, size.width, size.height, state_.image->size().width,
+                             state_.image->size().height),
+                 true});
+  }
+}
+
+void Controller::receive_kernel() {
+  if (!watcher_) return;
+  const auto before = std::exchange(state_.kernel, watcher_->state()).last_good;
+  const auto& kernel = state_.kernel.last_good;
+  if (kernel == before) return;
+
+  const bool same_rung = before && kernel && before->path == kernel->path &&
+                         before->version.operation == kernel->version.operation;
+  for (Settings& settings : state_.settings_by_operation) {
+    if (!settings.user_kernel) continue;
+    settings.user_kernel = same_rung ? kernel : nullptr;
+    if (!same_rung) settings.version = best_version(state_, settings.operation).name;
+    if (!same_rung || (settings.block && !kernel->version.blocks.accepts(*settings.block))) {
+      settings.block.reset();
+    }
+  }
+  if (!kernel || same_rung) return;
+  choose_operation(state_, kernel->version.operation);
+  choose_version(state_, kernel->version);
+  const auto block = std::exchange(first_kernel_block_, {});
+  if (block && state_.settings().user_kernel && kernel->version.blocks.accepts(*block)) {
+    state_.settings().block = block;
+  }
+}
+
+bool Controller::ready_for_next_frame() const {
+  const bool shown = results_.frame && results_.frame->request.image == state_.image;
+  return state_.playing && state_.image && !state_.loading && (shown || !results_.failure.empty());
+}
+
+void Controller::pass_time() {
+  const auto before = std::exchange(now_, Clock::now());
+  std::erase_if(state_.toasts, [&](Toast& toast) {
+    toast.seconds_left -= Seconds(now_ - before).count();
+    return !toast.message.is_error && toast.seconds_left <= 0;
+  });
+  if (!ready_for_next_frame() || now_ < next_frame_due_) return;
+  state_.wanted.frame = (state_.wanted.frame + 1) % state_.image->frames;
+  const auto interval =
+      std::chrono::duration_cast<Clock::duration>(Seconds(1 / state_.image->frame_rate));
+  // Every frame is shown, so a slow version plays slowly and does not race to catch up.
+  next_frame_due_ = std::max(next_frame_due_ + interval, now_);
+}
+
+std::optional<double> Controller::seconds_to_wait() const {
+  std::optional<double> least;
+  const auto consider = [&](double seconds) { least = std::min(least.value_or(seconds), seconds); };
+  for (const Toast& toast : state_.toasts) {
+    if (!toast.message.is_error) consider(toast.seconds_left);
+  }
+  if (ready_for_next_frame()) consider(Seconds(next_frame_due_ - Clock::now()).count());
+  return least;
+}
+
+void Controller::send() {
+  for (const Command command : std::exchange(state_.commands, {})) {
+    const std::string failure = live::failure_of([&] { carry_out(command); });
+    if (!failure.empty()) say(state_, {failure, true});
+  }
+  if (!state_.kernel_path.empty() && (!watcher_ || watcher_->path() != state_.kernel_path)) {
+    constexpr int architecture_without_gpu = 90;
+    watcher_ = std::make_unique<user_kernel::Watcher>(
+        state_.kernel_path,
+        state_.machine.gpu ? state_.machine.gpu->architecture : architecture_without_gpu, wake_);
+    state_.kernel.compiling = true;
+    session_.expect_user_kernel();
+  }
+  if (state_.photo_path != sent_photo_) {
+    sent_photo_ = state_.photo_path;
+    state_.photo.reset();
+    if (!sent_photo_.empty()) {
+      session_.load_photo({.origin = {.paths = {sent_photo_}}, .content = io::Content::picture});
+    }
+  }
+
+  if (state_.wanted.content) state_.wanted.content = content_for(state_.settings());
+  if (state_.wanted != sent_wanted_) {
+    sent_wanted_ = state_.wanted;
+    state_.loading = true;
+    session_.load(state_.wanted);
+  }
+  const live::Request request{state_.image, state_.settings(), state_.kernel.last_good,
+                              state_.retimings, state_.sweeps};
+  if (request != sent_request_ && request.image &&
+      request.image->is_mask() == reads_ids(request.settings)) {
+    sent_request_ = request;
+    session_.run(request);
+  }
+}
+
+void Controller::carry_out(Command command) {
+  const auto frame = results_.frame;
+  const std::string folder = save_folder_;
+  switch (command) {
+    case Command::save_overlays:
+      return session_.save([=, overlays = overlays_of(state_, *frame)] {
+        return live::save_with_overlays(*frame, overlays, folder);
+      });
+    case Command::save_plain:
+      return session_.save([=] { return live::save_plain(*frame, folder); });
+    case Command::export_boxes:
+      return session_.save(
+          [=, format = state_.export_format] { return live::save_boxes(*frame, format, folder); });
+    case Command::new_kernel:
+      open_paths(state_, {user_kernel::write_starter(state_.operation, folder)});
+      return say(state_,
+                 {"Wrote " + state_.kernel_path + ". Edit it in any editor: each save runs it."});
+    case Command::quit:
+      quitting_ = true;
+      return;
+    case Command::screenshot:  // the window's own business
+      return;
+  }
+}
+
+bool Controller::busy() const {
+  const bool compiling =
+      watcher_ && (state_.kernel.compiling || watcher_->state().revision != state_.kernel.revision);
+  return state_.loading || compiling || session_.busy();
+}
+
+}  // namespace kernelscope::viewer

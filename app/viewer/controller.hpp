@@ -1,0 +1,66 @@
+// Keeps the background work in step with the state. It draws nothing.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "app/pipeline/live/session.hpp"
+#include "app/viewer/startup.hpp"
+#include "app/viewer/state.hpp"
+
+namespace kernelscope::viewer {
+
+class Controller {
+ public:
+  Controller(const Startup& startup, const std::function<void()>& wake);
+  Controller(const Controller&) = delete;
+  Controller& operator=(const Controller&) = delete;
+  ~Controller();
+
+  // Before drawing: takes in what the background has finished.
+  void receive();
+  // After drawing: starts what the state now asks for.
+  void send();
+
+  // Until time alone changes something, if it ever will.
+  [[nodiscard]] std::optional<double> seconds_to_wait() const;
+  [[nodiscard]] bool busy() const;
+  [[nodiscard]] bool quitting() const { return quitting_; }
+
+  [[nodiscard]] State& state() { return state_; }
+  [[nodiscard]] const live::Results& results() const { return results_; }
+  [[nodiscard]] live::Session& session() { return session_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void apply(const Startup& startup);
+  void receive_image(const live::Load& load);
+  void receive_new_origin(const live::Image& image, bool guessed);
+  void recover_from_failed_load();
+  void receive_photo(const live::Load& load);
+  void receive_kernel();
+  void pass_time();
+  [[nodiscard]] bool ready_for_next_frame() const;
+  void carry_out(Command command);
+
+  State state_;
+  std::function<void()> wake_;
+  std::string save_folder_;
+  std::string preferences_;  // empty if they are not to be written
+  live::Session session_;
+  live::Results results_;
+  std::unique_ptr<user_kernel::Watcher> watcher_;
+  std::optional<BlockShape> first_kernel_block_;  // asked for before the kernel has compiled
+  std::optional<live::Wanted> sent_wanted_;
+  std::string sent_photo_;
+  live::Request sent_request_;
+  Clock::time_point now_ = Clock::now();
+  Clock::time_point next_frame_due_;
+  bool quitting_ = false;
+};
+
+}  // namespace kernelscope::viewer

@@ -1,0 +1,134 @@
+#include "app/viewer/graphics/painter.hpp"
+
+#include <chrono>
+#include <cmath>
+#include <cstddef>
+
+#include "gpu/canny/job.hpp"
+
+namespace kernelscope::viewer {
+namespace {
+
+GLint uniform(const GlObject& program, const char* name) {
+  return glGetUniformLocation(program.name(), name);
+}
+
+void set_optional(const GlObject& program, const char* name, std::optional<std::uint32_t> value) {
+  glUniform2ui(uniform(program, name), value ? 1 : 0, value.value_or(0));
+}
+
+}  // namespace
+
+Painter::Painter(const Route& route) : route_(route) {
+  if (route_.max_side == 0) glGetIntegerv(GL_MAX_TEXTURE_SIZE, &route_.max_side);
+  glBindVertexArray(box_vertices_.name());
+  glBindBuffer(GL_ARRAY_BUFFER, box_buffer_.name());
+  glVertexAttribIPointer(0, 1, GL_UNSIGNED_INT, sizeof(Box), nullptr);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes an offset as a pointer
+  glVertexAttribIPointer(1, 4, GL_INT, sizeof(Box), reinterpret_cast<void*>(offsetof(Box, x0)));
+  for (const GLuint attribute : {0, 1}) {
+    glEnableVertexAttribArray(attribute);
+    glVertexAttribDivisor(attribute, 1);
+  }
+  glBindVertexArray(0);
+}
+
+void Painter::paint(const Scene& scene) {
+  if (scene == scene_ || scene.canvas.pixels() == 0) return;
+  const bool resized = scene.canvas != scene_.canvas;
+  scene_ = scene;
+  if (resized) {
+    glBindTexture(GL_TEXTURE_2D, canvas_.name());
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, scene.canvas.width, scene.canvas.height, 0, GL_RGBA,
+                 GL_UNSIGNED_BYTE, nullptr);
+  }
+  fill_textures();
+
+  glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.name());
+  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, canvas_.name(), 0);
+  glViewport(0, 0, scene.canvas.width, scene.canvas.height);
+  glClearColor(scene.surround[0], scene.surround[1], scene.surround[2], 1);
+  glClear(GL_COLOR_BUFFER_BIT);
+  glEnable(GL_SCISSOR_TEST);
+  glEnable(GL_BLEND);
+  glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+  for (const Side& side : scene.sides) {
+    glScissor(side.left, 0, side.right - side.left, scene.canvas.height);
+    for (const Coat& coat : side.coats) paint_coat(coat);
+    if (side.boxes) paint_boxes();
+  }
+  glDisable(GL_SCISSOR_TEST);
+  glBindFramebuffer(GL_FRAMEBUFFER, 0);
+  check_gl("drawing the image");
+}
+
+void Painter::fill_textures() {
+  for (LayerTexture& texture : textures_) {
+    if (texture.size() != scene_.frame->request.image->size()) texture.clear();
+  }
+  const auto start = std::chrono::steady_clock::now();
+  bool copied = false;
+  for (const Side& side : scene_.sides) {
+    for (const Coat& coat : side.coats) copied |= textures_.at(coat.slot).show(coat.layer, route_);
+  }
+  const std::chrono::duration<double, std::micro> taken = std::chrono::steady_clock::now() - start;
+  if (copied) display_us_ = taken.count();
+}
+
+// (x, y) is the pixel of the image that the shader counts from.
+void Painter::set_shared_uniforms(const GlObject& program, int x, int y) const {
+  const double left = std::floor(scene_.left);
+  const double top = std::floor(scene_.top);
+  glUniform2i(uniform(program, "origin"), static_cast<int>(left) - x, static_cast<int>(top) - y);
+  glUniform2f(uniform(program, "origin_fraction"), static_cast<float>(scene_.left - left),
+              static_cast<float>(scene_.top - top));
+  glUniform1f(uniform(program, "stride"), static_cast<float>(scene_.stride));
+  set_optional(program, "isolated", scene_.isolated);
+}
+
+void Painter::paint_coat(const Coat& coat) const {
+  const GlObject& program = layer_program_;
+  const live::Settings& settings = scene_.frame->request.settings;
+  const auto thresholds = detail::canny::thresholds_of(settings.canny);
+  const int bytes = coat.layer->pixel_bytes();
+  glUseProgram(program.name());
+  glBindVertexArray(no_vertices_.name());
+  glUniform1i(uniform(program, "look"), static_cast<int>(coat.look));
+  glUniform1i(uniform(program, "pixel_bytes"), bytes);
+  glUniform4fv(uniform(program, "tint"), 1, coat.tint.data());
+  glUniform3i(uniform(program, "thresholds"), thresholds.low, thresholds.high, thresholds.l2);
+  glUniform1ui(uniform(program, "sign_bit"), coat.layer->is_signed ? 1U << (8 * bytes - 1) : 0);
+  glUniform1f(uniform(program, "outline"), scene_.outline ? scene_.line_width : 0);
+  set_optional(program, "background", pipeline::boxes_params(settings).background);
+  for (const LayerTexture::Tile& tile : textures_.at(coat.slot).tiles()) {
+    const int x = tile.owned.x - tile.held.x;
+    const int y = tile.owned.y - tile.held.y;
+    set_shared_uniforms(program, tile.held.x, tile.held.y);
+    glUniform2i(uniform(program, "last"), tile.held.size.width - 1, tile.held.size.height - 1);
+    glUniform4i(uniform(program, "owned"), x, y, x + tile.owned.size.width,
+                y + tile.owned.size.height);
+    glBindTexture(GL_TEXTURE_2D, tile.texture.name());
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+  }
+}
+
+void Painter::paint_boxes() {
+  const std::vector<Box>& boxes = scene_.frame->boxes;
+  if (boxes_from_.lock() != scene_.frame) {
+    boxes_from_ = scene_.frame;
+    glBindBuffer(GL_ARRAY_BUFFER, box_buffer_.name());
+    glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(boxes.size() * sizeof(Box)), boxes.data(),
+                 GL_DYNAMIC_DRAW);
+  }
+  const GlObject& program = boxes_program_;
+  glUseProgram(program.name());
+  glBindVertexArray(box_vertices_.name());
+  set_shared_uniforms(program, 0, 0);
+  glUniform2f(uniform(program, "canvas"), static_cast<float>(scene_.canvas.width),
+              static_cast<float>(scene_.canvas.height));
+  constexpr std::size_t crowd = 300;
+  glUniform1f(uniform(program, "thickness"), boxes.size() > crowd ? 1 : scene_.line_width);
+  glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 10, static_cast<GLsizei>(boxes.size()));
+}
+
+}  // namespace kernelscope::viewer

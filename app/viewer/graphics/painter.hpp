@@ -1,0 +1,46 @@
+// Paints a scene into a texture of the canvas's size.
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "app/viewer/graphics/layer_texture.hpp"
+#include "app/viewer/graphics/scene.hpp"
+
+namespace kernelscope::viewer {
+
+class Painter {
+ public:
+  explicit Painter(const Route& route);
+
+  void paint(const Scene& scene);
+
+  // Its first row is the canvas's top.
+  [[nodiscard]] GLuint canvas() const { return canvas_.name(); }
+  [[nodiscard]] const Route& route() const { return route_; }
+  [[nodiscard]] const LayerTexture& texture(std::size_t slot) const { return textures_.at(slot); }
+
+  // What the last new pixels took to reach their textures.
+  [[nodiscard]] double display_us() const { return display_us_; }
+
+ private:
+  void fill_textures();
+  void paint_coat(const Coat& coat) const;
+  void paint_boxes();
+  void set_shared_uniforms(const GlObject& program, int x, int y) const;
+
+  Route route_;
+  GlObject layer_program_ = make_program("layer");
+  GlObject boxes_program_ = make_program("boxes");
+  GlObject no_vertices_{GlKind::vertex_array};
+  GlObject box_vertices_{GlKind::vertex_array};
+  GlObject box_buffer_{GlKind::buffer};
+  GlObject framebuffer_{GlKind::framebuffer};
+  GlObject canvas_ = make_texture();
+  std::array<LayerTexture, slot_count> textures_;
+  std::weak_ptr<const live::Frame> boxes_from_;
+  Scene scene_;
+  double display_us_ = 0;
+};
+
+}  // namespace kernelscope::viewer

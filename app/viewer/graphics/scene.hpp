@@ -1,0 +1,57 @@
+// What the canvas shows, as a value: it is painted again only when this changes.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "app/pipeline/live/results.hpp"
+
+namespace kernelscope::viewer {
+
+// How a layer's bytes become colours. shaders/layer.frag has the same list.
+enum class Look : std::uint8_t { picture, peaks, magnitude, direction, candidates, marks, ids };
+
+// Each plane has a texture, and so do these.
+constexpr std::size_t photo_slot = live::plane_count;
+constexpr std::size_t wrong_slot = live::plane_count + 1;
+constexpr std::size_t slot_count = live::plane_count + 2;
+
+struct Coat {
+  live::Layer layer = {};
+  std::size_t slot = 0;
+  Look look = Look::picture;
+  std::array<float, 4> tint = {1, 1, 1, 1};
+
+  friend bool operator==(const Coat&, const Coat&) = default;
+};
+
+// One side of the wipe, or the whole canvas.
+struct Side {
+  int left = 0;
+  int right = 0;
+  std::vector<Coat> coats = {};
+  bool boxes = false;
+
+  friend bool operator==(const Side&, const Side&) = default;
+};
+
+// Lengths on the canvas are in the framebuffer's pixels.
+struct Scene {
+  std::shared_ptr<const live::Frame> frame = {};
+  Size canvas = {};
+  double left = 0;  // the point of the image at the canvas's corner
+  double top = 0;
+  double stride = 1;  // image pixels to a canvas pixel
+  std::vector<Side> sides = {};
+  std::optional<std::uint32_t> isolated = {};
+  bool outline = false;
+  float line_width = 1;
+  std::array<float, 3> surround = {};
+
+  friend bool operator==(const Scene&, const Scene&) = default;
+};
+
+}  // namespace kernelscope::viewer

@@ -1,0 +1,193 @@
+#include "app/viewer/interface.hpp"
+
+#include <imgui_impl_glfw.h>
+#include <imgui_impl_opengl3.h>
+#include <imgui_internal.h>
+#include <implot.h>
+
+#include <algorithm>
+
+#include "app/viewer/actions.hpp"
+
+namespace kernelscope::viewer {
+namespace {
+
+constexpr ImGuiWindowFlags fixed =
+    ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
+
+// Under the panels, which leave a line's width free for it.
+void rule(ImVec2 from, ImVec2 to) {
+  ImGui::GetWindowDrawList()->AddRectFilled(from, ImMax(to, from + ImVec2(1, 1)), color::line);
+}
+
+}  // namespace
+
+Interface::Interface(Window& window, Painter& painter) : window_(window), canvas_(painter) {
+  ImGui::CreateContext();
+  ImPlot::CreateContext();
+  ImGuiIO& io = ImGui::GetIO();
+  io.IniFilename = nullptr;
+  io.ConfigInputTextCursorBlink = false;  // blinking would need frames
+  ImGui::GetCurrentContext()->ConfigNavWindowingKeyNext = 0;
+  ImGui::GetCurrentContext()->ConfigNavWindowingKeyPrev = 0;
+  load_fonts();
+  ImGui_ImplGlfw_InitForOpenGL(window.handle(), true);
+  ImGui_ImplOpenGL3_Init("#version 330 core");
+}
+
+Interface::~Interface() {
+  ImGui_ImplOpenGL3_Shutdown();
+  ImGui_ImplGlfw_Shutdown();
+  ImPlot::DestroyContext();
+  ImGui::DestroyContext();
+}
+
+bool Interface::has_input() { return !ImGui::GetCurrentContext()->InputEventsQueue.empty(); }
+
+void Interface::draw(const Ui& ui, Transcript* transcript) {
+  ImGuiIO& io = ImGui::GetIO();
+  io.UserData = transcript;
+  if (transcript != nullptr) *transcript = {};
+  ImGui_ImplOpenGL3_NewFrame();
+  ImGui_ImplGlfw_NewFrame();
+  if (const float scale = scale_for(io.DisplaySize, window_.desktop_scale()); scale != scale_) {
+    scale_ = scale;
+    apply_theme(scale);
+  }
+  ImGui::NewFrame();
+  handle_keys(ui);
+
+  ImGui::SetNextWindowPos({0, 0});
+  ImGui::SetNextWindowSize(io.DisplaySize);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {0, 0});
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, 0);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 0);
+  ImGui::Begin("Kernelscope", nullptr,
+               fixed | ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
+                   ImGuiWindowFlags_NoBringToFrontOnFocus);
+  ImGui::PopStyleVar(3);
+  lay_out(ui);
+  draw_dialog(ui);
+  ImGui::End();
+  ImGui::Render();
+}
+
+void Interface::render() const {
+  const Size size = window_.framebuffer_size();
+  glViewport(0, 0, size.width, size.height);
+  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+}
+
+// A wide window has what is computed on the left and how fast on the right. A narrow one keeps
+// its width for the image, and folds the left column into tabs under the ladder.
+void Interface::lay_out(const Ui& ui) {
+  const ImVec2 size = ImGui::GetIO().DisplaySize;
+  const bool wide = size.x >= px(1680) && size.y >= px(900);
+  const float top = px(44);
+  const float bottom = size.y - px(26);
+  const float left = wide ? px(320) : 0;
+  const float right = size.x - px(384);
+  const ImVec2 padding = px(14, 10);
+
+  region("Toolbar", {0, 0}, {size.x, top - 1}, px(14, 10), [&] { draw_toolbar(ui); }, fixed);
+  rule({0, top - 1}, {size.x, top});
+  if (wide) {
+    region("Left", {0, top}, {left - 1, bottom}, padding, [&] {
+      draw_adjustments(ui, true);
+      divider();
+      draw_tabs(ui, true);
+    });
+    rule({left - 1, top}, {left, bottom});
+  }
+  region("Right", {right + 1, top}, {size.x, bottom}, padding, [&] {
+    draw_ladder(ui);
+    divider();
+    wide ? draw_kernels(ui, true) : draw_tabs(ui, false);
+  });
+  rule({right, top}, {right, bottom});
+  draw_middle(ui, {left, top}, {right, bottom}, wide);
+  rule({0, bottom}, {size.x, bottom});
+  region(
+      "Status", {0, bottom + 1}, size, px(14, 0), [&] { draw_status(ui, canvas_.readout()); },
+      fixed);
+}
+
+void Interface::draw_middle(const Ui& ui, ImVec2 min, ImVec2 max, bool wide) {
+  const float strip = px(38);
+  region(
+      "Stages", min, {max.x, min.y + strip - 1}, px(8, 7), [&] { draw_stage_bar(ui, wide); },
+      fixed);
+  min.y += strip;
+  rule({min.x, min.y - 1}, {max.x, min.y});
+  if (ui.state.image && ui.state.image->frames > 1) {
+    max.y -= strip;
+    rule({min.x, max.y}, max);
+    region(
+        "Transport", {min.x, max.y + 1}, {max.x, max.y + strip}, px(8, 6),
+        [&] { draw_transport(ui); }, fixed);
+  }
+  if (ui.state.display.source) {
+    const float edge = max.x - std::min(px(800), std::round(0.64F * (max.x - min.x)));
+    region("Source", {edge + 1, min.y}, max, px(14, 10), [&] { draw_source(ui); }, fixed);
+    rule({edge, min.y}, {edge, max.y});
+    max.x = edge;
+  }
+  region(
+      "Canvas", min, max, {0, 0},
+      [&] {
+        canvas_.draw(ui);
+        draw_messages(ui);
+      },
+      fixed);
+}
+
+void Interface::draw_tabs(const Ui& ui, bool wide) {
+  std::vector<Tab> tabs{Tab::blocks};
+  if (!wide) tabs = {Tab::adjust, Tab::blocks, Tab::kernels};
+  if (ui.state.operation == Operation::boxes)
+    tabs.insert(wide ? tabs.begin() : tabs.end(), Tab::boxes);
+  const auto chosen = std::ranges::find(tabs, ui.state.tab);
+  const Tab tab = chosen != tabs.end() ? *chosen : tabs.front();
+  if (tabs.size() == 1) {
+    heading("Block shape");
+  } else {
+    constexpr std::array<std::string_view, 4> titles{"Adjust", "Block shape", "Kernels", "Table"};
+    std::vector<std::string_view> labels(tabs.size());
+    std::ranges::transform(tabs, labels.begin(),
+                           [&](Tab each) { return titles.at(static_cast<std::size_t>(each)); });
+    const auto index = std::ranges::find(tabs, tab) - tabs.begin();
+    if (const auto clicked = segments(labels, static_cast<int>(index)))
+      ui.state.tab = tabs[*clicked];
+  }
+
+  const ImVec2 min = ImGui::GetCursorScreenPos() + px(0, 3);
+  const ImVec2 max =
+      ImGui::GetCursorScreenPos() + ImMax(ImGui::GetContentRegionAvail(), px(0, 120));
+  region("Tab", min, max, {0, 0}, [&] {
+    if (tab == Tab::adjust) draw_adjustments(ui, false);
+    if (tab == Tab::blocks) draw_blocks(ui);
+    if (tab == Tab::kernels) draw_kernels(ui, false);
+    if (tab == Tab::boxes) box_table_.draw(ui);
+  });
+}
+
+void Interface::draw_dialog(const Ui& ui) {
+  bool open = true;
+  switch (ui.state.dialog) {
+    case Dialog::open:
+    case Dialog::open_photo:
+      open = file_browser_.draw(ui);
+      break;
+    case Dialog::generate:
+      open = generate_form_.draw(ui);
+      break;
+    case Dialog::help:
+      open = draw_help();
+      break;
+    case Dialog::none:
+      break;
+  }
+  if (!open) ui.state.dialog = Dialog::none;
+}
+
+}  // namespace kernelscope::viewer

@@ -1,0 +1,37 @@
+// Dear ImGui on a window, and where each panel goes.
+#pragma once
+
+#include "app/viewer/graphics/painter.hpp"
+#include "app/viewer/graphics/window.hpp"
+#include "app/viewer/panels/canvas.hpp"
+
+namespace kernelscope::viewer {
+
+class Interface {
+ public:
+  Interface(Window& window, Painter& painter);
+  Interface(const Interface&) = delete;
+  Interface& operator=(const Interface&) = delete;
+  ~Interface();
+
+  // Whether the mouse or the keys did something that no frame has seen yet.
+  static bool has_input();
+
+  void draw(const Ui& ui, Transcript* transcript);
+  void render() const;
+
+ private:
+  void lay_out(const Ui& ui);
+  void draw_middle(const Ui& ui, ImVec2 min, ImVec2 max, bool wide);
+  void draw_tabs(const Ui& ui, bool wide);
+  void draw_dialog(const Ui& ui);
+
+  Window& window_;
+  float scale_ = 0;
+  Canvas canvas_;
+  BoxTable box_table_;
+  FileBrowser file_browser_;
+  GenerateForm generate_form_;
+};
+
+}  // namespace kernelscope::viewer

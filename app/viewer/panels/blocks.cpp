@@ -1,0 +1,79 @@
+// The block's width and height, and the launch that they make.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "app/viewer/actions.hpp"
+#include "app/viewer/panels/panels.hpp"
+
+namespace kernelscope::viewer {
+namespace {
+
+// The accepted sides with at most three significant bits, which a slider can tell apart.
+std::vector<int> sides(int current, const std::function<bool(int)>& accepted) {
+  std::vector<int> all;
+  for (unsigned side = 1; side <= 1024; ++side) {
+    const bool round = side >> std::countr_zero(side) < 8;
+    if ((round || std::cmp_equal(side, current)) && accepted(static_cast<int>(side))) {
+      all.push_back(static_cast<int>(side));
+    }
+  }
+  return all;
+}
+
+// The accepted height that is closest to the block's, or 0.
+int nearest_height(const BlockRule& rule, BlockShape block) {
+  int best = 0;
+  for (int height = 1; height * block.width <= rule.max_threads; ++height) {
+    const bool closer =
+        best == 0 || std::abs(height - block.height) < std::abs(best - block.height);
+    if (closer && rule.accepts({block.width, height})) best = height;
+  }
+  return best;
+}
+
+void draw_sliders(Settings& settings) {
+  const BlockRule& rule = version_of(settings).blocks;
+  BlockShape block = block_of(settings);
+  const auto widths =
+      sides(block.width, [&](int width) { return nearest_height(rule, {width, 1}) != 0; });
+  if (slider_among("Width", block.width, widths)) block.height = nearest_height(rule, block);
+  const auto heights =
+      sides(block.height, [&](int height) { return rule.accepts({block.width, height}); });
+  slider_among("Height", block.height, heights);
+  if (block != block_of(settings)) settings.block = block;
+}
+
+void draw_launch(const Ui& ui) {
+  const live::KernelTime* kernel = ui.main_kernel();
+  if (kernel == nullptr) return figures({{"Grid", "…"}, {"Threads", "…"}, {"Idle", "…"}});
+  const detail::Grid& grid = kernel->grid;
+  const std::string about = fmt::format("The blocks of the kernel `{}`", kernel->name);
+  figures(
+      {{"Grid",
+        size_text(static_cast<int>(grid.blocks.x), static_cast<int>(grid.blocks.y * grid.blocks.z)),
+        about},
+       {"Threads", count_text(grid.total_threads())},
+       {"Idle", count_text(grid.idle_threads(ui.timings()->size)),
+        "Threads whose pixels all lie outside the image"}});
+}
+
+}  // namespace
+
+void draw_blocks(const Ui& ui) {
+  if (!version_of(ui.state.settings()).on_gpu()) {
+    paragraph(ui.state.machine.gpu
+                  ? "A CPU version has no blocks. Choose a GPU version to shape them and sweep."
+                  : "Only the GPU versions have blocks.");
+    return;
+  }
+  draw_sliders(ui.state.settings());
+  draw_launch(ui);
+  toggle("Draw the grid", ui.state.display.block_grid);
+  ImGui::SameLine(ImGui::GetWindowWidth() - button_width("Sweep"));
+  action_button(ui, Do::sweep, "Sweep");
+  draw_sweep(ui);
+}
+
+}  // namespace kernelscope::viewer

@@ -1,0 +1,199 @@
+#include "app/viewer/panels/canvas.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/pipeline/live/mailbox.hpp"
+
+namespace kernelscope::viewer {
+namespace {
+
+// The framebuffer's pixels to a unit of the window.
+float density() { return ImGui::GetIO().DisplayFramebufferScale.x; }
+
+double fitting_zoom(const Row& canvas, Size image) {
+  const ImVec2 room = (canvas.max - canvas.min - px(24, 24)) * density();
+  return std::max(1e-6F, std::min(room.x / static_cast<float>(image.width),
+                                  room.y / static_cast<float>(image.height)));
+}
+
+double allowed_zoom(double zoom, const Row& canvas, Size image) {
+  const double fitting = fitting_zoom(canvas, image);
+  return std::clamp(zoom, std::min(fitting / 4, 1.0), std::max<double>(px(160), fitting));
+}
+
+// After the canvas's button, whose hovering and dragging it follows.
+void steer(Camera& camera, const Row& canvas, Size image) {
+  const ImGuiIO& io = ImGui::GetIO();
+  if (ImGui::IsItemHovered() && io.MouseWheel != 0) {
+    const ImVec2 offset = (io.MousePos - (canvas.min + canvas.max) / 2) * density();
+    const double zoom = allowed_zoom(camera.zoom * std::pow(1.25, io.MouseWheel), canvas, image);
+    const double shift = 1 / camera.zoom - 1 / zoom;
+    camera = {false, camera.x + offset.x * shift, camera.y + offset.y * shift, zoom};
+  }
+  const bool dragging =
+      ImGui::IsMouseDragging(ImGuiMouseButton_Left) || ImGui::IsMouseDown(ImGuiMouseButton_Middle);
+  if (ImGui::IsItemActive() && dragging) {
+    const ImVec2 moved = io.MouseDelta * density();
+    camera = {false, camera.x - moved.x / camera.zoom, camera.y - moved.y / camera.zoom,
+              camera.zoom};
+  }
+  if (camera.fit)
+    camera = {true, image.width / 2.0, image.height / 2.0, fitting_zoom(canvas, image)};
+  camera.zoom = allowed_zoom(camera.zoom, canvas, image);
+  camera.x = std::clamp<double>(camera.x, 0, image.width);
+  camera.y = std::clamp<double>(camera.y, 0, image.height);
+}
+
+// Moves only if the box is off the canvas or too small to see.
+void reveal(Camera& camera, const Row& canvas, const Box& box) {
+  const ImVec2 half = (canvas.max - canvas.min) * density() / 2;
+  const double x = box.x0 + box.width() / 2.0;
+  const double y = box.y0 + box.height() / 2.0;
+  const double zoom =
+      std::max(camera.zoom, px(12) / static_cast<double>(std::max(box.width(), box.height())));
+  if (zoom > camera.zoom || std::abs(x - camera.x) * zoom > half.x ||
+      std::abs(y - camera.y) * zoom > half.y) {
+    camera = {false, x, y, zoom};
+  }
+}
+
+// The image's corner lies on a whole pixel of the framebuffer, so that 1:1 is exact.
+Placement place_image(const Camera& camera, const Row& canvas) {
+  const ImVec2 half = (canvas.max - canvas.min) * density() / 2;
+  return {canvas, std::round(camera.x * camera.zoom - half.x) / camera.zoom,
+          std::round(camera.y * camera.zoom - half.y) / camera.zoom, camera.zoom / density()};
+}
+
+void draw_wipe(const Ui& ui, const Row& canvas, float divide) {
+  Display& display = ui.state.display;
+  ImGui::SetCursorScreenPos({divide - px(8), canvas.min.y});
+  ImGui::InvisibleButton("wipe", {px(16), canvas.max.y - canvas.min.y});
+  name_last_item("Wipe handle");
+  if (ImGui::IsItemHovered() || ImGui::IsItemActive())
+    ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
+  if (ImGui::IsItemActive()) {
+    display.wipe =
+        std::clamp((ImGui::GetIO().MousePos.x - canvas.min.x) / canvas.width(), 0.01F, 0.99F);
+  }
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  const ImVec2 middle{divide, canvas.from_left().y};
+  list.AddRectFilled({divide - px(1), canvas.min.y}, {divide + px(1), canvas.max.y}, color::text);
+  list.AddRectFilled(middle - px(5, 18), middle + px(5, 18), color::text, px(5));
+
+  const live::Frame& frame = *ui.results.frame;
+  const ImU32 fill = faded(color::panel, 0.9F);
+  const float y = canvas.min.y + px(22);
+  draw_chip({divide + px(12), y}, title_of(shown_stage(ui.state, frame)), {}, fill);
+  const std::string left = std::string(title_of(wiped_stage(ui.state, frame))) + "  ▼";
+  ImGui::SetCursorScreenPos(
+      {divide - px(12) - button_width(left), y - ImGui::GetFrameHeight() / 2});
+  if (button("Wipe stage", left)) ImGui::OpenPopup("Wipe stage");
+  if (!ImGui::BeginPopup("Wipe stage")) return;
+  for (const Stage stage : stages_of(ui.state, frame)) {
+    if (ImGui::MenuItem(std::string(title_of(stage)).c_str())) display.wipe_stage = stage;
+  }
+  ImGui::EndPopup();
+}
+
+}  // namespace
+
+void Canvas::draw(const Ui& ui) {
+  State& state = ui.state;
+  readout_.clear();
+  state.selection.under_canvas.reset();
+  ImGui::SetNextItemAllowOverlap();
+  const bool released =
+      ImGui::InvisibleButton("image", ImGui::GetContentRegionAvail(),
+                             ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonMiddle);
+  const Row canvas = last_item();
+  ImGui::GetWindowDrawList()->AddRectFilled(canvas.min, canvas.max, color::surround);
+  if (!ui.results.frame) return;
+
+  const live::Frame& frame = *ui.results.frame;
+  const Size size = frame.request.image->size();
+  if (std::exchange(state.selection.move_canvas, false)) {
+    if (const Box* box = find_box(frame, state.selection.isolated))
+      reveal(state.camera, canvas, *box);
+  }
+  steer(state.camera, canvas, size);
+  const Placement place = place_image(state.camera, canvas);
+  name_place("Image", place.on_screen(0, 0), place.on_screen(size.width, size.height));
+  const bool hovered = ImGui::IsItemHovered();
+  const bool clicked = released && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
+                       ImGui::GetMouseDragDelta() == ImVec2();
+  const float divide =
+      canvas.min.x + (state.display.wiping ? std::round(state.display.wipe * canvas.width()) : 0);
+
+  // The GPU and OpenGL can fail here, for want of memory above all.
+  const std::string failure = live::failure_of([&] {
+    if (hovered) point(ui, place, clicked);
+    paint(ui, place, divide);
+  });
+  if (!failure.empty()) say(state, {failure, true});
+  if (state.display.block_grid) draw_block_grid(ui, place);
+  draw_first_difference(ui, place);
+  if (state.display.wiping) draw_wipe(ui, canvas, divide);
+  state.selection.under_table.reset();
+}
+
+void Canvas::paint(const Ui& ui, const Placement& place, float divide) {
+  const State& state = ui.state;
+  const live::Frame& frame = *ui.results.frame;
+  const Row& canvas = place.canvas;
+  const auto whole = [](float length) { return static_cast<int>(std::lround(length * density())); };
+  const ImVec4 surround = as_vector(color::surround);
+  Scene scene{.frame = ui.results.frame,
+              .canvas = {whole(canvas.width()), whole(canvas.max.y - canvas.min.y)},
+              .left = place.left,
+              .top = place.top,
+              .stride = 1 / state.camera.zoom,
+              .isolated = state.selection.isolated,
+              .outline = state.display.outline,
+              .line_width = px(2) * density(),
+              .surround = {surround.x, surround.y, surround.z}};
+  const int split = whole(divide - canvas.min.x);
+  if (split > 0) scene.sides.push_back(side_for(ui, wiped_stage(state, frame), 0, split));
+  scene.sides.push_back(side_for(ui, shown_stage(state, frame), split, scene.canvas.width));
+  painter_.paint(scene);
+
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.AddImage(painter_.canvas(), canvas.min, canvas.max);
+  const auto draw_marks = [&](Stage stage, float from, float to) {
+    list.PushClipRect({from, canvas.min.y}, {to, canvas.max.y}, true);
+    draw_pixel_values(ui, place, probe_, stage, from, to);
+    if (stage == Stage::boxes) draw_box_tags(ui, place);
+    list.PopClipRect();
+  };
+  if (split > 0) draw_marks(wiped_stage(state, frame), canvas.min.x, divide);
+  draw_marks(shown_stage(state, frame), divide, canvas.max.x);
+}
+
+void Canvas::point(const Ui& ui, const Placement& place, bool clicked) {
+  const live::Frame& frame = *ui.results.frame;
+  const Settings& settings = frame.request.settings;
+  const Size size = frame.request.image->size();
+  const ImVec2 mouse = ImGui::GetIO().MousePos + ImVec2(0.5F, 0.5F) / density();
+  const double x = std::floor(place.image_x(mouse.x));
+  const double y = std::floor(place.image_y(mouse.y));
+  Selection& selection = ui.state.selection;
+  if (x >= 0 && y >= 0 && x < size.width && y < size.height) {
+    const Area pixel{static_cast<int>(x), static_cast<int>(y), {1, 1}};
+    readout_ = {{"x", std::to_string(pixel.x)}, {"y", std::to_string(pixel.y)}};
+    for (const Stage stage : stages_of(ui.state, frame)) {
+      if (stage == Stage::boxes) continue;
+      const live::Raster patch = probe_.read(ui.state, frame, stage, pixel);
+      readout_.emplace_back(title_of(stage), value_text(stage, settings, patch, 0, 0, " "));
+      if (plane_of(stage) != live::Plane::ids) continue;
+      const std::int64_t id = live::sample_at(patch, 0, 0);
+      if (id >= 0 && id != boxes_params(settings).background) selection.under_canvas = id;
+    }
+  }
+  if (!clicked) return;
+  selection.isolated =
+      selection.under_canvas != selection.isolated ? selection.under_canvas : std::nullopt;
+  selection.scroll_table = selection.isolated.has_value();
+  if (selection.isolated && ui.state.operation == Operation::boxes) ui.state.tab = Tab::boxes;
+}
+
+}  // namespace kernelscope::viewer

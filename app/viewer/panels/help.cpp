@@ -1,0 +1,50 @@
+// The sheet of shortcuts, made from the table of actions.
+#include "app/viewer/actions.hpp"
+#include "app/viewer/panels/panels.hpp"
+
+namespace kernelscope::viewer {
+namespace {
+
+void draw_shortcut(std::string_view title, std::string_view keys) {
+  const Row row = next_row(px(21));
+  const float used =
+      draw_chip(row.from_right(), keys, {color::text, type::tiny, Align::right}, color::hovered);
+  draw_text(row.from_left(), title, {color::text, type::body, Align::left, row.width() - used});
+}
+
+void draw_group(std::string_view title, Group group) {
+  heading(title);
+  for (const Action& action : actions()) {
+    if (action.group == group) draw_shortcut(action.title, keys_text(action.keys));
+  }
+}
+
+}  // namespace
+
+bool draw_help() {
+  return sheet("Shortcuts", px(1000, 540), [] {
+    ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, px(16, 0));
+    if (ImGui::BeginTable("Groups", 3, ImGuiTableFlags_SizingStretchSame)) {
+      ImGui::TableNextColumn();
+      draw_group("Files", Group::files);
+      next_row(px(8));
+      draw_group("Frames", Group::frames);
+      ImGui::TableNextColumn();
+      draw_group("View", Group::view);
+      draw_shortcut("Zoom about the cursor", "Wheel");
+      draw_shortcut("Pan", "Drag");
+      draw_shortcut("Isolate an id", "Click");
+      draw_shortcut("Left side of the wipe", "Shift+stage");
+      draw_shortcut("Type a slider's value", "Ctrl+click");
+      ImGui::TableNextColumn();
+      draw_group("Speed", Group::speed);
+      draw_shortcut("Choose a version", "1 to 9, 0");
+      draw_shortcut("Make it the baseline", "Shift+pick");
+      ImGui::EndTable();
+    }
+    ImGui::PopStyleVar();
+    return true;
+  });
+}
+
+}  // namespace kernelscope::viewer

@@ -1,0 +1,142 @@
+// Where the time goes: upload, kernels and display, their history, and what limits each kernel.
+#include "app/viewer/panels/panels.hpp"
+
+#include <fmt/core.h>
+#include <implot.h>
+
+#include <algorithm>
+#include <array>
+
+namespace kernelscope::viewer {
+namespace {
+
+ImU32 tint_of(std::size_t kernel) {
+  constexpr std::array tints{color::accent, color::good, color::warning,
+                             color::violet, color::bad,  color::muted};
+  return tints.at(kernel % tints.size());
+}
+
+// The newest value is at 0.
+void plot_history(const std::vector<double>& history, ImU32 tint, bool shaded) {
+  const auto count = static_cast<int>(history.size());
+  if (shaded) {
+    ImPlot::SetNextFillStyle(as_vector(tint), 0.07F);
+    ImPlot::PlotShaded("##area", history.data(), count, 0, 1, 1 - count);
+  }
+  ImPlot::SetNextLineStyle(as_vector(tint));
+  if (count == 1) ImPlot::SetNextMarkerStyle(ImPlotMarker_Circle, px(2), as_vector(tint), 0);
+  ImPlot::PlotLine("##line", history.data(), count, 1, 1 - count);
+}
+
+void draw_history(const live::Timings& timings, float height) {
+  // A stray slow run would flatten the rest, so the scale follows the 95th percentile.
+  std::vector<double> sorted = timings.history_us;
+  std::ranges::sort(sorted);
+  double top = std::max(sorted.at(sorted.size() * 19 / 20), timings.timing.median_us);
+  for (const live::KernelTime& kernel : timings.kernels) top = std::max(top, kernel.total_us);
+  top *= 1.4;
+
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  const ImVec2 size{ImGui::GetContentRegionAvail().x, height};
+  ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, color::well, px(5));
+  if (!ImPlot::BeginPlot("##history", size, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs)) return;
+  ImPlot::SetupAxes(nullptr, nullptr, ImPlotAxisFlags_NoDecorations, ImPlotAxisFlags_NoDecorations);
+  const double span = std::max(8.0, static_cast<double>(sorted.size()) - 1);
+  ImPlot::SetupAxesLimits(-span, 0, 0, top, ImPlotCond_Always);
+  plot_history(timings.history_us, color::text, true);
+  for (std::size_t i = 0; i < timings.kernels.size(); ++i) {
+    plot_history(timings.kernels[i].history_us, tint_of(i), false);
+  }
+  ImPlot::EndPlot();
+  draw_text(corner + px(8, 11), time_text(top), {color::faint, type::tiny});
+  draw_text({corner.x + size.x - px(8), corner.y + px(11)}, "history",
+            {color::faint, type::tiny, Align::right});
+}
+
+std::string bytes_text(std::size_t bytes) {
+  return bytes < 1024 ? fmt::format("{} B", bytes)
+                      : fmt::format("{:.1f} KiB", static_cast<double>(bytes) / 1024);
+}
+
+double gigabytes_a_second(const live::Ladder& ladder, double microseconds) {
+  return static_cast<double>(ladder.floor_bytes) / microseconds / 1e3;
+}
+
+void draw_kernel(const Ui& ui, const live::KernelTime& kernel, ImU32 tint) {
+  const Row card = next_row(px(58));
+  tooltip(fmt::format(
+      "{} blocks of {} threads, {} of them resident on a multiprocessor. Its GB/s are the bytes "
+      "that the operation must move, over this kernel's time.",
+      count_text(kernel.grid.total_threads() / (kernel.grid.threads.x * kernel.grid.threads.y)),
+      size_text(static_cast<int>(kernel.grid.threads.x), static_cast<int>(kernel.grid.threads.y)),
+      kernel.facts.resident_blocks));
+  const auto line = [&](float y) {
+    return Row{{card.min.x + px(15), card.min.y + px(y)}, {card.max.x, card.min.y + px(y)}};
+  };
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.AddCircleFilled(card.min + px(4, 11), px(4), tint);
+  const float used = draw_text(line(11).from_left(), kernel.name,
+                               {color::text, type::strong, Align::left, px(190)});
+  if (kernel.launches > 1) {
+    draw_text(line(11).from_left(used + px(8)), count_text(kernel.launches) + " launches",
+              {color::muted, type::small});
+  }
+  draw_text(line(11).from_right(), time_text(kernel.total_us),
+            {color::text, type::strong, Align::right});
+
+  const detail::KernelFacts& facts = kernel.facts;
+  const Ink left{color::muted, type::small};
+  const Ink right{color::muted, type::small, Align::right};
+  draw_text(line(29).from_left(),
+            fmt::format("{} registers  ·  {} shared{}", facts.registers,
+                        facts.shared_bytes == 0 ? "none" : bytes_text(facts.shared_bytes),
+                        facts.local_bytes != 0 ? "  ·  spills" : ""),
+            left);
+  draw_text(
+      line(46).from_left(),
+      fmt::format("{:.0f}% occupancy, limited by {}", 100 * facts.occupancy, facts.limited_by),
+      left);
+  if (ui.ladder() == nullptr || !ui.ladder()->floor) return;
+  draw_text(line(29).from_right(),
+            fmt::format("{:.0f} GB/s", gigabytes_a_second(*ui.ladder(), kernel.total_us)), right);
+  draw_text(line(46).from_right(),
+            ratio_text(kernel.total_us / ui.ladder()->floor->median_us) + " floor", right);
+}
+
+}  // namespace
+
+void draw_kernels(const Ui& ui, bool roomy) {
+  if (roomy) heading("Where the time goes");
+  const live::Timings* timings = ui.timings();
+  const auto& frame = ui.results.frame;
+  const bool on_gpu = version_of(ui.state.settings()).on_gpu();
+  figures(
+      {{"Upload", frame && frame->upload_us ? time_text(*frame->upload_us) : "none",
+        "The image to the GPU, once for each image"},
+       {on_gpu ? "Kernels" : "Compute",
+        timings != nullptr ? time_text(timings->timing.median_us) : "…",
+        "The chosen operation alone, without the stages before it"},
+       {"Display", time_text(ui.graphics.display_us), "The newest pixels into their textures"}});
+  if (timings == nullptr) return;
+  draw_history(*timings, px(roomy ? 110 : 56));
+  if (!on_gpu)
+    return paragraph("A CPU version is timed by the wall clock, and launches no kernels.");
+  if (const live::Ladder* ladder = ui.ladder(); ladder != nullptr && ladder->floor) {
+    draw_text(next_row(px(20)).from_left(),
+              fmt::format("{:.0f} GB/s in all, where a plain copy reaches {:.0f} GB/s",
+                          gigabytes_a_second(*ladder, timings->timing.median_us),
+                          gigabytes_a_second(*ladder, ladder->floor->median_us)),
+              {color::muted, type::small});
+  }
+  // A long list scrolls by itself, under figures that stay.
+  const ImVec2 min = ImGui::GetCursorScreenPos();
+  region(
+      "Kernel list", min, min + ImGui::GetContentRegionAvail(), {0, 0},
+      [&] {
+        for (std::size_t i = 0; i < timings->kernels.size(); ++i)
+          draw_kernel(ui, timings->kernels[i], tint_of(i));
+      },
+      ImGuiWindowFlags_NoSavedSettings);
+}
+
+}  // namespace kernelscope::viewer

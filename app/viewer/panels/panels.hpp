@@ -1,0 +1,82 @@
+// The panels, one to a file. Each fills the current ImGui window, and a class keeps only what
+// nobody else needs to know.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/viewer/ui.hpp"
+#include "app/viewer/widgets.hpp"
+
+namespace kernelscope::viewer {
+
+// What lies under the cursor, as names and values.
+using Readout = std::vector<std::pair<std::string_view, std::string>>;
+
+// `roomy` is for a panel with a column to itself.
+void draw_toolbar(const Ui& ui);
+void draw_stage_bar(const Ui& ui, bool roomy);
+void draw_adjustments(const Ui& ui, bool roomy);
+void draw_overlay_options(const Ui& ui);
+void draw_histogram(const Ui& ui, float height);
+void draw_ladder(const Ui& ui);
+void draw_blocks(const Ui& ui);
+void draw_sweep(const Ui& ui);
+void draw_kernels(const Ui& ui, bool roomy);
+void draw_source(const Ui& ui);
+void draw_transport(const Ui& ui);
+void draw_messages(const Ui& ui);
+void draw_status(const Ui& ui, const Readout& readout);
+
+// "12% faster than naive", or that the change is within the noise.
+std::string change_text(const live::Timing& timing, const Baseline& baseline);
+
+class BoxTable {
+ public:
+  void draw(const Ui& ui);
+
+ private:
+  void sort(const std::shared_ptr<const live::Frame>& frame);
+  void draw_rows(const Ui& ui, const std::vector<Box>& boxes);
+
+  std::weak_ptr<const live::Frame> sorted_;
+  std::vector<std::uint32_t> order_;
+};
+
+// The dialogs return whether they are still open.
+bool draw_help();
+
+class FileBrowser {
+ public:
+  bool draw(const Ui& ui);
+
+ private:
+  struct Entry {
+    std::string name;
+    bool is_folder = false;
+  };
+
+  void enter(const std::string& folder);
+  // Each returns the path chosen, if any.
+  std::optional<std::string> draw_contents(const Ui& ui);
+  std::optional<std::string> draw_entries();
+  std::optional<std::string> follow(const std::string& path);
+
+  std::string folder_;
+  std::string typed_;
+  std::string problem_;
+  std::vector<Entry> entries_;
+};
+
+class GenerateForm {
+ public:
+  bool draw(const Ui& ui);
+
+ private:
+  bool draw_contents(const Ui& ui);
+
+  live::Origin origin_;
+};
+
+}  // namespace kernelscope::viewer

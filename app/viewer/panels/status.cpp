@@ -1,0 +1,66 @@
+// The bar along the bottom: the image or the values under the cursor, and the machine.
+#include <fmt/core.h>
+
+#include "app/viewer/panels/panels.hpp"
+
+namespace kernelscope::viewer {
+namespace {
+
+Readout describe_image(const Ui& ui) {
+  const auto& image = ui.state.image;
+  if (!image) return {{"", "Loading…"}};
+  const live::Raster& pixels = *image->pixels;
+  const std::string kind = image->is_mask()
+                               ? fmt::format("{}-bit ids", 8 * pixels.sample_bytes)
+                               : (pixels.channels == Channels::gray ? "gray" : "colour");
+  Readout facts{
+      {"", image->name}, {"", size_text(pixels.size.width, pixels.size.height)}, {"", kind}};
+  if (const auto& frame = ui.results.frame;
+      frame && frame->request.settings.operation >= Operation::label) {
+    const bool boxes = frame->request.settings.operation == Operation::boxes;
+    facts.emplace_back(boxes ? "Boxes" : "Labels",
+                       count_text(boxes ? std::ssize(frame->boxes) : frame->labels.count));
+  }
+  if (ui.state.loading && ui.state.wanted.origin != image->wanted.origin)
+    facts.emplace_back("Loading…", "");
+  return facts;
+}
+
+// Returns its left end.
+float draw_machine(const Ui& ui, const Row& row) {
+  const live::Machine& machine = ui.state.machine;
+  std::string text = "No usable GPU: CPU versions only";
+  std::string why = capitalised(machine.gpu_problem);
+  if (machine.gpu) {
+    text = machine.gpu->name + (ui.graphics.interop ? "  ·  interop" : "  ·  no interop: copying");
+    why = ui.graphics.interop
+              ? "Results reach the screen without passing through the host"
+              : "Pixels pass through the host, because " + ui.graphics.interop_problem;
+  }
+  const float left = row.max.x -
+                     draw_text(row.from_right(), text, {color::muted, type::small, Align::right}) -
+                     px(16);
+  ImGui::GetWindowDrawList()->AddCircleFilled({left + px(5), row.from_left().y}, px(3.5F),
+                                              ui.graphics.interop ? color::good : color::warning);
+  ImGui::SetCursorScreenPos({left, row.min.y});
+  ImGui::Dummy(row.max - ImVec2(left, row.min.y));
+  tooltip(why);
+  return left;
+}
+
+}  // namespace
+
+void draw_status(const Ui& ui, const Readout& readout) {
+  const Row row = next_row(ImGui::GetWindowHeight());
+  const float end = draw_machine(ui, row) - px(16);
+  ImVec2 at = row.from_left();
+  for (const auto& [name, value] : readout.empty() ? describe_image(ui) : readout) {
+    if (!name.empty()) at.x += draw_text(at, name, {color::muted, type::small}) + px(5);
+    at.x += draw_text(at, value,
+                      {color::text, type::small, Align::left, std::min(px(420), end - at.x)}) +
+            px(15);
+    if (at.x > end - px(70)) break;
+  }
+}
+
+}  // namespace kernelscope::viewer

@@ -1,0 +1,150 @@
+// The time of every block shape as a heat map. A click applies a shape.
+#include "app/viewer/panels/panels.hpp"
+
+#include <fmt/core.h>
+#include <implot.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/pipeline/measure.hpp"
+
+namespace kernelscope::viewer {
+namespace {
+
+using Cell = live::Sweep::Cell;
+
+// Before a sweep, its empty cells.
+std::vector<Cell> cells_of(const Ui& ui) {
+  const live::Sweep& sweep = ui.results.sweep;
+  if (sweep.operation == ui.state.operation && sweep.version == ui.state.settings().version) {
+    return sweep.cells;
+  }
+  std::vector<Cell> cells;
+  for (const BlockShape block : pipeline::sweep_shapes(version_of(ui.state.settings()).blocks)) {
+    cells.push_back({block});
+  }
+  return cells;
+}
+
+class Axis {
+ public:
+  Axis(const std::vector<Cell>& cells, int BlockShape::* side) {
+    for (const Cell& cell : cells) sides_.push_back(cell.block.*side);
+    std::ranges::sort(sides_);
+    sides_.erase(std::unique(sides_.begin(), sides_.end()), sides_.end());
+  }
+
+  [[nodiscard]] double place_of(int side) const {
+    return static_cast<double>(std::ranges::find(sides_, side) - sides_.begin());
+  }
+
+  void set_up(ImAxis axis, ImPlotAxisFlags flags) const {
+    std::vector<double> places;
+    std::vector<std::string> names;
+    for (const int side : sides_) {
+      places.push_back(place_of(side) + 0.5);
+      names.push_back(std::to_string(side));
+    }
+    std::vector<const char*> labels(names.size());
+    std::ranges::transform(names, labels.begin(),
+                           [](const std::string& name) { return name.c_str(); });
+    ImPlot::SetupAxis(
+        axis, nullptr,
+        flags | ImPlotAxisFlags_NoGridLines | ImPlotAxisFlags_Lock | ImPlotAxisFlags_NoHighlight);
+    ImPlot::SetupAxisLimits(axis, 0, static_cast<double>(sides_.size()), ImPlotCond_Always);
+    ImPlot::SetupAxisTicks(axis, places.data(), static_cast<int>(places.size()), labels.data());
+  }
+
+ private:
+  std::vector<int> sides_;
+};
+
+struct Range {
+  double best = INFINITY;
+  double worst = 0;
+};
+
+// The fastest is brightest. The scale ends at four times the best, where differences stop
+// mattering.
+void fill_cell(const Cell& cell, const Row& box, const Range& range) {
+  ImDrawList& list = *ImPlot::GetPlotDrawList();
+  const ImVec2 centre = box.from_left(box.width() / 2);
+  if (!cell.median_us) {
+    list.AddRectFilled(box.min, box.max, color::raised, px(3));
+    if (cell.done) draw_text(centre, "✗", {color::bad, type::tiny, Align::centre});
+    return;
+  }
+  const double span = std::log(std::clamp(range.worst / range.best, 1.25, 4.0));
+  const auto slowness =
+      static_cast<float>(std::min(std::log(*cell.median_us / range.best) / span, 1.0));
+  const ImVec4 tint = ImPlot::SampleColormap(0.92F - 0.74F * slowness, ImPlotColormap_Viridis);
+  list.AddRectFilled(box.min, box.max, ImGui::GetColorU32(tint), px(3));
+  const double value = *cell.median_us / (range.best < 500 ? 1 : 1000);
+  const std::string text = fmt::format("{:.{}f}", value, value < 99.95 ? 1 : 0);
+  if (width_of(text, type::tiny) > box.width() + px(2)) return;
+  draw_text(centre, text,
+            {slowness < 0.5F ? color::surround : color::text, type::tiny, Align::centre});
+}
+
+// Returns the cell under the cursor.
+const Cell* plot_cells(const std::vector<Cell>& cells, const Range& range, BlockShape chosen) {
+  const Axis widths(cells, &BlockShape::width);
+  const Axis heights(cells, &BlockShape::height);
+  widths.set_up(ImAxis_X1, 0);
+  heights.set_up(ImAxis_Y1, ImPlotAxisFlags_Invert);
+  const Cell* hovered = nullptr;
+  for (const Cell& cell : cells) {
+    const double x = widths.place_of(cell.block.width);
+    const double y = heights.place_of(cell.block.height);
+    const auto whole = [](ImVec2 at) { return ImVec2(std::round(at.x), std::round(at.y)); };
+    const Row box{whole(ImPlot::PlotToPixels(x, y)) + px(1, 1),
+                  whole(ImPlot::PlotToPixels(x + 1, y + 1)) - px(1, 1)};
+    fill_cell(cell, box, range);
+    name_place(fmt::format("Shape {}x{}", cell.block.width, cell.block.height), box.min, box.max);
+    if (ImPlot::IsPlotHovered() && ImGui::IsMouseHoveringRect(box.min, box.max)) hovered = &cell;
+    if (cell.block == chosen || hovered == &cell) {
+      ImPlot::GetPlotDrawList()->AddRect(
+          box.min, box.max, cell.block == chosen ? color::text : color::muted, px(3), 0, px(2));
+    }
+  }
+  return hovered;
+}
+
+}  // namespace
+
+void draw_sweep(const Ui& ui) {
+  const std::vector<Cell> cells = cells_of(ui);
+  if (cells.empty()) return;
+  Range range;
+  const Cell* best = nullptr;
+  for (const Cell& cell : cells) {
+    if (!cell.median_us) continue;
+    if (*cell.median_us < range.best) best = &cell;
+    range = {std::min(range.best, *cell.median_us), std::max(range.worst, *cell.median_us)};
+  }
+
+  const Cell* hovered = nullptr;
+  const float height = std::clamp(ImGui::GetContentRegionAvail().y - px(21), px(110), px(250));
+  ImGui::PushFont(font_of(type::tiny), type::tiny.size);
+  if (ImPlot::BeginPlot("##sweep", {-1, height}, ImPlotFlags_CanvasOnly)) {
+    hovered = plot_cells(cells, range, block_of(ui.state.settings()));
+    ImPlot::EndPlot();
+  }
+  ImGui::PopFont();
+  if (hovered != nullptr && ImGui::IsMouseClicked(ImGuiMouseButton_Left))
+    ui.state.settings().block = hovered->block;
+
+  const Row legend = next_row(px(16));
+  draw_text(legend.from_right(), "width across, height down",
+            {color::faint, type::tiny, Align::right});
+  if (const Cell* told = hovered != nullptr && hovered->median_us ? hovered : best) {
+    draw_text(
+        legend.from_left(),
+        fmt::format("{}{}: {}", told == best ? "best " : "",
+                    size_text(told->block.width, told->block.height), time_text(*told->median_us)),
+        {color::text, type::tiny});
+  }
+}
+
+}  // namespace kernelscope::viewer

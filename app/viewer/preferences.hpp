@@ -1,0 +1,20 @@
+// The settings and recent files that last between runs.
+#pragma once
+
+#include <string>
+
+#include "app/viewer/state.hpp"
+
+namespace kernelscope::viewer {
+
+// settings.json in the user's configuration folder. Empty if there is no such folder.
+std::string preferences_path();
+
+// A damaged file is set aside, with a message. Returns whether the file may be written: one from a
+// later release is left as it is.
+bool load_preferences(const std::string& path, State& state);
+
+// Throws a FileError.
+void save_preferences(const std::string& path, const State& state);
+
+}  // namespace kernelscope::viewer

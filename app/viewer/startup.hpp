@@ -1,0 +1,41 @@
+// How to open the window.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/io/patterns.hpp"
+#include "app/io/read.hpp"
+#include "app/pipeline/settings.hpp"
+
+namespace kernelscope::viewer {
+
+struct Startup {
+  std::vector<std::string> inputs = {};  // with none, the pattern
+  bool recursive = false;
+  io::ReadOptions read = {};
+  io::Pattern pattern = io::Pattern::shapes;
+  std::optional<Size> size = {};  // the pattern's own if empty
+  std::uint32_t seed = 0;
+  std::string photo = {};  // to lay a mask over
+
+  // Remembered, and guessed from the input, if empty. An empty version is the best that can run.
+  std::optional<pipeline::Settings> settings = {};
+  std::string kernel_file = {};  // watched, and chosen once it compiles
+  int device = 0;
+
+  std::optional<Size> window_size = {};
+  // Draw, save, exit. Nothing remembered is read or written.
+  std::string screenshot = {};
+  std::string save_folder = ".";
+
+  // These take the paths of lesser hardware.
+  bool allow_interop = true;
+  int max_texture_side = 0;  // the driver's if 0
+};
+
+// Until the window closes. Returns the exit status, and throws an Error if it cannot open.
+int run(const Startup& startup);
+
+}  // namespace kernelscope::viewer

@@ -1,0 +1,134 @@
+// Everything that the user has chosen. Panels edit it; the controller makes it come true.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/io/box_export.hpp"
+#include "app/pipeline/live/results.hpp"
+#include "app/pipeline/user_kernel/watcher.hpp"
+#include "app/viewer/stages.hpp"
+
+namespace kernelscope::viewer {
+
+using live::Settings;
+
+struct Camera {
+  bool fit = true;
+  double x = 0;  // the point of the image in the middle of the canvas
+  double y = 0;
+  double zoom = 1;  // the framebuffer's pixels to one of the image's
+};
+
+struct Display {
+  std::optional<Stage> stage = {};  // the result, if empty or not computed
+  bool wiping = false;
+  Stage wipe_stage = Stage::picture;
+  float wipe = 0.5F;  // of the canvas's width
+  int opacity = 80;   // percent
+  bool over_picture = true;
+  bool outline = false;
+  bool block_grid = false;
+  bool source = false;
+};
+
+struct Selection {
+  std::optional<std::uint32_t> isolated = {};
+  std::optional<std::uint32_t> under_canvas = {};  // under the cursor there
+  std::optional<std::uint32_t> under_table = {};
+  bool scroll_table = false;
+  bool move_canvas = false;
+};
+
+struct Baseline {
+  Operation operation = {};
+  std::string label = {};
+  Size size = {};
+  live::Timing timing = {};
+};
+
+struct Toast {
+  live::Message message = {};
+  double seconds_left = 6;  // an error stays until it is dismissed
+};
+
+enum class Tab : std::uint8_t { adjust, blocks, kernels, boxes };
+enum class Dialog : std::uint8_t { none, open, open_photo, generate, help };
+
+// What a panel asks for that is more than a change of state.
+enum class Command : std::uint8_t {
+  screenshot,
+  save_overlays,
+  save_plain,
+  export_boxes,
+  new_kernel,
+  quit
+};
+
+struct State {
+  live::Machine machine;
+  live::Wanted wanted;
+  bool loading = false;
+  std::shared_ptr<const live::Image> image;
+  bool opened_as_mask = false;
+  std::string photo_path;
+  live::Layer photo;
+  bool playing = false;
+
+  Operation operation = Operation::canny;
+  std::array<Settings, 6> settings_by_operation;
+  int retimings = 0;
+  int sweeps = 0;
+  std::optional<Baseline> baseline;
+  std::string kernel_path;
+  user_kernel::Watcher::State kernel;
+
+  Camera camera;
+  Display display;
+  Selection selection;
+  Tab tab = Tab::adjust;
+  Dialog dialog = Dialog::none;
+  io::BoxFormat export_format = io::BoxFormat::csv;
+  std::vector<Command> commands;
+  std::vector<Toast> toasts;
+  std::vector<std::string> recent;
+
+  [[nodiscard]] Settings& settings() {
+    return settings_by_operation.at(static_cast<std::size_t>(operation));
+  }
+  [[nodiscard]] const Settings& settings() const {
+    return settings_by_operation.at(static_cast<std::size_t>(operation));
+  }
+};
+
+State initial_state(const live::Machine& machine);
+
+bool can_run(const State& state, const Version& version);
+const Version& best_version(const State& state, Operation operation);
+std::vector<const Version*> ladder_of(const State& state);
+BlockShape block_of(const Settings& settings);
+
+void say(State& state, const live::Message& message);
+// A .cu file becomes the user's kernel; anything else is the image or the sequence.
+void open_paths(State& state, const std::vector<std::string>& paths);
+void choose_operation(State& state, Operation operation);
+void choose_source(State& state, pipeline::Source source);
+void choose_version(State& state, const Version& version);
+void read_as_mask(State& state, bool mask);
+void go_to_frame(State& state, std::int64_t frame);
+
+const Box* find_box(const live::Frame& frame, std::optional<std::uint32_t> id);
+
+// The picture to show under the frame's results. Null for a mask with no photo of its size.
+live::Layer picture_of(const State& state, const live::Frame& frame);
+std::vector<Stage> stages_of(const State& state, const live::Frame& frame);
+Stage shown_stage(const State& state, const live::Frame& frame);
+Stage wiped_stage(const State& state, const live::Frame& frame);
+// Filled ids are more see-through than lines, so that the picture shows under them.
+float opacity_of(const State& state, const live::Frame& frame, bool filled);
+
+}  // namespace kernelscope::viewer

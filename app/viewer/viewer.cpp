@@ -1,0 +1,120 @@
+#include "app/viewer/viewer.hpp"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "app/io/write.hpp"
+#include "app/viewer/interface.hpp"
+#include "app/viewer/text.hpp"
+
+namespace kernelscope::viewer {
+namespace {
+
+// ImGui sizes a new popup or table in one frame and shows it in the next.
+constexpr int frames_to_settle = 2;
+// A tooltip appears a little after the last movement, when no event would wake us.
+constexpr double tooltip_seconds = 0.5;
+
+Graphics probe_graphics(const live::Machine& machine, bool allow_interop) {
+  if (!machine.gpu) return {};
+  if (!allow_interop) return {.interop_problem = "it was switched off"};
+  const std::optional<std::string> problem = find_interop_problem();
+  return {.interop = !problem, .interop_problem = problem.value_or("")};
+}
+
+}  // namespace
+
+Viewer::Viewer(const Startup& startup)
+    : window_(startup.window_size),
+      controller_(startup, [this] { window_.wake(); }),
+      graphics_(probe_graphics(controller_.state().machine, startup.allow_interop)),
+      stream_(controller_.state().machine.gpu ? detail::make_stream() : nullptr),
+      painter_({graphics_.interop, stream_.get(), startup.max_texture_side}),
+      interface_(std::make_unique<Interface>(window_, painter_)),
+      save_folder_(startup.save_folder) {
+  window_.show();
+}
+
+// Nothing can interrupt a CPU version, so the window goes before the wait for one.
+Viewer::~Viewer() { window_.hide(); }
+
+std::optional<double> Viewer::seconds_to_wait(std::optional<double> patience) const {
+  if (window_.minimised()) return patience;
+  if (frames_owed_ > 0) return 0;
+  std::optional<double> seconds = controller_.seconds_to_wait();
+  if (tooltip_due_) seconds = std::min(seconds.value_or(tooltip_seconds), tooltip_seconds);
+  if (patience) seconds = std::min(seconds.value_or(*patience), *patience);
+  return seconds;
+}
+
+void Viewer::step(std::optional<double> patience) {
+  const std::optional<double> seconds = seconds_to_wait(patience);
+  const bool woken = window_.wait(seconds);
+  if (window_.minimised()) return;
+  if (Interface::has_input()) {
+    frames_owed_ = frames_to_settle + 1;
+    tooltip_due_ = true;
+  } else if (frames_owed_ == 0 && !woken && seconds != patience) {
+    frames_owed_ = frames_to_settle;
+    tooltip_due_ = false;
+  } else if (woken) {
+    frames_owed_ = frames_to_settle;
+  }
+  if (frames_owed_ == 0) return;
+  --frames_owed_;
+
+  // A frame after the asking, so that the menu that asked has closed.
+  if (std::exchange(screenshot_due_, false)) {
+    const auto picture = std::make_shared<const io::Picture>(screenshot());
+    controller_.session().save([picture, path = save_folder_ + "/kernelscope.png"] {
+      return io::write_picture(path, picture->view(), io::Existing::keep);
+    });
+  } else {
+    draw();
+  }
+  window_.present();
+}
+
+void Viewer::draw() {
+  State& state = controller_.state();
+  if (const auto dropped = window_.take_dropped(); !dropped.empty()) open_paths(state, dropped);
+  controller_.receive();
+  graphics_.display_us = painter_.display_us();
+  interface_->draw({state, controller_.results(), graphics_}, transcript_);
+  if (std::erase(state.commands, Command::screenshot) > 0) screenshot_due_ = true;
+  controller_.send();
+  interface_->render();
+  window_.set_title(state.image ? valid_utf8(state.image->name) + " – Kernelscope" : "Kernelscope");
+  ++frames_drawn_;
+}
+
+io::Picture Viewer::screenshot() {
+  draw();
+  return window_.read_pixels();
+}
+
+int run(const Startup& startup) {
+  if (!startup.screenshot.empty()) io::check_image_output(startup.screenshot);
+  Viewer viewer(startup);
+  if (startup.screenshot.empty()) {
+    while (!viewer.closing()) viewer.step();
+    return 0;
+  }
+
+  while (!viewer.at_rest() && !viewer.closing()) viewer.step(0.05);
+  const State& state = viewer.controller().state();
+  std::vector<std::string> failures{viewer.controller().results().failure};
+  if (state.kernel.latest && !state.kernel.latest->kernel)
+    failures.push_back(state.kernel.latest->log);
+  for (const Toast& toast : state.toasts) {
+    if (toast.message.is_error) failures.push_back(toast.message.text);
+  }
+  std::erase(failures, "");
+  for (const std::string& failure : failures)
+    std::fprintf(stderr, "kernelscope: %s\n", failure.c_str());
+  if (!failures.empty()) return 1;
+  io::write_picture(startup.screenshot, viewer.screenshot().view());
+  return 0;
+}
+
+}  // namespace kernelscope::viewer

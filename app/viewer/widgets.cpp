@@ -1,0 +1,239 @@
+#include "app/viewer/widgets.hpp"
+
+#include <imgui_internal.h>
+
+#include <algorithm>
+#include <cctype>
+
+namespace kernelscope::viewer {
+namespace {
+
+constexpr float label_width = 84;
+
+bool invisible_button(std::string_view name, ImVec2 size) {
+  // Hashed, because ImGui gives "###" in an id a meaning.
+  ImGui::PushID(static_cast<int>(std::hash<std::string_view>{}(name)));
+  const bool clicked = ImGui::InvisibleButton("", {std::max(size.x, 1.0F), size.y});
+  ImGui::PopID();
+  name_last_item(name);
+  return clicked;
+}
+
+void fill(const Row& row, ImU32 color) {
+  ImGui::GetWindowDrawList()->AddRectFilled(row.min, row.max, ImGui::GetColorU32(color),
+                                            ImGui::GetStyle().FrameRounding);
+}
+
+// ImGui's slider does the dragging and the typing; its track is tinted up to the value.
+template <class Number>
+bool draw_slider(const char* label, ImGuiDataType type, Number& value, Number min, Number max,
+                 const char* format, ImGuiSliderFlags flags) {
+  field_label(label);
+  ImGui::PushID(label);
+  ImGui::PushStyleColor(ImGuiCol_SliderGrab, 0);
+  ImGui::PushStyleColor(ImGuiCol_SliderGrabActive, 0);
+  ImGui::SetNextItemWidth(-FLT_MIN);
+  const bool changed = ImGui::SliderScalar("", type, &value, &min, &max, format, flags);
+  ImGui::PopStyleColor(2);
+  ImGui::PopID();
+  name_last_item(label);
+  if (max > min && !ImGui::TempInputIsActive(ImGui::GetItemID())) {
+    const Row track = last_item();
+    const float part = ImSaturate(static_cast<float>(value - min) / static_cast<float>(max - min));
+    const float x = std::round(track.min.x + px(3) + part * (track.width() - px(6)));
+    fill({track.min, {x + px(3), track.max.y}}, faded(color::accent, 0.2F));
+    fill({{x - px(1), track.max.y - px(5)}, {x + px(2), track.max.y}}, color::accent);
+    fill({{x - px(1), track.min.y}, {x + px(2), track.min.y + px(5)}}, color::accent);
+  }
+  return changed;
+}
+
+}  // namespace
+
+Row last_item() { return {ImGui::GetItemRectMin(), ImGui::GetItemRectMax()}; }
+
+Row next_row(float height) {
+  ImGui::Dummy({ImGui::GetContentRegionAvail().x, height});
+  return last_item();
+}
+
+bool clickable_row(std::string_view name, float height, bool chosen) {
+  const bool clicked = invisible_button(name, {ImGui::GetContentRegionAvail().x, height});
+  if (chosen || ImGui::IsItemHovered()) fill(last_item(), chosen ? color::chosen : color::raised);
+  return clicked;
+}
+
+void heading(std::string_view title, std::string_view note) {
+  std::string capitals(title);
+  for (char& letter : capitals) letter = static_cast<char>(std::toupper(letter));
+  const Row row = next_row(px(18));
+  const float used = draw_text(row.from_left(), capitals, {color::muted, type::caption});
+  draw_text(row.from_right(), note,
+            {color::faint, type::small, Align::right, row.width() - used - px(12)});
+}
+
+void divider() {
+  const Row row = next_row(px(7));
+  const float left = ImGui::GetWindowPos().x;
+  const float y = std::floor(row.from_left().y);
+  ImGui::GetWindowDrawList()->AddRectFilled({left, y}, {left + ImGui::GetWindowWidth(), y + 1},
+                                            color::line);
+}
+
+float button_width(std::string_view label) { return width_of(label) + px(20); }
+
+bool button(std::string_view name, std::string_view label, const ButtonLook& look) {
+  const bool clicked = invisible_button(
+      name, {look.width > 0 ? look.width : button_width(label), ImGui::GetFrameHeight()});
+  const Row row = last_item();
+  const bool hovered = ImGui::IsItemHovered();
+  if (look.on) {
+    fill(row, color::chosen);
+  } else if (hovered || !look.quiet) {
+    fill(row, hovered ? color::hovered : color::raised);
+  }
+  const bool bright = look.on || hovered || !look.quiet;
+  draw_text(row.from_left(row.width() / 2), label,
+            {bright ? color::text : color::muted, type::body, Align::centre, row.width() - px(2)});
+  return clicked;
+}
+
+std::optional<int> segments(std::span<const std::string_view> labels, int chosen, float width) {
+  if (width == 0) width = ImGui::GetContentRegionAvail().x;
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  fill({corner, corner + ImVec2(width, ImGui::GetFrameHeight())}, color::well);
+  // Each gets its label's width and an equal share of what is left.
+  float spare = width;
+  for (const std::string_view label : labels) spare -= width_of(label);
+  std::optional<int> clicked;
+  for (int i = 0; std::cmp_less(i, labels.size()); ++i) {
+    if (i > 0) ImGui::SameLine(0, 0);
+    const float share = std::floor(width_of(labels[i]) + spare / static_cast<float>(labels.size()));
+    if (button(labels[i], labels[i], {.on = i == chosen, .quiet = true, .width = share}))
+      clicked = i;
+  }
+  return clicked;
+}
+
+void field_label(std::string_view label) {
+  ImGui::Dummy({px(label_width), ImGui::GetFrameHeight()});
+  draw_text(last_item().from_left(), label,
+            {color::muted, type::body, Align::left, px(label_width)});
+  ImGui::SameLine(0, 0);
+}
+
+bool choice_field(std::string_view label, std::initializer_list<std::string_view> choices,
+                  int& chosen) {
+  field_label(label);
+  ImGui::PushID(label.data(), label.data() + label.size());
+  const std::optional<int> clicked = segments(choices, chosen);
+  ImGui::PopID();
+  return clicked && std::exchange(chosen, *clicked) != *clicked;
+}
+
+bool slider(const char* label, double& value, double min, double max, const char* format) {
+  const bool changed = draw_slider(label, ImGuiDataType_Double, value, min, max, format, 0);
+  // A typed value may pass the slider's end, but not leave the numbers.
+  if (changed) value = value >= min ? std::min(value, 1e6) : min;
+  return changed;
+}
+
+bool slider(const char* label, int& value, int min, int max, const char* format) {
+  return draw_slider(label, ImGuiDataType_S32, value, min, max, format,
+                     ImGuiSliderFlags_AlwaysClamp);
+}
+
+bool slider_among(const char* label, int& value, std::span<const int> values, const char* zero) {
+  const int last = static_cast<int>(values.size()) - 1;
+  int index =
+      std::min(last, static_cast<int>(std::ranges::lower_bound(values, value) - values.begin()));
+  const std::string shown = value == 0 ? zero : std::to_string(value);
+  if (!draw_slider(label, ImGuiDataType_S32, index, 0, last, shown.c_str(),
+                   ImGuiSliderFlags_NoInput)) {
+    return false;
+  }
+  value = values[index];
+  return true;
+}
+
+bool toggle(std::string_view label, bool& on) {
+  const bool clicked = invisible_button(label, {px(40) + width_of(label), ImGui::GetFrameHeight()});
+  if (clicked) on = !on;
+  const Row row = last_item();
+  const ImVec2 left = row.from_left();
+  ImDrawList& list = *ImGui::GetWindowDrawList();
+  list.AddRectFilled(left - px(0, 7), left + px(26, 7),
+                     ImGui::GetColorU32(on ? color::accent : color::hovered), px(7));
+  list.AddCircleFilled(left + px(on ? 19 : 7, 0), px(5),
+                       ImGui::GetColorU32(on ? color::well : color::muted));
+  draw_text(row.from_left(px(33)), label,
+            {on || ImGui::IsItemHovered() ? color::text : color::muted});
+  return clicked;
+}
+
+void figures(std::initializer_list<Figure> all) {
+  const float width = std::floor(ImGui::GetContentRegionAvail().x / static_cast<float>(all.size()));
+  for (const Figure& figure : all) {
+    if (&figure != all.begin()) ImGui::SameLine(0, 0);
+    ImGui::Dummy({width, px(38)});
+    const ImVec2 corner = ImGui::GetItemRectMin();
+    draw_text(corner + px(0, 8), figure.caption, {color::muted, type::small, Align::left, width});
+    const Type type =
+        width_of(figure.value, type::figure) < width - px(6) ? type::figure : type::small;
+    draw_text(corner + px(0, 27), figure.value, {color::text, type, Align::left, width});
+    tooltip(figure.explanation);
+  }
+}
+
+float draw_chip(ImVec2 at, std::string_view text, const Ink& ink, ImU32 fill) {
+  const float pad = px(ink.type.size / 3);
+  const float width = width_of(text, ink.type) + 2 * pad;
+  const float half = px(ink.type.size * 0.62F);
+  const ImVec2 left = ImFloor({at.x - width * static_cast<float>(ink.align) / 2, at.y});
+  ImGui::GetWindowDrawList()->AddRectFilled(left - ImVec2(0, half), left + ImVec2(width, half),
+                                            fill, px(3));
+  draw_text(left + ImVec2(pad, 0), text, {ink.color, ink.type});
+  return width;
+}
+
+void region(const char* name, ImVec2 min, ImVec2 max, ImVec2 padding,
+            const std::function<void()>& contents, ImGuiWindowFlags flags) {
+  if (max.x <= min.x || max.y <= min.y) return;
+  ImGui::SetCursorScreenPos(min);
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, padding);
+  const bool visible =
+      ImGui::BeginChild(name, max - min, ImGuiChildFlags_AlwaysUseWindowPadding, flags);
+  ImGui::PopStyleVar();
+  if (visible) contents();
+  if (flags == 0 && ImGui::GetScrollMaxY() > 0 && transcript() != nullptr) {
+    transcript()->clipped.emplace_back(name);
+  }
+  ImGui::EndChild();
+  name_place(std::string(name) + " panel", min, max);
+}
+
+bool sheet(const char* title, ImVec2 size, const std::function<bool()>& contents) {
+  if (!ImGui::IsPopupOpen(title)) ImGui::OpenPopup(title);
+  const ImVec2 window = ImGui::GetIO().DisplaySize;
+  ImGui::SetNextWindowPos(ImFloor(window / 2), ImGuiCond_Always, {0.5F, 0.5F});
+  ImGui::SetNextWindowSize(ImMin(size, window - px(32, 32)));
+  ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, px(20, 16));
+  const bool visible = ImGui::BeginPopupModal(
+      title, nullptr,
+      ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove);
+  ImGui::PopStyleVar();
+  if (!visible) return true;
+  ImGui::GetCurrentContext()->DimBgRatio = 1;  // fading in would need frames that nobody asked for
+
+  const Row top = next_row(px(28));
+  draw_text(top.from_left(), title, {color::text, type::figure});
+  ImGui::SetCursorScreenPos({top.max.x - button_width("Close"), top.min.y});
+  bool open = !button("Close", "Close", {.quiet = true}) && !ImGui::IsKeyPressed(ImGuiKey_Escape);
+  ImGui::Dummy(px(0, 4));
+  open = contents() && open;
+  if (!open) ImGui::CloseCurrentPopup();
+  ImGui::EndPopup();
+  return open;
+}
+
+}  // namespace kernelscope::viewer

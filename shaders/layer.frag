@@ -1,0 +1,123 @@
+// Draws one tile of one layer, whose texture holds the kernels' own bytes.
+// The canvas's first row is its top.
+
+// As in app/viewer/graphics/scene.hpp.
+const int picture = 0, peaks = 1, magnitude = 2, direction = 3, candidates = 4, marks = 5, ids = 6;
+
+uniform usampler2D pixels;
+uniform int pixel_bytes;  // a pixel of 3 bytes is three texels
+uniform int look;
+
+// Positions are in the texture's pixels. The origin is split so that a float can hold any.
+uniform ivec2 origin;
+uniform vec2 origin_fraction;
+uniform float stride;  // image pixels to a canvas pixel
+uniform ivec2 last;
+uniform ivec4 owned;  // this tile draws from .xy up to .zw; the rest is its neighbours'
+
+uniform vec4 tint;  // alpha is the opacity
+uniform ivec3 thresholds;  // low, high, L2
+uniform uint sign_bit;  // of an id, or 0
+uniform uvec2 background;  // whether there is one, and the id
+uniform uvec2 isolated;
+uniform float outline;  // in canvas pixels; 0 fills
+
+out vec4 color;
+
+ivec2 pixel_at(vec2 offset) {
+  return origin + ivec2(floor(origin_fraction + (gl_FragCoord.xy + offset) * stride));
+}
+
+uint fetch(ivec2 at) { return texelFetch(pixels, clamp(at, ivec2(0), last), 0).r; }
+
+vec3 picture_at(ivec2 at) {
+  if (pixel_bytes == 1) return vec3(fetch(at));
+  if (pixel_bytes == 4) return vec3((uvec3(fetch(at)) >> uvec3(0, 8, 16)) & 255u);
+  at = clamp(at, ivec2(0), last) * ivec2(3, 1);
+  return vec3(texelFetch(pixels, at, 0).r, texelFetch(pixels, at + ivec2(1, 0), 0).r,
+              texelFetch(pixels, at + ivec2(2, 0), 0).r);
+}
+
+vec3 mean_picture() {
+  int samples = stride == 1.0 || stride < 0.25 ? 1 : clamp(int(ceil(stride)), 2, 4);
+  vec3 sum = vec3(0.0);
+  for (int j = 0; j < samples; ++j) {
+    for (int i = 0; i < samples; ++i) {
+      sum += picture_at(pixel_at((vec2(i, j) + 0.5) / float(samples) - 0.5));
+    }
+  }
+  return sum / (255.0 * float(samples * samples));
+}
+
+bool is_object(uint id) {
+  return (id & sign_bit) == 0u && !(background.x != 0u && id == background.y) &&
+         (isolated.x == 0u || id == isolated.y);
+}
+
+// How much a value deserves to be seen. The gradient's fields are in live/gradient.hpp.
+uint weight(uint value) {
+  if (look == ids) return is_object(value) ? 1u : 0u;
+  if (look == candidates && (value >> 26) == 0u) return 0u;
+  return value & 0xFFFFFFu;
+}
+
+// Of all the pixels under this one, so that a line one pixel wide survives any zoom.
+uint weightiest(ivec2 centre) {
+  uint best = fetch(centre);
+  if (stride <= 1.0) return best;
+  ivec2 first = max(pixel_at(vec2(-0.5)), 0);
+  ivec2 end = min(pixel_at(vec2(0.5)), last + 1);
+  // The image's last pixels may lie under a canvas pixel whose centre is outside it.
+  ivec2 next = pixel_at(vec2(1.0));
+  if (next.x > last.x) end.x = last.x + 1;
+  if (next.y > last.y) end.y = last.y + 1;
+  first *= ivec2(greaterThanEqual(pixel_at(vec2(-1.0)), ivec2(0)));
+  for (int y = first.y; y < end.y; ++y) {
+    for (int x = first.x; x < end.x; ++x) {
+      uint value = texelFetch(pixels, ivec2(x, y), 0).r;
+      if (weight(value) > weight(best)) best = value;
+    }
+  }
+  return best;
+}
+
+vec4 id_look(uint id) {
+  if (!is_object(id)) discard;
+  if (outline > 0.0 && fetch(pixel_at(vec2(outline, 0.0))) == id &&
+      fetch(pixel_at(vec2(-outline, 0.0))) == id && fetch(pixel_at(vec2(0.0, outline))) == id &&
+      fetch(pixel_at(vec2(0.0, -outline))) == id) {
+    discard;
+  }
+  return vec4(id_color(id), tint.a);
+}
+
+vec4 gradient_look(uint cell) {
+  int size = int(weight(cell));
+  if (look == candidates) {
+    if (size <= thresholds.x) discard;
+    return vec4(size > thresholds.y ? tint.rgb : vec3(1.0, 0.62, 0.2), tint.a);
+  }
+  float strength = sqrt(min((thresholds.z != 0 ? sqrt(float(size)) : float(size)) / 400.0, 1.0));
+  if (look == magnitude) return vec4(heat_color(strength), 1.0);
+  const vec3 hues[4] = vec3[](vec3(1.0, 0.42, 0.42), vec3(0.42, 0.70, 1.0), vec3(1.0, 0.85, 0.35),
+                              vec3(0.37, 0.90, 0.60));
+  return vec4(hues[(cell >> 24) & 3u] * min(1.5 * strength, 1.0), 1.0);
+}
+
+void main() {
+  ivec2 centre = pixel_at(vec2(0.0));
+  if (any(lessThan(centre, owned.xy)) || any(greaterThanEqual(centre, owned.zw))) discard;
+  if (look == picture) {
+    color = vec4(mean_picture() * tint.rgb, 1.0);
+    return;
+  }
+  uint value = weightiest(centre);
+  if (look == peaks) {
+    color = vec4(vec3(value) / 255.0 * tint.rgb, 1.0);
+  } else if (look == marks) {
+    if (value == 0u) discard;
+    color = tint;
+  } else {
+    color = look == ids ? id_look(value) : gradient_look(value);
+  }
+}
