@@ -5,6 +5,8 @@ add_library(kernelscope_viewer STATIC ${sources})
 target_link_libraries(kernelscope_viewer
   PUBLIC kernelscope_live kernelscope_glad imgui::imgui implot::implot glfw
   PRIVATE nlohmann_json::nlohmann_json OpenGL::OpenGL)
+# Laying out panels takes microseconds either way, and this builds much sooner.
+target_compile_options(kernelscope_viewer PRIVATE $<$<CONFIG:Release>:-O1>)
 
 set(embedded
   fonts/text ${KERNELSCOPE_TEXT_FONT}

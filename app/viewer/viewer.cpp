@@ -53,6 +53,7 @@ void Viewer::step(std::optional<double> patience) {
   if (window_.minimised()) return;
   if (Interface::has_input()) {
     frames_owed_ = frames_to_settle + 1;
+    input_drawn_at_ = frames_drawn_ + frames_owed_;
     tooltip_due_ = true;
   } else if (frames_owed_ == 0 && !woken && seconds != patience) {
     frames_owed_ = frames_to_settle;

@@ -34,6 +34,9 @@ class Viewer {
   // Whether all work is done and drawn.
   [[nodiscard]] bool at_rest() const { return frames_owed_ == 0 && !controller_.busy(); }
 
+  // Whether the effects of the mouse and the keys are still to be drawn.
+  [[nodiscard]] bool input_pending() const { return frames_drawn_ < input_drawn_at_; }
+
   // From now on each frame is described there.
   void keep_transcript(Transcript* transcript) { transcript_ = transcript; }
 
@@ -61,6 +64,7 @@ class Viewer {
   bool tooltip_due_ = false;
   bool screenshot_due_ = false;
   std::int64_t frames_drawn_ = 0;
+  std::int64_t input_drawn_at_ = 0;
 };
 
 }  // namespace kernelscope::viewer

@@ -1,6 +1,7 @@
 // The bar along the top: files on the left, the operation in the middle, the rest on the right.
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "app/viewer/actions.hpp"
 #include "app/viewer/panels/panels.hpp"

@@ -1,0 +1,20 @@
+add_library(window_driver STATIC driver.cpp)
+target_link_libraries(window_driver PUBLIC kernelscope_viewer)
+target_compile_options(window_driver PRIVATE -O0)
+
+file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+add_executable(window_tests ${tests})
+target_link_libraries(window_tests PRIVATE
+  window_driver kernelscope_user_kernel_test_main test_support GTest::gmock)
+# Waiting for frames is all that these spend time on.
+target_compile_options(window_tests PRIVATE -O0)
+# On a display of their own, because they move its pointer and press its keys.
+add_test(NAME window COMMAND xvfb-run --auto-servernum
+  "--server-args=-screen 0 1920x1080x24 -noreset" $<TARGET_FILE:window_tests>)
+set_tests_properties(window PROPERTIES LABELS window TIMEOUT 900)
+
+foreach(tool window_bench window_screenshots)
+  add_executable(${tool} ${tool}.cpp)
+  target_link_libraries(${tool} PRIVATE window_driver)
+  target_compile_options(${tool} PRIVATE -O0)
+endforeach()

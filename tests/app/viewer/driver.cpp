@@ -1,0 +1,139 @@
+#include "tests/app/viewer/driver.hpp"
+
+#include <GLFW/glfw3.h>
+#include <fmt/ranges.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
+namespace kernelscope::test {
+
+Scratch::Scratch() : path_(std::filesystem::temp_directory_path() / "kernelscope-XXXXXX") {
+  if (mkdtemp(path_.data()) == nullptr) throw Error("cannot make " + path_);
+  setenv("XDG_CONFIG_HOME", path_.c_str(), 1);
+}
+
+Scratch::~Scratch() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+Driver::Driver(viewer::Startup startup, const Scratch& scratch) {
+  startup.window_size = startup.window_size.value_or(Size{1280, 720});
+  startup.save_folder = scratch / ".";
+  viewer_ = std::make_unique<viewer::Viewer>(startup);
+  viewer_->keep_transcript(&transcript_);
+  move({2, 2});
+  until_shown();
+}
+
+void Driver::until(const std::string& what, const std::function<bool()>& holds) {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(40);
+  while (!holds()) {
+    if (std::chrono::steady_clock::now() > deadline) {
+      throw Error(fmt::format("waited in vain for {}; the window says: {}", what,
+                              fmt::join(transcript_.texts, " | ")));
+    }
+    viewer_->step(0.01);
+  }
+}
+
+void Driver::until_shown() {
+  until("the chosen result", [&] {
+    const auto& frame = results().frame;
+    return frame && !state().loading && frame->request.image == state().image &&
+           frame->request.settings == state().settings();
+  });
+}
+
+void Driver::until_rest() {
+  until("all work to end", [&] { return viewer_->at_rest(); });
+}
+
+void Driver::until_says(const std::string& words) {
+  until("the words: " + words, [&] { return says(words); });
+}
+
+bool Driver::says(const std::string& words) const {
+  return std::ranges::any_of(transcript_.texts, [&](const std::string& text) {
+    return text.find(words) != std::string::npos;
+  });
+}
+
+void Driver::send(std::vector<std::string> words) {
+  words.insert(words.begin(), "xdotool");
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  pid_t child = 0;
+  int status = 0;
+  if (posix_spawnp(&child, "xdotool", nullptr, nullptr, arguments.data(), environ) != 0 ||
+      waitpid(child, &status, 0) != child || status != 0) {
+    throw Error(fmt::format("this failed: {}", fmt::join(words, " ")));
+  }
+  viewer_->step(0.02);
+  until("the input to be drawn", [&] {
+    viewer_->step(0);
+    return !viewer_->input_pending();
+  });
+}
+
+void Driver::press(const std::string& keys) { send({"key", keys}); }
+void Driver::type(const std::string& text) { send({"type", "--delay", "0", "--", text}); }
+
+void Driver::move(Point to) {
+  Point window;
+  glfwGetWindowPos(viewer_->window().handle(), &window.x, &window.y);
+  send({"mousemove", std::to_string(window.x + to.x), std::to_string(window.y + to.y)});
+}
+
+void Driver::click(Point at, int button, int times) {
+  move(at);
+  send({"click", "--repeat", std::to_string(times), "--delay", "1", std::to_string(button)});
+}
+
+void Driver::hold(Point at) {
+  move(at);
+  send({"mousedown", "1"});
+}
+
+void Driver::release() { send({"mouseup", "1"}); }
+
+void Driver::drag(Point from, Point to) {
+  hold(from);
+  move(to);
+  release();
+}
+
+void Driver::open(const std::string& path) {
+  press("ctrl+o");
+  type(path);
+  press("Return");
+}
+
+viewer::Transcript::Place Driver::place_of(const std::string& control) {
+  until("the control " + control, [&] { return transcript_.controls.contains(control); });
+  return transcript_.controls.at(control);
+}
+
+Point Driver::point_in(const std::string& control, double across, double down) {
+  const auto place = place_of(control);
+  return {static_cast<int>(place.left + across * (place.right - place.left)),
+          static_cast<int>(place.top + down * (place.bottom - place.top))};
+}
+
+Point Driver::point_of_pixel(int x, int y) {
+  const Size size = state().image->size();
+  return point_in("Image", (x + 0.5) / size.width, (y + 0.5) / size.height);
+}
+
+io::Color color_at(const io::Picture& picture, Point at) {
+  const std::uint8_t* pixel = picture.view().crop(at.x, at.y, {1, 1}).data;
+  if (picture.channels == Channels::gray) return {pixel[0], pixel[0], pixel[0]};
+  return {pixel[0], pixel[1], pixel[2]};
+}
+
+}  // namespace kernelscope::test

@@ -1,0 +1,203 @@
+// Opening, saving, playing and remembering.
+#include <GLFW/glfw3.h>
+#include <fmt/core.h>
+#include <malloc.h>
+
+#include "app/io/read.hpp"
+#include "app/io/write.hpp"
+#include "gpu/runtime/check.hpp"
+#include "tests/app/viewer/fixture.hpp"
+
+namespace kernelscope::test {
+namespace {
+
+using Files = Window;
+
+std::string write_noise(const std::string& path, Size size, std::uint32_t seed = 0) {
+  return io::write_picture(path, io::generate_picture(io::Pattern::noise, size, seed).view());
+}
+
+TEST_F(Files, OpensFromTheDialogFromADropAndFromTheGenerator) {
+  Driver& window = start();
+  const std::string odd_name = "100%s ##é, 1.png";
+  write_noise(scratch / odd_name, {40, 30});
+  window.open(scratch / "");
+  window.click(odd_name);
+  window.until_shown();
+  window.move({2, 2});
+  EXPECT_TRUE(window.says(odd_name));
+
+  // xdotool cannot play a file manager, so this enters where GLFW delivers a drop.
+  GLFWwindow* handle = window.viewer().window().handle();
+  const GLFWdropfun deliver = glfwSetDropCallback(handle, nullptr);
+  const std::string dropped = write_noise(scratch / "latin\xe9.png", {50, 20});
+  const char* path = dropped.c_str();
+  deliver(handle, 1, &path);
+  window.until_says("50 × 20");
+
+  window.press("ctrl+g");
+  window.click("ramps");
+  window.click("Make it");
+  window.until_shown();
+  EXPECT_EQ(window.state().image->name, "ramps");
+  EXPECT_EQ(window.state().image->size(), (Size{611, 397}));
+}
+
+TEST_F(Files, ABadFileGetsAMessageAndTheImageStays) {
+  Driver& window = start();
+  const auto image = window.state().image;
+  io::write_file(scratch / "cut.png",
+                 text_of(write_noise(scratch / "whole.png", {64, 64})).substr(0, 200));
+  window.open(scratch / "cut.png");
+  window.until_says("cut.png: ");
+  EXPECT_EQ(window.state().image, image);
+  window.click("Sobel");
+  expect_reference_on_show();
+}
+
+TEST_F(Files, AJpegRefusesToBeAMaskAndGetsBoxesFromItsThreshold) {
+  SKIP_WITHOUT_DATA();
+  Driver& window = start_on(data_file("photos/rocket.jpg"));
+  window.click("As mask");
+  window.until_says("--from threshold");
+  expect_reference_on_show();
+  EXPECT_EQ(window.state().settings().source, pipeline::Source::threshold);
+}
+
+TEST_F(Files, AMaskLiesOverItsPhoto) {
+  SKIP_WITHOUT_DATA();
+  Driver& window = start_on(data_file("masks/stardist_nuclei_u16.tif"));
+  const auto black = [](io::Color color) { return color == io::Color{}; };
+  const int bare = count_on_canvas(black);
+  window.click("Photo");
+  window.type(data_file("masks/stardist_nuclei_u16.photo.tif"));
+  window.press("Return");
+  window.until("the photo", [&] { return window.state().photo != nullptr; });
+  EXPECT_LT(count_on_canvas(black), bare / 10);
+}
+
+TEST_F(Files, SavesAtTheImagesOwnSizeAndNeverOverwrites) {
+  Driver& window = start();
+  io::write_file(scratch / "shapes-canny.png", "mine");
+  for (const char* keys : {"ctrl+shift+s", "ctrl+s", "s", "s"}) window.press(keys);
+  window.until_rest();
+  EXPECT_EQ(text_of(scratch / "shapes-canny.png"), "mine");
+  const io::Picture plain = io::read_picture(scratch / "shapes-canny-2.png");
+  const auto shown =
+      window.viewer().painter().texture(static_cast<std::size_t>(live::Plane::edges)).read_back();
+  EXPECT_EQ(pipeline::compare(plain.view(), shown.raster()).description, "");
+  const io::Picture overlaid = io::read_picture(scratch / "shapes-canny-overlay.png");
+  EXPECT_EQ(overlaid.size, plain.size);
+  EXPECT_EQ(overlaid.channels, Channels::rgb);
+  EXPECT_EQ(io::read_picture(scratch / "kernelscope.png").size, (Size{1280, 720}));
+  EXPECT_EQ(io::read_picture(scratch / "kernelscope-2.png").size, (Size{1280, 720}));
+}
+
+TEST_F(Files, StepsScrubsAndPlaysAFolderPastABadFrame) {
+  for (int i = 1; i <= 11; ++i)
+    write_noise(scratch / fmt::format("clip/frame_{}.png", i), {40 + i, 30}, i);
+  io::write_file(scratch / "clip/frame_3.png", "not a picture");
+  Driver& window = start_on(scratch / "clip");
+  window.press("Right");
+  window.until_says("frame_2.png");
+  window.press("Right");
+  window.until_says("frame_3.png: ");
+  window.press("Right");
+  window.until_says("frame_4.png");
+  window.drag(window.point_in("Frame"), window.point_in("Frame", 1));
+  expect_reference_on_show();
+  EXPECT_EQ(window.state().image->name, "frame_11.png");
+
+  window.press("space");
+  window.until("playing to come round",
+               [&] { return window.state().image->name == "frame_5.png"; });
+  window.click(window.point_in("High", 0.9));
+  EXPECT_TRUE(window.state().playing);
+  window.press("space");
+  expect_reference_on_show();
+  EXPECT_GT(window.results().frame->request.settings.canny.high, 400);
+}
+
+TEST_F(Files, ScrubsThroughAVideo) {
+  SKIP_WITHOUT_DATA();
+  if (std::system("command -v ffmpeg > /dev/null") != 0) GTEST_SKIP() << "there is no ffmpeg";
+  Driver& window = start_on(data_file("video/bottle-detection.mp4"));
+  EXPECT_EQ(window.state().image->frames, 1189U);
+  window.click(window.point_in("Frame", 0.1));
+  expect_reference_on_show();
+  EXPECT_NEAR(window.state().image->index_in_file, 119, 10);
+}
+
+TEST_F(Files, RemembersSettingsAndSetsADamagedFileAside) {
+  const std::string photo = write_noise(scratch / "photo.png", {64, 48});
+  start_on(photo).click("Blur");
+  driver->click(driver->point_in("Sigma", 0.3));
+  const pipeline::Settings chosen = driver->state().settings();
+  EXPECT_EQ(start().state().settings(), chosen);
+  driver->press("ctrl+o");
+  EXPECT_TRUE(driver->says("photo.png"));
+  EXPECT_EQ(driver->state().recent.size(), 1U);
+
+  driver.reset();
+  const std::string file = scratch / "kernelscope/settings.json";
+  const std::string damaged = text_of(file).substr(0, 50);
+  io::write_file(file, damaged);
+  EXPECT_TRUE(start().says("were damaged"));
+  EXPECT_EQ(text_of(file + ".damaged"), damaged);
+  EXPECT_EQ(driver->state().operation, Operation::canny);
+
+  driver.reset();
+  io::write_file(file, R"({"format": 2})");
+  EXPECT_TRUE(start().says("later release"));
+  driver.reset();
+  EXPECT_EQ(text_of(file), R"({"format": 2})");
+}
+
+struct Holdings {
+  double host_bytes = 0;
+  double device_bytes = 0;
+  int gl_objects = 0;
+};
+
+Holdings holdings_after_loads(Driver& window, int loads) {
+  viewer::State& state = window.state();
+  for (int i = loads; i >= 0; --i) {
+    choose_operation(state, operations()[i % 6]);
+    state.wanted.origin.size = {400 + i * 37 % 311, 300 + i * 53 % 257};
+    ++state.wanted.origin.opening;
+    window.viewer().draw();
+    // Every third is overtaken while it loads, and the rest while they are timed.
+    if (i % 3 != 1) window.until_shown();
+  }
+  window.until_rest();
+  Holdings held{static_cast<double>(mallinfo2().uordblks + mallinfo2().hblkhd)};
+  if (state.machine.gpu) {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    detail::check(cudaMemGetInfo(&free, &total), "asking about memory");
+    held.device_bytes = static_cast<double>(total - free);
+  }
+  for (GLuint name = 1; name < 100'000; ++name) {
+    held.gl_objects +=
+        glIsTexture(name) + glIsBuffer(name) + glIsFramebuffer(name) + glIsVertexArray(name);
+  }
+  return held;
+}
+
+TEST_F(Files, LoadsOfDifferingSizesWithWorkInFlightLeakNothing) {
+  Driver& window = start({.window_size = Size{800, 450}});
+  // Drawing in software is too slow for a thousand.
+  const int loads = window.viewer().graphics().interop ? 1000 : 60;
+  const Holdings before = holdings_after_loads(window, loads / 5 + 12);
+  const Holdings after = holdings_after_loads(window, loads);
+  // The smallest plane is 120 kB, and a pool may still grow by a buffer or two.
+  const double allowed = 6e6 + 15e3 * loads;
+  EXPECT_LT(after.host_bytes - before.host_bytes, allowed);
+  EXPECT_LT(after.device_bytes - before.device_bytes, allowed);
+  EXPECT_EQ(after.gl_objects, before.gl_objects);
+  fmt::print("after {} loads: host {:+.0f} bytes, device {:+.0f} bytes\n", loads,
+             after.host_bytes - before.host_bytes, after.device_bytes - before.device_bytes);
+}
+
+}  // namespace
+}  // namespace kernelscope::test

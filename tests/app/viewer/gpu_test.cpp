@@ -1,0 +1,144 @@
+// What needs a GPU: interop, block shapes, the sweep and users' kernels.
+#include <gmock/gmock.h>
+
+#include "app/io/output_file.hpp"
+#include "tests/app/viewer/fixture.hpp"
+
+namespace kernelscope::test {
+namespace {
+
+using Gpu = Window;
+using YourKernel = Window;
+
+TEST_F(Gpu, ResultsReachTheTextureThroughInterop) {
+  SKIP_WITHOUT_GPU();
+  Driver& window = start();
+  const std::string vendor = reinterpret_cast<const char*>(glGetString(GL_VENDOR));
+  if (!vendor.starts_with("NVIDIA")) GTEST_SKIP() << "the display is drawn by " << vendor;
+  ASSERT_TRUE(window.viewer().graphics().interop) << window.viewer().graphics().interop_problem;
+  for (const live::Plane plane : {live::Plane::picture, live::Plane::edges}) {
+    EXPECT_EQ(window.results().frame->plane(plane)->memory, Memory::device);
+    EXPECT_TRUE(
+        window.viewer().painter().texture(static_cast<std::size_t>(plane)).tiles().at(0).shared);
+  }
+  expect_reference_on_show();
+}
+
+TEST_F(Gpu, WithoutInteropItCopiesAndSaysSo) {
+  SKIP_WITHOUT_GPU();
+  EXPECT_TRUE(start({.size = Size{611, 397}, .allow_interop = false}).says("no interop"));
+  EXPECT_EQ(driver->state().settings().version, "tuned");
+  expect_reference_on_show();
+}
+
+TEST_F(Gpu, BlockSlidersOfferOnlyAcceptedShapes) {
+  SKIP_WITHOUT_GPU();
+  Driver& window = start();
+  window.click("Block shape");
+  for (const char* version : {"naive", "tuned"}) {
+    window.click(version);
+    for (const char* slider : {"Width", "Height"}) {
+      window.hold(window.point_in(slider));
+      for (const double across : {0.0, 1.0, 0.4}) {
+        window.move(window.point_in(slider, across));
+        expect_reference_on_show();
+      }
+      window.release();
+    }
+    window.until_rest();
+    ASSERT_TRUE(window.state().settings().block);
+    const BlockShape block = *window.state().settings().block;
+    const detail::Grid& grid = window.results().timings->kernels.at(0).grid;
+    EXPECT_EQ(grid.threads.x * grid.threads.y, static_cast<unsigned>(block.threads()));
+    EXPECT_TRUE(window.says(viewer::count_text(grid.total_threads())));
+  }
+  window.press("g");
+  EXPECT_TRUE(window.says("idle threads"));
+  window.click("Kernels");
+  for (const char* words : {"registers", "occupancy", "GB/s", "floor"})
+    EXPECT_TRUE(window.says(words)) << words;
+}
+
+TEST_F(Gpu, ASweepFillsInAndAClickAppliesAShape) {
+  SKIP_WITHOUT_GPU();
+  Driver& window = start(startup_for(Operation::sobel, {1920, 1080}));
+  window.click("naive");
+  window.press("h");
+  window.until_rest();
+  ASSERT_GT(window.results().sweep.cells.size(), 20U);
+  for (const auto& cell : window.results().sweep.cells) EXPECT_GT(cell.median_us.value_or(0), 0);
+  window.click("Shape 64x2");
+  EXPECT_EQ(window.state().settings().block, (BlockShape{64, 2}));
+  expect_reference_on_show();
+  window.until_rest();
+  EXPECT_TRUE(window.says("best "));
+}
+
+TEST_F(Gpu, AVersionThatRelaunchesForAgesGivesWayToTheNextChoice) {
+  SKIP_WITHOUT_GPU();
+  viewer::Startup startup = startup_for(Operation::canny, {2048, 2048});
+  startup.pattern = io::Pattern::spiral;
+  startup.settings->blur.size = 0;
+  Driver& window = start(startup);
+  window.click("naive");
+  window.click("tuned");
+  expect_reference_on_show();
+  EXPECT_EQ(window.results().failure, "");
+}
+
+// Saves the starter with a statement added at the end of its kernel, and returns that line.
+int append_to_kernel(const std::string& path, std::string source, const std::string& statement) {
+  const std::size_t end = source.find("\n}", source.find("__global__")) + 1;
+  const auto line =
+      std::count(source.begin(), source.begin() + static_cast<std::ptrdiff_t>(end), '\n') + 1;
+  io::write_file(path, source.insert(end, statement + '\n'));
+  return static_cast<int>(line);
+}
+
+TEST_F(YourKernel, AnErrorShowsWithItsLineAndTheLastGoodBuildStays) {
+  Driver& window = start(startup_for(Operation::sobel));
+  window.click("Write a kernel of your own");
+  window.until("the first build", [&] { return window.state().kernel.latest != nullptr; });
+  const auto good = window.state().kernel.last_good;
+  ASSERT_TRUE(good) << window.state().kernel.latest->log;
+  const std::string path = scratch / "my_sobel.cu";
+  const int line = append_to_kernel(path, text_of(path), "no_such_thing = 1;");
+  window.until_says("Line " + std::to_string(line) + ": ");
+  EXPECT_TRUE(window.says("no_such_thing"));
+  EXPECT_EQ(window.state().kernel.last_good, good);
+  EXPECT_TRUE(window.transcript().controls.contains("my_sobel.cu"));
+  expect_reference_on_show();
+}
+
+TEST_F(YourKernel, IsTimedSweptAndCheckedAndItsFaultsCostAMessage) {
+  SKIP_WITHOUT_GPU();
+  Driver& window = start(startup_for(Operation::sobel));
+  window.press("ctrl+n");
+  window.until("the kernel to be chosen",
+               [&] { return window.state().settings().user_kernel != nullptr; });
+  expect_reference_on_show();
+  window.press("h");
+  window.until_rest();
+  EXPECT_EQ(std::ranges::count(window.transcript().texts, "✓"),
+            std::ssize(versions(Operation::sobel)) + 1);
+  EXPECT_TRUE(window.says("best "));
+
+  const std::string path = scratch / "my_sobel.cu";
+  const std::string starter = text_of(path);
+  append_to_kernel(path, starter, "if (y == 20 && x >= 30 && x < 35) job.magnitude(x, y) ^= 1;");
+  window.until_says("5 pixels differ, first at row 20, column 30");
+  EXPECT_GT(count_on_canvas([](io::Color color) { return color.r == 255 && color.g < 60; }), 0);
+
+  append_to_kernel(path, starter, "*reinterpret_cast<volatile int*>(8) = 1;");
+  window.until("the illegal access", [&] { return !window.results().failure.empty(); });
+  EXPECT_TRUE(window.says(window.results().failure));
+  append_to_kernel(path, starter, "while (clock64() > 0) {}");
+  window.until_says("never ends");
+
+  io::write_file(path, starter);
+  window.until("the mended kernel", [&] { return window.results().failure.empty(); });
+  expect_reference_on_show();
+}
+
+}  // namespace
+}  // namespace kernelscope::test

@@ -1,0 +1,106 @@
+// Takes the manual's screenshots, on a display of at least 1920x1080. It moves the pointer.
+//
+//   window_screenshots FOLDER DATA
+#include <fmt/core.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "app/io/write.hpp"
+#include "app/pipeline/user_kernel/serve.hpp"
+#include "tests/app/viewer/driver.hpp"
+
+namespace {
+
+using namespace kernelscope;
+using test::Driver;
+
+void take(Driver& window, const std::string& path) {
+  window.until_rest();
+  window.state().toasts.clear();
+  fmt::print("{}\n", io::write_picture(path, window.viewer().screenshot().view()));
+}
+
+void sweep(Driver& window) {
+  window.press("h");
+  window.move({2, 2});
+}
+
+void show_ladder(Driver& window, const std::string& folder, const std::string& data) {
+  window.open(data + "/photos/aitzgorri_progressive.jpg");
+  window.until_shown();
+  window.press("w");
+  window.drag(window.point_in("Wipe handle", 0.5, 0.8), window.point_in("Canvas panel", 0.36, 0.8));
+  sweep(window);
+  take(window, folder + "/window.png");
+}
+
+void show_stages(Driver& window, const std::string& folder, const std::string& data) {
+  window.open(data + "/photos/chelsea.png");
+  window.until_shown();
+  window.click("Stage Candidates");
+  window.state().display.wipe_stage = viewer::Stage::magnitude;
+  window.drag(window.point_in("Wipe handle", 0.5, 0.8), window.point_in("Canvas panel", 0.5, 0.8));
+  sweep(window);
+  window.move(window.point_of_pixel(300, 120));
+  take(window, folder + "/stages.png");
+  window.press("w");
+}
+
+void show_boxes(Driver& window, const std::string& folder, const std::string& data) {
+  window.open(data + "/masks/stardist_nuclei_u16.tif");
+  window.until_shown();
+  window.state().photo_path = data + "/masks/stardist_nuclei_u16.photo.tif";
+  window.state().display.opacity = 60;
+  window.click("Table");
+  window.move(window.point_in("Column area", 0.5, 6));
+  take(window, folder + "/boxes.png");
+}
+
+void show_blocks(Driver& window, const std::string& folder) {
+  window.click("Sobel");
+  window.press("ctrl+g");
+  window.click("ramps");
+  window.click("Make it");
+  window.click("naive");
+  window.press("b");
+  window.press("g");
+  window.press("minus");
+  window.state().camera.zoom *= 1.8;
+  sweep(window);
+  take(window, folder + "/blocks.png");
+  window.state().display.block_grid = false;
+  window.state().baseline.reset();
+}
+
+// With a classic mistake: the sum is not clamped to a byte.
+void show_kernel(Driver& window, const std::string& folder, const std::string& data) {
+  window.open(data + "/photos/rocket.jpg");
+  window.press("ctrl+n");
+  window.until_rest();
+  std::ostringstream file;
+  file << std::ifstream(window.state().kernel_path).rdbuf();
+  std::string source = file.str();
+  const std::string clamp = "min(255, ";
+  io::write_file(window.state().kernel_path, source.replace(source.find(clamp), clamp.size(), "("));
+  window.until("the second build", [&] { return window.state().kernel.revision > 1; });
+  window.press("f");
+  take(window, folder + "/your-kernel.png");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  user_kernel::serve_if_child(argc, argv);
+  if (argc != 3) throw Error("usage: window_screenshots FOLDER DATA");
+  const test::Scratch scratch;
+  Driver window({.window_size = Size{1920, 1080}}, scratch);
+  show_ladder(window, argv[1], argv[2]);
+  show_stages(window, argv[1], argv[2]);
+  show_boxes(window, argv[1], argv[2]);
+  show_blocks(window, argv[1]);
+  show_kernel(window, argv[1], argv[2]);
+} catch (const std::exception& error) {
+  fmt::print(stderr, "window_screenshots: {}\n", error.what());
+  return 1;
+}
