@@ -5,6 +5,7 @@
 #include <glad/gl.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "kernelscope/error.hpp"
@@ -37,6 +38,8 @@ Size most_of_the_screen() {
 }  // namespace
 
 Window::Window(std::optional<Size> size) {
+  // Left to itself, GLFW tries Wayland where there is none, which prints an error.
+  if (std::getenv("WAYLAND_DISPLAY") == nullptr) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
   if (glfwInit() == GLFW_FALSE) {
     give_up("there is no display to open a window on",
             "run it on a desktop or through `ssh -X`; the other commands need none");

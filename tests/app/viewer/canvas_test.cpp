@@ -77,7 +77,7 @@ TEST_F(Canvas, LaysEdgesOverThePictureAtTheChosenOpacity) {
   window.press("ctrl+0");
   window.click("Overlay");
   window.drag(window.point_in("Opacity"), window.point_in("Opacity", 1.01));
-  window.click({2, 2});
+  window.click(Point{2, 2});
   const auto edges =
       window.viewer().painter().texture(static_cast<std::size_t>(live::Plane::edges)).read_back();
   const auto expected = std::count(edges.row(0), edges.row(397), 255);

@@ -15,6 +15,7 @@ namespace kernelscope::test {
 Scratch::Scratch() : path_(std::filesystem::temp_directory_path() / "kernelscope-XXXXXX") {
   if (mkdtemp(path_.data()) == nullptr) throw Error("cannot make " + path_);
   setenv("XDG_CONFIG_HOME", path_.c_str(), 1);
+  unsetenv("WAYLAND_DISPLAY");  // xdotool reaches only X windows
 }
 
 Scratch::~Scratch() {

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "app/io/output_file.hpp"
+#include "app/viewer/text.hpp"
 #include "tests/app/viewer/fixture.hpp"
 
 namespace kernelscope::test {

@@ -3,6 +3,7 @@
 //
 //   window_bench [PICTURE]
 #include <fmt/core.h>
+#include <imgui.h>
 
 #include <chrono>
 #include <ctime>
