@@ -18,8 +18,8 @@ int main(int argc, char** argv) {
   try {
     Program program;
     for (const auto add :
-         {add_gray, add_blur, add_sobel, add_canny, add_label, add_boxes, add_generate, add_list,
-          add_verify, add_bench, add_sweep, add_new_kernel}) {
+         {add_view, add_gray, add_blur, add_sobel, add_canny, add_label, add_boxes, add_generate,
+          add_list, add_verify, add_bench, add_sweep, add_new_kernel, add_info}) {
       add(program);
     }
     return program.run({argv + 1, argv + argc});

@@ -12,8 +12,9 @@ using Calls = Shell;
 
 TEST_F(Calls, EveryCommandHasHelpWithExamples) {
   const std::string overview = succeeds("--help").out;
-  for (const std::string name : {"gray", "blur", "sobel", "canny", "label", "boxes", "generate",
-                                 "list", "verify", "bench", "sweep", "new-kernel"}) {
+  for (const std::string name :
+       {"view", "gray", "blur", "sobel", "canny", "label", "boxes", "generate", "list", "verify",
+        "bench", "sweep", "new-kernel", "info"}) {
     EXPECT_TRUE(holds(overview, "  " + name + " "));
     EXPECT_TRUE(holds(succeeds(name + " --help").out, "Examples:\n  kernelscope " + name));
   }
@@ -88,6 +89,13 @@ TEST_F(Calls, WithNoGpuTheDefaultIsCpuAndAGpuVersionIsAnError) {
     EXPECT_TRUE(holds(outcome.err, "no GPU")) << call;
   }
   EXPECT_EQ(read("b.png"), "");
+}
+
+TEST_F(Calls, InfoReportsEvenWithNoDisplay) {
+  const Outcome outcome = succeeds("info");
+  for (const char* fact : {"\ndriver ", "\nGPU ", "\nOpenGL ", "\ninterop      no: "}) {
+    EXPECT_TRUE(holds(outcome.out, fact));
+  }
 }
 
 }  // namespace

@@ -1,0 +1,56 @@
+// kernelscope info: what this machine offers, and the cure for what it lacks.
+#include <cuda_runtime_api.h>
+#include <fmt/format.h>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/console.hpp"
+#include "app/cli/options.hpp"
+#include "app/pipeline/batch/batch.hpp"
+#include "app/viewer/graphics_report.hpp"
+#include "gpu/runtime/device.hpp"
+
+namespace kernelscope::cli {
+namespace {
+
+void print_fact(std::string_view name, std::string_view value) {
+  print_result(fmt::format("{:<12} {}\n", name, value));
+}
+
+std::string describe_gpu() {
+  const detail::DeviceFacts gpu = detail::current_device();
+  return fmt::format("{}: {}, sm_{}, {} multiprocessors, {} MiB of memory, {} MiB of L2 cache",
+                     gpu.index, gpu.name, gpu.architecture, gpu.multiprocessors,
+                     gpu.memory_bytes >> 20U, gpu.l2_bytes >> 20U);
+}
+
+int info(std::optional<int> device) {
+  print_fact("kernelscope", fmt::format("{}, built with CUDA {}", KERNELSCOPE_VERSION,
+                                        detail::cuda_version_text(CUDART_VERSION)));
+  print_fact("CPU", counted(pipeline::usable_cores(), "core"));
+
+  const int driver = detail::driver_cuda_version();
+  print_fact("driver", driver == 0 ? "none" : "supports CUDA " + detail::cuda_version_text(driver));
+  const auto problem = detail::try_use_device(device.value_or(0));
+  print_fact("GPU", problem ? problem->message : describe_gpu());
+
+  const viewer::GraphicsReport graphics =
+      viewer::report_graphics(problem ? std::nullopt : std::optional(device.value_or(0)));
+  const bool has_opengl = !graphics.renderer.empty();
+  print_fact("OpenGL", has_opengl ? fmt::format("{}, {}", graphics.renderer, graphics.version)
+                                  : graphics.problem);
+  const std::string obstacle = has_opengl ? graphics.problem : "it needs OpenGL";
+  print_fact("interop", graphics.interop ? "yes" : "no: " + obstacle);
+  return exit_success;
+}
+
+}  // namespace
+
+void add_info(Program& program) {
+  const auto device = std::make_shared<std::optional<int>>();
+  Command command =
+      program.add({"info", "Report the GPU, the driver, OpenGL and interop", {"", "--device 1"}},
+                  [device] { return info(*device); });
+  add_device_option(command, *device);
+}
+
+}  // namespace kernelscope::cli

@@ -1,0 +1,116 @@
+// kernelscope view: opens the window.
+#include "app/cli/commands.hpp"
+#include "app/cli/options.hpp"
+#include "app/cli/outputs.hpp"
+#include "app/cli/values.hpp"
+#include "app/viewer/startup.hpp"
+
+namespace kernelscope::cli {
+namespace {
+
+struct ViewOptions {
+  viewer::Startup startup;
+  std::optional<Operation> operation;
+  StageOptions stages;
+  VersionOptions version;
+  bool no_interop = false;
+};
+
+Operation guess_operation(const viewer::Startup& startup) {
+  const std::vector<io::Input> inputs = io::find_inputs(startup.inputs, startup.recursive);
+  try {
+    if (!inputs.empty() &&
+        io::guess_content(inputs.front().path, startup.read) == io::Content::mask) {
+      return Operation::boxes;
+    }
+  } catch (const io::FileError&) {
+    // The window says what is wrong with the file.
+  }
+  return Operation::canny;
+}
+
+// Empty leaves it to the window, which goes by the file and by the last run.
+std::optional<Operation> operation_of(const ViewOptions& options, bool names_version) {
+  if (options.operation) return options.operation;
+  if (const auto implied = options.stages.implied_operation()) return implied;
+  if (names_version) return guess_operation(options.startup);
+  return std::nullopt;
+}
+
+void check_screenshot(const viewer::Startup& startup) {
+  require_image_name(startup.screenshot);
+  pipeline::ProtectedFiles sources;
+  for (const io::Input& input : io::find_inputs(startup.inputs, startup.recursive)) {
+    sources.add(input.path);
+  }
+  sources.add(startup.photo);
+  sources.check(startup.screenshot);
+}
+
+int view(const ViewOptions& options) {
+  viewer::Startup startup = options.startup;
+  const VersionOptions& version = options.version;
+  const bool has_file = user_kernel::names_a_file(version.kernel);
+  const bool names_version = !has_file && (!version.kernel.empty() || version.block);
+  if (const auto operation = operation_of(options, names_version)) {
+    // The options of other stages are kept, as the operation can change in the window.
+    pipeline::Settings settings = options.stages.settings(*operation);
+    settings.version = has_file ? "" : version.kernel;
+    settings.block = version.block;
+    if (names_version) {
+      if (settings.version.empty()) settings.version = "tuned";
+      pipeline::validate(settings);
+    }
+    startup.settings = settings;
+  }
+  if (has_file) startup.kernel_file = version.kernel;
+  startup.device = version.device.value_or(0);
+  startup.allow_interop = !options.no_interop;
+  if (startup.size) check_pixel_limit(*startup.size, startup.read.max_pixels);
+  if (!startup.screenshot.empty()) check_screenshot(startup);
+  return viewer::run(startup);
+}
+
+void add_window_options(Command& command, ViewOptions& options) {
+  viewer::Startup& startup = options.startup;
+  command.option("--op", "OP", "gray, blur, sobel, canny, label or boxes [guessed from the input]",
+                 [&options](const auto& text) { options.operation = find_operation(text); });
+  command.option("--photo", "FILE", "A photo to lay the mask over", startup.photo);
+  command.option("--screenshot", "FILE", "Draw, save the window to this file, and exit",
+                 startup.screenshot);
+  command.option("--window", "WxH", "The window's size",
+                 [&startup](const auto& text) { startup.window_size = parse_size(text); });
+  command.flag("--no-interop", "Copy results through the host, as where interop fails",
+               options.no_interop);
+  command.section("WITHOUT INPUT");
+  command.option(
+      "--pattern", "NAME", "What to generate; see generate [shapes]",
+      [&startup](const auto& text) { startup.pattern = io::find_pattern(text).pattern; });
+  command.option("--size", "WxH", "The pattern's size [its own]",
+                 [&startup](const auto& text) { startup.size = parse_size(text); });
+  command.option("--seed", "N", "The pattern's seed [0]",
+                 [&startup](const auto& text) { startup.seed = parse_seed(text); });
+}
+
+}  // namespace
+
+void add_view(Program& program) {
+  const auto options = std::make_shared<ViewOptions>();
+  Command command =
+      program.add({"view",
+                   "Open the window; `view` itself may be left out",
+                   {"photo.jpg --op canny --low 30 --kernel naive", "mask.png --photo photo.jpg",
+                    "clip.mp4 --op boxes --from edges", "photo.jpg --kernel my_sobel.cu",
+                    "--pattern spiral --op canny --screenshot window.png"}},
+                  [options] { return view(*options); });
+  command.arguments("INPUT", "Images, a video or a folder [a generated scene]",
+                    options->startup.inputs);
+  add_window_options(command, *options);
+  options->stages.add_to(command, operations());
+  options->version.add_to(command,
+                          "A version, or a .cu file of your own [tuned, or cpu with no GPU]");
+  add_read_options(command, options->startup.read, true);
+  command.flag("-r,--recursive", "Read subfolders too", options->startup.recursive);
+}
+
+}  // namespace kernelscope::cli
