@@ -6,7 +6,7 @@
 namespace kernelscope::detail::boxes {
 
 // The whole block calls clear() and flush().
-template <Layout layout, int slots = 64>
+template <Layout layout, Layout image_layout = layout, int slots = 64>
 class BlockTable {
  public:
   __device__ void clear() {
@@ -18,7 +18,7 @@ class BlockTable {
   }
 
   // An id that finds no slot soon votes in the image's table instead.
-  __device__ void vote(u32 id, const Bounds& part, const IdTable<layout>& image_table) {
+  __device__ void vote(u32 id, const Bounds& part, const IdTable<image_layout>& image_table) {
     constexpr int max_probes = 3;
     u32 probe = id;
 #pragma unroll 1
@@ -32,7 +32,7 @@ class BlockTable {
     image_table.vote(id, part);
   }
 
-  __device__ void flush(const IdTable<layout>& image_table) {
+  __device__ void flush(const IdTable<image_layout>& image_table) {
     __syncthreads();
     for (int slot = thread_rank(); slot < slots; slot += block_threads()) {
       if (keys_[slot] != 0) image_table.vote(static_cast<u32>(keys_[slot]), bounds().read(slot));

@@ -28,21 +28,33 @@ struct Bounds {
   }
 };
 
-enum class Layout : u8 { array_of_structures, structure_of_arrays };
+// `sectors` pads each structure to one 32-byte cache sector, and is for global memory only.
+enum class Layout : u8 { array_of_structures, structure_of_arrays, sectors };
 
 // In global or shared memory.
 template <Layout layout>
 struct BoundsTable {
+  static constexpr int words_per_slot = layout == Layout::sectors ? 8 : Bounds::fields;
+
   u32* values;
   u32 slots;
 
   [[nodiscard]] __device__ u32& field(std::size_t slot, std::size_t index) const {
-    return layout == Layout::array_of_structures ? values[slot * Bounds::fields + index]
-                                                 : values[index * slots + slot];
+    return layout == Layout::structure_of_arrays ? values[index * slots + slot]
+                                                 : values[slot * words_per_slot + index];
   }
 
   __device__ void stretch(u32 slot, const Bounds& bounds) const {
-    for (int i = 0; i < Bounds::sides; ++i) atomicMax(&field(slot, i), bounds.values[i]);
+    if constexpr (layout == Layout::sectors) {
+      // One load shows which sides can still grow. A stale one only costs a needless atomic.
+      const uint4 seen = reinterpret_cast<const uint4&>(field(slot, 0));
+      const u32 sides[] = {seen.x, seen.y, seen.z, seen.w};
+      for (int i = 0; i < Bounds::sides; ++i) {
+        if (bounds.values[i] > sides[i]) atomicMax(&field(slot, i), bounds.values[i]);
+      }
+    } else {
+      for (int i = 0; i < Bounds::sides; ++i) atomicMax(&field(slot, i), bounds.values[i]);
+    }
     atomicAdd(&field(slot, Bounds::sides), bounds.area());
   }
 

@@ -32,7 +32,7 @@ struct IdTable {
         arrivals(arena.take<u32>(1)),
         keys(arena.take<u64>(slots)),
         used_slots(arena.take<u32>(slots)),
-        bounds{arena.take<u32>(std::size_t{slots} * Bounds::fields), slots} {}
+        bounds{arena.take<u32>(std::size_t{slots} * BoundsTable<layout>::words_per_slot), slots} {}
 
   __device__ void vote(u32 id, const Bounds& part) const {
     const u64 key = key_of(id);

@@ -63,6 +63,8 @@ struct PatchRows {
   __device__ void load_at_edge() {
     for (Row& row : rows) row = {};
     if (!ids.contains(x, y)) return;
+    // There are too many loads to have in flight at once, so start their rows from memory first.
+    for (int row = 0; row < patch_side; ++row) prefetch(&ids(x, min(y + row, ids.height - 1)));
 #pragma unroll
     for (int row = 0; row < patch_side; ++row) {
       const Id* const from = ids.row(min(y + row, ids.height - 1)) + x;

@@ -10,28 +10,37 @@ namespace kernelscope::detail::boxes {
 namespace {
 
 constexpr Layout layout = Layout::structure_of_arrays;
-using ImageTable = IdTable<layout>;
+using WideIdTable = IdTable<Layout::sectors>;
+using ByteIdTable = BoundsTable<layout>;
 
 constexpr int max_threads = 512;
 constexpr int byte_ids = 256;
 
-// A BlockTable whose slot is the id. It uses the image table's first slots the same way.
-class ByteTable {
+struct Scratch {
+  explicit Scratch(Arena& arena)
+      : bytes{arena.take<u32>(std::size_t{byte_ids} * Bounds::fields), byte_ids}, wide(arena) {}
+
+  ByteIdTable bytes;
+  WideIdTable wide;
+};
+
+// A BlockTable whose slot is the id.
+class ByteBlockTable {
  public:
   __device__ void clear() {
     for (int id = thread_rank(); id < byte_ids; id += block_threads()) bounds().clear(id);
     __syncthreads();
   }
 
-  __device__ void vote(u32 id, const Bounds& part, const ImageTable& /*image_table*/) {
+  __device__ void vote(u32 id, const Bounds& part, const ByteIdTable& /*image_table*/) {
     bounds().stretch(id, part);
   }
 
-  __device__ void flush(const ImageTable& image_table) {
+  __device__ void flush(const ByteIdTable& image_table) {
     __syncthreads();
     for (int id = thread_rank(); id < byte_ids; id += block_threads()) {
       const Bounds found = bounds().read(id);
-      if (found.area() != 0) image_table.bounds.stretch(id, found);
+      if (found.area() != 0) image_table.stretch(id, found);
     }
   }
 
@@ -42,7 +51,7 @@ class ByteTable {
 };
 
 // Merges the lanes that share the last voter's id into that lane, and says who still has to vote.
-// Merging every group would take a turn each, and cost more than the atomics that it saves.
+// That covers the large regions, where a whole warp would queue on one slot.
 __device__ bool merge_leading_id(u32 voters, u32 id, Bounds& bounds) {
   const int leader = highest_bit(voters);
   const bool has_vote = (voters >> lane() & 1) != 0;
@@ -54,41 +63,43 @@ __device__ bool merge_leading_id(u32 voters, u32 id, Bounds& bounds) {
 
 // One block, with a thread an id. Having the last block of `vote` do this is slower: every block
 // then has to fence its atomics and report.
-__global__ void collect_byte_ids(ImageTable table, Box* boxes, u32* count) {
+__global__ void collect_byte_ids(ByteIdTable table, Box* boxes, u32 capacity, u32* count) {
   __shared__ u32 found;
   const int id = thread_rank();
   if (id == 0) found = 0;
   __syncthreads();
   wait_for_previous_kernel();
 
-  const Bounds bounds = table.bounds.read(id);
+  const Bounds bounds = table.read(id);
   if (bounds.area() != 0) {
     const u32 place = atomicAdd(&found, 1);
-    if (place < table.capacity) boxes[place] = bounds.box(id);
-    table.bounds.clear(id);
+    if (place < capacity) boxes[place] = bounds.box(id);
+    table.clear(id);
   }
   __syncthreads();
   if (id == 0) *count = found;
 }
 
 // Collecting will wait for these lines, so the first block has them fetched meanwhile.
-__device__ void prefetch_byte_slots(const ImageTable& table) {
+__device__ void prefetch_byte_slots(const ByteIdTable& table) {
   if (block_column() != 0 || block_row() != 0) return;
 #pragma unroll 1
   for (int id = thread_rank(); id < byte_ids; id += block_threads()) {
-    for (int i = 0; i < Bounds::fields; ++i) prefetch(&table.bounds.field(id, i));
+    for (int i = 0; i < Bounds::fields; ++i) prefetch(&table.field(id, i));
   }
 }
 
-template <class Id>
+template <class Id, class ImageTable>
 __global__ void __launch_bounds__(max_threads, sizeof(Id) < 4 ? 2 : 1)
     vote(Plane<const Id> ids, IdFilter is_object, ImageTable image_table) {
   constexpr bool has_byte_ids = sizeof(Id) == 1;
-  __shared__ std::conditional_t<has_byte_ids, ByteTable, BlockTable<layout, 256>> table;
+  __shared__
+      std::conditional_t<has_byte_ids, ByteBlockTable, BlockTable<layout, Layout::sectors, 256>>
+          table;
+  table.clear();
   wait_for_previous_kernel();
   const PatchRows<Id> rows(ids, grid_column() * patch_side, grid_row() * patch_side);
   if constexpr (has_byte_ids) prefetch_byte_slots(image_table);
-  table.clear();  // while the loads are in flight
   const Patch<Id> patch(rows);
 
   PixelSet remaining = patch.in_image();
@@ -108,17 +119,18 @@ __global__ void __launch_bounds__(max_threads, sizeof(Id) < 4 ? 2 : 1)
 }
 
 void run(const Job& job, const Context& context) {
-  const auto table = context.scratch<ImageTable>();
+  const auto scratch = context.scratch<Scratch>();
+  const Grid patches = starting_early(context.grid({patch_side, patch_side}));
   job.with_typed_ids([&]<class Id>(Plane<const Id> ids) {
-    context.launch("vote", vote<Id>, starting_early(context.grid({patch_side, patch_side})), ids,
-                   job.is_object, table);
+    if constexpr (sizeof(Id) == 1) {
+      context.launch("vote", vote<Id, ByteIdTable>, patches, ids, job.is_object, scratch.bytes);
+      context.launch("collect", collect_byte_ids, starting_early(linear_grid(byte_ids, byte_ids)),
+                     scratch.bytes, job.boxes, job.capacity, job.count);
+    } else {
+      context.launch("vote", vote<Id, WideIdTable>, patches, ids, job.is_object, scratch.wide);
+      collect(scratch.wide, job, context);
+    }
   });
-  if (job.bytes_per_id == 1) {
-    context.launch("collect", collect_byte_ids, starting_early(linear_grid(byte_ids, byte_ids)),
-                   table, job.boxes, job.count);
-  } else {
-    collect(table, job, context);
-  }
 }
 
 }  // namespace
@@ -127,9 +139,9 @@ Rung<Job> tuned() {
   return {
       {.summary = "A thread slices 8x8 pixels into bit planes, and votes once for each id in them.",
        .stages = {"vote", "collect"},
-       .blocks = {.preferred = {32, 16}, .threads_step = warp_size, .max_threads = max_threads}},
+       .blocks = {.preferred = {32, 4}, .threads_step = warp_size, .max_threads = max_threads}},
       run,
-      reserve<ImageTable>};
+      reserve<Scratch>};
 }
 
 }  // namespace kernelscope::detail::boxes

@@ -63,6 +63,7 @@ struct Neighbourhood {
   u32 own_row;
   u32 facing_row;  // above the tile or below it, as takes_far_seams() says
   u32 beside;      // bit 0 is left of this lane's row, and bit 31 right of it
+  u32 diagonal;    // the same for the facing row
 };
 
 __device__ inline u32 widened(u32 line) { return line | line << 1 | line >> 1; }
@@ -78,8 +79,9 @@ __device__ inline u32 touched_from_outside(Neighbourhood pixels) {
   return heightened(pixels.beside) | (on_rim ? widened(pixels.facing_row) : 0);
 }
 
-// A weak pixel that touches a strong one needs no node, so seams count only the weak.
-__device__ inline Ports find_ports(Neighbourhood weak, u32 candidates) {
+// A weak pixel that touches a strong one needs no node, so seams count only the weak. Corners count
+// only the diagonal pairs that no seam sees.
+__device__ inline Ports find_ports(Neighbourhood weak, Neighbourhood strong) {
   constexpr u32 last = tile_side - 1;
   const u32 far = takes_far_seams() ? 1 : 0;
   const auto port_on = [&](u32 own, u32 facing, auto make) {
@@ -97,13 +99,15 @@ __device__ inline Ports find_ports(Neighbourhood weak, u32 candidates) {
   };
   const u32 rim = far * last;
   const u32 corner = thread_column() % max_runs;  // 0 is the left one, and 1 the right
-  const u32 corner_row = __shfl_sync(all_lanes, candidates, static_cast<int>(rim));
+  const u32 corner_pairs =
+      __shfl_sync(all_lanes, weak.own_row | strong.own_row, static_cast<int>(rim)) &
+      (weak.diagonal | strong.diagonal);
 
   return {{port_on(__shfl_sync(all_lanes, weak.own_row, static_cast<int>(rim)), weak.facing_row,
                    [&](u32 x, u32 run) { return Port::at(x, rim, run, 0, far); }),
            port_on(column(weak.own_row), column(weak.beside),
                    [&](u32 y, u32 run) { return Port::at(rim, y, first_left_node + run, far, 0); }),
-           corner < 2 && (corner_row >> (corner * last) & 1) != 0
+           corner < 2 && (corner_pairs >> (corner * last) & 1) != 0
                ? Port::at(corner * last, rim, corner_node, corner, far)
                : Port{}}};
 }

@@ -144,10 +144,16 @@ __device__ Candidates load_candidates(TilePlace tile, const Scratch& scratch) {
   const Verdicts own[] = {half_of_row(0, y), half_of_row(1, y)};
   const Verdicts facing[] = {half_of_row(0, facing_y), half_of_row(1, facing_y)};
   const Verdicts beside[] = {half_of_row(-1, y), half_of_row(2, y)};
+  const Verdicts diagonal[] = {half_of_row(-1, facing_y), half_of_row(2, facing_y)};
   const auto kind = [&](u32 halves) {
-    const u32 outer = __byte_perm(beside[1], beside[0], halves);
-    return Neighbourhood{__byte_perm(own[0], own[1], halves),
-                         __byte_perm(facing[0], facing[1], halves), outer >> 31 | outer << 31};
+    const auto inner = [halves](const Verdicts* two) {
+      return __byte_perm(two[0], two[1], halves);
+    };
+    const auto outer = [halves](const Verdicts* two) {
+      const u32 wrapped = __byte_perm(two[1], two[0], halves);
+      return wrapped >> 31 | wrapped << 31;
+    };
+    return Neighbourhood{inner(own), inner(facing), outer(beside), outer(diagonal)};
   };
   return {kind(0x5410), kind(0x7632)};
 }
@@ -162,7 +168,7 @@ __global__ void __launch_bounds__(linked_per_block* warp_size) link(Scratch scra
   const u32 seeds = found.strong.own_row | (touched_from_outside(found.strong) & candidates);
   const u32 edges = flood(seeds, candidates);
   const u32 weak = candidates & ~edges;
-  const Ports ports = find_ports(found.weak, candidates);
+  const Ports ports = find_ports(found.weak, found.strong);
 
   LinkedTile& linked = scratch.linked[scratch.tiles.index(tile.column, tile.band)];
   linked.edges[row] = edges;
@@ -218,9 +224,13 @@ __device__ uint4 bits_to_bytes(u32 bits) {
 }
 
 // Sixteen lanes write a row: a vector each from its first aligned byte, and its ends by bytes.
-__device__ void paint_row(const u32* bits, u8* to, int length) {
+__device__ void paint_row(const u32* bits, u8* to, int length, bool ragged) {
   const auto from = [bits](u32 x) { return __funnelshift_r(bits[x / 32], bits[x / 32 + 1], x); };
   const int i = thread_column() % vector_bytes;
+  if (!ragged) {
+    reinterpret_cast<uint4*>(to)[i] = bits_to_bytes(reinterpret_cast<const u16*>(bits)[i]);
+    return;
+  }
   const int head = min(-misalignment(to) & (vector_bytes - 1), length);
   const int x = head + i * vector_bytes;
   if (x + vector_bytes <= length) reinterpret_cast<uint4&>(to[x]) = bits_to_bytes(from(x));
@@ -240,12 +250,13 @@ __global__ void __launch_bounds__(painted_per_block* warp_size)
 
   constexpr int block_pixels = painted_per_block * tile_side;
   const int left = block_column() * block_pixels;
+  const int length = min(edges.width - left, block_pixels);
+  const bool ragged = length < block_pixels || !has_aligned_rows(edges);
 #pragma unroll
   for (int first = 0; first < tile_side; first += tile_side / 2) {
     const int row = first + thread_rank() / vector_bytes;
     const int y = tile.band * tile_side + row;
-    if (y < edges.height)
-      paint_row(bits[row], &edges(left, y), min(edges.width - left, block_pixels));
+    if (y < edges.height) paint_row(bits[row], &edges(left, y), length, ragged);
   }
 }
 

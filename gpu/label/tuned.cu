@@ -3,7 +3,7 @@
 // plant  thresholds a 32x32 tile to bits and joins its runs in shared memory (run_forest.cuh).
 // join   unites runs across the seams. Every link strikes one run off the map of roots.
 // rank   counts the roots before each word in raster order, which numbers them 1..N.
-// write  looks up each run's number and stores it, 16 bytes a thread.
+// write  looks up each run's number and stores it, a row an instruction.
 //
 // Until the last kernel, the image is a bit a pixel and a word a run, and stays in the L2 cache.
 #include "gpu/label/run_forest.cuh"
@@ -135,19 +135,28 @@ __device__ u32 number_of(u32 root, const Scratch& scratch) {
          scratch.roots_before_word[word] + __popc(scratch.roots[word] << (31 - run_of(root)));
 }
 
-// The label of each run of each row of a tile.
+// For each row of a tile, its pixels and then the label of each of its runs.
 struct RunLabels {
   u32 at[tile_side][max_runs + 1];
 };
 
-__device__ void store_labels(Plane<u32> labels, int x, int y, const Vector& four) {
-  if (has_aligned_rows(labels) && x + 4 <= labels.width) {
-    reinterpret_cast<uint4&>(labels(x, y)) = four.get();
-    return;
-  }
+// Every step waits for the L2 cache, so it is taken for four runs at once.
+__device__ void number_runs(u32 tile, int row, int runs, const Scratch& scratch, u32* numbers) {
+  constexpr int batch = 4;
+  const u32* const parents = scratch.forest.parents;
+  for (int first = 0; first < runs; first += batch) {
+    u32 nodes[batch];
+    bool is_root[batch];
+    for (int i = 0; i < batch; ++i)
+      nodes[i] = parents[node_of(tile, row, min(first + i, runs - 1))];
+    for (u32& node : nodes) node = parents[node];
+    for (int i = 0; i < batch; ++i) is_root[i] = parents[nodes[i]] == nodes[i];
 #pragma unroll
-  for (int i = 0; i < 4; ++i) {
-    if (x + i < labels.width) labels(x + i, y) = four.words[i];
+    for (int i = 0; i < batch; ++i) {
+      if (!is_root[i]) nodes[i] = scratch.forest.find(nodes[i]);
+    }
+    for (u32& node : nodes) node = number_of(node, scratch);
+    for (int i = 0; i < batch; ++i) numbers[first + i] = nodes[i];
   }
 }
 
@@ -158,28 +167,20 @@ __global__ void __launch_bounds__(max_warps* warp_size) write(Plane<u32> labels,
   const u32 tile = scratch.tiles.index(column, band);
   RunLabels& run_labels = dynamic_shared<RunLabels>()[thread_row()];
 
-  const int own_row = thread_column();
-  const u32 own_bits = scratch.pixels[word_of(tile, own_row)];
-  const int runs = __popc(run_starts(own_bits));
-  for (int run = 0; run < runs; ++run) {
-    run_labels.at[own_row][run] =
-        number_of(scratch.forest.find(node_of(tile, own_row, run)), scratch);
-  }
+  // A lane first takes a row, and then a column.
+  const int i = thread_column();
+  const u32 own_bits = run_labels.at[i][0] = scratch.pixels[word_of(tile, i)];
+  number_runs(tile, i, __popc(run_starts(own_bits)), scratch, &run_labels.at[i][1]);
   __syncwarp();
 
-  // Eight lanes write a row's 128 bytes, so the warp writes four rows at a time.
-  const int first = thread_column() % 8 * 4;
-#pragma unroll 2
-  for (int row = thread_column() / 8; row < tile_side; row += 4) {
-    const u32 bits = __shfl_sync(all_lanes, own_bits, row);
-    Vector four;
-#pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      four.words[i] =
-          (bits >> (first + i) & 1) != 0 ? run_labels.at[row][run_at(bits, first + i)] : 0;
-    }
-    const int y = band * tile_side + row;
-    if (y < labels.height) store_labels(labels, column * tile_side + first, y, four);
+  const int x = column * tile_side + i;
+  const int rows = x < labels.width ? labels.height - band * tile_side : 0;
+  u32* to = labels.row(band * tile_side) + x;
+#pragma unroll 8
+  for (int row = 0; row < tile_side; ++row, to += labels.pitch / sizeof(u32)) {
+    const u32 bits = run_labels.at[row][0];
+    const u32 label = (bits >> i & 1) != 0 ? run_labels.at[row][1 + run_at(bits, i)] : 0;
+    if (row < rows) *to = label;
   }
 }
 

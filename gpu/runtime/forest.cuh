@@ -20,36 +20,51 @@ struct AnchorFirst {
 struct Forest {
   u32* parents;
 
-  // Points each node on the way at its grandparent, which shortens the path for everyone.
   [[nodiscard]] __device__ u32 find(u32 node) const {
-    u32 parent = parent_of(node);
-    while (parent != node) {
-      const u32 grandparent = parent_of(parent);
-      if (grandparent != parent) set_parent(node, grandparent);
-      node = parent;
-      parent = grandparent;
-    }
-    return node;
+    Walk walk = walk_from(node);
+    while (!walk.at_root()) step(walk, parent_of(walk.parent));
+    return walk.node;
   }
 
   // Returns the root that this call linked under the other, or the anchor if they were one tree.
   template <class Order>
   __device__ u32 unite(u32 a, u32 b, Order precedes) const {
-    while (a != b) {
-      a = find(a);
-      b = find(b);
-      if (a == b) break;
-      const bool in_order = precedes(a, b);
-      const u32 earlier = in_order ? a : b;
-      const u32 later = in_order ? b : a;
-      a = earlier;
-      b = atomicCAS(&parents[later], later, earlier);
+    while (true) {
+      // The two walks go in step, so that their loads overlap.
+      Walk first = walk_from(a);
+      Walk second = walk_from(b);
+      while (first.parent != second.parent && !(first.at_root() && second.at_root())) {
+        const u32 above_first = parent_of(first.parent);
+        const u32 above_second = parent_of(second.parent);
+        step(first, above_first);
+        step(second, above_second);
+      }
+      if (first.parent == second.parent) return anchor;
+
+      const bool in_order = precedes(first.node, second.node);
+      const u32 later = in_order ? second.node : first.node;
+      a = in_order ? first.node : second.node;
+      b = atomicCAS(&parents[later], later, a);
       if (b == later) return later;
     }
-    return anchor;
   }
 
  private:
+  struct Walk {
+    u32 node;
+    u32 parent;
+
+    [[nodiscard]] __device__ bool at_root() const { return node == parent; }
+  };
+
+  [[nodiscard]] __device__ Walk walk_from(u32 node) const { return {node, parent_of(node)}; }
+
+  // Points the node at its grandparent on the way, which shortens the path for everyone.
+  __device__ void step(Walk& walk, u32 grandparent) const {
+    if (!walk.at_root() && grandparent != walk.parent) set_parent(walk.node, grandparent);
+    walk = {walk.parent, grandparent};
+  }
+
   [[nodiscard]] __device__ u32 parent_of(u32 node) const {
     u32 parent = anchor;
     if (node != anchor) {

@@ -53,8 +53,12 @@ Plane<Pixel> plane_of(View<Pixel, memory> view) {
   return {view.data, view.width, view.height, view.pitch};
 }
 
+// Where an index outside 0..length - 1 reads instead.
+using Border = int (*)(int index, int length);
+
 // The border of blur and Sobel, `cb|abc`, folded as often as it takes.
 KERNELSCOPE_HOST_DEVICE constexpr int reflect(int index, int length) {
+  if (index >= 0 && index < length) return index;
   if (length == 1) return 0;
   while (index < 0 || index >= length) index = index < 0 ? -index : 2 * (length - 1) - index;
   return index;

@@ -80,8 +80,6 @@ __device__ inline void wait_for_copies() {
 #endif
 }
 
-using Border = int (*)(int index, int length);
-
 // Calls visit(to, from) for this lane's vector of each row that this warp stages.
 template <Border border, class Visitor>
 __device__ void each_staged_row(Plane<const u8> image, int x, int first_row, int rows,

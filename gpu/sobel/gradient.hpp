@@ -17,14 +17,26 @@ KERNELSCOPE_HOST_DEVICE Gradient gradient(Neighbour at) {
           at(-1, 1) + 2 * at(0, 1) + at(1, 1) - at(-1, -1) - 2 * at(0, -1) - at(1, -1)};
 }
 
-KERNELSCOPE_HOST_DEVICE inline Gradient reflected_gradient(Plane<const u8> gray, int x, int y) {
+template <Border border>
+KERNELSCOPE_HOST_DEVICE Gradient gradient_at(Plane<const u8> gray, int x, int y) {
+  const int left = border(x - 1, gray.width);
+  const int right = border(x + 1, gray.width);
+  const u8* const above = gray.row(border(y - 1, gray.height));
+  const u8* const below = gray.row(border(y + 1, gray.height));
+  const auto pick = [](int step, auto before, auto here, auto after) {
+    if (step == 0) return here;
+    return step < 0 ? before : after;
+  };
   return gradient(
-      [&](int i, int j) { return gray(reflect(x + i, gray.width), reflect(y + j, gray.height)); });
+      [&](int i, int j) { return pick(j, above, gray.row(y), below)[pick(i, left, x, right)]; });
+}
+
+KERNELSCOPE_HOST_DEVICE inline Gradient reflected_gradient(Plane<const u8> gray, int x, int y) {
+  return gradient_at<reflect>(gray, x, y);
 }
 
 KERNELSCOPE_HOST_DEVICE inline Gradient repeated_gradient(Plane<const u8> gray, int x, int y) {
-  return gradient(
-      [&](int i, int j) { return gray(repeat(x + i, gray.width), repeat(y + j, gray.height)); });
+  return gradient_at<repeat>(gray, x, y);
 }
 
 }  // namespace kernelscope::detail::sobel
