@@ -91,6 +91,19 @@ TEST_F(Calls, WithNoGpuTheDefaultIsCpuAndAGpuVersionIsAnError) {
   EXPECT_EQ(read("b.png"), "");
 }
 
+TEST_F(Calls, ViewWithNoDisplaySaysSo) { EXPECT_TRUE(holds(fails("").err, "display")); }
+
+using Window = Shell;
+
+TEST_F(Window, ABareInputOpensWithItsOptionsAndSavesAScreenshot) {
+  SKIP_BECAUSE(missing_program("xvfb-run"));
+  save("a.png", dots({15, 15}));
+  const Outcome outcome = shell(
+      R"(xvfb-run -a -s '-screen 0 1280x720x24' "$PROGRAM" a.png --op label --window 1280x720 --screenshot shot.png)");
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(load_ids("shot.png").size, (Size{1280, 720}));
+}
+
 TEST_F(Calls, InfoReportsEvenWithNoDisplay) {
   const Outcome outcome = succeeds("info");
   for (const char* fact : {"\ndriver ", "\nGPU ", "\nOpenGL ", "\ninterop      no: "}) {
