@@ -55,6 +55,24 @@ bool has_columns(std::string_view line) {
   return line.find_first_of(column_marks) != std::string_view::npos;
 }
 
+// The name, without any further columns.
+std::string_view name_column(std::string_view rest, bool columns) {
+  if (!columns) return rest;
+  bool quoted = false;
+  const auto* end = std::ranges::find_if(rest, [&](char c) {
+    quoted ^= c == '"';
+    return !quoted && column_marks.find(c) != std::string_view::npos;
+  });
+  return trim({rest.begin(), end});
+}
+
+// A row such as "car,3" or "class,id" would otherwise pass for a name or a header.
+bool has_id_in_second_column(std::string_view line) {
+  take_field(line, column_marks);
+  const std::string second = take_field(line, column_marks);
+  return to_number(second) || lower_case(second) == "id";
+}
+
 // Where the rules start, past any title and header. Empty for a plain list of names.
 std::optional<std::size_t> find_rules(const std::vector<std::string_view>& lines) {
   bool first = true;
@@ -88,6 +106,11 @@ ClassMap ClassMap::parse(std::string_view text, const std::string& file_name) {
   }
   ClassMap map;
   const std::optional<std::size_t> rules = find_rules(lines);
+  for (std::size_t i = 0; i < rules.value_or(lines.size()); ++i) {
+    if (!has_id_in_second_column(lines[i])) continue;
+    throw FileError(file_name + ", line " + std::to_string(i + 1),
+                    "the id must come first; write ID,CLASS,NAME");
+  }
   for (std::size_t i = rules.value_or(0); i < lines.size(); ++i) {
     if (lines[i].empty()) continue;
     if (rules) {
@@ -134,7 +157,7 @@ void ClassMap::add_rule(std::string_view line) {
   } else {
     others_ = number;
   }
-  const std::string name = unquote(line);
+  const std::string name = unquote(name_column(line, columns));
   std::string& known = names_.try_emplace(*number, std::to_string(*number)).first->second;
   if (name.empty() || name == known) return;
   if (known != std::to_string(*number)) fail("class {} is already named '{}'", *number, known);

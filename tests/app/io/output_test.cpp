@@ -199,7 +199,8 @@ TEST(Classes, AreTheSameHoweverTheFileWasSaved) {
         "0,0,sky\r\n1,1,red car\r\n\r\n",
         "sky\rred car\r", "My classes;;\n;;\nid;class;name\n0;0;sky;\n1; 1; red car;",
         "0\tsky\n1\tred car", "\"0\",\"0\",\"sky\"\n\"1\",\"1\",\"red car\"",
-        "# comment\n0: sky\n1: red car", "0 sky\n1 red car", "__ignore__\nsky\nred car\n"}) {
+        "# comment\n0: sky\n1: red car", "0 sky\n1 red car", "0,0,sky,checked\n1,1,\"red car\",no",
+        "__ignore__\nsky\nred car\n"}) {
     const ClassMap map = ClassMap::parse(text, "");
     EXPECT_EQ(map.names(), (std::map<std::uint32_t, std::string>{{0, "sky"}, {1, "red car"}}))
         << text;
@@ -214,6 +215,8 @@ TEST(Classes, MistakesNameTheirLine) {
   EXPECT_REFUSED(ClassMap::parse("1,0\nx,1", "c.csv"), "line 2: 'x' is not an id");
   EXPECT_REFUSED(ClassMap::parse("1,car,0", "c.csv"), "'car' is not a class number");
   EXPECT_REFUSED(ClassMap::parse("1,0,a\n2,0,b", "c.csv"), "class 0 is already named 'a'");
+  EXPECT_REFUSED(ClassMap::parse("car,1", "c.csv"), "line 1: the id must come first");
+  EXPECT_REFUSED(ClassMap::parse("class,id\n0,1", "c.csv"), "line 1: the id must come first");
   EXPECT_REFUSED(ClassMap::parse("\n", "c.csv"), "names no class");
 }
 
