@@ -81,7 +81,8 @@ void keep_first_channels(Raster& raster, int channels) {
 void swap_byte_order(Raster& raster) {
   const auto swap_all = [&]<class Word>(Word /*type*/, auto swap) {
     auto* words = reinterpret_cast<Word*>(raster.samples.data());
-    std::transform(words, words + raster.samples.size() / sizeof(Word), words, swap);
+    const std::size_t count = raster.samples.size() / sizeof(Word);
+    std::transform(words, words + count, words, swap);
   };
   const int bytes = raster.type.bytes;
   if (bytes == 2) swap_all(std::uint16_t{}, [](auto word) { return __builtin_bswap16(word); });

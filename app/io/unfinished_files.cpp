@@ -30,7 +30,7 @@ class Registry {
   }
 
   int create(const std::string& path) {
-    while (signal_ != 0) ::pause();  // the process is about to end
+    while (caught_signal != 0) ::pause();  // the process is about to end
     const std::shared_lock creating(creation_);
     const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor >= 0) {
@@ -47,7 +47,7 @@ class Registry {
 
  private:
   Registry() {
-    ::sem_init(&woken_, 0, 0);
+    ::sem_init(&woken, 0, 0);
     std::thread([this] { clean_up_on_signal(); }).detach();
     for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {
       replace_default_action(signal, on_signal);
@@ -65,22 +65,23 @@ class Registry {
 
   static void on_signal(int signal) {
     const int error = errno;
-    signal_ = signal;
-    ::sem_post(&woken_);
+    caught_signal = signal;
+    ::sem_post(&woken);
     errno = error;
   }
 
   void clean_up_on_signal() {
-    while (::sem_wait(&woken_) != 0) {
+    while (::sem_wait(&woken) != 0) {
     }
     const std::scoped_lock lock(creation_, paths_mutex_);
     for (const std::string& path : paths_) ::unlink(path.c_str());
-    if (std::signal(signal_, SIG_DFL) == SIG_ERR || std::raise(signal_) != 0) std::abort();
-    std::_Exit(128 + signal_);  // only if this thread blocks the signal
+    if (std::signal(caught_signal, SIG_DFL) == SIG_ERR || std::raise(caught_signal) != 0)
+      std::abort();
+    std::_Exit(128 + caught_signal);  // only if this thread blocks the signal
   }
 
-  static inline std::atomic<int> signal_ = 0;
-  static inline sem_t woken_;
+  static inline std::atomic<int> caught_signal = 0;
+  static inline sem_t woken;
   std::shared_mutex creation_;
   std::mutex paths_mutex_;
   std::set<std::string> paths_;

@@ -10,27 +10,27 @@
 namespace kernelscope::io {
 namespace {
 
-struct Cursor {
+struct GifCursor {
   std::string_view rest;
   bool ran_out = false;
 };
 
 int read_bytes(GifFileType* gif, GifByteType* target, int count) {
-  auto& cursor = *static_cast<Cursor*>(gif->UserData);
+  auto& cursor = *static_cast<GifCursor*>(gif->UserData);
   const auto got = static_cast<int>(cursor.rest.copy(reinterpret_cast<char*>(target), count));
   cursor.rest.remove_prefix(got);
   cursor.ran_out |= got < count;
   return got;
 }
 
-[[noreturn]] void fail_gif(const Cursor& cursor, int error) {
+[[noreturn]] void fail_gif(const GifCursor& cursor, int error) {
   if (cursor.ran_out) fail_cut_short();
   const char* message = GifErrorString(error);
   fail("the GIF is corrupt: {}", message == nullptr ? "unknown fault" : message);
 }
 
 void check(const GifFileType* gif, int status) {
-  if (status == GIF_ERROR) fail_gif(*static_cast<const Cursor*>(gif->UserData), gif->Error);
+  if (status == GIF_ERROR) fail_gif(*static_cast<const GifCursor*>(gif->UserData), gif->Error);
 }
 
 // Passes over extensions. False at the end of the file.
@@ -61,7 +61,7 @@ void read_rows(GifFileType* gif, Raster& raster) {
 }  // namespace
 
 void decode_gif(Source& source, Raster& raster) {
-  Cursor cursor = {source.all()};
+  GifCursor cursor = {source.all()};
   int error = 0;
   const auto close = [](GifFileType* file) { DGifCloseFile(file, nullptr); };
   const std::unique_ptr<GifFileType, decltype(close)> gif(DGifOpen(&cursor, read_bytes, &error));

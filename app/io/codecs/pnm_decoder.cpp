@@ -89,8 +89,8 @@ void read_binary(Source& source, Scanner& scanner, Raster& raster, std::uint32_t
   swap_byte_order(raster);
   if (maxval == std::numeric_limits<Sample>::max()) return;
   const auto* samples = reinterpret_cast<const Sample*>(raster.samples.data());
-  check_sample(*std::max_element(samples, samples + raster.samples.size() / sizeof(Sample)),
-               maxval);
+  const std::size_t count = raster.samples.size() / sizeof(Sample);
+  check_sample(*std::max_element(samples, samples + count), maxval);
 }
 
 void read_packed_bits(Source& source, Scanner& scanner, Raster& raster) {
