@@ -194,13 +194,10 @@ TEST(Classes, RulesCoverIdsRangesAndTheRest) {
 
 TEST(Classes, AreTheSameHoweverTheFileWasSaved) {
   for (const std::string text :
-       {"0,0,sky\n1,1,red car",
-        "\xEF\xBB\xBF"
-        "0,0,sky\r\n1,1,red car\r\n\r\n",
-        "sky\rred car\r", "My classes;;\n;;\nid;class;name\n0;0;sky;\n1; 1; red car;",
-        "0\tsky\n1\tred car", "\"0\",\"0\",\"sky\"\n\"1\",\"1\",\"red car\"",
-        "# comment\n0: sky\n1: red car", "0 sky\n1 red car", "0,0,sky,checked\n1,1,\"red car\",no",
-        "__ignore__\nsky\nred car\n"}) {
+       {"0,0,sky\n1,1,red car", "\uFEFF0,0,sky\r\n1,1,red car\r\n\r\n", "sky\rred car\r",
+        "My classes;;\n;;\nid;class;name\n0;0;sky;\n1; 1; red car;", "0\tsky\n1\tred car",
+        "\"0\",\"0\",\"sky\"\n\"1\",\"1\",\"red car\"", "# comment\n0: sky\n1: red car",
+        "0 sky\n1 red car", "0,0,sky,checked\n1,1,\"red car\",no", "__ignore__\nsky\nred car\n"}) {
     const ClassMap map = ClassMap::parse(text, "");
     EXPECT_EQ(map.names(), (std::map<std::uint32_t, std::string>{{0, "sky"}, {1, "red car"}}))
         << text;

@@ -102,10 +102,8 @@ TEST(Inputs, AFolderWithNoImageSaysHowToGoDeeper) {
 
 TEST(Inputs, ListsAreTheSameHoweverTheyWereSaved) {
   const Folder folder;
-  for (const char* text : {"a b.png\n#é,1.png",
-                           "\xEF\xBB\xBF"
-                           "a b.png\r\n\r\n#é,1.png\r\n",
-                           "\"a b.png\"\r #é,1.png \r"}) {
+  for (const char* text :
+       {"a b.png\n#é,1.png", "\uFEFFa b.png\r\n\r\n#é,1.png\r\n", "\"a b.png\"\r #é,1.png \r"}) {
     EXPECT_EQ(read_path_list(folder.put("list", text)), (Names{"a b.png", "#é,1.png"}));
   }
   EXPECT_REFUSED(read_path_list(folder.put("list", little({0xFEFF, 'a'}, 2))), "save it as UTF-8");
