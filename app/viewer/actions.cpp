@@ -1,6 +1,6 @@
 #include "app/viewer/actions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -95,12 +95,17 @@ void copy(const Ui& ui, const std::string& text) {
   say(ui.state, {"Copied: " + text});
 }
 
-std::string reading_options(const io::ReadOptions& reading, bool mask) {
+std::string reading_options(const live::Origin& origin, bool mask) {
+  const io::ReadOptions& reading = origin.reading;
+  std::vector<std::string> options;
+  if (origin.recursive) options.emplace_back("--recursive");
   if (mask && reading.ids != io::IdColors::automatic) {
-    return reading.ids == io::IdColors::rgb ? "--ids rgb" : "--ids gray";
+    options.emplace_back(reading.ids == io::IdColors::rgb ? "--ids rgb" : "--ids gray");
   }
-  if (mask || !reading.range) return {};
-  return fmt::format("--range {},{}", reading.range->low, reading.range->high);
+  if (!mask && reading.range) {
+    options.push_back(fmt::format("--range {},{}", reading.range->low, reading.range->high));
+  }
+  return fmt::format("{}", fmt::join(options, " "));
 }
 
 void copy_command(const Ui& ui) {
@@ -114,7 +119,7 @@ void copy_command(const Ui& ui) {
                        image.is_mask() ? " --mask" : "");
   }
   copy(ui, text + as_command_line(ui.state.settings(), input.empty() ? image.name + ".png" : input,
-                                  reading_options(origin.reading, image.is_mask())));
+                                  reading_options(origin, image.is_mask())));
 }
 
 void copy_opencv(const Ui& ui) {

@@ -82,7 +82,7 @@ void Controller::apply(const Startup& startup) {
 }
 
 void Controller::receive() {
-  pass_time();
+  age_toasts();
   receive_kernel();
   if (!session_.collect(results_)) return;
   if (results_.load) receive_image(*results_.load);
@@ -101,11 +101,12 @@ void Controller::receive_image(const live::Load& load) {
   if (load.wanted.origin != wanted.origin || load.wanted.content != wanted.content) return;
 
   const auto before = std::exchange(state_.image, load.image);
+  image_before_ = before;
   if (newest) sent_wanted_ = state_.wanted = load.image->wanted;
   if (!before || before->wanted.origin != wanted.origin) {
     // Messages from before the first image are about the start, and still matter.
     if (before) std::erase_if(state_.toasts, [](const Toast& t) { return t.message.is_error; });
-    if (before) state_.photo_path.clear();
+    if (before && before->path != load.image->path) state_.photo_path.clear();
     receive_new_origin(*load.image, !load.wanted.content);
   }
   if (before && before->size() != load.image->size()) state_.camera.fit = true;
@@ -176,22 +177,27 @@ void Controller::receive_kernel() {
 }
 
 bool Controller::ready_for_next_frame() const {
-  const bool shown = results_.frame && results_.frame->request.image == state_.image;
-  return state_.playing && state_.image && !state_.loading && (shown || !results_.failure.empty());
+  if (!state_.playing || state_.loading || !results_.frame) return false;
+  // One frame decodes while the one before it runs.
+  const auto& shown = results_.frame->request.image;
+  return shown == state_.image || shown == image_before_.lock() || !results_.failure.empty();
 }
 
-void Controller::pass_time() {
+void Controller::age_toasts() {
   const auto before = std::exchange(now_, Clock::now());
   std::erase_if(state_.toasts, [&](Toast& toast) {
     toast.seconds_left -= Seconds(now_ - before).count();
     return !toast.message.is_error && toast.seconds_left <= 0;
   });
-  if (!ready_for_next_frame() || now_ < next_frame_due_) return;
+}
+
+void Controller::play() {
+  if (!ready_for_next_frame() || state_.wanted != sent_wanted_ || now_ < next_frame_due_) return;
   state_.wanted.frame = (state_.wanted.frame + 1) % state_.image->frames;
   const auto interval =
       std::chrono::duration_cast<Clock::duration>(Seconds(1 / state_.image->frame_rate));
-  // Every frame is shown, so a slow version plays slowly and does not race to catch up.
-  next_frame_due_ = std::max(next_frame_due_ + interval, now_);
+  // No frame is skipped, so a slow version plays slowly and does not race to catch up.
+  next_frame_due_ = now_ - next_frame_due_ < interval ? next_frame_due_ + interval : now_ + interval;
 }
 
 std::optional<double> Controller::seconds_to_wait() const {
@@ -205,6 +211,7 @@ std::optional<double> Controller::seconds_to_wait() const {
 }
 
 void Controller::send() {
+  play();
   for (const Command command : std::exchange(state_.commands, {})) {
     const std::string failure = live::failure_of([&] { carry_out(command); });
     if (!failure.empty()) say(state_, {failure, true});

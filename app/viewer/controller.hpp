@@ -43,7 +43,8 @@ class Controller {
   void recover_from_failed_load();
   void receive_photo(const live::Load& load);
   void receive_kernel();
-  void pass_time();
+  void age_toasts();
+  void play();
   [[nodiscard]] bool ready_for_next_frame() const;
   void carry_out(Command command);
 
@@ -56,6 +57,7 @@ class Controller {
   std::unique_ptr<user_kernel::Watcher> watcher_;
   std::optional<BlockShape> first_kernel_block_;  // asked for before the kernel has compiled
   std::optional<live::Wanted> sent_wanted_;
+  std::weak_ptr<const live::Image> image_before_;
   std::string sent_photo_;
   live::Request sent_request_;
   Clock::time_point now_ = Clock::now();

@@ -100,6 +100,7 @@ void Interface::lay_out(const Ui& ui) {
     rule({left - 1, top}, {left, bottom});
   }
   region("Right", {right + 1, top}, {size.x, bottom}, padding, [&] {
+    draw_headline(ui);
     draw_ladder(ui);
     divider();
     wide ? draw_kernels(ui, true) : draw_tabs(ui, false);

@@ -54,6 +54,12 @@ float draw_text(ImVec2 at, std::string_view text, const Ink& ink) {
   return width;
 }
 
+void draw_wrapped(ImVec2 corner, std::string_view text, const Ink& ink) {
+  if (text.empty()) return;
+  ImGui::GetWindowDrawList()->AddText(font_of(ink.type), size_of(ink.type), corner, ink.color, text.data(), text.data() + text.size(), ink.max_width);
+  if (Transcript* record = transcript()) record->texts.emplace_back(text);
+}
+
 void paragraph(std::string_view text, ImU32 color, Type type, float width) {
   if (text.empty()) return;
   ImGui::PushFont(font_of(type), type.size);
@@ -97,7 +103,7 @@ std::string time_text(double microseconds) {
 std::string count_text(std::int64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
 
 std::string ratio_text(double ratio) {
-  if (ratio < 0.0095) return fmt::format("1/{:.0f}", 1 / ratio);
+  if (ratio < 0.095) return fmt::format("1/{:.0f}", 1 / ratio);
   if (ratio >= 9.95) return fmt::format("{:.0f}×", ratio);
   return fmt::format("{:.{}f}×", ratio, ratio < 0.95 ? 2 : 1);
 }

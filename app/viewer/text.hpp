@@ -27,6 +27,9 @@ float height_of(std::string_view text, Type type, float wrap_width);
 // One line, outside the layout, centred on `at` vertically. Returns its width.
 float draw_text(ImVec2 at, std::string_view text, const Ink& ink = {});
 
+// Outside the layout too, from `corner` down, wrapped at the ink's width.
+void draw_wrapped(ImVec2 corner, std::string_view text, const Ink& ink);
+
 // An item of the layout, wrapped at `width` or else at the panel's edge.
 void paragraph(std::string_view text, ImU32 color = color::muted, Type type = type::small,
                float width = 0);

@@ -36,6 +36,11 @@ struct Ui {
     return verdict && results.frame && verdict->frame.lock() == results.frame ? &*verdict : nullptr;
   }
 
+  [[nodiscard]] std::optional<double> floor_us() const {
+    if (ladder() == nullptr || !ladder()->floor) return {};
+    return ladder()->floor->median_us;
+  }
+
   // The kernel whose blocks the block sliders shape, if it has been launched.
   [[nodiscard]] const live::KernelTime* main_kernel() const {
     if (timings() == nullptr || timings()->kernels.empty()) return nullptr;

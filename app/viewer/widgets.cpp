@@ -213,6 +213,15 @@ void region(const char* name, ImVec2 min, ImVec2 max, ImVec2 padding,
   name_place(std::string(name) + " panel", min, max);
 }
 
+bool begin_menu(const char* name, std::string_view label, const ButtonLook& look, float width) {
+  if (button(name, label, look)) ImGui::OpenPopup(name);
+  ImGui::SetNextWindowPos(ImGui::GetItemRectMax() + px(0, 6), ImGuiCond_Always, {1, 0});
+  if (width > 0) ImGui::SetNextWindowSize({width, 0});
+  if (!ImGui::BeginPopup(name)) return false;
+  if (ImGui::IsKeyPressed(ImGuiKey_Escape)) ImGui::CloseCurrentPopup();
+  return true;
+}
+
 bool sheet(const char* title, ImVec2 size, const std::function<bool()>& contents) {
   if (!ImGui::IsPopupOpen(title)) ImGui::OpenPopup(title);
   const ImVec2 window = ImGui::GetIO().DisplaySize;

@@ -7,6 +7,11 @@
 #include "app/io/image.hpp"
 
 namespace kernelscope::live {
+namespace {
+
+bool is_unused(const std::shared_ptr<RasterStore>& store) { return store.use_count() == 1; }
+
+}  // namespace
 
 Layer make_layer(const Raster& raster, std::shared_ptr<const void> owner) {
   const auto both =
@@ -17,13 +22,18 @@ Layer make_layer(const Raster& raster, std::shared_ptr<const void> owner) {
 std::shared_ptr<RasterStore> LayerPool::take(Memory memory) {
   auto& stores = memory == Memory::host ? host_ : device_;
   const auto unused =
-      std::ranges::find_if(stores, [](const auto& store) { return store.use_count() == 1; });
+      std::ranges::find_if(stores, is_unused);
   if (unused != stores.end()) {
     std::atomic_thread_fence(std::memory_order_acquire);  // after its last reader
     return *unused;
   }
   return stores.emplace_back(std::make_shared<RasterStore>(
       memory == Memory::host ? detail::Allocation::host : detail::Allocation::device));
+}
+
+void LayerPool::trim() {
+  std::erase_if(host_, is_unused);
+  std::erase_if(device_, is_unused);
 }
 
 Layer LayerPool::copy_of(const Raster& source, Stream stream) {

@@ -26,6 +26,9 @@ class LayerPool {
   // Queues a copy. Wait for the stream before sharing it.
   Layer copy_of(const Raster& source, Stream stream);
 
+ // Frees what nobody holds.
+  void trim();
+
  private:
   std::vector<std::shared_ptr<RasterStore>> host_;
   std::vector<std::shared_ptr<RasterStore>> device_;

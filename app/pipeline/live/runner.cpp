@@ -189,6 +189,8 @@ void Runner::record(const Measurement& measurement, bool settled) {
 }
 
 void Runner::settle(const std::stop_token& stop) {
+  uploads_.trim();
+  for (LayerPool& each : pools_) each.trim();
   const Settings& settings = last_->request.settings;
   const bool on_gpu = pipeline::version_of(settings).on_gpu();
   const auto measure = [&](int repeats, Seconds budget, bool settled) {

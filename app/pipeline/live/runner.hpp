@@ -17,7 +17,7 @@ class Runner {
   // Null if it was stopped. Throws if the version fails.
   std::shared_ptr<const Frame> run(const Request& request, const std::stop_token& stop);
 
-  // Times the last frame's settings many times.
+  // Gives back spare memory, and times the last frame's settings many times.
   void settle(const std::stop_token& stop);
 
   [[nodiscard]] Bench& bench() { return bench_; }

@@ -66,7 +66,7 @@ void Session::load_photo(const Wanted& wanted) {
 void Session::run(const Request& request) {
   running_.cancel();
   surveying_.cancel();
-  if (!same_question(request, last_request_)) {
+  if (!same_question(request, last_request_) || request.kernel != last_request_.kernel) {
     mailbox_.change([](Results& results) {
       for (Rung& rung : results.ladder.rungs) rung = {.name = rung.name, .timing = rung.timing};
     });

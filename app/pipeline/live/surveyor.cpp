@@ -89,7 +89,9 @@ void Surveyor::take_up(const Request& request) {
   const bool comparable =
       ladder_.size == request.image->size() && ladder_.operation == settings.operation;
   if (!same_question(request, request_)) expected_.reset();
-  if (!same) ladder_.floor.reset();
+  const std::size_t floor_bytes = pipeline::floor_bytes(settings, *request.image->pixels);
+  if (floor_bytes != ladder_.floor_bytes || request.retimings != request_.retimings) ladder_.floor.reset();
+  ladder_.floor_bytes = floor_bytes;
 
   std::vector<Rung> rungs;
   for (const Version* version : ladder_of(settings.operation, request.kernel.get())) {
@@ -109,7 +111,7 @@ void Surveyor::take_up(const Request& request) {
     for (const BlockShape block : pipeline::sweep_shapes(pipeline::version_of(settings).blocks)) {
       sweep_.cells.push_back({block});
     }
-  } else if (!comparable || sweep_.version != settings.version ||
+  } else if (!same || sweep_.version != settings.version ||
              request_.settings.user_kernel != settings.user_kernel) {
     sweep_ = {};
   }
@@ -158,7 +160,7 @@ void Surveyor::sweep() {
 void Surveyor::time_floor() {
   if (ladder_.floor || stop_.stop_requested()) return;
   ladder_.floor = bench_.meter().measure_floor(request_.settings, method(50ms));
-  ladder_.floor_bytes = pipeline::floor_bytes(request_.settings, *request_.image->pixels);
+  
   if (stop_.stop_requested()) ladder_.floor.reset();  // it shared the GPU with the next frame
   publish_ladder();
 }

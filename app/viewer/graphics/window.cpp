@@ -66,6 +66,7 @@ Window::Window(std::optional<Size> size) {
     owner_of(window).dropped_.assign(paths, paths + count);
     owner_of(window).wake();
   });
+  glfwSetWindowIconifyCallback(window_, [](GLFWwindow* window, int) { owner_of(window).wake(); });
   glfwSetWindowRefreshCallback(window_, [](GLFWwindow* window) { owner_of(window).wake(); });
   glfwSetFramebufferSizeCallback(window_,
                                  [](GLFWwindow* window, int, int) { owner_of(window).wake(); });

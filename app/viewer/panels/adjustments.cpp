@@ -63,6 +63,11 @@ void draw_connectivity(LabelParams& label) {
     label.connectivity = choice == 0 ? 8 : 4;
 }
 
+void draw_id_colors(io::ReadOptions& reading) {
+  int choice = static_cast<int>(reading.ids);
+  if (choice_field("Colour ids", {"Guess", "RGB", "Level"}, choice)) reading.ids = static_cast<io::IdColors>(choice);
+}
+
 void draw_background(BoxesParams& boxes) {
   bool present = boxes.background.has_value();
   if (toggle("Background id", present))
@@ -82,6 +87,7 @@ void draw_adjustments(const Ui& ui, bool roomy) {
   Settings& settings = state.settings();
   if (reads_ids(settings)) {
     draw_background(settings.boxes);
+    if (!state.wanted.origin.paths.empty()) draw_id_colors(state.wanted.origin.reading);
   } else {
     // Short of room, a choice that hardly matters here shows only once it has been made.
     if (roomy || state.operation < Operation::label || settings.gray != GrayParams{}) {

@@ -26,8 +26,7 @@ void draw_export(const Ui& ui, std::size_t count) {
   draw_text(row.from_left(), fmt::format("{} {}", count_text(static_cast<std::int64_t>(count)),
                                          count == 1 ? "box" : "boxes"));
   ImGui::SetCursorScreenPos({row.max.x - button_width("Export"), corner.y});
-  if (button("Export", "Export")) ImGui::OpenPopup("Export");
-  if (ImGui::BeginPopup("Export")) {
+  if (begin_menu("Export", "Export", {})) {
     using io::BoxFormat;
     for (const auto& [name, format] : {std::pair{"CSV", BoxFormat::csv},
                                        {"JSON", BoxFormat::json},

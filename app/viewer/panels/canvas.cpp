@@ -1,5 +1,7 @@
 #include "app/viewer/panels/canvas.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -82,14 +84,13 @@ void draw_wipe(const Ui& ui, const Row& canvas, float divide) {
   list.AddRectFilled(middle - px(5, 18), middle + px(5, 18), color::text, px(5));
 
   const live::Frame& frame = *ui.results.frame;
-  const ImU32 fill = faded(color::panel, 0.9F);
+  
   const float y = canvas.min.y + px(22);
-  draw_chip({divide + px(12), y}, title_of(shown_stage(ui.state, frame)), {}, fill);
+  draw_chip({divide + px(12), y}, fmt::format(" {} ", title_of(shown_stage(ui.state, frame))), {}, color::raised);
   const std::string left = std::string(title_of(wiped_stage(ui.state, frame))) + "  ▼";
   ImGui::SetCursorScreenPos(
       {divide - px(12) - button_width(left), y - ImGui::GetFrameHeight() / 2});
-  if (button("Wipe stage", left)) ImGui::OpenPopup("Wipe stage");
-  if (!ImGui::BeginPopup("Wipe stage")) return;
+  if (!begin_menu("Wipe stage", left, {})) return;
   for (const Stage stage : stages_of(ui.state, frame)) {
     if (ImGui::MenuItem(std::string(title_of(stage)).c_str())) display.wipe_stage = stage;
   }

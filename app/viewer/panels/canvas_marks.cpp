@@ -1,9 +1,12 @@
 // Words and lines over the image.
+#include "app/viewer/panels/canvas.hpp"
+
+#include <imgui_internal.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "app/io/overlay.hpp"
-#include "app/viewer/panels/canvas.hpp"
 
 namespace kernelscope::viewer {
 namespace {
@@ -47,12 +50,14 @@ Row frame_of(const Placement& place, const Box& box) {
   return {place.on_screen(box.x0, box.y0), place.on_screen(box.x1 + 1.0, box.y1 + 1.0)};
 }
 
+ImRect tag_of(const Placement& place, const Box& box) {
+  const ImVec2 corner = ImMax(frame_of(place, box).min - px(2, 16), place.canvas.min);
+  return {corner, corner + ImVec2(width_of(std::to_string(box.id), type::caption) + px(8), px(16))};
+}
+
 void draw_tag(const Placement& place, const Box& box) {
   const io::Color tint = io::id_color(box.id);
-  const ImVec2 corner = frame_of(place, box).min;
-  draw_chip({std::max(corner.x - px(2), place.canvas.min.x),
-             std::max(corner.y - px(8), place.canvas.min.y + px(8))},
-            std::to_string(box.id), {color::surround, type::caption},
+  draw_chip(tag_of(place, box).Min + px(0, 8), std::to_string(box.id), {color::surround, type::caption},
             IM_COL32(tint.r, tint.g, tint.b, 255));
 }
 
@@ -88,16 +93,19 @@ void draw_box_tags(const Ui& ui, const Placement& place) {
   const live::Frame& frame = *ui.results.frame;
   const Selection& selection = ui.state.selection;
   // Among a few, every box has a tag; in a crowd, those large enough to own one.
-  constexpr std::size_t few = 60;
-  int room = selection.isolated ? 0 : 400;
+  constexpr std::size_t few = 150;
+  const std::size_t most = selection.isolated ? 0 : 400;
+  std::vector<ImRect> tags;
   const float smallest = frame.boxes.size() <= few ? 0 : px(26);
   for (const Box& box : frame.boxes) {
-    if (room == 0) break;
+    if (tags.size() == most) break;
     if (std::min(box.width(), box.height()) * place.zoom < smallest) continue;
     const Row seen = frame_of(place, box);
     if (!ImGui::IsRectVisible(seen.min, seen.max)) continue;
+    const ImRect tag = tag_of(place, box);
+    if (std::ranges::any_of(tags, [&](const ImRect& other) { return tag.Overlaps(other); })) continue;
+    tags.push_back(tag);
     draw_tag(place, box);
-    --room;
   }
   for (const auto id : {selection.isolated, selection.under_canvas, selection.under_table}) {
     const Box* box = find_box(frame, id);

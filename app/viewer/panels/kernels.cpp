@@ -34,23 +34,21 @@ void draw_history(const live::Timings& timings, float height) {
   std::ranges::sort(sorted);
   double top = std::max(sorted.at(sorted.size() * 19 / 20), timings.timing.median_us);
   for (const live::KernelTime& kernel : timings.kernels) top = std::max(top, kernel.total_us);
-  top *= 1.4;
+  top *= 1.5;
 
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const ImVec2 size{ImGui::GetContentRegionAvail().x, height};
   ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, color::well, px(5));
   if (!ImPlot::BeginPlot("##history", size, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs)) return;
   ImPlot::SetupAxes(nullptr, nullptr, ImPlotAxisFlags_NoDecorations, ImPlotAxisFlags_NoDecorations);
-  const double span = std::max(8.0, static_cast<double>(sorted.size()) - 1);
+  const double span = std::max(1.0, static_cast<double>(sorted.size()) - 1);
   ImPlot::SetupAxesLimits(-span, 0, 0, top, ImPlotCond_Always);
   plot_history(timings.history_us, color::text, true);
   for (std::size_t i = 0; i < timings.kernels.size(); ++i) {
     plot_history(timings.kernels[i].history_us, tint_of(i), false);
   }
   ImPlot::EndPlot();
-  draw_text(corner + px(8, 11), time_text(top), {color::faint, type::tiny});
-  draw_text({corner.x + size.x - px(8), corner.y + px(11)}, "history",
-            {color::faint, type::tiny, Align::right});
+  draw_text(corner + px(8, 9), "history, from 0 to " + time_text(top), {color::faint, type::tiny});
 }
 
 std::string bytes_text(std::size_t bytes) {
@@ -62,8 +60,8 @@ double gigabytes_a_second(const live::Ladder& ladder, double microseconds) {
   return static_cast<double>(ladder.floor_bytes) / microseconds / 1e3;
 }
 
-void draw_kernel(const Ui& ui, const live::KernelTime& kernel, ImU32 tint) {
-  const Row card = next_row(px(58));
+void draw_kernel(const Ui& ui, const live::KernelTime& kernel, ImU32 tint, bool roomy) {
+  const Row card = next_row(px(roomy ? 58 : 48));
   tooltip(fmt::format(
       "{} blocks of {} threads, {} of them resident on a multiprocessor. Its GB/s are the bytes "
       "that the operation must move, over this kernel's time.",
@@ -74,32 +72,32 @@ void draw_kernel(const Ui& ui, const live::KernelTime& kernel, ImU32 tint) {
     return Row{{card.min.x + px(15), card.min.y + px(y)}, {card.max.x, card.min.y + px(y)}};
   };
   ImDrawList& list = *ImGui::GetWindowDrawList();
-  list.AddCircleFilled(card.min + px(4, 11), px(4), tint);
-  const float used = draw_text(line(11).from_left(), kernel.name,
+  list.AddCircleFilled(card.min + px(4, 9), px(4), tint);
+  const float used = draw_text(line(9).from_left(), kernel.name,
                                {color::text, type::strong, Align::left, px(190)});
   if (kernel.launches > 1) {
-    draw_text(line(11).from_left(used + px(8)), count_text(kernel.launches) + " launches",
+    draw_text(line(9).from_left(used + px(8)), count_text(kernel.launches) + " launches",
               {color::muted, type::small});
   }
-  draw_text(line(11).from_right(), time_text(kernel.total_us),
+  draw_text(line(9).from_right(), time_text(kernel.total_us),
             {color::text, type::strong, Align::right});
 
   const detail::KernelFacts& facts = kernel.facts;
   const Ink left{color::muted, type::small};
   const Ink right{color::muted, type::small, Align::right};
-  draw_text(line(29).from_left(),
+  draw_text(line(25).from_left(),
             fmt::format("{} registers  ·  {} shared{}", facts.registers,
-                        facts.shared_bytes == 0 ? "none" : bytes_text(facts.shared_bytes),
+                        facts.shared_bytes == 0 ? "nothing" : bytes_text(facts.shared_bytes),
                         facts.local_bytes != 0 ? "  ·  spills" : ""),
             left);
   draw_text(
-      line(46).from_left(),
+      line(40).from_left(),
       fmt::format("{:.0f}% occupancy, limited by {}", 100 * facts.occupancy, facts.limited_by),
       left);
   if (ui.ladder() == nullptr || !ui.ladder()->floor) return;
-  draw_text(line(29).from_right(),
+  draw_text(line(25).from_right(),
             fmt::format("{:.0f} GB/s", gigabytes_a_second(*ui.ladder(), kernel.total_us)), right);
-  draw_text(line(46).from_right(),
+  draw_text(line(40).from_right(),
             ratio_text(kernel.total_us / ui.ladder()->floor->median_us) + " floor", right);
 }
 
@@ -118,7 +116,7 @@ void draw_kernels(const Ui& ui, bool roomy) {
         "The chosen operation alone, without the stages before it"},
        {"Display", time_text(ui.graphics.display_us), "The newest pixels into their textures"}});
   if (timings == nullptr) return;
-  draw_history(*timings, px(roomy ? 110 : 56));
+  draw_history(*timings, px(roomy ? 110 : 52));
   if (!on_gpu)
     return paragraph("A CPU version is timed by the wall clock, and launches no kernels.");
   if (const live::Ladder* ladder = ui.ladder(); ladder != nullptr && ladder->floor) {
@@ -134,7 +132,7 @@ void draw_kernels(const Ui& ui, bool roomy) {
       "Kernel list", min, min + ImGui::GetContentRegionAvail(), {0, 0},
       [&] {
         for (std::size_t i = 0; i < timings->kernels.size(); ++i)
-          draw_kernel(ui, timings->kernels[i], tint_of(i));
+          draw_kernel(ui, timings->kernels[i], tint_of(i), roomy);
       },
       ImGuiWindowFlags_NoSavedSettings);
 }

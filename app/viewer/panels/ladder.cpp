@@ -1,10 +1,11 @@
-// Every version as a bar, with the floor; the chosen one's time above, and its sentence below.
+// Every version as a bar, with its speed-up, its check and its sentence, and the floor among them.
 #include "app/viewer/panels/panels.hpp"
 
 #include <fmt/core.h>
 #include <implot.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "app/viewer/actions.hpp"
@@ -35,54 +36,6 @@ std::vector<Bar> bars_of(const Ui& ui) {
   return bars;
 }
 
-std::optional<double> floor_of(const Ui& ui) {
-  if (ui.ladder() == nullptr || !ui.ladder()->floor) return {};
-  return ui.ladder()->floor->median_us;
-}
-
-void draw_title(const Ui& ui) {
-  const ImVec2 corner = ImGui::GetCursorScreenPos();
-  const float width = ImGui::GetContentRegionAvail().x;
-  ImGui::SetCursorScreenPos(
-      corner + ImVec2(width - button_width("Time again") - button_width("Pin"), -px(3)));
-  action_button(ui, Do::retime, "Time again", {.quiet = true});
-  ImGui::SameLine(0, 0);
-  action_button(ui, Do::pin, "Pin", {.quiet = true});
-  ImGui::SetCursorScreenPos(corner);
-  heading(fmt::format("{} ladder", name_of(ui.state.operation)));
-}
-
-void draw_headline(const Ui& ui) {
-  const Row row = next_row(px(40));
-  const live::Timings* timings = ui.timings();
-  if (timings == nullptr) {
-    draw_text(row.from_left(), ui.results.failure.empty() ? "…" : "Failed",
-              {color::faint, type::headline});
-    return;
-  }
-  const live::Timing& timing = timings->timing;
-  const float used =
-      draw_text(row.from_left(), time_text(timing.median_us), {color::text, type::headline});
-  Ink ink{color::muted, type::small, Align::right, row.width() - used - px(8)};
-  const double gigapixels = static_cast<double>(timings->size.pixels()) / timing.median_us / 1e3;
-  std::string first = fmt::format("{:.{}f} Gpixel/s", gigapixels, gigapixels < 10 ? 2 : 0);
-  if (timings->settled && timing.samples > 1)
-    first = fmt::format("± {}  ·  {}", time_text(timing.spread_us / 2), first);
-  draw_text(row.from_right() - px(0, 9), first, ink);
-
-  const auto& baseline = ui.state.baseline;
-  std::string second;
-  if (baseline && baseline->operation == ui.state.operation && baseline->size == timings->size) {
-    second = change_text(timing, *baseline);
-    if (!second.starts_with("within")) {
-      ink.color = timing.median_us < baseline->timing.median_us ? color::good : color::warning;
-    }
-  } else if (const auto floor = floor_of(ui); floor && version_of(timings->settings).on_gpu()) {
-    second = ratio_text(timing.median_us / *floor) + " the floor";
-  }
-  draw_text(row.from_right() + px(0, 9), second, ink);
-}
-
 void draw_mark(const live::Rung& rung, ImVec2 at) {
   if (!rung.failure.empty() || (rung.check && rung.check->any())) {
     draw_text(at, "✗", {color::bad, type::small, Align::centre});
@@ -99,113 +52,113 @@ std::string explanation(const Ui& ui, const Bar& bar) {
                                : "Equal to the reference on this image";
 }
 
-struct Columns {
+// Where the parts of a row go, from its corner.
+struct RowLayout {
   float name;
   float bars;
   float bars_end;
   float time;
   float speed_up;
+  float line_height;
+  float sentence_width;
+  float sentence_height;  // of the longest, so that nothing moves
+  bool has_sentence;      // with less room, one sentence is told under all the rows
+
+  [[nodiscard]] float height() const { return line_height + (has_sentence ? sentence_height + px(4) : 0); }
 };
 
-Columns columns_for(const std::vector<Bar>& bars, float width) {
-  float longest = px(60);
-  for (const Bar& bar : bars) longest = std::max(longest, width_of(bar.version->name));
-  return {px(21), px(29) + std::min(longest, px(120)), width - px(128), width - px(70),
-          width - px(23)};
+RowLayout lay_out_rows(const std::vector<Bar>& bars) {
+  const float width = ImGui::GetContentRegionAvail().x;
+  RowLayout layout{.name = px(21), .bars = px(89), .bars_end = width - px(128), .time = width - px(70),
+                   .speed_up = width - px(23), .line_height = px(25), .sentence_width = width - px(25),
+                   .sentence_height = 0, .has_sentence = true};
+  for (const Bar& bar : bars) {
+    layout.bars = std::max(layout.bars, px(29) + std::min(width_of(bar.version->name), px(120)));
+    layout.sentence_height = std::max(layout.sentence_height, height_of(bar.version->summary, type::small, layout.sentence_width));
+  }
+  const float room = ImGui::GetWindowHeight() - px(510);
+  layout.has_sentence = layout.height() * static_cast<float>(bars.size()) < room;
+  if (room < px(280)) layout.line_height = px(21);
+  return layout;
 }
 
-void draw_row(const Ui& ui, const Bar& bar, std::size_t index, const Columns& columns,
-              std::optional<double> unit_us) {
-  const Row row = last_item();
+void draw_rung(const Ui& ui, const Bar& bar, std::size_t index, const RowLayout& layout, std::optional<double> unit_us) {
+  const Row row{last_item().min, {last_item().max.x, last_item().min.y + layout.line_height}};
   const bool usable = can_run(ui.state, *bar.version);
-  const ImU32 strong = usable && bar.rung.fresh ? color::text : color::faint;
   if (index < 10) {
     draw_text(row.from_left(px(11)), std::to_string((index + 1) % 10),
-              {color::faint, type::tiny, Align::centre});
+              {bar.chosen ? color::muted : color::faint, type::tiny, Align::centre});
   }
-  draw_text(row.from_left(columns.name), bar.version->name,
-            {usable ? color::text : color::faint, type::body, Align::left,
-             columns.bars - columns.name - px(4)});
-  if (!usable)
+  draw_text(row.from_left(layout.name), bar.version->name,
+            {usable ? color::text : color::faint, type::body, Align::left, layout.bars - layout.name - px(4)});
+  if (!usable) {
     draw_text(row.from_right(px(8)), "needs a GPU", {color::faint, type::small, Align::right});
+  }
   if (const auto& timing = bar.rung.timing) {
-    draw_text(row.from_left(columns.time), time_text(timing->median_us),
-              {strong, type::small, Align::right});
+    draw_text(row.from_left(layout.time), time_text(timing->median_us),
+              {bar.rung.fresh ? color::text : color::faint, type::small, Align::right});
     if (unit_us) {
-      draw_text(row.from_left(columns.speed_up), ratio_text(*unit_us / timing->median_us),
+      draw_text(row.from_left(layout.speed_up), ratio_text(*unit_us / timing->median_us),
                 {color::muted, type::small, Align::right});
     }
   }
   draw_mark(bar.rung, row.from_right(px(12)));
+  if (layout.has_sentence) {
+    draw_wrapped({row.min.x + layout.name, row.max.y - px(2)}, bar.version->summary,
+                 {bar.chosen ? color::text : (usable ? color::muted : color::faint), type::small, Align::left, layout.sentence_width});
+  }
 }
 
-// Returns where the floor is.
-std::optional<float> plot_bars(const std::vector<Bar>& bars, std::optional<double> floor,
-                               ImVec2 size) {
+double log_time(const live::Timing& timing) { return std::log10(std::max(timing.median_us, 0.01)); }
+
+// The vertical axis is in the window's units. Returns where the floor is.
+std::optional<float> plot_bars(const std::vector<Bar>& bars, std::optional<double> floor, const RowLayout& layout) {
   std::vector<double> logs;
   for (const Bar& bar : bars) {
-    if (bar.rung.timing) logs.push_back(std::log10(std::max(bar.rung.timing->median_us, 0.01)));
+    if (bar.rung.timing) logs.push_back(log_time(*bar.rung.timing));
   }
   if (floor) logs.push_back(std::log10(*floor));
-  if (logs.empty() ||
-      !ImPlot::BeginPlot("##ladder", size, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs))
-    return {};
+  const ImVec2 size{layout.bars_end - layout.bars, layout.height() * static_cast<float>(bars.size())};
+  if (logs.empty()) return {};
+  if (!ImPlot::BeginPlot("##ladder", size, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs)) return {};
   const auto [least, most] = std::ranges::minmax(logs);
   const double start = least - std::max(0.3, 0.12 * (most - least));
-  ImPlot::SetupAxes(nullptr, nullptr, ImPlotAxisFlags_NoDecorations,
-                    ImPlotAxisFlags_NoDecorations | ImPlotAxisFlags_Invert);
-  ImPlot::SetupAxesLimits(0, most - start, -0.5, static_cast<double>(bars.size()) - 0.5,
-                          ImPlotCond_Always);
+  ImPlot::SetupAxes(nullptr, nullptr, ImPlotAxisFlags_NoDecorations, ImPlotAxisFlags_NoDecorations | ImPlotAxisFlags_Invert);
+  ImPlot::SetupAxesLimits(0, most - start, 0, size.y, ImPlotCond_Always);
+  const double floor_at = floor ? std::log10(*floor) - start : 0;
   for (std::size_t i = 0; i < bars.size(); ++i) {
     const Bar& bar = bars[i];
-    if (!bar.rung.timing) continue;
-    const double length = std::log10(std::max(bar.rung.timing->median_us, 0.01)) - start;
-    const auto place = static_cast<double>(i);
-    const ImU32 tint = bar.chosen || bar.version->on_gpu() ? color::accent : color::muted;
-    ImPlot::SetNextFillStyle(as_vector(tint), bar.chosen ? 1.0F : (bar.rung.fresh ? 0.5F : 0.2F));
-    ImPlot::SetNextLineStyle({}, 0);
-    ImPlot::PlotBars("##bar", &length, &place, 1, 0.42, ImPlotBarsFlags_Horizontal);
-  }
-  std::optional<float> floor_x;
-  if (floor) {
-    const double at = std::log10(*floor) - start;
+    const double middle = layout.height() * static_cast<double>(i) + layout.line_height / 2 + 0.5;
+    if (bar.rung.timing) {
+      const double length = log_time(*bar.rung.timing) - start;
+      const ImU32 tint = bar.chosen || bar.version->on_gpu() ? color::accent : color::muted;
+      ImPlot::SetNextFillStyle(as_vector(tint), bar.chosen ? 1.0F : (bar.rung.fresh ? 0.5F : 0.2F));
+      ImPlot::SetNextLineStyle({}, 0);
+      ImPlot::PlotBars("##bar", &length, &middle, 1, px(9), ImPlotBarsFlags_Horizontal);
+    }
+    if (!floor) continue;
+    const double reach = layout.has_sentence ? px(8) : layout.line_height / 2;
     ImPlot::SetNextLineStyle(as_vector(color::warning), px(1));
-    ImPlot::PlotInfLines("##floor", &at, 1);
-    floor_x = ImPlot::PlotToPixels(at, 0).x;
+    ImPlot::PlotLine("##floor", std::array{floor_at, floor_at}.data(), std::array{middle - reach, middle + reach}.data(), 2);
   }
+  const float floor_x = ImPlot::PlotToPixels(floor_at, 0).x;
   ImPlot::EndPlot();
-  return floor_x;
+  return floor ? std::optional(floor_x) : std::nullopt;
 }
 
-void draw_sentence(const std::vector<Bar>& bars, const Bar& told) {
-  // As tall as the longest, so that nothing below moves.
-  const float width = ImGui::GetContentRegionAvail().x;
-  float height = 0;
-  for (const Bar& bar : bars)
-    height = std::max(height, height_of(bar.version->summary, type::small, width));
-  const ImVec2 corner = ImGui::GetCursorScreenPos();
-  paragraph(told.version->summary, told.chosen ? color::text : color::muted);
-  ImGui::SetCursorScreenPos(corner);
-  ImGui::Dummy({width, height});
+void draw_legend(const Ui& ui, std::optional<float> floor_x, std::string_view unit) {
+  const Row legend = next_row(px(18));
+  tooltip("The floor is the time that this GPU takes just to copy as many bytes as the operation "
+          "must read and write.");
+  if (const auto floor = ui.floor_us(); floor && floor_x) {
+    draw_text({*floor_x, legend.from_left().y}, "floor " + time_text(*floor), {color::warning, type::tiny, Align::centre});
+  }
+  draw_text(legend.from_right(px(4)), fmt::format("log scale  ·  × over {}", unit), {color::faint, type::tiny, Align::right});
 }
 
 }  // namespace
 
-std::string change_text(const live::Timing& timing, const Baseline& baseline) {
-  const double before = baseline.timing.median_us;
-  const double now = timing.median_us;
-  // Runs a few seconds apart differ by more than the samples within one do.
-  const double noise = std::max(timing.spread_us + baseline.timing.spread_us, 0.01 * before);
-  if (std::abs(now - before) <= noise) return "within the noise of " + baseline.label;
-  const double ratio = std::max(now, before) / std::min(now, before);
-  return fmt::format("{} {} than {}",
-                     ratio < 2 ? fmt::format("{:.0f}%", 100 * (ratio - 1)) : ratio_text(ratio),
-                     now < before ? "faster" : "slower", baseline.label);
-}
-
 void draw_ladder(const Ui& ui) {
-  draw_title(ui);
-  draw_headline(ui);
   const std::vector<Bar> bars = bars_of(ui);
   const std::string_view unit = ui.state.machine.gpu ? "naive" : "reference";
   std::optional<double> unit_us;
@@ -214,36 +167,26 @@ void draw_ladder(const Ui& ui) {
   }
 
   const ImVec2 corner = ImGui::GetCursorScreenPos();
-  const Columns columns = columns_for(bars, ImGui::GetContentRegionAvail().x);
-  const float row_height = px(ImGui::GetWindowHeight() > px(800) ? 26 : 21);
+  const RowLayout layout = lay_out_rows(bars);
   const Bar* told = &*std::ranges::max_element(bars, {}, &Bar::chosen);
-  ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, 0);
   for (std::size_t i = 0; i < bars.size(); ++i) {
     const Bar& bar = bars[i];
-    if (clickable_row(bar.version->name, row_height, bar.chosen)) pick_version(ui, *bar.version);
+    ImGui::SetCursorScreenPos(corner + ImVec2(0, layout.height() * static_cast<float>(i)));
+    if (clickable_row(bar.version->name, layout.height(), bar.chosen)) pick_version(ui, *bar.version);
     if (ImGui::IsItemHovered()) told = &bar;
+    draw_rung(ui, bar, i, layout, unit_us);
     tooltip(explanation(ui, bar));
-    draw_row(ui, bar, i, columns, unit_us);
   }
-  const ImVec2 below = ImGui::GetCursorScreenPos();
-  ImGui::SetCursorScreenPos({corner.x + columns.bars, corner.y});
-  const auto floor = floor_of(ui);
-  const auto floor_x =
-      plot_bars(bars, floor, {columns.bars_end - columns.bars, below.y - corner.y});
-  ImGui::PopStyleVar();
-
+  const ImVec2 below{corner.x, last_item().max.y};
+  ImGui::SetCursorScreenPos(corner + ImVec2(layout.bars, 0));
+  const auto floor_x = plot_bars(bars, ui.floor_us(), layout);
   ImGui::SetCursorScreenPos(below);
-  const Row legend = next_row(px(18));
-  tooltip(
-      "Bars are on a log scale. The floor is the time that this GPU takes just to copy as many "
-      "bytes as the operation must read and write.");
-  if (floor && floor_x) {
-    draw_text({*floor_x, legend.from_left().y}, "floor " + time_text(*floor),
-              {color::warning, type::tiny, Align::centre});
+  draw_legend(ui, floor_x, unit);
+  if (!layout.has_sentence) {
+    const Row row = next_row(layout.sentence_height);
+    draw_wrapped(row.min, told->version->summary, {told->chosen ? color::text : color::muted, type::small, Align::left, row.width()});
   }
-  draw_text(legend.from_right(px(4)), fmt::format("log scale  ·  × over {}", unit),
-            {color::faint, type::tiny, Align::right});
-  draw_sentence(bars, *told);
+  paragraph(capitalised(ui.state.machine.gpu_problem), color::warning);
 }
 
 }  // namespace kernelscope::viewer

@@ -23,8 +23,7 @@ bool draw_card(const live::Message& message, float& bottom) {
                      message.is_error ? IM_COL32(58, 30, 34, 245) : faded(color::raised, 0.96F),
                      px(7));
   list.AddRect(min, min + size, message.is_error ? faded(color::bad, 0.6F) : color::hovered, px(7));
-  ImGui::SetCursorScreenPos(min + padding);
-  paragraph(message.text, color::text, type::body, width);
+  draw_wrapped(min + padding, message.text, {.max_width = width});
   ImGui::SetCursorScreenPos(min);
   ImGui::PushID(static_cast<int>(min.y));
   const bool clicked = ImGui::InvisibleButton("card", size);
@@ -53,6 +52,9 @@ void draw_messages(const Ui& ui) {
       state.camera = {false, difference.column + 0.5, difference.row + 0.5, px(48)};
     }
     tooltip("Click to go to the first");
+  }
+  if (const auto id = state.selection.isolated) {
+    if (draw_card({fmt::format("Only id {} is shown. Click here for all.", *id)}, bottom)) state.selection = {};
   }
   std::erase_if(state.toasts, [&](const Toast& toast) { return draw_card(toast.message, bottom); });
 }

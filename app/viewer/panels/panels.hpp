@@ -20,6 +20,7 @@ void draw_stage_bar(const Ui& ui, bool roomy);
 void draw_adjustments(const Ui& ui, bool roomy);
 void draw_overlay_options(const Ui& ui);
 void draw_histogram(const Ui& ui, float height);
+void draw_headline(const Ui& ui);
 void draw_ladder(const Ui& ui);
 void draw_blocks(const Ui& ui);
 void draw_sweep(const Ui& ui);
@@ -28,9 +29,6 @@ void draw_source(const Ui& ui);
 void draw_transport(const Ui& ui);
 void draw_messages(const Ui& ui);
 void draw_status(const Ui& ui, const Readout& readout);
-
-// "12% faster than naive", or that the change is within the noise.
-std::string change_text(const live::Timing& timing, const Baseline& baseline);
 
 class BoxTable {
  public:

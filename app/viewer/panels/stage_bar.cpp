@@ -30,10 +30,7 @@ void draw_stages(const Ui& ui, const live::Frame& frame, float room) {
 }
 
 void draw_overlay_menu(const Ui& ui) {
-  if (button("Overlay", "Overlay", {.quiet = true})) ImGui::OpenPopup("Overlay");
-  ImGui::SetNextWindowPos(ImGui::GetItemRectMax() + px(0, 6), ImGuiCond_Always, {1, 0});
-  ImGui::SetNextWindowSize(px(310, 0));
-  if (!ImGui::BeginPopup("Overlay")) return;
+  if (!begin_menu("Overlay", "Overlay", {.quiet = true}, px(310))) return;
   draw_overlay_options(ui);
   ImGui::EndPopup();
 }

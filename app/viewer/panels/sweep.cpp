@@ -2,6 +2,7 @@
 #include "app/viewer/panels/panels.hpp"
 
 #include <fmt/core.h>
+#include <imgui_internal.h>
 #include <implot.h>
 
 #include <algorithm>
@@ -17,7 +18,7 @@ using Cell = live::Sweep::Cell;
 // Before a sweep, its empty cells.
 std::vector<Cell> cells_of(const Ui& ui) {
   const live::Sweep& sweep = ui.results.sweep;
-  if (sweep.operation == ui.state.operation && sweep.version == ui.state.settings().version) {
+  if (sweep.operation == ui.state.operation && sweep.version == ui.state.settings().version && ui.state.image && sweep.size == ui.state.image->size()) {
     return sweep.cells;
   }
   std::vector<Cell> cells;
@@ -34,6 +35,8 @@ class Axis {
     std::ranges::sort(sides_);
     sides_.erase(std::unique(sides_.begin(), sides_.end()), sides_.end());
   }
+
+  [[nodiscard]] float count() const { return static_cast<float>(sides_.size()); }
 
   [[nodiscard]] double place_of(int side) const {
     return static_cast<double>(std::ranges::find(sides_, side) - sides_.begin());
@@ -78,13 +81,16 @@ void fill_cell(const Cell& cell, const Row& box, const Range& range) {
   const double span = std::log(std::clamp(range.worst / range.best, 1.25, 4.0));
   const auto slowness =
       static_cast<float>(std::min(std::log(*cell.median_us / range.best) / span, 1.0));
-  const ImVec4 tint = ImPlot::SampleColormap(0.92F - 0.74F * slowness, ImPlotColormap_Viridis);
+  constexpr ImU32 middling = IM_COL32(58, 128, 178, 255);
+  constexpr ImU32 slowest = IM_COL32(44, 48, 84, 255);
+  const ImVec4 tint = slowness < 0.4F ? ImLerp(as_vector(color::good), as_vector(middling), slowness / 0.4F)
+                                      : ImLerp(as_vector(middling), as_vector(slowest), (slowness - 0.4F) / 0.6F);
   list.AddRectFilled(box.min, box.max, ImGui::GetColorU32(tint), px(3));
   const double value = *cell.median_us / (range.best < 500 ? 1 : 1000);
   const std::string text = fmt::format("{:.{}f}", value, value < 99.95 ? 1 : 0);
   if (width_of(text, type::tiny) > box.width() + px(2)) return;
   draw_text(centre, text,
-            {slowness < 0.5F ? color::surround : color::text, type::tiny, Align::centre});
+            {slowness < 0.3F ? color::surround : color::text, type::tiny, Align::centre});
 }
 
 // Returns the cell under the cursor.
@@ -125,7 +131,8 @@ void draw_sweep(const Ui& ui) {
   }
 
   const Cell* hovered = nullptr;
-  const float height = std::clamp(ImGui::GetContentRegionAvail().y - px(21), px(110), px(250));
+  const float tallest = px(18) + px(32) * Axis(cells, &BlockShape::height).count();
+  const float height = std::min(std::max(ImGui::GetContentRegionAvail().y - px(21), px(110)), tallest);
   ImGui::PushFont(font_of(type::tiny), type::tiny.size);
   if (ImPlot::BeginPlot("##sweep", {-1, height}, ImPlotFlags_CanvasOnly)) {
     hovered = plot_cells(cells, range, block_of(ui.state.settings()));

@@ -26,9 +26,7 @@ void draw_name() {
 }
 
 void menu(const Ui& ui, const char* label, std::initializer_list<Do> items) {
-  if (button(label, label, quiet)) ImGui::OpenPopup(label);
-  ImGui::SetNextWindowPos(ImGui::GetItemRectMax() + px(0, 6), ImGuiCond_Always, {1, 0});
-  if (!ImGui::BeginPopup(label)) return;
+  if (!begin_menu(label, label)) return;
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, px(16, 9));
   for (const Do item : items) action_menu_item(ui, item);
   ImGui::PopStyleVar();

@@ -165,6 +165,8 @@ TEST_F(Canvas, LinksAHundredThousandRowsWithTheImage) {
   auto* ids = reinterpret_cast<std::uint32_t*>(mask.pixels.data());
   for (int i = 0; i < 400 * 251; ++i) ids[i] = i < 100'000 ? i + 1 : 777;
   Driver& window = start_on(io::write_ids(scratch / "crowd.npy", mask.view()));
+  window.click("As mask");
+  window.until_shown();
   window.click(window.point_of_pixel(199, 200));
   EXPECT_TRUE(window.says("100,000 boxes"));
   EXPECT_GT(window.place_of("Row 80200").top, window.place_of("Column id").top);

@@ -114,14 +114,14 @@ TEST_F(Controls, AnIdleWindowDrawsNothing) {
 TEST_F(Controls, TheWindowAnswersWhileASlowVersionRuns) {
   Driver& window = start({.pattern = io::Pattern::noise, .size = Size{64, 64}});
   window.press("1");
-  window.state().wanted.origin.size = {5000, 4000};
+  window.state().wanted.origin.size = {4000, 3000};
   window.press("f");
-  window.until("the large image", [&] { return window.state().image->size().width == 5000; });
+  window.until("the large image", [&] { return window.state().image->size().width == 4000; });
   const auto before = window.results().frame;
   window.viewer().draw();
   window.viewer().draw();
   EXPECT_EQ(window.results().frame, before);
-  EXPECT_TRUE(window.says("5000 × 4000"));
+  EXPECT_TRUE(window.says("4000 × 3000"));
 }
 
 }  // namespace

@@ -83,7 +83,11 @@ void Driver::send(std::vector<std::string> words) {
 }
 
 void Driver::press(const std::string& keys) { send({"key", keys}); }
-void Driver::type(const std::string& text) { send({"type", "--delay", "0", "--", text}); }
+
+void Driver::paste(const std::string& text) {
+  glfwSetClipboardString(nullptr, text.c_str());
+  press("ctrl+v");
+}
 
 void Driver::move(Point to) {
   Point window;
@@ -111,7 +115,7 @@ void Driver::drag(Point from, Point to) {
 
 void Driver::open(const std::string& path) {
   press("ctrl+o");
-  type(path);
+  paste(path);
   press("Return");
 }
 

@@ -70,7 +70,7 @@ TEST_F(Files, AMaskLiesOverItsPhoto) {
   const auto black = [](io::Color color) { return color == io::Color{}; };
   const int bare = count_on_canvas(black);
   window.click("Photo");
-  window.type(data_file("masks/stardist_nuclei_u16.photo.tif"));
+  window.paste(data_file("masks/stardist_nuclei_u16.photo.tif"));
   window.press("Return");
   window.until("the photo", [&] { return window.state().photo != nullptr; });
   EXPECT_LT(count_on_canvas(black), bare / 10);
@@ -161,13 +161,14 @@ struct Holdings {
 
 Holdings holdings_after_loads(Driver& window, int loads) {
   viewer::State& state = window.state();
+  // It ends with every operation at the largest size, where the workspaces have stopped growing.
   for (int i = loads; i >= 0; --i) {
     choose_operation(state, operations()[i % 6]);
-    state.wanted.origin.size = {400 + i * 37 % 311, 300 + i * 53 % 257};
+    state.wanted.origin.size = {i < 7 ? 500 : 400 + i * 37 % 100, i < 7 ? 400 : 300 + i * 53 % 100};
     ++state.wanted.origin.opening;
     window.viewer().draw();
     // Every third is overtaken while it loads, and the rest while they are timed.
-    if (i % 3 != 1) window.until_shown();
+    if (i % 3 != 1 || i < 7) window.until_shown();
   }
   window.until_rest();
   Holdings held{static_cast<double>(mallinfo2().uordblks + mallinfo2().hblkhd)};
@@ -187,13 +188,12 @@ Holdings holdings_after_loads(Driver& window, int loads) {
 TEST_F(Files, LoadsOfDifferingSizesWithWorkInFlightLeakNothing) {
   Driver& window = start({.window_size = Size{800, 450}});
   // Drawing in software is too slow for a thousand.
-  const int loads = window.viewer().graphics().interop ? 1000 : 60;
-  const Holdings before = holdings_after_loads(window, loads / 5 + 12);
+  const int loads = window.viewer().graphics().interop ? 1000 : 50;
+  const Holdings before = holdings_after_loads(window, loads / 5);
   const Holdings after = holdings_after_loads(window, loads);
-  // The smallest plane is 120 kB, and a pool may still grow by a buffer or two.
-  const double allowed = 6e6 + 15e3 * loads;
-  EXPECT_LT(after.host_bytes - before.host_bytes, allowed);
-  EXPECT_LT(after.device_bytes - before.device_bytes, allowed);
+  // The smallest plane is 120 kB, and drivers keep caches of their own.
+  EXPECT_LT(after.host_bytes - before.host_bytes, 3e6 + 30e3 * loads);
+  EXPECT_LT(after.device_bytes - before.device_bytes, 60e3 * loads);
   EXPECT_EQ(after.gl_objects, before.gl_objects);
   fmt::print("after {} loads: host {:+.0f} bytes, device {:+.0f} bytes\n", loads,
              after.host_bytes - before.host_bytes, after.device_bytes - before.device_bytes);

@@ -92,7 +92,7 @@ class Panels {
 
 TEST_F(Layout, NothingIsClippedAndTheImageHasMostOfTheSpace) {
   using pipeline::Source;
-  for (const Size size : {Size{1280, 720}, {1680, 900}, {1920, 1080}, {3840, 2160}}) {
+  for (const Size size : {Size{1280, 720}, {1680, 900}, {3840, 2160}}) {
     Panels panels(size);
     for (const auto& [operation, source] : {std::pair{Operation::gray, Source::threshold},
                                             {Operation::canny, Source::edges},

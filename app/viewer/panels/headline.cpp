@@ -1,0 +1,71 @@
+// The chosen version's time, against the floor or the pinned baseline.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/viewer/actions.hpp"
+#include "app/viewer/panels/panels.hpp"
+
+namespace kernelscope::viewer {
+namespace {
+
+void draw_title(const Ui& ui) {
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  const float width = ImGui::GetContentRegionAvail().x;
+  ImGui::SetCursorScreenPos(
+      corner + ImVec2(width - button_width("Time again") - button_width("Pin"), -px(3)));
+  action_button(ui, Do::retime, "Time again", {.quiet = true});
+  ImGui::SameLine(0, 0);
+  action_button(ui, Do::pin, "Pin", {.quiet = true});
+  ImGui::SetCursorScreenPos(corner);
+  heading(fmt::format("{} ladder", name_of(ui.state.operation)));
+}
+
+std::string change_text(const live::Timing& timing, const Baseline& baseline) {
+  const double before = baseline.timing.median_us;
+  const double now = timing.median_us;
+  // Runs a few seconds apart differ by more than the samples within one do.
+  const double noise = std::max(timing.spread_us + baseline.timing.spread_us, 0.01 * before);
+  if (std::abs(now - before) <= noise) return "within the noise of " + baseline.label;
+  const double ratio = std::max(now, before) / std::min(now, before);
+  return fmt::format("{} {} than {}",
+                     ratio < 2 ? fmt::format("{:.0f}%", 100 * (ratio - 1)) : ratio_text(ratio),
+                     now < before ? "faster" : "slower", baseline.label);
+}
+
+}  // namespace
+
+void draw_headline(const Ui& ui) {
+  draw_title(ui);
+  const Row row = next_row(px(40));
+  const live::Timings* timings = ui.timings();
+  if (timings == nullptr) {
+    draw_text(row.from_left(), ui.results.failure.empty() ? "…" : "Failed",
+              {color::faint, type::headline});
+    return;
+  }
+  const live::Timing& timing = timings->timing;
+  const float used =
+      draw_text(row.from_left(), time_text(timing.median_us), {color::text, type::headline});
+  Ink ink{color::muted, type::small, Align::right, row.width() - used - px(8)};
+  const double gigapixels = static_cast<double>(timings->size.pixels()) / timing.median_us / 1e3;
+  std::string first = fmt::format("{:.{}f} Gpixel/s", gigapixels, gigapixels < 10 ? 2 : 0);
+  if (timings->settled && timing.samples > 1)
+    first = fmt::format("± {}  ·  {}", time_text(timing.spread_us / 2), first);
+  draw_text(row.from_right() - px(0, 9), first, ink);
+
+  const auto& baseline = ui.state.baseline;
+  std::string second;
+  if (baseline && baseline->operation == ui.state.operation && baseline->size == timings->size) {
+    second = change_text(timing, *baseline);
+    if (!second.starts_with("within")) {
+      ink.color = timing.median_us < baseline->timing.median_us ? color::good : color::warning;
+    }
+  } else if (const auto floor = ui.floor_us(); floor && version_of(timings->settings).on_gpu()) {
+    second = ratio_text(timing.median_us / *floor) + " the floor";
+  }
+  draw_text(row.from_right() + px(0, 9), second, ink);
+}
+
+}  // namespace kernelscope::viewer
