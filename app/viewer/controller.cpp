@@ -197,7 +197,8 @@ void Controller::play() {
   const auto interval =
       std::chrono::duration_cast<Clock::duration>(Seconds(1 / state_.image->frame_rate));
   // No frame is skipped, so a slow version plays slowly and does not race to catch up.
-  next_frame_due_ = now_ - next_frame_due_ < interval ? next_frame_due_ + interval : now_ + interval;
+  next_frame_due_ =
+      now_ - next_frame_due_ < interval ? next_frame_due_ + interval : now_ + interval;
 }
 
 std::optional<double> Controller::seconds_to_wait() const {

@@ -56,7 +56,8 @@ float draw_text(ImVec2 at, std::string_view text, const Ink& ink) {
 
 void draw_wrapped(ImVec2 corner, std::string_view text, const Ink& ink) {
   if (text.empty()) return;
-  ImGui::GetWindowDrawList()->AddText(font_of(ink.type), size_of(ink.type), corner, ink.color, text.data(), text.data() + text.size(), ink.max_width);
+  ImGui::GetWindowDrawList()->AddText(font_of(ink.type), size_of(ink.type), corner, ink.color,
+                                      text.data(), text.data() + text.size(), ink.max_width);
   if (Transcript* record = transcript()) record->texts.emplace_back(text);
 }
 

@@ -74,7 +74,8 @@ void region(const char* name, ImVec2 min, ImVec2 max, ImVec2 padding,
             const std::function<void()>& contents, ImGuiWindowFlags flags = 0);
 
 // A button, and the menu that drops from it. Call ImGui::EndPopup() if it returns true.
-bool begin_menu(const char* name, std::string_view label, const ButtonLook& look = {.quiet = true}, float width = 0);
+bool begin_menu(const char* name, std::string_view label, const ButtonLook& look = {.quiet = true},
+                float width = 0);
 
 // A modal sheet that is shown for as long as it is called. False once it has been dismissed.
 bool sheet(const char* title, ImVec2 size, const std::function<bool()>& contents);

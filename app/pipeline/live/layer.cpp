@@ -21,8 +21,7 @@ Layer make_layer(const Raster& raster, std::shared_ptr<const void> owner) {
 
 std::shared_ptr<RasterStore> LayerPool::take(Memory memory) {
   auto& stores = memory == Memory::host ? host_ : device_;
-  const auto unused =
-      std::ranges::find_if(stores, is_unused);
+  const auto unused = std::ranges::find_if(stores, is_unused);
   if (unused != stores.end()) {
     std::atomic_thread_fence(std::memory_order_acquire);  // after its last reader
     return *unused;

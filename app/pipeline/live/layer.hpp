@@ -26,7 +26,7 @@ class LayerPool {
   // Queues a copy. Wait for the stream before sharing it.
   Layer copy_of(const Raster& source, Stream stream);
 
- // Frees what nobody holds.
+  // Frees what nobody holds.
   void trim();
 
  private:

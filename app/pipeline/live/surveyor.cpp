@@ -90,7 +90,8 @@ void Surveyor::take_up(const Request& request) {
       ladder_.size == request.image->size() && ladder_.operation == settings.operation;
   if (!same_question(request, request_)) expected_.reset();
   const std::size_t floor_bytes = pipeline::floor_bytes(settings, *request.image->pixels);
-  if (floor_bytes != ladder_.floor_bytes || request.retimings != request_.retimings) ladder_.floor.reset();
+  if (floor_bytes != ladder_.floor_bytes || request.retimings != request_.retimings)
+    ladder_.floor.reset();
   ladder_.floor_bytes = floor_bytes;
 
   std::vector<Rung> rungs;
@@ -160,7 +161,7 @@ void Surveyor::sweep() {
 void Surveyor::time_floor() {
   if (ladder_.floor || stop_.stop_requested()) return;
   ladder_.floor = bench_.meter().measure_floor(request_.settings, method(50ms));
-  
+
   if (stop_.stop_requested()) ladder_.floor.reset();  // it shared the GPU with the next frame
   publish_ladder();
 }

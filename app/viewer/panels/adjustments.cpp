@@ -65,7 +65,8 @@ void draw_connectivity(LabelParams& label) {
 
 void draw_id_colors(io::ReadOptions& reading) {
   int choice = static_cast<int>(reading.ids);
-  if (choice_field("Colour ids", {"Guess", "RGB", "Level"}, choice)) reading.ids = static_cast<io::IdColors>(choice);
+  if (choice_field("Colour ids", {"Guess", "RGB", "Level"}, choice))
+    reading.ids = static_cast<io::IdColors>(choice);
 }
 
 void draw_background(BoxesParams& boxes) {

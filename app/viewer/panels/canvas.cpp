@@ -84,9 +84,10 @@ void draw_wipe(const Ui& ui, const Row& canvas, float divide) {
   list.AddRectFilled(middle - px(5, 18), middle + px(5, 18), color::text, px(5));
 
   const live::Frame& frame = *ui.results.frame;
-  
+
   const float y = canvas.min.y + px(22);
-  draw_chip({divide + px(12), y}, fmt::format(" {} ", title_of(shown_stage(ui.state, frame))), {}, color::raised);
+  draw_chip({divide + px(12), y}, fmt::format(" {} ", title_of(shown_stage(ui.state, frame))), {},
+            color::raised);
   const std::string left = std::string(title_of(wiped_stage(ui.state, frame))) + "  ▼";
   ImGui::SetCursorScreenPos(
       {divide - px(12) - button_width(left), y - ImGui::GetFrameHeight() / 2});

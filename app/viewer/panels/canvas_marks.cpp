@@ -57,8 +57,8 @@ ImRect tag_of(const Placement& place, const Box& box) {
 
 void draw_tag(const Placement& place, const Box& box) {
   const io::Color tint = io::id_color(box.id);
-  draw_chip(tag_of(place, box).Min + px(0, 8), std::to_string(box.id), {color::surround, type::caption},
-            IM_COL32(tint.r, tint.g, tint.b, 255));
+  draw_chip(tag_of(place, box).Min + px(0, 8), std::to_string(box.id),
+            {color::surround, type::caption}, IM_COL32(tint.r, tint.g, tint.b, 255));
 }
 
 }  // namespace
@@ -103,7 +103,8 @@ void draw_box_tags(const Ui& ui, const Placement& place) {
     const Row seen = frame_of(place, box);
     if (!ImGui::IsRectVisible(seen.min, seen.max)) continue;
     const ImRect tag = tag_of(place, box);
-    if (std::ranges::any_of(tags, [&](const ImRect& other) { return tag.Overlaps(other); })) continue;
+    if (std::ranges::any_of(tags, [&](const ImRect& other) { return tag.Overlaps(other); }))
+      continue;
     tags.push_back(tag);
     draw_tag(place, box);
   }

@@ -64,17 +64,27 @@ struct RowLayout {
   float sentence_height;  // of the longest, so that nothing moves
   bool has_sentence;      // with less room, one sentence is told under all the rows
 
-  [[nodiscard]] float height() const { return line_height + (has_sentence ? sentence_height + px(4) : 0); }
+  [[nodiscard]] float height() const {
+    return line_height + (has_sentence ? sentence_height + px(4) : 0);
+  }
 };
 
 RowLayout lay_out_rows(const std::vector<Bar>& bars) {
   const float width = ImGui::GetContentRegionAvail().x;
-  RowLayout layout{.name = px(21), .bars = px(89), .bars_end = width - px(128), .time = width - px(70),
-                   .speed_up = width - px(23), .line_height = px(25), .sentence_width = width - px(25),
-                   .sentence_height = 0, .has_sentence = true};
+  RowLayout layout{.name = px(21),
+                   .bars = px(89),
+                   .bars_end = width - px(128),
+                   .time = width - px(70),
+                   .speed_up = width - px(23),
+                   .line_height = px(25),
+                   .sentence_width = width - px(25),
+                   .sentence_height = 0,
+                   .has_sentence = true};
   for (const Bar& bar : bars) {
     layout.bars = std::max(layout.bars, px(29) + std::min(width_of(bar.version->name), px(120)));
-    layout.sentence_height = std::max(layout.sentence_height, height_of(bar.version->summary, type::small, layout.sentence_width));
+    layout.sentence_height =
+        std::max(layout.sentence_height,
+                 height_of(bar.version->summary, type::small, layout.sentence_width));
   }
   const float room = ImGui::GetWindowHeight() - px(510);
   layout.has_sentence = layout.height() * static_cast<float>(bars.size()) < room;
@@ -82,7 +92,8 @@ RowLayout lay_out_rows(const std::vector<Bar>& bars) {
   return layout;
 }
 
-void draw_rung(const Ui& ui, const Bar& bar, std::size_t index, const RowLayout& layout, std::optional<double> unit_us) {
+void draw_rung(const Ui& ui, const Bar& bar, std::size_t index, const RowLayout& layout,
+               std::optional<double> unit_us) {
   const Row row{last_item().min, {last_item().max.x, last_item().min.y + layout.line_height}};
   const bool usable = can_run(ui.state, *bar.version);
   if (index < 10) {
@@ -90,7 +101,8 @@ void draw_rung(const Ui& ui, const Bar& bar, std::size_t index, const RowLayout&
               {bar.chosen ? color::muted : color::faint, type::tiny, Align::centre});
   }
   draw_text(row.from_left(layout.name), bar.version->name,
-            {usable ? color::text : color::faint, type::body, Align::left, layout.bars - layout.name - px(4)});
+            {usable ? color::text : color::faint, type::body, Align::left,
+             layout.bars - layout.name - px(4)});
   if (!usable) {
     draw_text(row.from_right(px(8)), "needs a GPU", {color::faint, type::small, Align::right});
   }
@@ -105,25 +117,30 @@ void draw_rung(const Ui& ui, const Bar& bar, std::size_t index, const RowLayout&
   draw_mark(bar.rung, row.from_right(px(12)));
   if (layout.has_sentence) {
     draw_wrapped({row.min.x + layout.name, row.max.y - px(2)}, bar.version->summary,
-                 {bar.chosen ? color::text : (usable ? color::muted : color::faint), type::small, Align::left, layout.sentence_width});
+                 {bar.chosen ? color::text : (usable ? color::muted : color::faint), type::small,
+                  Align::left, layout.sentence_width});
   }
 }
 
 double log_time(const live::Timing& timing) { return std::log10(std::max(timing.median_us, 0.01)); }
 
 // The vertical axis is in the window's units. Returns where the floor is.
-std::optional<float> plot_bars(const std::vector<Bar>& bars, std::optional<double> floor, const RowLayout& layout) {
+std::optional<float> plot_bars(const std::vector<Bar>& bars, std::optional<double> floor,
+                               const RowLayout& layout) {
   std::vector<double> logs;
   for (const Bar& bar : bars) {
     if (bar.rung.timing) logs.push_back(log_time(*bar.rung.timing));
   }
   if (floor) logs.push_back(std::log10(*floor));
-  const ImVec2 size{layout.bars_end - layout.bars, layout.height() * static_cast<float>(bars.size())};
+  const ImVec2 size{layout.bars_end - layout.bars,
+                    layout.height() * static_cast<float>(bars.size())};
   if (logs.empty()) return {};
-  if (!ImPlot::BeginPlot("##ladder", size, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs)) return {};
+  if (!ImPlot::BeginPlot("##ladder", size, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs))
+    return {};
   const auto [least, most] = std::ranges::minmax(logs);
   const double start = least - std::max(0.3, 0.12 * (most - least));
-  ImPlot::SetupAxes(nullptr, nullptr, ImPlotAxisFlags_NoDecorations, ImPlotAxisFlags_NoDecorations | ImPlotAxisFlags_Invert);
+  ImPlot::SetupAxes(nullptr, nullptr, ImPlotAxisFlags_NoDecorations,
+                    ImPlotAxisFlags_NoDecorations | ImPlotAxisFlags_Invert);
   ImPlot::SetupAxesLimits(0, most - start, 0, size.y, ImPlotCond_Always);
   const double floor_at = floor ? std::log10(*floor) - start : 0;
   for (std::size_t i = 0; i < bars.size(); ++i) {
@@ -139,7 +156,8 @@ std::optional<float> plot_bars(const std::vector<Bar>& bars, std::optional<doubl
     if (!floor) continue;
     const double reach = layout.has_sentence ? px(8) : layout.line_height / 2;
     ImPlot::SetNextLineStyle(as_vector(color::warning), px(1));
-    ImPlot::PlotLine("##floor", std::array{floor_at, floor_at}.data(), std::array{middle - reach, middle + reach}.data(), 2);
+    ImPlot::PlotLine("##floor", std::array{floor_at, floor_at}.data(),
+                     std::array{middle - reach, middle + reach}.data(), 2);
   }
   const float floor_x = ImPlot::PlotToPixels(floor_at, 0).x;
   ImPlot::EndPlot();
@@ -148,12 +166,15 @@ std::optional<float> plot_bars(const std::vector<Bar>& bars, std::optional<doubl
 
 void draw_legend(const Ui& ui, std::optional<float> floor_x, std::string_view unit) {
   const Row legend = next_row(px(18));
-  tooltip("The floor is the time that this GPU takes just to copy as many bytes as the operation "
-          "must read and write.");
+  tooltip(
+      "The floor is the time that this GPU takes just to copy as many bytes as the operation "
+      "must read and write.");
   if (const auto floor = ui.floor_us(); floor && floor_x) {
-    draw_text({*floor_x, legend.from_left().y}, "floor " + time_text(*floor), {color::warning, type::tiny, Align::centre});
+    draw_text({*floor_x, legend.from_left().y}, "floor " + time_text(*floor),
+              {color::warning, type::tiny, Align::centre});
   }
-  draw_text(legend.from_right(px(4)), fmt::format("log scale  ·  × over {}", unit), {color::faint, type::tiny, Align::right});
+  draw_text(legend.from_right(px(4)), fmt::format("log scale  ·  × over {}", unit),
+            {color::faint, type::tiny, Align::right});
 }
 
 }  // namespace
@@ -172,7 +193,8 @@ void draw_ladder(const Ui& ui) {
   for (std::size_t i = 0; i < bars.size(); ++i) {
     const Bar& bar = bars[i];
     ImGui::SetCursorScreenPos(corner + ImVec2(0, layout.height() * static_cast<float>(i)));
-    if (clickable_row(bar.version->name, layout.height(), bar.chosen)) pick_version(ui, *bar.version);
+    if (clickable_row(bar.version->name, layout.height(), bar.chosen))
+      pick_version(ui, *bar.version);
     if (ImGui::IsItemHovered()) told = &bar;
     draw_rung(ui, bar, i, layout, unit_us);
     tooltip(explanation(ui, bar));
@@ -184,7 +206,9 @@ void draw_ladder(const Ui& ui) {
   draw_legend(ui, floor_x, unit);
   if (!layout.has_sentence) {
     const Row row = next_row(layout.sentence_height);
-    draw_wrapped(row.min, told->version->summary, {told->chosen ? color::text : color::muted, type::small, Align::left, row.width()});
+    draw_wrapped(
+        row.min, told->version->summary,
+        {told->chosen ? color::text : color::muted, type::small, Align::left, row.width()});
   }
   paragraph(capitalised(ui.state.machine.gpu_problem), color::warning);
 }

@@ -54,7 +54,8 @@ void draw_messages(const Ui& ui) {
     tooltip("Click to go to the first");
   }
   if (const auto id = state.selection.isolated) {
-    if (draw_card({fmt::format("Only id {} is shown. Click here for all.", *id)}, bottom)) state.selection = {};
+    if (draw_card({fmt::format("Only id {} is shown. Click here for all.", *id)}, bottom))
+      state.selection = {};
   }
   std::erase_if(state.toasts, [&](const Toast& toast) { return draw_card(toast.message, bottom); });
 }

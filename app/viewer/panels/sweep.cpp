@@ -18,7 +18,8 @@ using Cell = live::Sweep::Cell;
 // Before a sweep, its empty cells.
 std::vector<Cell> cells_of(const Ui& ui) {
   const live::Sweep& sweep = ui.results.sweep;
-  if (sweep.operation == ui.state.operation && sweep.version == ui.state.settings().version && ui.state.image && sweep.size == ui.state.image->size()) {
+  if (sweep.operation == ui.state.operation && sweep.version == ui.state.settings().version &&
+      ui.state.image && sweep.size == ui.state.image->size()) {
     return sweep.cells;
   }
   std::vector<Cell> cells;
@@ -83,8 +84,9 @@ void fill_cell(const Cell& cell, const Row& box, const Range& range) {
       static_cast<float>(std::min(std::log(*cell.median_us / range.best) / span, 1.0));
   constexpr ImU32 middling = IM_COL32(58, 128, 178, 255);
   constexpr ImU32 slowest = IM_COL32(44, 48, 84, 255);
-  const ImVec4 tint = slowness < 0.4F ? ImLerp(as_vector(color::good), as_vector(middling), slowness / 0.4F)
-                                      : ImLerp(as_vector(middling), as_vector(slowest), (slowness - 0.4F) / 0.6F);
+  const ImVec4 tint =
+      slowness < 0.4F ? ImLerp(as_vector(color::good), as_vector(middling), slowness / 0.4F)
+                      : ImLerp(as_vector(middling), as_vector(slowest), (slowness - 0.4F) / 0.6F);
   list.AddRectFilled(box.min, box.max, ImGui::GetColorU32(tint), px(3));
   const double value = *cell.median_us / (range.best < 500 ? 1 : 1000);
   const std::string text = fmt::format("{:.{}f}", value, value < 99.95 ? 1 : 0);
@@ -132,7 +134,8 @@ void draw_sweep(const Ui& ui) {
 
   const Cell* hovered = nullptr;
   const float tallest = px(18) + px(32) * Axis(cells, &BlockShape::height).count();
-  const float height = std::min(std::max(ImGui::GetContentRegionAvail().y - px(21), px(110)), tallest);
+  const float height =
+      std::min(std::max(ImGui::GetContentRegionAvail().y - px(21), px(110)), tallest);
   ImGui::PushFont(font_of(type::tiny), type::tiny.size);
   if (ImPlot::BeginPlot("##sweep", {-1, height}, ImPlotFlags_CanvasOnly)) {
     hovered = plot_cells(cells, range, block_of(ui.state.settings()));

@@ -84,9 +84,10 @@ void Driver::send(std::vector<std::string> words) {
 
 void Driver::press(const std::string& keys) { send({"key", keys}); }
 
-void Driver::paste(const std::string& text) {
-  glfwSetClipboardString(nullptr, text.c_str());
+void Driver::enter_path(const std::string& path) {
+  glfwSetClipboardString(nullptr, std::filesystem::absolute(path).c_str());
   press("ctrl+v");
+  press("Return");
 }
 
 void Driver::move(Point to) {
@@ -115,8 +116,7 @@ void Driver::drag(Point from, Point to) {
 
 void Driver::open(const std::string& path) {
   press("ctrl+o");
-  paste(path);
-  press("Return");
+  enter_path(path);
 }
 
 viewer::Transcript::Place Driver::place_of(const std::string& control) {

@@ -45,7 +45,8 @@ class Driver {
 
   // `keys` is in xdotool's words, such as "ctrl+shift+s".
   void press(const std::string& keys);
-  void paste(const std::string& text);
+  // Into the file dialog.
+  void enter_path(const std::string& path);
   void move(Point to);
   void click(Point at, int button = 1, int times = 1);
   void click(const std::string& control) { click(point_in(control)); }

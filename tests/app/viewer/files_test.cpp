@@ -70,8 +70,7 @@ TEST_F(Files, AMaskLiesOverItsPhoto) {
   const auto black = [](io::Color color) { return color == io::Color{}; };
   const int bare = count_on_canvas(black);
   window.click("Photo");
-  window.paste(data_file("masks/stardist_nuclei_u16.photo.tif"));
-  window.press("Return");
+  window.enter_path(data_file("masks/stardist_nuclei_u16.photo.tif"));
   window.until("the photo", [&] { return window.state().photo != nullptr; });
   EXPECT_LT(count_on_canvas(black), bare / 10);
 }
