@@ -1,7 +1,7 @@
 // Throwing a cause where the file's name is unknown, and adding the name further up.
 #pragma once
 
-#include <fmt/base.h>
+#include <fmt/format.h>
 
 #include <new>
 #include <string>
