@@ -6,7 +6,9 @@
 namespace kernelscope::io {
 namespace {
 
-constexpr std::size_t alignment = 64;  // a cache line, and the widest vector
+// No more than malloc gives anyway: over-aligned blocks, taken and freed for every file, fragment
+// glibc's heap, and a long batch then grows by tens of kilobytes a frame.
+constexpr std::size_t alignment = alignof(std::max_align_t);
 
 }  // namespace
 
