@@ -95,7 +95,7 @@ __device__ uint4 sum_along_row(const Pairs& sums, const Weights<radius>& weights
 }
 
 template <int radius>
-__global__ void __launch_bounds__(max_strip_warps* warp_size)
+__global__ void __launch_bounds__(threads_in(max_strip_warps))
     walk_strips(Plane<const u8> gray, Plane<u8> blurred, Weights<radius> weights, int rows) {
   const Strip strip = stage_strip<reflect>(gray, rows, radius);
   const auto blur = [&](auto window) {

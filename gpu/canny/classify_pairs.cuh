@@ -6,6 +6,7 @@
 #pragma once
 
 #include "gpu/canny/job.hpp"
+#include "gpu/canny/port_hysteresis.cuh"
 #include "gpu/sobel/gradient_pairs.cuh"
 
 namespace kernelscope::detail::canny {
@@ -86,9 +87,6 @@ __device__ inline DirectionMasks direction_masks(half2 dx, half2 dy) {
   return {__hgt2_mask(__hfma2(run, coarse_tangent, -rise), excess),
           __hlt2_mask(__hfma2(run, coarse_tangent, -rise_past_two), excess), opposite_signs};
 }
-
-// A lane's verdicts on 16 pixels: the low half marks the strong ones, and the high half the weak.
-using Verdicts = u32;
 
 // Walks down a strip, one row behind the gradient.
 template <class Norm>

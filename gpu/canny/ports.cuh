@@ -66,13 +66,6 @@ struct Neighbourhood {
   u32 diagonal;    // the same for the facing row
 };
 
-__device__ inline u32 widened(u32 line) { return line | line << 1 | line >> 1; }
-
-// A lane holds a row.
-__device__ inline u32 heightened(u32 row) {
-  return row | __shfl_up_sync(all_lanes, row, 1) | __shfl_down_sync(all_lanes, row, 1);
-}
-
 // The pixels of this lane's row that touch one across a seam. Corners are left to their nodes.
 __device__ inline u32 touched_from_outside(Neighbourhood pixels) {
   const bool on_rim = thread_column() == 0 || thread_column() == tile_side - 1;

@@ -1,7 +1,6 @@
 // Otsu's threshold on the GPU: a histogram, then the choice.
 #include "gpu/label/threshold.cuh"
 
-#include "gpu/label/otsu.hpp"
 #include "gpu/runtime/vectors.cuh"
 
 namespace kernelscope::detail::label {
@@ -14,7 +13,6 @@ __global__ void count_levels(Plane<const u8> gray, u32* histogram) {
   __shared__ u32 counts[gray_levels];
   counts[thread_rank()] = 0;
   __syncthreads();
-  wait_for_previous_kernel();
 
   const int x = grid_column() * vector_bytes;
   const int top = grid_row() * rows_per_thread;
@@ -38,7 +36,7 @@ __global__ void count_levels(Plane<const u8> gray, u32* histogram) {
 
 // A thread a level. Rounding decides ties, so the running mean must be taken in the reference's
 // order, by one thread; the variances and their maximum need not be.
-__global__ void choose_threshold(u32* histogram, double per_pixel, LabelSummary* summary) {
+__global__ void choose_threshold(const u32* histogram, double per_pixel, LabelSummary* summary) {
   __shared__ double shares[gray_levels];
   __shared__ double dark_shares[gray_levels];
   __shared__ double dark_means[gray_levels];
@@ -53,7 +51,6 @@ __global__ void choose_threshold(u32* histogram, double per_pixel, LabelSummary*
   __syncthreads();
   wait_for_previous_kernel();
   const u32 count = histogram[level];
-  histogram[level] = 0;
   shares[level] = rounded_product(count, per_pixel);
   __syncthreads();
 
@@ -85,10 +82,10 @@ __global__ void choose_threshold(u32* histogram, double per_pixel, LabelSummary*
 
 void Otsu::run(const Job& job, const Context& context) const {
   if (!job.params.otsu) return;
+  context.clear(histogram, gray_levels * sizeof(u32));
   const Size tile{histogram_block.width * vector_bytes, histogram_block.height * rows_per_thread};
-  context.launch("histogram", count_levels,
-                 starting_early(tile_grid(context.image, histogram_block, tile)), job.gray,
-                 histogram);
+  context.launch("histogram", count_levels, tile_grid(context.image, histogram_block, tile),
+                 job.gray, histogram);
   context.launch("otsu", choose_threshold, starting_early(linear_grid(gray_levels, gray_levels)),
                  histogram, 1.0 / static_cast<double>(context.image.pixels()), job.summary);
 }

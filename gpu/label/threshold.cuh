@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/label/job.hpp"
+#include "gpu/label/otsu.hpp"
 #include "gpu/runtime/kernel.cuh"
 
 namespace kernelscope::detail::label {
@@ -15,8 +16,7 @@ __device__ inline bool is_foreground(const Job& job, int x, int y) {
 }
 
 struct Otsu {
-  // Zero between calls, so it must come first in its workspace.
-  explicit Otsu(Arena& arena) : histogram(arena.take<u32>(256)) {}
+  explicit Otsu(Arena& arena) : histogram(arena.take<u32>(gray_levels)) {}
 
   // If the job asks for it, leaves Otsu's threshold in its summary. The stages are "histogram"
   // and "otsu".

@@ -29,7 +29,7 @@ struct Scratch {
         forest{arena.take<u32>(tiles.words() * max_runs)} {}
 
   Otsu otsu;
-  u32* arrivals;
+  u32* arrivals;  // zero between calls, so it comes before all that depends on the size
   BitTiles tiles;
   u32* pixels;
   u32* roots;              // a bit for each run of a word that is a root
@@ -55,7 +55,7 @@ __device__ u32 threshold_bits(const Vectors<2>& bytes, int threshold) {
   return bits;
 }
 
-__global__ void __launch_bounds__(max_warps* warp_size) plant(Job job, Scratch scratch) {
+__global__ void __launch_bounds__(threads_in(max_warps)) plant(Job job, Scratch scratch) {
   const auto [column, band] = tile_of_warp();
   wait_for_previous_kernel();
   if (!scratch.tiles.contains(column, band)) return;
@@ -84,7 +84,7 @@ struct RasterOrder {
   }
 };
 
-__global__ void __launch_bounds__(max_warps* warp_size) join(Scratch scratch, bool diagonals) {
+__global__ void __launch_bounds__(threads_in(max_warps)) join(Scratch scratch, bool diagonals) {
   wait_for_previous_kernel();
   visit_seam_contacts(scratch.tiles, scratch.pixels, diagonals, [&](u32 a, u32 b) {
     const RasterOrder order{static_cast<u32>(scratch.tiles.columns)};
@@ -95,7 +95,7 @@ __global__ void __launch_bounds__(max_warps* warp_size) join(Scratch scratch, bo
 }
 
 // A block a band: a lane takes a row, and a warp a stretch of its tiles.
-__global__ void __launch_bounds__(rank_warps* warp_size) rank(Job job, Scratch scratch) {
+__global__ void __launch_bounds__(threads_in(rank_warps)) rank(Job job, Scratch scratch) {
   __shared__ u32 stretch_counts[rank_warps][tile_side];
   const int band = block_column();
   const int row = thread_column();
@@ -160,7 +160,7 @@ __device__ void number_runs(u32 tile, int row, int runs, const Scratch& scratch,
   }
 }
 
-__global__ void __launch_bounds__(max_warps* warp_size) write(Plane<u32> labels, Scratch scratch) {
+__global__ void __launch_bounds__(threads_in(max_warps)) write(Plane<u32> labels, Scratch scratch) {
   const auto [column, band] = tile_of_warp();
   wait_for_previous_kernel();
   if (!scratch.tiles.contains(column, band)) return;
@@ -175,12 +175,12 @@ __global__ void __launch_bounds__(max_warps* warp_size) write(Plane<u32> labels,
 
   const int x = column * tile_side + i;
   const int rows = x < labels.width ? labels.height - band * tile_side : 0;
-  u32* to = labels.row(band * tile_side) + x;
+  auto* to = reinterpret_cast<u8*>(&labels(x, band * tile_side));
 #pragma unroll 8
-  for (int row = 0; row < tile_side; ++row, to += labels.pitch / sizeof(u32)) {
+  for (int row = 0; row < tile_side; ++row, to += labels.pitch) {
     const u32 bits = run_labels.at[row][0];
     const u32 label = (bits >> i & 1) != 0 ? run_labels.at[row][1 + run_at(bits, i)] : 0;
-    if (row < rows) *to = label;
+    if (row < rows) *reinterpret_cast<u32*>(to) = label;
   }
 }
 

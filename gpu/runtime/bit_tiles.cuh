@@ -43,4 +43,20 @@ __device__ inline u32 run_starts(u32 bits) { return bits & ~(bits << 1); }
 // Which run, counted from 0, was the last to start at or before x.
 __device__ inline int run_at(u32 bits, int x) { return __popc(run_starts(bits) << (31 - x)) - 1; }
 
+__device__ inline u32 widened(u32 line) { return line | line << 1 | line >> 1; }
+
+__device__ inline u32 heightened(u32 row) {
+  return row | __shfl_up_sync(all_lanes, row, 1) | __shfl_down_sync(all_lanes, row, 1);
+}
+
+// Grows `reached` through `allowed` until it stops.
+__device__ inline u32 flood(u32 reached, u32 allowed) {
+  const auto grow = [allowed](u32 bits) { return widened(heightened(bits)) & allowed; };
+  while (true) {
+    const u32 once = grow(reached);
+    reached = grow(once);
+    if (!any_lane(reached != once)) return reached;
+  }
+}
+
 }  // namespace kernelscope::detail

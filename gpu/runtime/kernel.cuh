@@ -10,6 +10,8 @@ namespace kernelscope::detail {
 constexpr int warp_size = 32;
 constexpr u32 all_lanes = 0xffffffff;
 
+constexpr int threads_in(int warps) { return warps * warp_size; }
+
 __device__ inline int block_column() { return static_cast<int>(blockIdx.x); }
 // A grid has at most 65,535 rows, so taller ones continue in z.
 __device__ inline int block_row() { return static_cast<int>(blockIdx.z * gridDim.y + blockIdx.y); }
@@ -47,7 +49,7 @@ constexpr BlockRule stacked_warps(int preferred_warps, int max_warps) {
   return {.preferred = {warp_size, preferred_warps},
           .width_step = warp_size,
           .max_width = warp_size,
-          .max_threads = max_warps * warp_size};
+          .max_threads = threads_in(max_warps)};
 }
 
 inline Grid starting_early(Grid grid) {

@@ -48,9 +48,8 @@ struct KernelFacts {
 
 KernelFacts kernel_facts(const Launch& launch);
 
-// Told of every launch of the operators that it watches. Throwing from before() cancels a
-// version that synchronises; throw at no other's later launches, which leave its workspace
-// ready for the next call.
+// Told of every launch of the operators that it watches. Throwing from before() cancels a version
+// that synchronises. Let the others finish: their last launch may ready the workspace for the next.
 class LaunchObserver {
  public:
   virtual ~LaunchObserver() = default;

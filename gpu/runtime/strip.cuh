@@ -62,16 +62,20 @@ struct Strip {
   }
 };
 
-// Starts a copy that passes through no register, and does not wait for it.
-__device__ inline void copy_to_shared(uint4* to, const u8* aligned, int available) {
+// Starts a copy that passes through no register, and does not wait for it. It reads no more than
+// `available` bytes, but compute-sanitizer counts all 16, so the image's end is loaded plainly.
+__device__ inline void copy_to_shared(uint4* to, const u8* aligned, int available,
+                                      [[maybe_unused]] const u8* image_end) {
 #if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
-                   static_cast<u32>(__cvta_generic_to_shared(to))),
-               "l"(__cvta_generic_to_global(aligned)), "r"(min(available, vector_bytes))
-               : "memory");
-#else
-  *to = load_vector_start(aligned, available);
+  if (available >= vector_bytes || aligned + vector_bytes <= image_end) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
+                     static_cast<u32>(__cvta_generic_to_shared(to))),
+                 "l"(__cvta_generic_to_global(aligned)), "r"(min(available, vector_bytes))
+                 : "memory");
+    return;
+  }
 #endif
+  *to = load_ragged<1>(aligned, available).get();
 }
 
 __device__ inline void wait_for_copies() {
@@ -107,9 +111,10 @@ __device__ void stage_rows(Plane<const u8> image, int x, int first_row, int rows
     each_staged_row<border>(image, x, first_row, rows, visit);
   };
   const int available = x < 0 ? -vector_bytes : image.width - x;
+  const u8* const end = image.row(image.height - 1) + image.width;
   if (has_aligned_rows(image)) {
     if (available > 0)
-      each_row([&](uint4* to, const u8* from) { copy_to_shared(to, from, available); });
+      each_row([&](uint4* to, const u8* from) { copy_to_shared(to, from, available, end); });
     wait_for_copies();
     return;
   }
@@ -117,10 +122,10 @@ __device__ void stage_rows(Plane<const u8> image, int x, int first_row, int rows
   // Copies must be aligned, so the rows arrive shifted, and are then shifted back in place.
   each_row([&](uint4* to, const u8* from) {
     const int skip = misalignment(from);
-    if (available + skip > 0) copy_to_shared(to, from - skip, available + skip);
+    if (available + skip > 0) copy_to_shared(to, from - skip, available + skip, end);
     const int spilled = available + skip - vector_bytes;
     if (thread_column() == warp_size - 1 && spilled > 0) {
-      copy_to_shared(to + 1, from - skip + vector_bytes, spilled);
+      copy_to_shared(to + 1, from - skip + vector_bytes, spilled, end);
     }
   });
   wait_for_copies();

@@ -32,7 +32,7 @@ __device__ uint4 lengths(const GradientRow& gradient) {
   return {word(0), word(4), word(8), word(12)};
 }
 
-__global__ void __launch_bounds__(max_strip_warps* warp_size) walk_strips(Job job, int rows) {
+__global__ void __launch_bounds__(threads_in(max_strip_warps)) walk_strips(Job job, int rows) {
   const Strip strip = stage_strip<reflect>(job.gray, rows, 1);
   GradientWalker walker(strip, 0);
   strip.write<2>(job.magnitude,
