@@ -15,7 +15,7 @@ set_target_properties(loaded_by_name PROPERTIES IMPORTED_LOCATION ${sdl3} IMPORT
 install(IMPORTED_RUNTIME_ARTIFACTS loaded_by_name RUNTIME_DEPENDENCY_SET libraries
   DESTINATION ${private_libraries} COMPONENT program)
 
-# A host with no display may lack libOpenGL, and the commands must start there too.
+# OpenGL's dispatcher and X11 come along, so that the commands start on a host with no display.
 install(RUNTIME_DEPENDENCY_SET libraries
   DESTINATION ${private_libraries} COMPONENT program
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|mvec|dl|rt|pthread|resolv|util)\\.so")
