@@ -65,7 +65,7 @@ void FileBrowser::enter(const std::string& folder) {
 }
 
 std::optional<std::string> FileBrowser::follow(const std::string& path) {
-  const std::string whole = (fs::path(folder_) / path).string();
+  std::string whole = (fs::path(folder_) / path).string();
   std::error_code error;
   if (!fs::is_directory(whole, error)) return whole;
   enter(whole);
