@@ -2,7 +2,8 @@
 //
 // A Gaussian is the product of a column and a row, so the block sums down each column of its tile
 // once, and its threads then share those sums: 2 x size taps a pixel instead of size x size. The
-// column sums are kept whole, in 16 bits, so the result is the same to the bit.
+// column sums are kept whole, in 16 bits, so the result is the same to the bit. The second barrier
+// and the halo's sums cost more than that saves at size 5; it wins at larger sizes.
 #include "gpu/blur/radius.hpp"
 #include "gpu/runtime/tile.cuh"
 

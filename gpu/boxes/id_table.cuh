@@ -30,16 +30,21 @@ struct IdTable {
         slots(std::bit_ceil(std::max(2 * capacity, 1024U))),
         used_count(arena.take<u32>(1)),
         arrivals(arena.take<u32>(1)),
-        keys(arena.take<u64>(slots)),
+        keys(arena.take<u64>(layout == Layout::sectors ? 0 : slots)),
         used_slots(arena.take<u32>(slots)),
         bounds{arena.take<u32>(std::size_t{slots} * BoundsTable<layout>::words_per_slot), slots} {}
+
+  // A sector has room for the key in its padding, so one read from the L2 cache brings both.
+  [[nodiscard]] __device__ u64& key_at(u32 slot) const {
+    return layout == Layout::sectors ? reinterpret_cast<u64&>(bounds.field(slot, 6)) : keys[slot];
+  }
 
   __device__ void vote(u32 id, const Bounds& part) const {
     const u64 key = key_of(id);
     for (u32 probe = id;; probe += probe_step(id)) {
       const u32 slot = probe & (slots - 1);
-      u64 found = __ldcg(&keys[slot]);
-      if (found == 0) found = atomicCAS(&keys[slot], 0, key);
+      u64 found = key_at(slot);  // may be a stale 0, which the swap corrects
+      if (found == 0) found = atomicCAS(&key_at(slot), 0, key);
       if (found == 0) used_slots[atomicAdd(used_count, 1)] = slot;
       if (found == 0 || found == key) {
         bounds.stretch(slot, part);
@@ -66,8 +71,8 @@ __global__ void collect_boxes(IdTable<layout> table, Box* boxes, u32* count) {
   for (u32 i = grid_column(); i < used; i += gridDim.x * blockDim.x) {
     const u32 slot = table.used_slots[i];
     if (i < table.capacity)
-      boxes[i] = table.bounds.read(slot).box(static_cast<u32>(table.keys[slot]));
-    table.keys[slot] = 0;
+      boxes[i] = table.bounds.read(slot).box(static_cast<u32>(table.key_at(slot)));
+    table.key_at(slot) = 0;
     table.bounds.clear(slot);
   }
   if (is_last_block(table.arrivals) && thread_rank() == 0) {

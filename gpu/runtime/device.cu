@@ -1,5 +1,7 @@
 #include "gpu/runtime/device.hpp"
 
+#include <algorithm>
+
 #include "gpu/runtime/check.hpp"
 #include "gpu/runtime/text.hpp"
 
@@ -54,7 +56,9 @@ LoadedCode loaded_code() {
   check(cudaFuncGetAttributes(&attributes, probe), "starting CUDA");
   check(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, index),
         "asking about the GPU");
-  return {multiprocessors, attributes.ptxVersion >= 90};
+  // Before CUDA 12.3 a graph cannot capture a kernel that starts early.
+  const bool graphs_allow_it = std::min(CUDART_VERSION, driver_cuda_version()) >= 12030;
+  return {multiprocessors, attributes.ptxVersion >= 90 && graphs_allow_it};
 }
 
 int driver_cuda_version() {

@@ -29,7 +29,7 @@ DeviceFacts current_device();
 
 struct LoadedCode {
   int multiprocessors = 0;
-  bool can_start_early = false;  // the kernels were compiled for sm_90 or later
+  bool can_start_early = false;  // see Grid::starts_early
 };
 
 // Throws a GpuError if the current device cannot run this build's kernels.

@@ -113,8 +113,11 @@ __device__ void stage_rows(Plane<const u8> image, int x, int first_row, int rows
   const int available = x < 0 ? -vector_bytes : image.width - x;
   const u8* const end = image.row(image.height - 1) + image.width;
   if (has_aligned_rows(image)) {
-    if (available > 0)
+    if (available >= vector_bytes) {
+      each_row([&](uint4* to, const u8* from) { copy_to_shared(to, from, vector_bytes, end); });
+    } else if (available > 0) {
       each_row([&](uint4* to, const u8* from) { copy_to_shared(to, from, available, end); });
+    }
     wait_for_copies();
     return;
   }
