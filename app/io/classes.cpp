@@ -97,8 +97,12 @@ ClassMap ClassMap::read(const std::string& path) {
   return naming_errors(path, [&] { return parse(Source(path).all(), path); });
 }
 
-ClassMap ClassMap::parse(std::string_view text, const std::string& file_name) {
-  std::vector<std::string_view> lines = naming_errors(file_name, [&] { return split_lines(text); });
+ClassMap ClassMap::parse(std::string_view bytes, const std::string& file_name) {
+  const std::string text = as_utf8(bytes);
+  if (text.find('\0') != std::string::npos) {
+    throw FileError(file_name, "this is not text; save the classes as CSV");
+  }
+  std::vector<std::string_view> lines = split_lines(text);
   for (std::string_view& line : lines) {
     line = tidy(line);
     // LabelMe's lists begin with a name for -1.

@@ -20,7 +20,7 @@ class ClassMap {
   // Lines of `IDS,CLASS[,NAME]`, where IDS is `7`, `1000-1999` or `*` for all others; or one name
   // a line, for ids and classes 0, 1, 2... Both throw a FileError that names the line.
   static ClassMap read(const std::string& path);
-  static ClassMap parse(std::string_view text, const std::string& file_name);
+  static ClassMap parse(std::string_view bytes, const std::string& file_name);
 
   // Empty for an id that the map leaves out.
   [[nodiscard]] std::optional<std::uint32_t> class_of(std::uint32_t id) const;

@@ -73,11 +73,6 @@ struct Mask {
   [[nodiscard]] HostIdView view() const;
 };
 
-// One channel as a picture.
-inline HostColorView as_picture(HostView<const std::uint8_t> gray) {
-  return {gray.data, gray.width, gray.height, gray.pitch, Channels::gray};
-}
-
 // Negative for a negative id.
 std::int64_t id_at(HostIdView ids, int x, int y);
 

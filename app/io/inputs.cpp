@@ -14,10 +14,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// The last three cannot be read, but a folder must not lose such photos without a word.
 constexpr auto media_extensions = std::to_array<std::string_view>(
-    {".png",  ".jpg", ".jpeg", ".jpe",  ".jfif", ".bmp",  ".tga", ".gif", ".webp", ".tif",
-     ".tiff", ".pbm", ".pgm",  ".ppm",  ".pnm",  ".npy",  ".mp4", ".m4v", ".mov",  ".mkv",
-     ".webm", ".avi", ".mpg",  ".mpeg", ".mts",  ".m2ts", ".wmv", ".flv", ".ogv",  ".y4m"});
+    {".png", ".jpg",  ".jpeg", ".jpe",  ".jfif", ".bmp",  ".tga", ".gif",  ".webp",
+     ".tif", ".tiff", ".pbm",  ".pgm",  ".ppm",  ".pnm",  ".npy", ".mp4",  ".m4v",
+     ".mov", ".mkv",  ".webm", ".avi",  ".mpg",  ".mpeg", ".mts", ".m2ts", ".wmv",
+     ".flv", ".ogv",  ".y4m",  ".heic", ".heif", ".avif"});
 
 // Never opened. The last ones hold pixels or sound, but only accompany an image or a video.
 constexpr auto sidecar_extensions = std::to_array<std::string_view>(
@@ -98,8 +100,7 @@ void list_folder(const fs::path& folder, const fs::path& relative, bool recursiv
       if (recursive) list_folder(entry->path(), relative / name, true, ancestors, listing);
     } else if ((unreachable || entry->is_regular_file(unreachable)) &&
                !has_extension(name, sidecar_extensions)) {
-      listing.files.push_back(
-          {.path = entry->path(), .relative = relative / name, .in_folder = true});
+      listing.files.push_back({.path = entry->path(), .relative = relative / name});
     }
   }
   ancestors.pop_back();
@@ -107,7 +108,6 @@ void list_folder(const fs::path& folder, const fs::path& relative, bool recursiv
   listing.files.push_back(
       {.path = folder,
        .relative = relative,
-       .in_folder = true,
        .error = FileError(folder, "cannot list it: " + error.message()).what()});
 }
 
@@ -136,6 +136,20 @@ void add_folder(const std::string& folder, bool recursive, std::vector<Input>& i
       {.path = folder, .relative = std::string(name_of(folder)), .error = error.what()});
 }
 
+// As `find -print0` writes it. No image is free of both empty names and control characters.
+bool is_zero_ended_list(std::string_view text) {
+  return text.ends_with('\0') && text.find(std::string(2, '\0')) == std::string_view::npos &&
+         std::ranges::none_of(text, [](char c) { return c > 0 && c < '\t'; });
+}
+
+std::vector<std::string> split_at_zeros(const std::string& text) {
+  std::vector<std::string> names;
+  for (std::size_t at = 0; at < text.size(); at += names.back().size() + 1) {
+    names.emplace_back(&text[at]);
+  }
+  return names;
+}
+
 }  // namespace
 
 std::vector<Input> find_inputs(std::span<const std::string> paths, bool recursive) {
@@ -156,9 +170,13 @@ std::vector<Input> find_inputs(std::span<const std::string> paths, bool recursiv
 
 std::vector<std::string> read_path_list(const std::string& path) {
   return naming_errors(path == "-" ? "standard input" : path, [&] {
-    Source source(path);
+    const std::string text = without_utf16(Source(path).all());
+    if (is_zero_ended_list(text)) return split_at_zeros(text);
+    if (text.find('\0') != std::string::npos) {
+      fail("this is not a list of paths; to read an image from a pipe, name /dev/stdin");
+    }
     std::vector<std::string> paths;
-    for (const std::string_view line : split_lines(source.all())) {
+    for (const std::string_view line : split_lines(text)) {
       std::string_view name = trim(line);
       if (name.empty()) continue;
       if (name.size() > 2 && name.starts_with('"') && name.ends_with('"')) {

@@ -19,7 +19,6 @@ struct Input {
   std::string relative = {};  // below the given folder, to mirror in the output; else the name
   InputKind kind = InputKind::image;
   int frames = 1;          // 0 for a video, whose length only ffmpeg knows
-  bool in_folder = false;  // found in a folder, rather than named
   std::string error = {};  // known to fail, with this line; reading it reports that
   std::vector<std::uint64_t> page_offsets = {};  // so that no page is reached through the others
 };
@@ -29,7 +28,8 @@ struct Input {
 // image is an Input with an error, so that the rest of a batch goes on.
 std::vector<Input> find_inputs(std::span<const std::string> paths, bool recursive = false);
 
-// The paths in a text file, one a line; "-" is standard input. Throws a FileError.
+// The paths in a text file, one a line or each ended by a zero byte; "-" is standard input. Throws
+// a FileError.
 std::vector<std::string> read_path_list(const std::string& path);
 
 // frame_2 before frame_10, whatever the case.

@@ -115,8 +115,9 @@ void interpret(Raster& raster, const ReadOptions& options, Mask& mask) {
     if constexpr (sizeof(Sample) == 8 || std::is_floating_point_v<Sample>) narrow<Sample>(raster);
   });
   if (raster.orientation > 1 && raster.orientation <= 8) {
-    raster.notices.emplace_back("it is turned as its orientation tag says, as a photo would be");
-    apply_orientation(raster);
+    raster.notices.emplace_back(
+        "a mask is read as it is stored, so its orientation tag is ignored; if its photo is "
+        "turned, save the mask upright");
   }
   mask.size = raster.size;
   mask.bytes_per_id = raster.type.bytes;

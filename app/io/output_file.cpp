@@ -108,6 +108,7 @@ std::string OutputFile::commit() {
   flush();
   if (::close(std::exchange(descriptor_, -1)) != 0) fail(errno);
   if (temporary_.empty()) return path_;
+  wait_if_ending();  // Ctrl-C ends ffmpeg too, which must not pass for the end of the input
   if (existing_ == Existing::keep) {
     path_ = take_free_name();
   } else if (std::rename(temporary_.c_str(), target_.c_str()) != 0) {

@@ -4,9 +4,25 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "app/io/fail.hpp"
-
 namespace kernelscope::io {
+namespace {
+
+void append_utf8(std::string& text, unsigned code) {
+  if (code < 0x80) {
+    text += static_cast<char>(code);
+    return;
+  }
+  int more = 1 + (code >= 0x800 ? 1 : 0) + (code >= 0x10000 ? 1 : 0);
+  text += static_cast<char>((0xFF80U >> more) | (code >> (6 * more)));
+  while (more-- > 0) text += static_cast<char>(0x80U | ((code >> (6 * more)) & 0x3FU));
+}
+
+bool is_utf8(std::string_view text) {
+  return json_string(text) ==
+         nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::ignore);
+}
+
+}  // namespace
 
 std::string lower_case(std::string_view text) {
   std::string result(text);
@@ -33,11 +49,35 @@ std::string_view trim(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t") + 1);
 }
 
-std::vector<std::string_view> split_lines(std::string_view text) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
-      text.find('\0') != std::string_view::npos) {
-    fail("this is not UTF-8 text; save it as UTF-8, one entry a line");
+std::string without_utf16(std::string_view bytes) {
+  const bool big_endian = bytes.starts_with("\xFE\xFF");
+  if (!big_endian && !bytes.starts_with("\xFF\xFE")) return std::string(bytes);
+  const auto unit = [&](std::size_t at) {
+    const unsigned first = static_cast<unsigned char>(bytes[at]);
+    const unsigned second = static_cast<unsigned char>(bytes[at + 1]);
+    return big_endian ? (first << 8U) | second : (second << 8U) | first;
+  };
+  std::string text;
+  for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
+    unsigned code = unit(at);
+    if ((code & 0xFC00U) == 0xD800 && at + 3 < bytes.size()) {  // the first of a pair
+      at += 2;
+      code = 0x10000 + ((code & 0x3FFU) << 10U) + (unit(at) & 0x3FFU);
+    }
+    append_utf8(text, code);
   }
+  return text;
+}
+
+std::string as_utf8(std::string_view bytes) {
+  std::string text = without_utf16(bytes);
+  if (is_utf8(text)) return text;
+  std::string widened;
+  for (const unsigned char c : text) append_utf8(widened, c);
+  return widened;
+}
+
+std::vector<std::string_view> split_lines(std::string_view text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   std::vector<std::string_view> lines;
   while (!text.empty()) {

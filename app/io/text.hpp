@@ -20,8 +20,13 @@ std::string_view without_extension(std::string_view path);
 // Without spaces and tabs at either end.
 std::string_view trim(std::string_view text);
 
-// The lines of UTF-8 text, whatever ends them, without a byte-order mark. Throws a cause for
-// UTF-16.
+// UTF-16 with a byte-order mark, as PowerShell and Excel save it, becomes UTF-8. Other bytes stay.
+std::string without_utf16(std::string_view bytes);
+
+// Also takes text that is not UTF-8 for Latin-1. Not for paths, which may hold any bytes.
+std::string as_utf8(std::string_view bytes);
+
+// The lines of UTF-8 text, whatever ends them, without a byte-order mark.
 std::vector<std::string_view> split_lines(std::string_view text);
 
 // With its quotes. Bytes that are not UTF-8 become U+FFFD.

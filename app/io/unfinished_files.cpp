@@ -29,8 +29,12 @@ class Registry {
     return *registry;
   }
 
+  static void wait_if_ending() {
+    while (caught_signal != 0) ::pause();
+  }
+
   int create(const std::string& path) {
-    while (caught_signal != 0) ::pause();  // the process is about to end
+    wait_if_ending();
     const std::shared_lock creating(creation_);
     const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor >= 0) {
@@ -92,5 +96,7 @@ class Registry {
 int create_unfinished_file(const std::string& path) { return Registry::instance().create(path); }
 
 void forget_unfinished_file(const std::string& path) { Registry::instance().forget(path); }
+
+void wait_if_ending() { Registry::wait_if_ending(); }
 
 }  // namespace kernelscope::io

@@ -11,4 +11,7 @@ int create_unfinished_file(const std::string& path);
 // Call once the file has been renamed or removed.
 void forget_unfinished_file(const std::string& path);
 
+// Does not return if such a signal has come: the files are about to be removed.
+void wait_if_ending();
+
 }  // namespace kernelscope::io

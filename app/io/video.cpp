@@ -162,7 +162,10 @@ void VideoReader::finish(bool within_frame) {
   if (content_ == Content::mask && complaint.find("automatic conversion") != std::string::npos) {
     fail("only gray or RGB video can hold ids; use --from threshold");
   }
-  if (!complaint.empty()) fail("ffmpeg failed after {} frames: {}", position_, complaint);
+  if (!complaint.empty()) {
+    fail("ffmpeg failed after {} frames, so the file may be cut short or corrupt: {}", position_,
+         complaint);
+  }
   if (within_frame) fail("ffmpeg stopped within frame {}", position_);
   if (position_ == 0) fail("the video holds no frame");
   if (has_ragged_end(path_, position_)) fail_cut_short();

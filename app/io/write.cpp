@@ -9,6 +9,7 @@
 #include "app/io/id_types.hpp"
 #include "app/io/overlay.hpp"
 #include "app/io/text.hpp"
+#include "kernelscope/kernelscope.hpp"
 
 namespace kernelscope::io {
 namespace {
@@ -48,6 +49,15 @@ std::string encode(const std::string& path, const Encoder& encoder, const Sample
   return out.commit();
 }
 
+Picture in_gray(HostColorView picture) {
+  Picture gray;
+  gray.reshape(picture.size(), Channels::gray);
+  Gray convert(gray.size, {.version = "reference"});
+  convert(picture,
+          HostView<std::uint8_t>{gray.row(0), picture.width, picture.height, gray.pitch()});
+  return gray;
+}
+
 // Ids as big-endian 16-bit samples, repeated for each channel.
 template <class Id>
 Buffer narrow_ids(HostView<const Id> ids, int channels, std::string_view format) {
@@ -81,16 +91,15 @@ std::string write_picture(const std::string& path, HostColorView picture, Existi
   return naming_errors(path, [&] {
     const Encoder& encoder = encoder_for(path);
     const int channels = bytes_per_pixel(picture.channels);
-    if (channels > 1 && encoder.extension == ".pgm") {
-      fail("a PGM cannot hold colour; write .ppm or .png");
-    }
     const bool blue_first = picture.channels == Channels::bgr || picture.channels == Channels::bgra;
-    Picture rgb;
-    if (blue_first || (channels == 1 && encoder.extension == ".ppm") ||
-        (channels == 4 && encoder.encode == encode_pnm)) {
-      rgb = make_canvas(picture);
-      picture = rgb.view();
+    Picture converted;
+    if (channels > 1 && encoder.extension == ".pgm") {
+      converted = in_gray(picture);
+    } else if (blue_first || (channels == 1 && encoder.extension == ".ppm") ||
+               (channels == 4 && encoder.encode == encode_pnm)) {
+      converted = make_canvas(picture);
     }
+    if (converted.pixels.size() > 0) picture = converted.view();
     return encode(path, encoder,
                   {picture.data, picture.size(), picture.pitch, bytes_per_pixel(picture.channels)},
                   existing);

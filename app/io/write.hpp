@@ -15,7 +15,7 @@ bool is_image_output(const std::string& path);
 // Throws the error that writing would, which lists the extensions, unless is_image_output(path).
 void check_image_output(const std::string& path);
 
-// Gray, RGB or RGBA. A .ppm drops alpha and repeats gray; a .pgm refuses colour.
+// Gray, RGB or RGBA. A .ppm drops alpha and repeats gray; a .pgm turns colour to gray.
 // Both functions return the path written, which only Existing::keep can change.
 std::string write_picture(const std::string& path, HostColorView picture,
                           Existing existing = Existing::replace);

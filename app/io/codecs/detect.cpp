@@ -45,7 +45,8 @@ bool is_video(std::string_view head) {
 bool is_tga(std::string_view head) {
   const bool mapped = has_byte(head, 1, "\1") && has_byte(head, 2, "\x01\x09");
   const bool direct = has_byte(head, 1, "\0"sv) && has_byte(head, 2, "\x02\x03\x0A\x0B");
-  return (mapped || direct) && has_byte(head, 16, "\x08\x0F\x10\x18\x20");
+  const bool bitmap = has(head, 1, {"\0\3"sv}) && has_byte(head, 16, "\1");
+  return bitmap || ((mapped || direct) && has_byte(head, 16, "\x08\x0F\x10\x18\x20"));
 }
 
 [[noreturn]] void fail_unknown(Source& source) {

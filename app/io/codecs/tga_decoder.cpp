@@ -52,9 +52,23 @@ std::string take_palette(Source& source, std::uint64_t pixel_offset, Raster& ras
   return gray.append(source.all().substr(pixel_offset));
 }
 
-}  // namespace
+// One bit a pixel, as Pillow saves a binary mask. stb_image does not read those.
+void read_bitmap(Source& source, Raster& raster) {
+  raster.allocate({source.little_endian(12, 2), source.little_endian(14, 2)},
+                  pixels_held(source, 1));
+  raster.white = 1;
+  const std::uint64_t first = header_bytes + source.little_endian(0, 1);
+  const bool top_first = (source.little_endian(17, 1) & 0x20U) != 0;
+  const std::size_t pitch = (raster.pitch() + 7) / 8;
+  const auto [width, height] = raster.size;
+  source.require(first, pitch * height);
+  for (int y = 0; y < height; ++y) {
+    unpack_bits(bytes_of(source.peek(first + y * pitch, pitch)), 1, width,
+                raster.row(top_first ? y : height - 1 - y));
+  }
+}
 
-void decode_tga(Source& source, Raster& raster) {
+void read_with_stb(Source& source, Raster& raster) {
   const bool has_palette = source.little_endian(1, 1) != 0;
   const std::uint32_t kind = source.little_endian(2, 1);
   const bool has_runs = kind >= 8;
@@ -72,7 +86,6 @@ void decode_tga(Source& source, Raster& raster) {
       (has_palette ? source.little_endian(5, 2) * ((entry_bits + 7) / 8) : 0);
   source.require(pixel_offset, has_runs ? 1 : width * height * pixel_bytes);
   if (has_palette && !keeps_indices) raster.without_ids = "a TGA with a 16-bit palette";
-  if ((source.little_endian(17, 1) & 0x10U) != 0) raster.orientation = 2;  // right to left
 
   const std::string gray = keeps_indices ? take_palette(source, pixel_offset, raster) : "";
   Cursor cursor = {keeps_indices ? gray : source.all()};
@@ -84,6 +97,19 @@ void decode_tga(Source& source, Raster& raster) {
   if (cursor.ran_out) fail_cut_short();
   if (!pixels || size != raster.size) fail("the TGA is corrupt");
   std::memcpy(raster.samples.data(), pixels.get(), raster.samples.size());
+}
+
+}  // namespace
+
+void decode_tga(Source& source, Raster& raster) {
+  if (source.little_endian(16, 1) == 1) {
+    read_bitmap(source, raster);
+  } else {
+    read_with_stb(source, raster);
+  }
+  // Right to left is an order of storage, not a tag, so it holds for a mask too.
+  if ((source.little_endian(17, 1) & 0x10U) != 0) raster.orientation = 2;
+  apply_orientation(raster);
 }
 
 }  // namespace kernelscope::io

@@ -187,13 +187,14 @@ std::vector<std::uint64_t> find_tiff_pages(Source& source) {
 }
 
 void decode_tiff(Source& source, Raster& raster, std::uint64_t page_offset) {
-  const TiffFile file(source);
+  const TiffFile file(source, page_offset);
   if (page_offset == 0 && hides_pages(file)) {
     raster.notices.emplace_back(
         "only the first image of this ImageJ stack is read; save it as OME-TIFF for all of them");
   }
-  if (page_offset == 0 && !is_page(file)) page_offset = find_tiff_pages(source).front();
-  if (page_offset != 0) file.check(TIFFSetSubDirectory(file.get(), page_offset) != 0);
+  if (page_offset == 0 && !is_page(file)) {
+    file.check(TIFFSetSubDirectory(file.get(), find_tiff_pages(source).front()) != 0);
+  }
   const Page page(file);
   raster.orientation = file.field<std::uint16_t>(TIFFTAG_ORIENTATION);
 

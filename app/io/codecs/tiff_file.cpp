@@ -21,11 +21,25 @@ int keep_complaint(TIFF* /*tiff*/, void* complaint, const char* /*module*/, cons
   return 1;
 }
 
+// The link to the first page is the second half of the header: 4 bytes, or 8 in a BigTIFF.
+std::string header_linking_to(Source& source, std::uint64_t page_offset) {
+  const std::string_view start = source.peek(0, 4);
+  const bool big_endian = start.starts_with('M');
+  const std::size_t half = start.find('+') == std::string_view::npos ? 4 : 8;
+  std::string link(text_of(&page_offset, half));
+  if (big_endian) std::ranges::reverse(link);
+  return std::string(source.peek(0, half)) + link;
+}
+
 TiffFile& file_of(thandle_t handle) { return *static_cast<TiffFile*>(handle); }
 
 }  // namespace
 
-TiffFile::TiffFile(Source& source) : source_(&source) { open("rm"); }
+// libtiff would walk through all pages to reach one, so it is told that this one comes first.
+TiffFile::TiffFile(Source& source, std::uint64_t page_offset) : source_(&source) {
+  if (page_offset != 0) header_ = header_linking_to(source, page_offset);
+  open("rm");
+}
 
 TiffFile::TiffFile(std::string& output, bool big) : output_(&output) { open(big ? "w8" : "w"); }
 
@@ -43,11 +57,12 @@ void TiffFile::open(const char* mode) {
       [](thandle_t self, toff_t offset, int whence) { return file_of(self).seek(offset, whence); },
       [](thandle_t) { return 0; }, [](thandle_t self) { return file_of(self).size(); }, nullptr,
       nullptr, options.get());
-  check(tiff_ != nullptr);
+  if (tiff_ == nullptr) check(false);
 }
 
 void TiffFile::check(bool ok) const {
-  if (ok) return;
+  // libtiff passes over a tag that lies past the end, even a palette or the link to the next page.
+  if (ok && !ran_out_) return;
   if (output_ != nullptr) fail("the TIFF cannot be encoded: {}", complaint_);
   if (ran_out_) fail_cut_short();
   fail("the TIFF cannot be decoded: {}", complaint_.empty() ? "it is corrupt" : complaint_);
@@ -66,6 +81,7 @@ tmsize_t TiffFile::read(void* target, tmsize_t count) noexcept {
   } catch (const std::exception&) {
     return -1;  // libtiff reports it, and frees what it holds
   }
+  if (offset_ < header_.size()) header_.copy(static_cast<char*>(target), got, offset_);
   offset_ += got;
   return static_cast<tmsize_t>(got);
 }

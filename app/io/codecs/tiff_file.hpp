@@ -12,7 +12,8 @@ namespace kernelscope::io {
 
 class TiffFile {
  public:
-  explicit TiffFile(Source& source);
+  // Opens the page at that offset, or with 0 the first.
+  explicit TiffFile(Source& source, std::uint64_t page_offset = 0);
   TiffFile(std::string& output, bool big);
   TiffFile(const TiffFile&) = delete;
   TiffFile& operator=(const TiffFile&) = delete;
@@ -20,7 +21,7 @@ class TiffFile {
 
   [[nodiscard]] TIFF* get() const { return tiff_; }
 
-  // Throws libtiff's last complaint unless `ok`.
+  // Throws libtiff's last complaint unless `ok`, and also once it has read past the file's end.
   void check(bool ok) const;
 
   template <class Value>
@@ -40,6 +41,7 @@ class TiffFile {
   std::string* output_ = nullptr;
   std::uint64_t offset_ = 0;
   bool ran_out_ = false;
+  std::string header_;  // read in place of the file's first bytes
   std::string complaint_;
   TIFF* tiff_ = nullptr;
 };

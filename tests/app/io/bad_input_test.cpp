@@ -36,6 +36,7 @@ std::vector<std::string> sound_files() {
       tga({20, 4}, 2, 24, 0, little(counting(240))),
       little({0, 1, 9, 0, 0, 2, 0, 24}) + little({0, 0, 3, 1, 8}, 2) +
           little({1, 2, 3, 4, 5, 6, 0x82, 1}),
+      tga({9, 2}, 3, 1, 0, little(counting(4))),
       tga({4, 1}, 11, 8, 0, little({0x81, 7, 0x01, 8, 9})),
   };
 }
@@ -140,13 +141,10 @@ TEST(BadInput, EveryCutOfEveryFormatIsRefused) {
   }
 }
 
-TEST(BadInput, ACutTiffIsRefusedOrWhole) {
+TEST(BadInput, ATiffCutAnywhereIsRefusedEvenInItsPalette) {
   for (const std::string& file : sound_tiffs()) {
-    const Values whole = ids_of(file);
-    for (std::size_t size = 0; size < file.size(); ++size) {
-      Values cut = whole;
-      error_of([&] { cut = ids_of(file.substr(0, size)); });
-      ASSERT_EQ(cut, whole) << size;
+    for (std::size_t size = 4; size < file.size(); ++size) {
+      EXPECT_REFUSED(picture_from(file.substr(0, size)), "cut short") << size;
     }
   }
 }
@@ -196,7 +194,7 @@ TEST(Fuzz, MutatedImagesAreReadOrRefused) {
         const Picture picture = picture_from(bytes, options);
         ASSERT_EQ(picture.pixels.size(), picture.pitch() * picture.size.height);
         const Mask mask = mask_from(bytes, options);
-        ASSERT_EQ(mask.size, picture.size);
+        ASSERT_EQ(mask.size.pixels(), picture.size.pixels());
         ASSERT_EQ(mask.pixels.size(), mask.pitch() * mask.size.height);
       });
     }

@@ -57,11 +57,20 @@ TEST(Orientation, AllEightTurnThePictureUpright) {
     EXPECT_EQ(pixels_of(png({3, 2}, 8, 0, rows, png_chunk("eXIf", exif(tag)))), expected);
     EXPECT_EQ(pixels_of(tiff({{.size = {3, 2}, .samples = counting(6), .orientation = tag}})),
               expected);
-    EXPECT_EQ(ids_of(webp({3, 2}, rgb, true, exif(tag))), expected);
+    Values reds = pixels_of(webp({3, 2}, rgb, true, exif(tag)));
+    std::erase(reds, 0);
+    EXPECT_EQ(reds, expected);
     const std::string photo =
         jpeg({3, 2}, {9}, {"XMP comes first", std::string("Exif\0\0", 6) + exif(tag)});
     EXPECT_EQ(picture_from(photo).size, (tag < 5 ? Size{3, 2} : Size{2, 3}));
   }
+}
+
+TEST(Orientation, LeavesAMaskAsItIsStoredWithANotice) {
+  const Mask mask = mask_from(tiff({{.size = {3, 2}, .samples = counting(6), .orientation = 6}}));
+  EXPECT_EQ(mask.size, (Size{3, 2}));
+  EXPECT_EQ(values(mask), counting(6));
+  EXPECT_TRUE(says(mask.notices, "orientation"));
 }
 
 TEST(Jpeg, ReadsGrayAndCmyk) {
@@ -191,6 +200,13 @@ TEST(Tga, ReadsRunsAndEveryCorner) {
   EXPECT_EQ(pixels_of(tga({2, 1}, 10, 24, 0, little({0x81, 3, 2, 1}))), (Values{1, 2, 3, 1, 2, 3}));
   EXPECT_EQ(pixels_of(tga({2, 2}, 3, 8, 0x00, little(counting(4)))), (Values{3, 4, 1, 2}));
   EXPECT_EQ(pixels_of(tga({2, 2}, 3, 8, 0x30, little(counting(4)))), (Values{2, 1, 4, 3}));
+  EXPECT_EQ(ids_of(tga({2, 2}, 3, 8, 0x30, little(counting(4)))), (Values{2, 1, 4, 3}));
+}
+
+TEST(Tga, ReadsOneBitAPixel) {
+  EXPECT_EQ(ids_of(tga({3, 2}, 3, 1, 0x00, little({0x80, 0x60}))), (Values{0, 1, 1, 1, 0, 0}));
+  EXPECT_EQ(pixels_of(tga({2, 2}, 3, 1, 0x20, little({0x80, 0x40}))), (Values{255, 0, 0, 255}));
+  EXPECT_REFUSED(ids_of(tga({3, 2}, 3, 1, 0, little({0x80}))), "cut short");
 }
 
 TEST(Tga, KeepsPaletteIndices) {

@@ -49,10 +49,15 @@ TEST(WritePicture, EveryFormatReadsBackTheSameCrop) {
   }
 }
 
-TEST(WritePicture, RefusesWhatTheNameCannotHold) {
+TEST(WritePicture, TurnsColourToGrayForAPgm) {
+  const Folder folder;
+  const Picture color = picture_from("P3 2 1 255  255 0 0  10 200 30");
+  EXPECT_EQ(values(read_picture(write_picture(folder / "a.pgm", color.view()))), (Values{76, 124}));
+}
+
+TEST(WritePicture, RefusesANameThatGivesNoFormat) {
   const Folder folder;
   const Picture color = generate_picture(Pattern::ramps, {4, 4});
-  EXPECT_REFUSED(write_picture(folder / "a.pgm", color.view()), "cannot hold colour");
   EXPECT_REFUSED(write_picture(folder / "a.jpg", color.view()), ".png, .pgm, .ppm, .tif or .npy");
   EXPECT_EQ(folder.names(), Names{});
 }
@@ -124,7 +129,7 @@ TEST(OutputFile, AFullDiskIsAnErrorThatSpoilsNothing) {
   OutputFile out(path);
   out.write(std::string(1 << 20, 'x'));
   ::kill(::getpid(), SIGINT);
-  ::sleep(10);
+  out.commit();  // as when the same Ctrl-C has ended the input
   std::_Exit(0);
 }
 
@@ -203,6 +208,13 @@ TEST(Classes, AreTheSameHoweverTheFileWasSaved) {
         << text;
     EXPECT_EQ(map.class_of(1), 1U) << text;
     EXPECT_EQ(map.class_of(2), std::nullopt) << text;
+  }
+}
+
+TEST(Classes, KeepTheirAccentsInEveryEncoding) {
+  for (const std::string& text : {std::string("café"), std::string("caf\xE9"),
+                                  little({0xFEFF, 'c', 'a', 'f', 0xE9, '\r', '\n'}, 2)}) {
+    EXPECT_EQ(ClassMap::parse(text, "").name_of(0), "café");
   }
 }
 

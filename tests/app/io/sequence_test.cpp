@@ -106,7 +106,25 @@ TEST(Inputs, ListsAreTheSameHoweverTheyWereSaved) {
        {"a b.png\n#é,1.png", "\uFEFFa b.png\r\n\r\n#é,1.png\r\n", "\"a b.png\"\r #é,1.png \r"}) {
     EXPECT_EQ(read_path_list(folder.put("list", text)), (Names{"a b.png", "#é,1.png"}));
   }
-  EXPECT_REFUSED(read_path_list(folder.put("list", little({0xFEFF, 'a'}, 2))), "save it as UTF-8");
+  const Values utf16 = {0xFEFF, 'a', '\r', '\n', 0xE9, 0x732B, 0xD83D, 0xDC08, '\r', '\n'};
+  for (const std::string& text : {little(utf16, 2), big(utf16, 2)}) {
+    EXPECT_EQ(read_path_list(folder.put("list", text)), (Names{"a", "é猫\U0001F408"}));
+  }
+}
+
+TEST(Inputs, AListMayEndEachNameWithAZeroButIsNoImage) {
+  const Folder folder;
+  EXPECT_EQ(read_path_list(folder.put("list", little({'a', '\n', 'b', 0, ' ', 'c', 0}))),
+            (Names{"a\nb", " c"}));
+  EXPECT_REFUSED(read_path_list(folder.put("list", tga({1, 1}, 3, 8, 0, little({0})))),
+                 "not a list of paths");
+}
+
+TEST(Inputs, AFolderReportsPhotosThatCannotBeRead) {
+  const Folder folder;
+  folder.put("a.pgm", dot(1));
+  folder.put("b.HEIC", big({24}, 4) + "ftypheic");
+  EXPECT_SAYS(read_all({folder.path()}).errors, "b.HEIC: HEIC and AVIF are not read");
 }
 
 TEST(Inputs, APipeIsReadOnce) {
@@ -160,6 +178,14 @@ TEST(FrameStream, DeepFramesShareOneMapping) {
   Picture first;
   Sequence(find_inputs(paths), {}).read(0, first);
   EXPECT_EQ(values(first), Values{10});
+}
+
+TEST(FrameStream, ReachesEachPageInEitherByteOrderAndInABigTiff) {
+  const Folder folder;
+  for (const char* mode : {"wl", "wb", "wl8", "wb8"}) {
+    const std::string stack = tiff({{{1, 1}, {1}}, {{1, 1}, {2}}, {{1, 1}, {3}}}, mode);
+    EXPECT_EQ(read_all<Mask>({folder.put("a.tif", stack)}).first_values, (Values{1, 2, 3})) << mode;
+  }
 }
 
 TEST(FrameStream, PagesAreFramesButThumbnailsAreNot) {
