@@ -49,7 +49,7 @@ void BoxesJob::read_classes() {
     return;
   }
   if (!is_for_training(format_)) {
-    throw ArgumentError("--classes has no effect without --format coco or --format yolo");
+    print_notice("--classes has no effect without --format coco or --format yolo");
   }
   classes_ = io::ClassMap::read(options_.classes);
   sources.add(options_.classes);

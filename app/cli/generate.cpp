@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "app/cli/commands.hpp"
+#include "app/cli/options.hpp"
 #include "app/cli/outputs.hpp"
 #include "app/cli/values.hpp"
 #include "app/io/patterns.hpp"
@@ -63,9 +64,7 @@ void add_generate(Program& program) {
   command.option("--seed", "N", "The same seed gives the same pixels [0]",
                  [&given](const auto& text) { given.seed = parse_seed(text); });
   command.flag("--mask", "Write the pattern's ids instead of its picture", given.mask);
-  command.option(
-      "--max-pixels", "N", fmt::format("Refuse a larger size [{}]", given.max_pixels),
-      [&given](const auto& text) { given.max_pixels = parse_integer(text, 1, INT64_MAX); });
+  add_pixel_limit_option(command, given.max_pixels);
 }
 
 }  // namespace kernelscope::cli

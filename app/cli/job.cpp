@@ -11,6 +11,8 @@
 
 namespace kernelscope::cli {
 
+using pipeline::CpuStandIn;
+
 void JobOptions::add_to(Command& command) {
   command.arguments("INPUT", "Images, videos, or folders of them", paths);
   command.flag("-q,--quiet", "Print no launch configuration, timings or progress", quiet);
@@ -33,7 +35,7 @@ Job::Job(const JobOptions& options, bool split) : options_(options) {
           .jobs = options.jobs};
   // Labels are connected regions already.
   plan.split = split && pipeline::reads_ids(plan.settings);
-  options.stages.refuse_unused(plan.settings, plan.split);
+  options.stages.tell_of_unused(plan.settings, plan.split);
   choose_version();
   find_inputs();
 }
@@ -47,10 +49,14 @@ void Job::choose_version() {
   }
   plan.settings.version = wanted.kernel.empty() ? "tuned" : wanted.kernel;
   plan.settings.block = wanted.block;
-  pipeline::validate(plan.settings);
-  plan.cpu_may_stand_in = wanted.kernel.empty() && !wanted.block && !wanted.device;
+  settle_block(plan.settings);
+  if (wanted.kernel.empty() && !wanted.device) {
+    plan.stand_in = wanted.block ? CpuStandIn::without_gpu : CpuStandIn::until_gpu_is_ready;
+  }
   if (plan.split) {
-    if (!plan.cpu_may_stand_in) print_notice("--split runs on the CPU, whatever the version");
+    if (plan.stand_in != CpuStandIn::until_gpu_is_ready) {
+      print_notice("--split runs on the CPU, whatever the version");
+    }
   } else if (pipeline::version_of(plan.settings).on_gpu()) {
     plan.gpu = &gpu_.emplace(wanted.device);
   }
@@ -150,7 +156,8 @@ void Job::fail(const std::string& message) {
 
 void Job::tell_of_fallback() {
   if (!gpu_ || std::exchange(has_told_of_fallback_, true)) return;
-  if (!gpu_->use(!plan.cpu_may_stand_in)) notify(gpu_->problem()->message + "; using `cpu`");
+  if (gpu_->use(plan.stand_in == CpuStandIn::never)) return;
+  notify(gpu_->problem()->message + "; using `cpu`");
 }
 
 }  // namespace kernelscope::cli

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "app/cli/console.hpp"
 #include "app/cli/values.hpp"
@@ -15,18 +14,38 @@ using pipeline::Source;
 
 namespace {
 
-// The library's own check then says what is allowed.
-int parse_any_int(std::string_view text) {
-  return parse_int(text, std::numeric_limits<int>::min(), std::numeric_limits<int>::max());
+// Words the refusal of a bad number as a whole.
+std::int64_t parse_integer_or(std::string_view text, std::int64_t least, std::int64_t most,
+                              std::string_view allowed) {
+  try {
+    return parse_integer(text, least, most);
+  } catch (const ArgumentError&) {
+    refuse_value(text, allowed);
+  }
 }
 
-BoxesParams parse_background(const std::string& text) {
-  if (text == "none") return {.background = std::nullopt};
-  try {
-    return {static_cast<std::uint32_t>(parse_integer(text, 0, UINT32_MAX))};
-  } catch (const ArgumentError&) {
-    refuse_value(text, "an id from 0 to 4294967295, or none; negative ids never get a box");
-  }
+int parse_blur(std::string_view text) {
+  constexpr std::string_view allowed = "odd, from 1 to 31, or 0 for none";
+  const auto size = static_cast<int>(parse_integer_or(text, 0, 31, allowed));
+  if (size != 0 && size % 2 == 0) refuse_value(text, allowed);
+  return size;
+}
+
+// A fraction changes nothing, as whole values are above 127.5 exactly when they are above 127.
+int parse_threshold(std::string_view text) {
+  const std::size_t point = text.find('.');
+  const bool has_fraction = point != std::string_view::npos && !text.starts_with('-') &&
+                            text.find_first_not_of("0123456789", point + 1) == std::string::npos;
+  return static_cast<int>(parse_integer_or(has_fraction ? text.substr(0, point) : text, 0, 255,
+                                           "a number from 0 to 255, or otsu"));
+}
+
+// Negative ids never get a box, so naming one leaves 0 a class like any other.
+BoxesParams parse_background(std::string_view text) {
+  const std::int64_t id =
+      text == "none" ? -1 : parse_integer_or(text, INT32_MIN, UINT32_MAX, "a 32-bit id, or none");
+  if (id < 0) return {.background = std::nullopt};
+  return {static_cast<std::uint32_t>(id)};
 }
 
 io::Range parse_range(const std::string& text) {
@@ -58,7 +77,7 @@ void StageOptions::add_to(Command& command, std::span<const Operation> for_opera
 void StageOptions::add_blur(Command& command) {
   command.option("--blur", "SIZE",
                  "The Gaussian's size: odd, to 31, or 0 for none [5 for blur and edges, else 0]",
-                 [this](const auto& text) { blur_ = parse_any_int(text); });
+                 [this](const auto& text) { blur_ = parse_blur(text); });
   command.option("--sigma", "S", "The Gaussian's sigma; 0 derives it from the size [0]",
                  [this](const auto& text) { sigma_ = parse_number(text); });
 }
@@ -83,11 +102,7 @@ void StageOptions::add_label(Command& command, bool with_ids) {
   command.option("--threshold", "T|otsu", "Foreground is above it; from 0 to 255 [0]",
                  [this](const auto& text) {
                    otsu_ = text == "otsu";
-                   try {
-                     threshold_ = otsu_ ? 0 : parse_int(text, 0, 255);
-                   } catch (const ArgumentError&) {
-                     refuse_value(text, "a whole number from 0 to 255, or otsu");
-                   }
+                   threshold_ = otsu_ ? 0 : parse_threshold(text);
                  });
   command.flag("--invert", "Label the background instead", invert_);
   command.option(
@@ -111,30 +126,34 @@ Settings StageOptions::settings(Operation operation, std::optional<Source> sourc
   return settings;
 }
 
-void StageOptions::refuse_unused(const Settings& settings, bool splits) const {
+void StageOptions::tell_of_unused(const Settings& settings, bool splits) const {
+  // settings() lets this pass, for the sake of `all`.
+  if (settings.operation == Operation::label && source_ == Source::ids) {
+    pipeline::validate({.operation = Operation::label, .source = Source::ids});
+  }
   const bool finds_objects = settings.operation >= Operation::label;
-  const auto require = [&](bool given, bool is_read, std::string_view option,
-                           std::string_view cure) {
+  const auto tell = [&](bool given, bool is_read, std::string_view option, std::string_view cure) {
     if (!given || is_read) return;
-    throw ArgumentError(fmt::format(
+    print_notice(fmt::format(
         "{} has no effect on {}{}", option, name_of(settings.operation),
         finds_objects ? fmt::format(" --from {}; it needs {}", name_of(settings.source), cure)
-                      : "; leave it out"));
+                      : ""));
   };
   const bool ids = pipeline::reads_ids(settings);
+  const bool blurs = pipeline::has_stage(settings, Operation::blur);
   const bool edges = pipeline::has_stage(settings, Operation::canny);
   const bool labels = pipeline::has_stage(settings, Operation::label);
   const std::string_view picture = "--from threshold or --from edges";
-  require(source_.has_value(), finds_objects && source_ == settings.source, "--from", picture);
-  require(weights_.has_value(), !ids, "--weights", picture);
-  require(blur_.value_or(0) != 0, !ids && settings.operation != Operation::gray, "--blur", picture);
-  require(low_.has_value(), edges, "--low", "--from edges");
-  require(high_.has_value(), edges, "--high", "--from edges");
-  require(l2_, edges, "--l2", "--from edges");
-  require(has_threshold(), labels && !edges, "--threshold", "--from threshold");
-  require(invert_, labels, "--invert", picture);
-  require(connectivity_.has_value(), labels || splits, "--connectivity", "--split, or a picture");
-  require(boxes_.has_value(), ids, "--background", "boxes --from ids");
+  tell(source_.has_value(), finds_objects, "--from", "");
+  tell(weights_.has_value(), !ids, "--weights", picture);
+  tell(blur_.value_or(0) != 0, blurs, "--blur", picture);
+  tell(low_.has_value(), edges, "--low", "--from edges");
+  tell(high_.has_value(), edges, "--high", "--from edges");
+  tell(l2_, edges, "--l2", "--from edges");
+  tell(has_threshold(), labels && !edges, "--threshold", "--from threshold");
+  tell(invert_, labels, "--invert", picture);
+  tell(connectivity_.has_value(), labels || splits, "--connectivity", "--split, or a picture");
+  tell(boxes_.has_value(), ids, "--background", "boxes --from ids");
   if (settings.blur.sigma != 0 && settings.blur.size == 0) {
     print_notice("--sigma has no effect without a blur; add --blur SIZE");
   }
@@ -158,6 +177,30 @@ void VersionOptions::add_to(Command& command, const std::string& kernel_help) {
   add_device_option(command, device);
 }
 
+void settle_block(Settings& settings) {
+  const Version& version = pipeline::version_of(settings);
+  if (settings.block && !version.on_gpu()) {
+    pass_over_block(version, *settings.block);
+    settings.block.reset();
+  }
+  pipeline::validate(settings);
+}
+
+void pass_over_block(const Version& cpu_version, BlockShape block) {
+  if (std::int64_t{block.width} * block.height > BlockRule{}.max_threads) {
+    throw ArgumentError(fmt::format("--block: {} is not allowed; a block has at most {} threads",
+                                    to_text(block), BlockRule{}.max_threads));
+  }
+  print_notice(
+      fmt::format("--block has no effect on `{}`, which runs on the CPU", cpu_version.name));
+}
+
+void add_pixel_limit_option(Command& command, std::int64_t& max_pixels) {
+  command.option(
+      "--max-pixels", "N", fmt::format("Refuse a larger image [{}]", max_pixels),
+      [&max_pixels](const auto& text) { max_pixels = parse_integer(text, 1, INT64_MAX); });
+}
+
 void add_device_option(Command& command, std::optional<int>& device) {
   command.option("--device", "N", "The GPU to use [0]",
                  [&device](const auto& text) { device = parse_int(text, 0); });
@@ -174,9 +217,7 @@ void add_read_options(Command& command, io::ReadOptions& options, bool with_ids)
                          text, {{"rgb", io::IdColors::rgb}, {"gray", io::IdColors::gray}});
                    });
   }
-  command.option(
-      "--max-pixels", "N", fmt::format("Refuse a larger image [{}]", io::default_max_pixels),
-      [&options](const auto& text) { options.max_pixels = parse_integer(text, 1, INT64_MAX); });
+  add_pixel_limit_option(command, options.max_pixels);
 }
 
 }  // namespace kernelscope::cli

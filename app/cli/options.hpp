@@ -1,6 +1,7 @@
 // The options that many commands share: the stages' parameters, the version and how files are read.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
@@ -23,8 +24,9 @@ class StageOptions {
   [[nodiscard]] pipeline::Settings settings(Operation operation,
                                             std::optional<pipeline::Source> source = {}) const;
 
-  // Throws an ArgumentError for an option that no stage of these settings would read.
-  void refuse_unused(const pipeline::Settings& settings, bool splits = false) const;
+  // Prints a notice for each option that no stage of these settings reads. It is no error, so that
+  // a script can give one set of options to several calls.
+  void tell_of_unused(const pipeline::Settings& settings, bool splits = false) const;
 
   // The operation that these options ask for by themselves, if any.
   [[nodiscard]] std::optional<Operation> implied_operation() const;
@@ -58,6 +60,13 @@ struct VersionOptions {
   void add_to(Command& command, const std::string& kernel_help);
 };
 
+// Checks the version and its block shape. A CPU version loses the shape, with a notice.
+void settle_block(pipeline::Settings& settings);
+
+// That notice. A shape that no GPU could run is an ArgumentError all the same.
+void pass_over_block(const Version& cpu_version, BlockShape block);
+
+void add_pixel_limit_option(Command& command, std::int64_t& max_pixels);
 void add_device_option(Command& command, std::optional<int>& device);
 void add_read_options(Command& command, io::ReadOptions& options, bool with_ids);
 

@@ -72,7 +72,7 @@ std::vector<Operation> SubjectOptions::operations() const {
   } catch (const ArgumentError& error) {
     throw ArgumentError(fmt::format("{}, or all, or chain", error.what()));
   }
-  stages_.refuse_unused(stages_.settings(operation));
+  stages_.tell_of_unused(stages_.settings(operation));
   return {operation};
 }
 

@@ -89,7 +89,8 @@ void Trial::check_names() const {
   }
   if (!chooses_any(Memory::host) && !chooses_any(Memory::device)) {
     throw ArgumentError(
-        "none of these versions runs where this call needs; see `kernelscope list`");
+        fmt::format("this call is for {} versions, and --kernel names none; see `kernelscope list`",
+                    options_.only == Memory::host ? "CPU" : "GPU"));
   }
 }
 
@@ -103,12 +104,21 @@ void Trial::check_block() const {
       last = version;
     }
   }
-  if (last != nullptr) pipeline::validate(*last, *options_.version.block);
+  if (last == nullptr) return;
+  if (last->on_gpu()) {
+    pipeline::validate(*last, *options_.version.block);
+  } else {
+    pass_over_block(*last, *options_.version.block);
+  }
 }
 
 void Trial::start_gpu() {
   startup_.emplace(options_.version.device);
-  if (startup_->use(has_file_ || !names_.empty() || options_.only)) {
+  // --kernel cpu, which use() would suggest, is no way out for these.
+  if ((has_file_ || options_.only) && startup_->problem()) {
+    throw Error(startup_->problem()->message + "; this call needs a GPU");
+  }
+  if (startup_->use(!names_.empty())) {
     stream_ = detail::make_stream();
   } else {
     print_notice(startup_->problem()->message + "; the GPU versions are left out");

@@ -4,6 +4,7 @@
 #include "app/cli/outputs.hpp"
 #include "app/cli/values.hpp"
 #include "app/viewer/startup.hpp"
+#include "gpu/runtime/device.hpp"
 
 namespace kernelscope::cli {
 namespace {
@@ -59,7 +60,13 @@ int view(const ViewOptions& options) {
     settings.block = version.block;
     if (names_version) {
       if (settings.version.empty()) settings.version = "tuned";
-      pipeline::validate(settings);
+      settle_block(settings);
+    }
+    // --block alone names no version, so the default still gives way to `cpu`.
+    if (version.kernel.empty() && version.block &&
+        detail::try_use_device(version.device.value_or(0))) {
+      settings.version.clear();
+      settings.block.reset();
     }
     startup.settings = settings;
   }

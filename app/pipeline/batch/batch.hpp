@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,13 +16,14 @@
 
 namespace kernelscope::pipeline {
 
+// When `cpu`, which gives the same bits, takes frames in place of the GPU version.
+enum class CpuStandIn : std::uint8_t { never, without_gpu, until_gpu_is_ready };
+
 struct BatchPlan {
   // With a `gpu`, these name a GPU version.
   Settings settings = {};
   const GpuStartup* gpu = nullptr;
-  // No version was asked for, and all give the same bits: so `cpu` takes the frames while CUDA
-  // starts, and all of them where there is no GPU.
-  bool cpu_may_stand_in = false;
+  CpuStandIn stand_in = CpuStandIn::never;
   io::ReadOptions read = {};
   std::optional<Operation> wanted_pixels = {};  // the stage whose output encode() gets
   bool split = false;                           // a box for each connected region of an id

@@ -76,8 +76,11 @@ bool Worker::takes_gpu(const io::Frame& frame) {
   if (lane_) return true;
   if (plan_.gpu == nullptr) return false;
   // The first frame does wait, so that a GPU which cannot be used is always reported.
-  if (plan_.cpu_may_stand_in && frame.order > 0 && !plan_.gpu->finished()) return false;
-  return plan_.gpu->use(!plan_.cpu_may_stand_in);
+  if (plan_.stand_in == CpuStandIn::until_gpu_is_ready && frame.order > 0 &&
+      !plan_.gpu->finished()) {
+    return false;
+  }
+  return plan_.gpu->use(plan_.stand_in == CpuStandIn::never);
 }
 
 void Worker::process(FrameResult& result, const Raster& input) {

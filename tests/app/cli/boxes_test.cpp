@@ -104,6 +104,8 @@ TEST_F(BoxesCommand, IgnoreBackgroundAndMinAreaChooseTheRows) {
   EXPECT_EQ(boxes("m.pgm --min-area 2"), (Lines{"1,1,0,2,0,2", "255,4,0,5,0,2"}));
   EXPECT_EQ(boxes("m.pgm --background 1 --ignore 2 --ignore 255"), Lines{"0,0,0,0,0,1"});
   EXPECT_EQ(boxes("m.pgm --background none").size(), 4U);
+  EXPECT_EQ(boxes("m.pgm --background -1").size(), 4U);
+  EXPECT_EQ(boxes("m.pgm --from threshold --threshold 1.5"), Lines{"1,3,0,5,0,3"});
 }
 
 TEST_F(BoxesCommand, SplitGivesEachRegionOfAnIdItsOwnBox) {

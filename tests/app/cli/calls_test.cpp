@@ -1,4 +1,6 @@
 // Help, wrong calls, and what happens without a GPU.
+#include <fmt/format.h>
+
 #include <sstream>
 #include <utility>
 
@@ -35,14 +37,15 @@ TEST_F(Calls, AWrongCallNamesWhatIsAllowedAndWritesNothing) {
       {"canny a.png -o b.png --kernel best", "reference, cpu"},
       {"canny a.png -o b.png --block 64x64", "threads"},
       {"canny a.png -o b.png --block 32", "WxH"},
-      {"canny a.png -o b.png --kernel cpu --block 32x8", "CPU"},
+      {"canny a.png -o b.png --kernel cpu --block 64x64", "1024 threads"},
+      {"canny a.png -o b.png --blur five", "odd"},
+      {"label a.png -o b.png --threshold -0.5", "0 to 255"},
       {"gray a.png -o b.png --range 9,1", "LO below HI"},
       {"gray a.png -o b.png --format tif", "extension"},
       {"gray a.png a.png -o a.png", "folder"},
       {"label a.png -o b.png --threshold 256", "otsu"},
       {"label a.png -o b.png --connectivity 6", "8, 4"},
       {"label a.png -o b.png --from ids", "--from threshold"},
-      {"boxes a.png --threshold 100", "--from threshold"},
       {"boxes a.png -o b.png", "--overlay"},
       {"boxes a.png --format xml", "coco"},
       {"generate plaid -o b.png", "ramps"},
@@ -57,6 +60,27 @@ TEST_F(Calls, AWrongCallNamesWhatIsAllowedAndWritesNothing) {
     EXPECT_EQ(outcome.out, "") << call;
   }
   EXPECT_EQ(files_in("."), Lines{"a.png"});
+}
+
+TEST_F(Calls, AnOptionThatNoStageReadsGetsANoticeAndChangesNothing) {
+  save("a.png", dots({9, 9}));
+  write("names.txt", "cell\n");
+  const std::vector<std::pair<std::string, std::string>> calls{
+      {"boxes a.png", "--threshold otsu"},
+      {"boxes a.png", "--weights fast"},
+      {"boxes a.png", "--connectivity 4"},
+      {"boxes a.png", "--classes names.txt"},
+      {"boxes a.png --kernel cpu", "--block 32x8"},
+      {"boxes a.png --from threshold", "--background none"},
+      {"label a.png -o b.png", "--low 20"},
+      {"label a.png -o b.png --from edges", "--threshold 9"},
+      {"verify gray a.png --kernel cpu", "--high 90"},
+      {"verify gray a.png --kernel cpu", "--block 32x8"}};
+  for (const auto& [call, option] : calls) {
+    const Outcome outcome = succeeds(fmt::format("{} {}", call, option));
+    EXPECT_TRUE(holds(outcome.err, option.substr(0, option.find(' ')) + " has no effect"));
+    EXPECT_EQ(outcome.out, succeeds(call).out) << call << ' ' << option;
+  }
 }
 
 TEST_F(Calls, ListHasALineForEachVersion) {
@@ -82,6 +106,9 @@ TEST_F(Calls, WithNoGpuTheDefaultIsCpuAndAGpuVersionIsAnError) {
       shell(hidden + "sobel a.png a.png -o out -q 2>&1 | grep -c 'using `cpu`'");
   EXPECT_EQ(fallback.out, "1\n");
   EXPECT_EQ(files_in("out").size(), 2U);
+  const Outcome shaped = shell(hidden + "sobel a.png -o shaped.png --block 32x4");
+  EXPECT_EQ(shaped.status, 0);
+  EXPECT_TRUE(holds(shaped.err, "using `cpu`"));
   for (const char* call : {"sobel a.png -o b.png --kernel tuned", "sobel a.png -o b.png --device 0",
                            "verify sobel --kernel naive", "sweep sobel"}) {
     const Outcome outcome = shell(hidden + call);
@@ -99,7 +126,7 @@ TEST_F(Window, ABareInputOpensWithItsOptionsAndSavesAScreenshot) {
   SKIP_BECAUSE(missing_program("xvfb-run"));
   save("a.png", dots({15, 15}));
   const Outcome outcome = shell(
-      R"(xvfb-run -a -s '-screen 0 1280x720x24' "$PROGRAM" a.png --op label --window 1280x720 --screenshot shot.png)");
+      R"(xvfb-run -a -s '-screen 0 1280x720x24' "$PROGRAM" a.png --op gray --block 32x4 --window 1280x720 --screenshot shot.png)");
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(load_ids("shot.png").size, (Size{1280, 720}));
 }
