@@ -20,6 +20,23 @@ void rule(ImVec2 from, ImVec2 to) {
   ImGui::GetWindowDrawList()->AddRectFilled(from, ImMax(to, from + ImVec2(1, 1)), color::line);
 }
 
+// Splits the area in two, with `share` of its height below, and returns where the upper part ends.
+float drag_divide(float& share, ImVec2 min, ImVec2 max) {
+  const float edge = std::round(max.y - share * (max.y - min.y));
+  rule({min.x, edge}, {max.x, edge});
+  ImGui::SetCursorScreenPos({min.x, edge});
+  ImGui::InvisibleButton("divide", {max.x - min.x, px(6)});
+  if (ImGui::IsItemHovered() || ImGui::IsItemActive())
+    ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeNS);
+  if (ImGui::IsItemActive()) {
+    share = std::clamp((max.y - ImGui::GetIO().MousePos.y) / (max.y - min.y), 0.2F, 0.85F);
+  }
+  const ImVec2 grip{std::round((min.x + max.x) / 2), edge + px(4)};
+  ImGui::GetWindowDrawList()->AddRectFilled(grip - px(18, 1), grip + px(18, 2), color::faint,
+                                            px(1));
+  return edge;
+}
+
 }  // namespace
 
 Interface::Interface(Window& window, Painter& painter) : window_(window), canvas_(painter) {
@@ -128,10 +145,9 @@ void Interface::draw_middle(const Ui& ui, ImVec2 min, ImVec2 max, bool wide) {
         [&] { draw_transport(ui); }, fixed);
   }
   if (ui.state.display.source) {
-    const float edge = max.x - std::min(px(800), std::round(0.64F * (max.x - min.x)));
-    region("Source", {edge + 1, min.y}, max, px(14, 10), [&] { draw_source(ui); }, fixed);
-    rule({edge, min.y}, {edge, max.y});
-    max.x = edge;
+    const float edge = drag_divide(ui.state.display.source_share, min, max);
+    region("Source", {min.x, edge + px(6)}, max, px(14, 4), [&] { draw_source(ui); }, fixed);
+    max.y = edge;
   }
   region(
       "Canvas", min, max, {0, 0},

@@ -34,6 +34,7 @@ struct Display {
   bool outline = false;
   bool block_grid = false;
   bool source = false;
+  float source_share = 0.52F;  // of the height that it shares with the canvas
 };
 
 struct Selection {

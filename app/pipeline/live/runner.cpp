@@ -160,12 +160,14 @@ void Runner::inspect(Frame& frame) {
 
 void Runner::record(const Measurement& measurement, bool settled) {
   const Request& request = last_->request;
-  if (!timings_ || !same_version(timings_->settings, request.settings)) timings_.emplace();
-  Timings& timings = *timings_;
-  // Grids belong to a block shape and a size, so they go when no new ones come.
-  if (timings.size != request.image->size() || timings.settings.block != request.settings.block) {
-    if (measurement.stages.empty()) timings.kernels.clear();
+  if (!timings_ || !same_version(timings_->settings, request.settings) ||
+      timings_->size != request.image->size()) {
+    timings_.emplace();
   }
+  Timings& timings = *timings_;
+  // Grids belong to a block shape, so they go when no new ones come.
+  if (timings.settings.block != request.settings.block && measurement.stages.empty())
+    timings.kernels.clear();
   timings.settings = request.settings;
   timings.size = request.image->size();
   timings.timing = measurement.timing;

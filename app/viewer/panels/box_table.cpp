@@ -128,7 +128,10 @@ void BoxTable::draw(const Ui& ui) {
     name_last_item(fmt::format("Column {}", name));
   }
   sort(frame);
+  // A row reaches half this far into its neighbours, so more would put the cursor in two.
+  ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, 2 * ImGui::GetStyle().CellPadding.y);
   draw_rows(ui, frame->boxes);
+  ImGui::PopStyleVar();
   ImGui::EndTable();
 }
 

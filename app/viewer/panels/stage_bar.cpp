@@ -40,7 +40,7 @@ void draw_overlay_menu(const Ui& ui) {
 void draw_stage_bar(const Ui& ui, bool roomy) {
   const float zoom_width = px(52);
   const float step_width = px(24);
-  float right = ImGui::GetWindowWidth() - px(8) - zoom_width - 2 * step_width;
+  float right = ImGui::GetWindowWidth() - px(12) - zoom_width - 2 * step_width;
   for (const char* label : {"Wipe", "Fit", "1:1"}) right -= button_width(label);
   if (!roomy) right -= button_width("Overlay");
   if (ui.results.frame) draw_stages(ui, *ui.results.frame, right - px(8));
@@ -52,7 +52,7 @@ void draw_stage_bar(const Ui& ui, bool roomy) {
   }
   const Camera& camera = ui.state.camera;
   action_button(ui, Do::wipe, "Wipe", {ui.state.display.wiping, true});
-  ImGui::SameLine(0, 0);
+  ImGui::SameLine(0, px(4));
   action_button(ui, Do::fit, "Fit", {camera.fit, true});
   ImGui::SameLine(0, 0);
   action_button(ui, Do::actual_size, "1:1", {!camera.fit && camera.zoom == 1, true});

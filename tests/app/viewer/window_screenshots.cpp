@@ -26,13 +26,12 @@ void sweep(Driver& window) {
   window.move({2, 2});
 }
 
-void show_ladder(Driver& window, const std::string& folder, const std::string& data) {
-  window.open(data + "/photos/aitzgorri_progressive.jpg");
-  window.until_shown();
+void show_ladder(Driver& window, const std::string& folder) {
   window.press("w");
-  window.drag(window.point_in("Wipe handle", 0.5, 0.8), window.point_in("Canvas panel", 0.36, 0.8));
+  window.press("o");
   sweep(window);
   take(window, folder + "/window.png");
+  window.press("o");
 }
 
 void show_stages(Driver& window, const std::string& folder, const std::string& data) {
@@ -53,7 +52,7 @@ void show_boxes(Driver& window, const std::string& folder, const std::string& da
   window.state().photo_path = data + "/masks/stardist_nuclei_u16.photo.tif";
   window.state().display.opacity = 60;
   window.click("Table");
-  window.move(window.point_in("Column area", 0.5, 6));
+  window.move(window.point_in("Row 19"));
   take(window, folder + "/boxes.png");
 }
 
@@ -94,8 +93,8 @@ int main(int argc, char** argv) try {
   user_kernel::serve_if_child(argc, argv);
   if (argc != 3) throw Error("usage: window_screenshots FOLDER DATA");
   const test::Scratch scratch;
-  Driver window({.window_size = Size{1920, 1080}}, scratch);
-  show_ladder(window, argv[1], argv[2]);
+  Driver window({.size = Size{3840, 2160}, .window_size = Size{1920, 1080}}, scratch);
+  show_ladder(window, argv[1]);
   show_stages(window, argv[1], argv[2]);
   show_boxes(window, argv[1], argv[2]);
   show_blocks(window, argv[1]);
