@@ -2,7 +2,8 @@
 // The canvas's first row is its top.
 
 // As in app/viewer/graphics/scene.hpp.
-const int picture = 0, peaks = 1, magnitude = 2, direction = 3, candidates = 4, marks = 5, ids = 6;
+const int picture = 0, peaks = 1, magnitude = 2, direction = 3, candidates = 4, marks = 5, ids = 6,
+          black = 7;
 
 uniform usampler2D pixels;
 uniform int pixel_bytes;  // a pixel of 3 bytes is three texels
@@ -107,8 +108,8 @@ vec4 gradient_look(uint cell) {
 void main() {
   ivec2 centre = pixel_at(vec2(0.0));
   if (any(lessThan(centre, owned.xy)) || any(greaterThanEqual(centre, owned.zw))) discard;
-  if (look == picture) {
-    color = vec4(mean_picture() * tint.rgb, 1.0);
+  if (look == picture || look == black) {
+    color = vec4(look == black ? vec3(0.0) : mean_picture() * tint.rgb, 1.0);
     return;
   }
   uint value = weightiest(centre);

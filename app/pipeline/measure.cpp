@@ -145,7 +145,10 @@ std::size_t floor_bytes(const Settings& settings, const Raster& input, bool whol
 }
 
 std::vector<BlockShape> sweep_shapes(const BlockRule& rule) {
-  std::vector<BlockShape> shapes;
+  constexpr std::size_t few = 12;
+  std::vector<BlockShape> shapes = rule.accepted();
+  if (shapes.size() <= few) return shapes;
+  shapes.clear();
   for (int width = 8; width <= 1024; width *= 2) {
     for (int height = 1; height <= 64; height *= 2) {
       if (rule.accepts({width, height})) shapes.push_back({width, height});

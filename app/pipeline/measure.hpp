@@ -65,7 +65,8 @@ class Meter {
 std::size_t floor_bytes(const Settings& settings, const Raster& input, bool whole_chain = false);
 
 // The shapes of a sweep that the version accepts, by width and then height: widths from 8 to 1024
-// and heights from 1 to 64 in powers of two, and the one it prefers.
+// and heights from 1 to 64 in powers of two, and the one it prefers. If it accepts only a dozen,
+// all of those.
 std::vector<BlockShape> sweep_shapes(const BlockRule& rule);
 
 }  // namespace kernelscope::pipeline

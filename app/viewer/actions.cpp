@@ -127,13 +127,17 @@ void copy_opencv(const Ui& ui) {
   copy(ui, as_opencv_call(ui.state.settings(), gray));
 }
 
+std::string label_of(const Version& version, BlockShape block) {
+  if (!version.on_gpu()) return std::string(version.name);
+  return fmt::format("{} {}×{}", version.name, block.width, block.height);
+}
+
 void pin(const Ui& ui) {
   const live::Timings& timings = *ui.timings();
-  std::string label = timings.settings.version;
-  if (const auto block = timings.settings.block) {
-    label += fmt::format(" at {}×{}", block->width, block->height);
-  }
-  ui.state.baseline = {ui.state.operation, label, timings.size, timings.timing};
+  const Settings& settings = timings.settings;
+  ui.state.baseline = {ui.state.operation, label_of(version_of(settings), block_of(settings)),
+                       timings.size, timings.timing,
+                       timings.settled ? std::nullopt : std::optional(settings)};
 }
 
 void sweep(const Ui& ui) {
@@ -244,7 +248,8 @@ void pick_version(const Ui& ui, const Version& version) {
   if (ui.ladder() == nullptr) return;
   for (const live::Rung& rung : ui.ladder()->rungs) {
     if (rung.name == version.name && rung.timing) {
-      ui.state.baseline = {ui.state.operation, rung.name, ui.ladder()->size, *rung.timing};
+      ui.state.baseline = {ui.state.operation, label_of(version, version.blocks.preferred),
+                           ui.ladder()->size, *rung.timing};
     }
   }
 }

@@ -58,7 +58,9 @@ Controller::~Controller() {
 }
 
 void Controller::apply(const Startup& startup) {
-  const Size size = io::patterns.at(static_cast<std::size_t>(startup.pattern)).default_size;
+  Size size = io::patterns.at(static_cast<std::size_t>(startup.pattern)).default_size;
+  // Large enough that kernels, not their launches, are what the ladder compares.
+  if (state_.machine.gpu && startup.pattern == io::Pattern::shapes) size = {3840, 2160};
   state_.wanted.origin = {startup.inputs,  startup.recursive,           startup.read,
                           startup.pattern, startup.size.value_or(size), startup.seed};
   state_.photo_path = startup.photo;
@@ -88,6 +90,13 @@ void Controller::receive() {
   if (results_.load) receive_image(*results_.load);
   if (results_.photo) receive_photo(*results_.photo);
   for (const live::Message& message : results_.messages) say(state_, message);
+  auto& baseline = state_.baseline;
+  const auto& timings = results_.timings;
+  if (baseline && timings && baseline->settling == timings->settings &&
+      baseline->size == timings->size) {
+    baseline->timing = timings->timing;
+    if (timings->settled) baseline->settling.reset();
+  }
 }
 
 void Controller::receive_image(const live::Load& load) {
@@ -196,7 +205,7 @@ void Controller::play() {
   state_.wanted.frame = (state_.wanted.frame + 1) % state_.image->frames;
   const auto interval =
       std::chrono::duration_cast<Clock::duration>(Seconds(1 / state_.image->frame_rate));
-  // No frame is skipped, so a slow version plays slowly and does not race to catch up.
+  // A slow version plays slowly, and does not race to catch up.
   next_frame_due_ =
       now_ - next_frame_due_ < interval ? next_frame_due_ + interval : now_ + interval;
 }

@@ -81,7 +81,7 @@ void Interface::draw(const Ui& ui, Transcript* transcript) {
   ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 0);
   ImGui::Begin("Kernelscope", nullptr,
                fixed | ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
-                   ImGuiWindowFlags_NoBringToFrontOnFocus);
+                   ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_NoBackground);
   ImGui::PopStyleVar(3);
   lay_out(ui);
   draw_dialog(ui);
@@ -92,6 +92,9 @@ void Interface::draw(const Ui& ui, Transcript* transcript) {
 void Interface::render() const {
   const Size size = window_.framebuffer_size();
   glViewport(0, 0, size.width, size.height);
+  const ImVec4 panel = as_vector(color::panel);
+  glClearColor(panel.x, panel.y, panel.z, 1);
+  glClear(GL_COLOR_BUFFER_BIT);
   ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 }
 

@@ -50,6 +50,8 @@ struct Baseline {
   std::string label = {};
   Size size = {};
   live::Timing timing = {};
+  // Pinned before its timing had settled, it follows these settings' timings until they have.
+  std::optional<Settings> settling = {};
 };
 
 struct Toast {

@@ -60,7 +60,9 @@ struct Frame {
   LabelSummary labels = {};
   Histogram histogram = {};  // of what the thresholds cut; empty for a mask
   std::optional<double> upload_us = {};
-  double work_us = 0;  // from taking up the request to finishing this, by the wall clock
+  // By the wall clock: running the stages, then copying and inspecting their outputs.
+  double run_us = 0;
+  double keep_us = 0;
 
   [[nodiscard]] const Layer& plane(Plane which) const {
     return planes.at(static_cast<std::size_t>(which));

@@ -17,6 +17,8 @@ using pipeline::Seconds;
 
 // A run may finish although newer settings wait, or a slow version would show nothing in a drag.
 constexpr auto grace = 100ms;
+// Timing each kernel takes further runs, so in a drag or a video it is done only this often.
+constexpr auto between_details = 200ms;
 // Below this a plain run measures the launches more than the kernels.
 constexpr double brief_us = 2000;
 constexpr std::size_t history_length = 200;
@@ -54,31 +56,27 @@ std::shared_ptr<const Frame> Runner::run(const Request& request, const std::stop
   auto frame = std::make_shared<Frame>(Frame{.request = request});
   place_input(*frame, on_gpu);
 
-  Method method{.repeats = 1,
-                .cancelled = [&] { return stop.stop_requested() && Clock::now() - start > grace; }};
-  Measurement measurement = bench_.meter().measure(settings, method);
-  // A kernel's first launch includes loading it.
-  const bool first_launch = on_gpu && !(last_ && same_version(last_->request.settings, settings));
-  const bool brief = on_gpu && measurement.timing.median_us < brief_us;
-  if (brief && !measurement.gave_up) {
-    method.repeats = 2;
-    method.budget = {};
-    method.with_stages = true;
-    measurement = bench_.meter().measure(settings, method);
-  }
+  const Method method{.repeats = 1, .cancelled = [&] {
+                        return stop.stop_requested() && Clock::now() - start > grace;
+                      }};
+  const Measurement measurement =
+      is_routine(request) ? run_once(settings, method) : run_in_detail(settings, method);
   if (measurement.gave_up) {
     if (stop.stop_requested()) return nullptr;
     throw Error(fmt::format("{} was stopped after {} s on this image; try a later version",
                             settings.version, method.patience.count()));
   }
-
+  frame->run_us = microseconds_since(start);
   keep_outputs(*frame);
-  frame->work_us = microseconds_since(start);
+  frame->keep_us = microseconds_since(start) - frame->run_us;
+
+  // A kernel's first launch includes loading it, so a lone timing of that says nothing.
+  const bool first_launch = on_gpu && !(last_ && same_version(last_->request.settings, settings));
   last_ = frame;
-  if (brief || !first_launch) {
-    record(measurement, false);
-  } else {
+  if (first_launch && measurement.timing.median_us >= brief_us) {
     timings_.reset();
+  } else {
+    record(measurement, false);
   }
   mailbox_.change([&](Results& results) {
     results.frame = frame;
@@ -86,6 +84,40 @@ std::shared_ptr<const Frame> Runner::run(const Request& request, const std::stop
     results.failure.clear();
   });
   return frame;
+}
+
+bool Runner::is_routine(const Request& request) const {
+  const Settings& settings = request.settings;
+  return timings_ && same_version(timings_->settings, settings) && version_of(settings).on_gpu() &&
+         !settings.user_kernel && timings_->settings.block == settings.block &&
+         timings_->size == request.image->size() && Clock::now() < details_due_;
+}
+
+Measurement Runner::run_once(const Settings& settings, const Method& method) {
+  pipeline::Chain& chain = bench_.chain();
+  const Version& version = version_of(settings);
+  pipeline::Deadline deadline(version, method.patience, method.cancelled);
+  chain.prepare(settings);
+  try {
+    return {.timing = detail::summarise({bench_.meter().stopwatch().sample(
+                [&] { chain.run_operation(&deadline); }, {.synchronises = version.synchronises})})};
+  } catch (const pipeline::Stopped&) {
+    chain.wait();
+    return {.gave_up = true};
+  }
+}
+
+Measurement Runner::run_in_detail(const Settings& settings, Method method) {
+  Measurement measurement = bench_.meter().measure(settings, method);
+  if (!measurement.gave_up && version_of(settings).on_gpu() &&
+      measurement.timing.median_us < brief_us) {
+    method.repeats = 2;
+    method.budget = {};
+    method.with_stages = true;
+    measurement = bench_.meter().measure(settings, method);
+  }
+  details_due_ = Clock::now() + between_details;
+  return measurement;
 }
 
 void Runner::place_input(Frame& frame, bool on_gpu) {

@@ -23,6 +23,10 @@ class Runner {
   [[nodiscard]] Bench& bench() { return bench_; }
 
  private:
+  // Whether one timed run will do, because what is known of its kernels is recent and still holds.
+  [[nodiscard]] bool is_routine(const Request& request) const;
+  pipeline::Measurement run_once(const Settings& settings, const pipeline::Method& method);
+  pipeline::Measurement run_in_detail(const Settings& settings, pipeline::Method method);
   void place_input(Frame& frame, bool on_gpu);
   void keep_outputs(Frame& frame);
   void inspect(Frame& frame);
@@ -39,6 +43,7 @@ class Runner {
   double upload_us_ = 0;
   std::shared_ptr<const Frame> last_;
   std::optional<Timings> timings_;
+  pipeline::Clock::time_point details_due_;
 };
 
 }  // namespace kernelscope::live

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstddef>
+#include <span>
 
 #include "gpu/canny/job.hpp"
 
@@ -15,6 +16,16 @@ GLint uniform(const GlObject& program, const char* name) {
 
 void set_optional(const GlObject& program, const char* name, std::optional<std::uint32_t> value) {
   glUniform2ui(uniform(program, name), value ? 1 : 0, value.value_or(0));
+}
+
+// All that the first coats depend on.
+Scene backdrop_of(Scene scene) {
+  scene.frame.reset();
+  for (Side& side : scene.sides) {
+    side.coats.resize(1);
+    side.boxes = false;
+  }
+  return scene;
 }
 
 }  // namespace
@@ -35,31 +46,50 @@ Painter::Painter(const Route& route) : route_(route) {
 
 void Painter::paint(const Scene& scene) {
   if (scene == scene_ || scene.canvas.pixels() == 0) return;
-  const bool resized = scene.canvas != scene_.canvas;
-  scene_ = scene;
-  if (resized) {
-    glBindTexture(GL_TEXTURE_2D, canvas_.name());
-    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, scene.canvas.width, scene.canvas.height, 0, GL_RGBA,
-                 GL_UNSIGNED_BYTE, nullptr);
+  if (scene.canvas != scene_.canvas) {
+    canvas_.resize(scene.canvas);
+    backdrop_.resize(scene.canvas);
   }
+  const bool same_backdrop = backdrop_of(scene) == backdrop_of(scene_);
+  scene_ = scene;
   fill_textures();
 
-  glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_.name());
-  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, canvas_.name(), 0);
-  glViewport(0, 0, scene.canvas.width, scene.canvas.height);
-  glClearColor(scene.surround[0], scene.surround[1], scene.surround[2], 1);
-  glClear(GL_COLOR_BUFFER_BIT);
+  const auto [width, height] = scene.canvas;
+  glViewport(0, 0, width, height);
+  glBindFramebuffer(GL_FRAMEBUFFER, backdrop_.framebuffer.name());
+  if (!same_backdrop) {
+    glClearColor(scene.surround[0], scene.surround[1], scene.surround[2], 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    paint_sides([&](const Side& side) { paint_coat(side.coats.front()); });
+  }
+  glBindFramebuffer(GL_DRAW_FRAMEBUFFER, canvas_.framebuffer.name());
+  glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+  paint_sides([&](const Side& side) {
+    for (const Coat& coat : std::span(side.coats).subspan(1)) paint_coat(coat);
+    if (side.boxes) paint_boxes();
+  });
+  glBindFramebuffer(GL_FRAMEBUFFER, 0);
+  check_gl("drawing the image");
+}
+
+void Painter::Target::resize(Size size) const {
+  glBindTexture(GL_TEXTURE_2D, texture.name());
+  glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, size.width, size.height, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+               nullptr);
+  glBindFramebuffer(GL_FRAMEBUFFER, framebuffer.name());
+  glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture.name(), 0);
+  glBindFramebuffer(GL_FRAMEBUFFER, 0);
+}
+
+void Painter::paint_sides(const std::function<void(const Side&)>& paint_side) const {
   glEnable(GL_SCISSOR_TEST);
   glEnable(GL_BLEND);
   glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
-  for (const Side& side : scene.sides) {
-    glScissor(side.left, 0, side.right - side.left, scene.canvas.height);
-    for (const Coat& coat : side.coats) paint_coat(coat);
-    if (side.boxes) paint_boxes();
+  for (const Side& side : scene_.sides) {
+    glScissor(side.left, 0, side.right - side.left, scene_.canvas.height);
+    paint_side(side);
   }
   glDisable(GL_SCISSOR_TEST);
-  glBindFramebuffer(GL_FRAMEBUFFER, 0);
-  check_gl("drawing the image");
 }
 
 void Painter::fill_textures() {

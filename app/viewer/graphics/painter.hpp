@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 
 #include "app/viewer/graphics/layer_texture.hpp"
@@ -16,7 +17,7 @@ class Painter {
   void paint(const Scene& scene);
 
   // Its first row is the canvas's top.
-  [[nodiscard]] GLuint canvas() const { return canvas_.name(); }
+  [[nodiscard]] GLuint canvas() const { return canvas_.texture.name(); }
   [[nodiscard]] const Route& route() const { return route_; }
   [[nodiscard]] const LayerTexture& texture(std::size_t slot) const { return textures_.at(slot); }
 
@@ -24,7 +25,15 @@ class Painter {
   [[nodiscard]] double display_us() const { return display_us_; }
 
  private:
+  struct Target {
+    GlObject texture = make_texture();
+    GlObject framebuffer{GlKind::framebuffer};
+
+    void resize(Size size) const;
+  };
+
   void fill_textures();
+  void paint_sides(const std::function<void(const Side&)>& paint_side) const;
   void paint_coat(const Coat& coat) const;
   void paint_boxes();
   void set_shared_uniforms(const GlObject& program, int x, int y) const;
@@ -35,8 +44,10 @@ class Painter {
   GlObject no_vertices_{GlKind::vertex_array};
   GlObject box_vertices_{GlKind::vertex_array};
   GlObject box_buffer_{GlKind::buffer};
-  GlObject framebuffer_{GlKind::framebuffer};
-  GlObject canvas_ = make_texture();
+  // Each side's first coat. Shrinking a large picture is most of the work of painting, and a
+  // slider seldom changes it.
+  Target backdrop_;
+  Target canvas_;
   std::array<LayerTexture, slot_count> textures_;
   std::weak_ptr<const live::Frame> boxes_from_;
   Scene scene_;

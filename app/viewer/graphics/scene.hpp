@@ -12,7 +12,16 @@
 namespace kernelscope::viewer {
 
 // How a layer's bytes become colours. shaders/layer.frag has the same list.
-enum class Look : std::uint8_t { picture, peaks, magnitude, direction, candidates, marks, ids };
+enum class Look : std::uint8_t {
+  picture,
+  peaks,
+  magnitude,
+  direction,
+  candidates,
+  marks,
+  ids,
+  black
+};
 
 // Each plane has a texture, and so do these.
 constexpr std::size_t photo_slot = live::plane_count;
@@ -32,7 +41,7 @@ struct Coat {
 struct Side {
   int left = 0;
   int right = 0;
-  std::vector<Coat> coats = {};
+  std::vector<Coat> coats = {};  // the first is opaque, and depends on nothing but its layer
   bool boxes = false;
 
   friend bool operator==(const Side&, const Side&) = default;

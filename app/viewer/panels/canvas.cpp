@@ -109,8 +109,10 @@ void Canvas::draw(const Ui& ui) {
       ImGui::InvisibleButton("image", ImGui::GetContentRegionAvail(),
                              ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonMiddle);
   const Row canvas = last_item();
-  ImGui::GetWindowDrawList()->AddRectFilled(canvas.min, canvas.max, color::surround);
-  if (!ui.results.frame) return;
+  if (!ui.results.frame) {
+    ImGui::GetWindowDrawList()->AddRectFilled(canvas.min, canvas.max, color::surround);
+    return;
+  }
 
   const live::Frame& frame = *ui.results.frame;
   const Size size = frame.request.image->size();

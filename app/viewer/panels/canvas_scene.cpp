@@ -37,7 +37,7 @@ std::vector<Coat> overlay_coats(const State& state, const live::Frame& frame, St
   if (stage == Stage::candidates)
     top = coat_of(frame, Plane::gradient, Look::candidates, edge_tint(opacity));
   if (over_picture) return {picture_coat(state, frame, 1 - 0.35F * opacity), top};
-  return {{top.layer, top.slot, Look::picture, gray(0)}, top};
+  return {{top.layer, top.slot, Look::black}, top};
 }
 
 std::vector<Coat> coats_of(const State& state, const live::Frame& frame, Stage stage) {

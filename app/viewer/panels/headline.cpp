@@ -65,6 +65,7 @@ void draw_headline(const Ui& ui) {
   } else if (const auto floor = ui.floor_us(); floor && version_of(timings->settings).on_gpu()) {
     second = ratio_text(timing.median_us / *floor) + " the floor";
   }
+  if (width_of(second, ink.type) > ink.max_width) ink.type = type::tiny;
   draw_text(row.from_right() + px(0, 9), second, ink);
 }
 

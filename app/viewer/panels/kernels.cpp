@@ -42,7 +42,7 @@ void draw_history(const live::Timings& timings, float height) {
   if (!ImPlot::BeginPlot("##history", size, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs)) return;
   ImPlot::SetupAxes(nullptr, nullptr, ImPlotAxisFlags_NoDecorations, ImPlotAxisFlags_NoDecorations);
   const double span = std::max(1.0, static_cast<double>(sorted.size()) - 1);
-  ImPlot::SetupAxesLimits(-span, 0, 0, top, ImPlotCond_Always);
+  ImPlot::SetupAxesLimits(-span, sorted.size() == 1 ? span : 0, 0, top, ImPlotCond_Always);
   plot_history(timings.history_us, color::text, true);
   for (std::size_t i = 0; i < timings.kernels.size(); ++i) {
     plot_history(timings.kernels[i].history_us, tint_of(i), false);

@@ -211,6 +211,12 @@ void draw_ladder(const Ui& ui) {
         {told->chosen ? color::text : color::muted, type::small, Align::left, row.width()});
   }
   paragraph(capitalised(ui.state.machine.gpu_problem), color::warning);
+  // An empty kernel takes about 3 us.
+  constexpr double launch_bound_us = 5;
+  if (ui.floor_us().value_or(launch_bound_us) < launch_bound_us) {
+    paragraph("At this size the launch is most of a time; try a larger image.", color::warning,
+              type::tiny);
+  }
 }
 
 }  // namespace kernelscope::viewer

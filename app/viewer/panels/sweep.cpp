@@ -31,7 +31,7 @@ std::vector<Cell> cells_of(const Ui& ui) {
 
 class Axis {
  public:
-  Axis(const std::vector<Cell>& cells, int BlockShape::* side) {
+  Axis(const std::vector<Cell>& cells, int BlockShape::* side) : side_(side) {
     for (const Cell& cell : cells) sides_.push_back(cell.block.*side);
     std::ranges::sort(sides_);
     sides_.erase(std::unique(sides_.begin(), sides_.end()), sides_.end());
@@ -39,15 +39,15 @@ class Axis {
 
   [[nodiscard]] float count() const { return static_cast<float>(sides_.size()); }
 
-  [[nodiscard]] double place_of(int side) const {
-    return static_cast<double>(std::ranges::find(sides_, side) - sides_.begin());
+  [[nodiscard]] double place_of(BlockShape block) const {
+    return static_cast<double>(std::ranges::find(sides_, block.*side_) - sides_.begin());
   }
 
   void set_up(ImAxis axis, ImPlotAxisFlags flags) const {
     std::vector<double> places;
     std::vector<std::string> names;
     for (const int side : sides_) {
-      places.push_back(place_of(side) + 0.5);
+      places.push_back(static_cast<double>(places.size()) + 0.5);
       names.push_back(std::to_string(side));
     }
     std::vector<const char*> labels(names.size());
@@ -61,6 +61,7 @@ class Axis {
   }
 
  private:
+  int BlockShape::* side_;
   std::vector<int> sides_;
 };
 
@@ -90,21 +91,20 @@ void fill_cell(const Cell& cell, const Row& box, const Range& range) {
   list.AddRectFilled(box.min, box.max, ImGui::GetColorU32(tint), px(3));
   const double value = *cell.median_us / (range.best < 500 ? 1 : 1000);
   const std::string text = fmt::format("{:.{}f}", value, value < 99.95 ? 1 : 0);
-  if (width_of(text, type::tiny) > box.width() + px(2)) return;
+  if (width_of(text, type::tiny) > box.width() + px(2) || box.max.y - box.min.y < px(10)) return;
   draw_text(centre, text,
             {slowness < 0.3F ? color::surround : color::text, type::tiny, Align::centre});
 }
 
 // Returns the cell under the cursor.
-const Cell* plot_cells(const std::vector<Cell>& cells, const Range& range, BlockShape chosen) {
-  const Axis widths(cells, &BlockShape::width);
-  const Axis heights(cells, &BlockShape::height);
-  widths.set_up(ImAxis_X1, 0);
-  heights.set_up(ImAxis_Y1, ImPlotAxisFlags_Invert);
+const Cell* plot_cells(const std::vector<Cell>& cells, const Range& range, BlockShape chosen,
+                       const Axis& across, const Axis& down) {
+  across.set_up(ImAxis_X1, 0);
+  down.set_up(ImAxis_Y1, ImPlotAxisFlags_Invert);
   const Cell* hovered = nullptr;
   for (const Cell& cell : cells) {
-    const double x = widths.place_of(cell.block.width);
-    const double y = heights.place_of(cell.block.height);
+    const double x = across.place_of(cell.block);
+    const double y = down.place_of(cell.block);
     const auto whole = [](ImVec2 at) { return ImVec2(std::round(at.x), std::round(at.y)); };
     const Row box{whole(ImPlot::PlotToPixels(x, y)) + px(1, 1),
                   whole(ImPlot::PlotToPixels(x + 1, y + 1)) - px(1, 1)};
@@ -133,12 +133,17 @@ void draw_sweep(const Ui& ui) {
   }
 
   const Cell* hovered = nullptr;
-  const float tallest = px(18) + px(32) * Axis(cells, &BlockShape::height).count();
+  Axis across(cells, &BlockShape::width);
+  Axis down(cells, &BlockShape::height);
+  const bool one_width = across.count() == 1;
+  if (one_width) std::swap(across, down);
+  const float width = std::min(ImGui::GetContentRegionAvail().x, px(24) + px(68) * across.count());
+  const float tallest = px(18) + px(32) * down.count();
   const float height =
-      std::min(std::max(ImGui::GetContentRegionAvail().y - px(21), px(110)), tallest);
+      std::min(std::max(ImGui::GetContentRegionAvail().y - px(21), px(84)), tallest);
   ImGui::PushFont(font_of(type::tiny), type::tiny.size);
-  if (ImPlot::BeginPlot("##sweep", {-1, height}, ImPlotFlags_CanvasOnly)) {
-    hovered = plot_cells(cells, range, block_of(ui.state.settings()));
+  if (ImPlot::BeginPlot("##sweep", {width, height}, ImPlotFlags_CanvasOnly)) {
+    hovered = plot_cells(cells, range, block_of(ui.state.settings()), across, down);
     ImPlot::EndPlot();
   }
   ImGui::PopFont();
@@ -146,7 +151,7 @@ void draw_sweep(const Ui& ui) {
     ui.state.settings().block = hovered->block;
 
   const Row legend = next_row(px(16));
-  draw_text(legend.from_right(), "width across, height down",
+  draw_text(legend.from_right(), one_width ? "height across" : "width across, height down",
             {color::faint, type::tiny, Align::right});
   if (const Cell* told = hovered != nullptr && hovered->median_us ? hovered : best) {
     draw_text(

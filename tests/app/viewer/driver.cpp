@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <ranges>
 
 namespace kernelscope::test {
 
@@ -33,22 +34,28 @@ Driver::Driver(viewer::Startup startup, const Scratch& scratch) {
 }
 
 void Driver::until(const std::string& what, const std::function<bool()>& holds) {
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(40);
+  // Drawing in software, on a busy machine, is slow.
+  const std::chrono::seconds patience(viewer_->graphics().interop ? 12 : 60);
+  const auto deadline = std::chrono::steady_clock::now() + patience;
   while (!holds()) {
     if (std::chrono::steady_clock::now() > deadline) {
-      throw Error(fmt::format("waited in vain for {}; the window says: {}", what,
-                              fmt::join(transcript_.texts, " | ")));
+      throw Error(fmt::format(
+          "waited in vain for {}, with {} chosen and the failure `{}`; the window says:\n{}", what,
+          state().settings().version, results().failure,
+          fmt::join(transcript_.texts | std::views::reverse, "|")));
     }
     viewer_->step(0.01);
   }
 }
 
+bool Driver::shown() {
+  const auto& frame = results().frame;
+  return frame && !state().loading && frame->request.image == state().image &&
+         frame->request.settings == state().settings();
+}
+
 void Driver::until_shown() {
-  until("the chosen result", [&] {
-    const auto& frame = results().frame;
-    return frame && !state().loading && frame->request.image == state().image &&
-           frame->request.settings == state().settings();
-  });
+  until("the chosen result", [&] { return shown(); });
 }
 
 void Driver::until_rest() {

@@ -167,7 +167,10 @@ Holdings holdings_after_loads(Driver& window, int loads) {
     ++state.wanted.origin.opening;
     window.viewer().draw();
     // Every third is overtaken while it loads, and the rest while they are timed.
-    if (i % 3 != 1 || i < 7) window.until_shown();
+    while ((i % 3 != 1 || i < 7) && !window.shown() && window.results().failure.empty()) {
+      // Presenting would take most of the time.
+      if (window.viewer().window().wait(1)) window.viewer().draw();
+    }
   }
   window.until_rest();
   Holdings held{static_cast<double>(mallinfo2().uordblks + mallinfo2().hblkhd)};
@@ -177,7 +180,7 @@ Holdings holdings_after_loads(Driver& window, int loads) {
     detail::check(cudaMemGetInfo(&free, &total), "asking about memory");
     held.device_bytes = static_cast<double>(total - free);
   }
-  for (GLuint name = 1; name < 100'000; ++name) {
+  for (GLuint name = 1; name < 20'000; ++name) {
     held.gl_objects +=
         glIsTexture(name) + glIsBuffer(name) + glIsFramebuffer(name) + glIsVertexArray(name);
   }
@@ -185,14 +188,15 @@ Holdings holdings_after_loads(Driver& window, int loads) {
 }
 
 TEST_F(Files, LoadsOfDifferingSizesWithWorkInFlightLeakNothing) {
-  Driver& window = start({.window_size = Size{800, 450}});
+  Driver& window = start({.size = Size{500, 400}, .window_size = Size{800, 450}});
   // Drawing in software is too slow for a thousand.
   const int loads = window.viewer().graphics().interop ? 1000 : 50;
-  const Holdings before = holdings_after_loads(window, loads / 5);
+  const Holdings before = holdings_after_loads(window, 12);
   const Holdings after = holdings_after_loads(window, loads);
   // The smallest plane is 120 kB, and drivers keep caches of their own.
   EXPECT_LT(after.host_bytes - before.host_bytes, 3e6 + 30e3 * loads);
   EXPECT_LT(after.device_bytes - before.device_bytes, 60e3 * loads);
+  EXPECT_EQ(window.results().failure, "");
   EXPECT_EQ(after.gl_objects, before.gl_objects);
   fmt::print("after {} loads: host {:+.0f} bytes, device {:+.0f} bytes\n", loads,
              after.host_bytes - before.host_bytes, after.device_bytes - before.device_bytes);

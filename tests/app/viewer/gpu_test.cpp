@@ -71,6 +71,7 @@ TEST_F(Gpu, ASweepFillsInAndAClickAppliesAShape) {
   window.click("Shape 64x2");
   EXPECT_EQ(window.state().settings().block, (BlockShape{64, 2}));
   expect_reference_on_show();
+  window.move({2, 2});
   window.until_rest();
   EXPECT_TRUE(window.says("best "));
 }

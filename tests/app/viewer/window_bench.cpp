@@ -5,8 +5,11 @@
 #include <fmt/core.h>
 #include <imgui.h>
 
+#include <algorithm>
 #include <chrono>
 #include <ctime>
+#include <map>
+#include <utility>
 
 #include "tests/app/viewer/driver.hpp"
 
@@ -15,47 +18,77 @@ namespace {
 using namespace kernelscope;
 using Clock = std::chrono::steady_clock;
 
+constexpr int steps = 100;
+
 double microseconds_since(Clock::time_point start) {
   return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
 }
 
-void print_drag(test::Driver& window, const char* slider) {
+using Samples = std::map<std::string, std::vector<double>>;
+
+void wait_for_results(viewer::Viewer& viewer) {
+  while (!viewer.controller().session().has_results()) viewer.window().wait(0.1);
+}
+
+// A frame draws the last result and asks for the next, which shares the GPU with the drawing.
+void time_frames(test::Driver& window, const char* slider, Samples& samples) {
   viewer::Viewer& viewer = window.viewer();
-  std::vector<double> pipeline;
-  std::vector<double> textures;
-  std::vector<double> drawing;
-  std::vector<double> whole;
   window.hold(window.point_in(slider, 0.2));
   window.until_shown();
-  for (int step = 0; step < 60; ++step) {
-    const auto before = window.results().frame;
-    // Straight into ImGui: waiting for xdotool would let the result arrive unobserved.
+  for (int step = 0; step < steps; ++step) {
+    // Straight into ImGui, because starting xdotool takes many frames' time.
     const test::Point to = window.point_in(slider, step % 2 == 0 ? 0.1 : 0.2);
     ImGui::GetIO().AddMousePosEvent(static_cast<float>(to.x), static_cast<float>(to.y));
-    viewer.draw();
-    glFinish();
-    viewer.window().wait(0);
-    while (!viewer.controller().session().has_results()) viewer.window().wait(0.1);
-
     const auto start = Clock::now();
     viewer.draw();
     glFinish();
-    const double drawn_us = microseconds_since(start);
-    viewer.window().present();
-    if (window.results().frame == before) continue;
-    drawing.push_back(drawn_us);
-    pipeline.push_back(window.results().frame->work_us);
-    textures.push_back(viewer.painter().display_us());
-    whole.push_back(pipeline.back() + drawing.back());
+    wait_for_results(viewer);
+    samples["a whole frame, as in a drag"].push_back(microseconds_since(start));
   }
   window.release();
-  const auto median = [](const std::vector<double>& samples) {
-    return detail::summarise(samples).median_us;
-  };
-  fmt::print(
-      "dragging {:<5} {:>8.0f} us a frame: pipeline thread {:.0f}, window thread {:.0f} (textures "
-      "{:.0f}); {} frames\n",
-      slider, median(whole), median(pipeline), median(drawing), median(textures), whole.size());
+}
+
+// The same work, one part at a time.
+void time_parts(test::Driver& window, const char* slider, Samples& samples) {
+  viewer::Viewer& viewer = window.viewer();
+  for (int step = 0; step < steps; ++step) {
+    pipeline::Settings& settings = window.state().settings();
+    if (std::string_view(slider) == "Low") {
+      settings.canny.low = 51 + step % 2;
+    } else {
+      settings.blur.size = settings.blur.size == 3 ? 7 : 3;
+    }
+    auto start = Clock::now();
+    const auto lap = [&](const char* part) {
+      samples[part].push_back(microseconds_since(std::exchange(start, Clock::now())));
+    };
+    viewer.controller().send();
+    wait_for_results(viewer);
+    lap("alone: pipeline");
+    viewer.draw();
+    lap("alone: window");
+    glFinish();
+    lap("alone: window's wait for OpenGL");
+    samples["alone: pipeline, of which stages"].push_back(window.results().frame->run_us);
+    samples["alone: pipeline, of which outputs"].push_back(window.results().frame->keep_us);
+    samples["alone: window, of which textures"].push_back(viewer.painter().display_us());
+    samples["the operation's own timing"].push_back(
+        window.results().timings.value().timing.median_us);
+  }
+}
+
+void print_drag(test::Driver& window, const char* slider) {
+  Samples samples;
+  window.until_rest();
+  time_frames(window, slider, samples);
+  window.until_rest();
+  time_parts(window, slider, samples);
+  fmt::print("dragging {:<33} median us     95% us\n", slider);
+  for (auto& [part, times] : samples) {
+    std::ranges::sort(times);
+    fmt::print("  {:<40} {:>9.0f} {:>10.0f}\n", part, times[times.size() / 2],
+               times[times.size() * 19 / 20]);
+  }
 }
 
 void print_idle(test::Driver& window) {
@@ -79,6 +112,7 @@ int main(int argc, char** argv) try {
                        .size = Size{3840, 2160},
                        .window_size = Size{1920, 1080}},
                       scratch);
+  window.viewer().keep_transcript(nullptr);  // the controls stay where it last saw them
   const Size size = window.state().image->size();
   fmt::print("canny {} on {}x{}, drawn by {}, {}\n", window.state().settings().version, size.width,
              size.height, reinterpret_cast<const char*>(glGetString(GL_RENDERER)),

@@ -56,25 +56,26 @@ void show_boxes(Driver& window, const std::string& folder, const std::string& da
   take(window, folder + "/boxes.png");
 }
 
+// The corner of a scene that no block shape divides, against the same version at its own shape.
 void show_blocks(Driver& window, const std::string& folder) {
+  constexpr Size size{3790, 2134};
   window.click("Sobel");
-  window.press("ctrl+g");
-  window.click("ramps");
-  window.click("Make it");
+  window.state().wanted = {.origin = {.size = size}, .content = io::Content::picture};
   window.click("naive");
+  window.click("Stage Picture");
+  window.until_rest();
   window.press("b");
+  if (window.state().machine.gpu) window.click("Shape 64x16");
   window.press("g");
-  window.press("minus");
-  window.state().camera.zoom *= 1.8;
+  window.state().camera = {false, size.width - 300.0, size.height - 330.0, 1.3};
   sweep(window);
   take(window, folder + "/blocks.png");
-  window.state().display.block_grid = false;
+  window.state().display = {};
   window.state().baseline.reset();
 }
 
 // With a classic mistake: the sum is not clamped to a byte.
-void show_kernel(Driver& window, const std::string& folder, const std::string& data) {
-  window.open(data + "/photos/rocket.jpg");
+void show_kernel(Driver& window, const std::string& folder) {
   window.press("ctrl+n");
   window.until_rest();
   std::ostringstream file;
@@ -83,7 +84,7 @@ void show_kernel(Driver& window, const std::string& folder, const std::string& d
   const std::string clamp = "min(255, ";
   io::write_file(window.state().kernel_path, source.replace(source.find(clamp), clamp.size(), "("));
   window.until("the second build", [&] { return window.state().kernel.revision > 1; });
-  window.press("f");
+  window.state().camera = {false, 1900, 1000, 0.5};
   take(window, folder + "/your-kernel.png");
 }
 
@@ -98,7 +99,7 @@ int main(int argc, char** argv) try {
   show_stages(window, argv[1], argv[2]);
   show_boxes(window, argv[1], argv[2]);
   show_blocks(window, argv[1]);
-  show_kernel(window, argv[1], argv[2]);
+  show_kernel(window, argv[1]);
 } catch (const std::exception& error) {
   fmt::print(stderr, "window_screenshots: {}\n", error.what());
   return 1;
