@@ -16,12 +16,20 @@ using sobel::halves_of;
 using sobel::PairRow;
 using sobel::pairs_per_lane;
 
-// In both norms, `magnitude` gives 2^-10 of the true value.
-constexpr float to_whole_numbers = 1024;
+// Gradients come in units of 2^-24. Two factors make their magnitudes whole numbers: the first
+// leaves room for the fractions of the direction test. Either is 0 outside the image.
+constexpr float row_scale = 0x1p14F;
+constexpr float column_scale = 0x1p10F;
 
-// Its size times 2^14, which leaves room for fractions.
-__device__ inline half2 scaled(half2 gradient) {
-  return __hmul2_rn(__habs2(gradient), __float2half2_rn(0x1p14F));
+// |dx| + |dy| and |dx| - |dy|, times the row's scale.
+struct Sizes {
+  half2 sum;
+  half2 difference;
+};
+
+__device__ inline Sizes sizes_of(half2 dx, half2 dy, half2 scale) {
+  const half2 rise = __hmul2_rn(__habs2(dy), scale);
+  return {__hfma2(__habs2(dx), scale, rise), __hfma2(__habs2(dx), scale, -rise)};
 }
 
 struct L1 {
@@ -30,8 +38,8 @@ struct L1 {
   __device__ static Pair constant(int value) {
     return __half2half2(__int2half_rn(min(value, 2047)));
   }
-  __device__ static Pair magnitude(half2 dx, half2 dy) {
-    return __hfma2(__habs2(dx), __float2half2_rn(0x1p14F), scaled(dy));
+  __device__ static Pair magnitude(half2 dx, half2 dy, half2 scale) {
+    return sizes_of(dx, dy, scale).sum;
   }
   __device__ static Pair times(Pair a, half2 factor) { return a * factor; }
   __device__ static Pair less_one(Pair a) { return a - __float2half2_rn(1); }
@@ -48,10 +56,10 @@ struct L2 {
   __device__ static Pair constant(int value) {
     return {static_cast<float>(value), static_cast<float>(value)};
   }
-  __device__ static Pair magnitude(half2 dx, half2 dy) {
-    constexpr float scale = 1 / (sobel::unit * sobel::unit * to_whole_numbers);
+  __device__ static Pair magnitude(half2 dx, half2 dy, half2 scale) {
+    const float factor = __low2float(scale) / sobel::unit;
     const float2 squared = sobel::squared_length(dx, dy);
-    return {squared.x * scale, squared.y * scale};
+    return {squared.x * factor, squared.y * factor};
   }
   __device__ static Pair times(Pair a, half2 factor) {
     return {a.x * __low2float(factor), a.y * __high2float(factor)};
@@ -67,25 +75,26 @@ struct L2 {
 };
 
 struct DirectionMasks {
-  u32 horizontal;
-  u32 vertical;
-  u32 rising;  // counts only where neither of the others holds
+  u32 on_axis;
+  u32 vertical;  // counts only on an axis
+  u32 rising;    // counts only off the axes
 };
 
-// tan 22.5 degrees is 13573 / 32768, and tan 67.5 is 2 more. A half cannot hold that, so it is
-// split into 1697 / 4096 less 3 / 32768, scaled like the rise.
-// The answers are the integer test's for every gradient.
-__device__ inline DirectionMasks direction_masks(half2 dx, half2 dy) {
-  const half2 run = __habs2(dx);
-  const half2 rise = scaled(dy);
-  const half2 coarse_tangent = __float2half2_rn(1697 * 4);
-  const half2 excess = __hmul2_rn(run, __float2half2_rn(1.5F));
-  const half2 rise_past_two = __hfma2(run, __float2half2_rn(-32768), rise);
+// prmt can spread a byte's sign over a whole byte.
+__device__ inline u32 is_negative(half2 pair) {
+  u32 mask = 0;
+  asm("prmt.b32 %0, %1, 0, 0xbb99;" : "=r"(mask) : "r"(bits_of(pair)));
+  return mask;
+}
 
-  u32 opposite_signs = 0;  // prmt can spread a byte's sign over a whole byte
-  asm("prmt.b32 %0, %1, 0, 0xbb99;" : "=r"(opposite_signs) : "r"(bits_of(dx * dy)));
-  return {__hgt2_mask(__hfma2(run, coarse_tangent, -rise), excess),
-          __hlt2_mask(__hfma2(run, coarse_tangent, -rise_past_two), excess), opposite_signs};
+// A gradient is within 22.5 degrees of an axis when its sizes differ by more than tan 22.5 of their
+// sum. A half cannot hold that tangent, so it is split into 1697 / 4096 less 99 / 2^20. The answers
+// are the integer test's for every gradient.
+__device__ inline DirectionMasks direction_masks(half2 dx, half2 dy, half2 scale) {
+  const auto [sum, difference] = sizes_of(dx, dy, scale);
+  const half2 shortfall = __hfma2(sum, __float2half2_rn(1697.0F / 4096), -__habs2(difference));
+  const half2 excess = __hmul2_rn(sum, __float2half2_rn(99 * 0x1p-20F));
+  return {__hlt2_mask(shortfall, excess), is_negative(difference), is_negative(dx * dy)};
 }
 
 // Walks down a strip, one row behind the gradient.
@@ -99,11 +108,11 @@ class Classifier {
         high_(Norm::constant(job.thresholds.high)),
         gradients_(strip, -1) {
     const auto inside = [&](int i) {
-      return strip.x + i >= 0 && strip.x + i < job.gray.width ? to_whole_numbers : 0.0F;
+      return strip.x + i >= 0 && strip.x + i < job.gray.width ? column_scale : 0.0F;
     };
 #pragma unroll
     for (int i = 0; i < pairs_per_lane; ++i) {
-      in_image_[i] = __floats2half2_rn(inside(i), inside(i + pairs_per_lane));
+      column_scales_[i] = __floats2half2_rn(inside(i), inside(i + pairs_per_lane));
     }
     above_ = measure(-1).magnitudes;
     centre_ = measure(0);
@@ -139,14 +148,15 @@ class Classifier {
 
   __device__ Row measure(int row) {
     const sobel::GradientRow gradient = gradients_.advance(strip_.row(row + 1));
+    const bool in_image = strip_.y + row >= 0 && strip_.y + row < height_;
+    const half2 scale = __float2half2_rn(in_image ? row_scale : 0);
     Row measured;
 #pragma unroll
     for (int i = 0; i < pairs_per_lane; ++i) {
       measured.magnitudes[i] =
-          Norm::times(Norm::magnitude(gradient.dx[i], gradient.dy[i]), in_image_[i]);
-      measured.directions[i] = direction_masks(gradient.dx[i], gradient.dy[i]);
+          Norm::times(Norm::magnitude(gradient.dx[i], gradient.dy[i], scale), column_scales_[i]);
+      measured.directions[i] = direction_masks(gradient.dx[i], gradient.dy[i], scale);
     }
-    if (strip_.y + row < 0 || strip_.y + row >= height_) measured.magnitudes = {};
     measured.magnitudes.fetch_halo();
     return measured;
   }
@@ -159,15 +169,15 @@ class Classifier {
                                        Norm::larger(above_[i - 1], below[i + 1]));
     const Pair vertical = Norm::larger(above_[i], Norm::less_one(below[i]));
     const Pair horizontal = Norm::larger(centre[i - 1], Norm::less_one(centre[i + 1]));
-    return Norm::choose(along.horizontal, horizontal,
-                        Norm::choose(along.vertical, vertical, diagonal));
+    return Norm::choose(along.on_axis, Norm::choose(along.vertical, vertical, horizontal),
+                        diagonal);
   }
 
   Strip strip_;
   int height_;
   Pair low_;
   Pair high_;
-  half2 in_image_[pairs_per_lane];  // a factor: the magnitude outside the image is 0
+  half2 column_scales_[pairs_per_lane];
   sobel::GradientWalker gradients_;
   PairRow<Pair> above_;
   Row centre_;

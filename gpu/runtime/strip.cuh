@@ -63,11 +63,11 @@ struct Strip {
 };
 
 // Starts a copy that passes through no register, and does not wait for it. It reads no more than
-// `available` bytes, but compute-sanitizer counts all 16, so the image's end is loaded plainly.
+// `available` bytes, but compute-sanitizer counts all 16, so the image's last are loaded plainly.
 __device__ inline void copy_to_shared(uint4* to, const u8* aligned, int available,
-                                      [[maybe_unused]] const u8* image_end) {
+                                      [[maybe_unused]] bool near_image_end) {
 #if __CUDA_ARCH__ >= 800
-  if (available >= vector_bytes || aligned + vector_bytes <= image_end) {
+  if (available >= vector_bytes || !near_image_end) {
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
                      static_cast<u32>(__cvta_generic_to_shared(to))),
                  "l"(__cvta_generic_to_global(aligned)), "r"(min(available, vector_bytes))
@@ -84,23 +84,25 @@ __device__ inline void wait_for_copies() {
 #endif
 }
 
-// Calls visit(to, from) for this lane's vector of each row that this warp stages.
+// Calls visit(to, from, near_image_end) for this lane's vector of each row that this warp stages.
 template <Border border, class Visitor>
 __device__ void each_staged_row(Plane<const u8> image, int x, int first_row, int rows,
                                 Visitor visit) {
   uint4* to = dynamic_shared<uint4>() + thread_row() * staged_vectors + thread_column();
   const int step = block_height() * staged_vectors;
-  if (first_row >= 0 && first_row + rows <= image.height) {
+  const int last_rows = image.pitch >= vector_bytes ? 1 : vector_bytes;
+  if (first_row >= 0 && first_row + rows <= image.height - last_rows) {
     const u8* from = image.row(first_row + thread_row()) + x;
 #pragma unroll 1
     for (int row = thread_row(); row < rows; row += block_height(), to += step) {
-      visit(to, from);
+      visit(to, from, false);
       from += block_height() * image.pitch;
     }
   } else {
 #pragma unroll 1
     for (int row = thread_row(); row < rows; row += block_height(), to += step) {
-      visit(to, image.row(border(first_row + row, image.height)) + x);
+      const int y = border(first_row + row, image.height);
+      visit(to, image.row(y) + x, y >= image.height - last_rows);
     }
   }
 }
@@ -111,29 +113,28 @@ __device__ void stage_rows(Plane<const u8> image, int x, int first_row, int rows
     each_staged_row<border>(image, x, first_row, rows, visit);
   };
   const int available = x < 0 ? -vector_bytes : image.width - x;
-  const u8* const end = image.row(image.height - 1) + image.width;
   if (has_aligned_rows(image)) {
-    if (available >= vector_bytes) {
-      each_row([&](uint4* to, const u8* from) { copy_to_shared(to, from, vector_bytes, end); });
-    } else if (available > 0) {
-      each_row([&](uint4* to, const u8* from) { copy_to_shared(to, from, available, end); });
+    if (available > 0) {
+      each_row([&](uint4* to, const u8* from, bool near_end) {
+        copy_to_shared(to, from, available, near_end);
+      });
     }
     wait_for_copies();
     return;
   }
 
   // Copies must be aligned, so the rows arrive shifted, and are then shifted back in place.
-  each_row([&](uint4* to, const u8* from) {
+  each_row([&](uint4* to, const u8* from, bool near_end) {
     const int skip = misalignment(from);
-    if (available + skip > 0) copy_to_shared(to, from - skip, available + skip, end);
+    if (available + skip > 0) copy_to_shared(to, from - skip, available + skip, near_end);
     const int spilled = available + skip - vector_bytes;
     if (thread_column() == warp_size - 1 && spilled > 0) {
-      copy_to_shared(to + 1, from - skip + vector_bytes, spilled, end);
+      copy_to_shared(to + 1, from - skip + vector_bytes, spilled, near_end);
     }
   });
   wait_for_copies();
   __syncwarp();
-  each_row([](uint4* to, const u8* from) {
+  each_row([](uint4* to, const u8* from, bool /*near_end*/) {
     const uint4 pixels = read_shifted(to, misalignment(from));
     __syncwarp();
     *to = pixels;
