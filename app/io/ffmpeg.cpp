@@ -51,8 +51,7 @@ std::string first_complaint(int descriptor, bool failed) {
 
 }  // namespace
 
-Ffmpeg::Ffmpeg(const std::vector<std::string>& input_options, const std::string& path,
-               const std::vector<std::string>& output_options)
+Ffmpeg::Ffmpeg(const std::string& path, const FfmpegOptions& options)
     : complaints_(::memfd_create("ffmpeg", MFD_CLOEXEC)) {
   std::array<int, 2> ends{};
   if (complaints_.get() < 0 || ::pipe2(ends.data(), O_CLOEXEC) != 0) fail_to_start(errno);
@@ -65,10 +64,10 @@ Ffmpeg::Ffmpeg(const std::vector<std::string>& input_options, const std::string&
   ::fcntl(ends[0], F_SETPIPE_SZ, pipe_bytes);  // fewer wake-ups; harmless if refused
 
   std::vector<std::string> words = {"ffmpeg", "-nostdin", "-loglevel", "level+error"};
-  words.insert(words.end(), input_options.begin(), input_options.end());
+  words.insert(words.end(), options.input.begin(), options.input.end());
   // The capital V passes over cover art.
   words.insert(words.end(), {"-protocol_whitelist", "file", "-i", "file:" + path, "-map", "0:V:0"});
-  words.insert(words.end(), output_options.begin(), output_options.end());
+  words.insert(words.end(), options.output.begin(), options.output.end());
   words.emplace_back("pipe:1");
   process_ = spawn(std::move(words), write_end.get(), complaints_.get());
 }

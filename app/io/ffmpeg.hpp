@@ -12,12 +12,16 @@
 
 namespace kernelscope::io {
 
+struct FfmpegOptions {
+  std::vector<std::string> input;
+  std::vector<std::string> output;
+};
+
 // Throws causes without the file's name.
 class Ffmpeg {
  public:
   // Reads the first video stream of the file at `path`, whatever characters that holds.
-  Ffmpeg(const std::vector<std::string>& input_options, const std::string& path,
-         const std::vector<std::string>& output_options);
+  Ffmpeg(const std::string& path, const FfmpegOptions& options);
   Ffmpeg(const Ffmpeg&) = delete;
   Ffmpeg& operator=(const Ffmpeg&) = delete;
   ~Ffmpeg();

@@ -7,6 +7,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include "app/io/codecs/decoders.hpp"
 #include "app/io/fail.hpp"
@@ -37,7 +38,7 @@ std::int64_t leading_number(std::string_view text) {
 }
 
 void check_lossless(const std::string& path) {
-  Ffmpeg ffmpeg({}, path, {"-c", "copy", "-frames:v", "1", "-f", "framecrc"});
+  Ffmpeg ffmpeg(path, {{}, {"-c", "copy", "-frames:v", "1", "-f", "framecrc"}});
   for (std::string line; ffmpeg.read_line(line);) {
     const std::string_view codec = after(line, "#codec_id 0:");
     if (!codec.empty() && std::ranges::find(lossless_codecs, codec) == lossless_codecs.end()) {
@@ -66,7 +67,8 @@ bool has_ragged_end(const std::string& path, std::size_t frames) {
 }
 
 // `skip` is a filter, with its comma, that drops the frames before the first one wanted.
-Ffmpeg start(const std::string& path, Content content, Words input_options, std::string skip) {
+FfmpegOptions decoding(const std::string& path, Content content, Words input_options,
+                       std::string skip) {
   std::string filters = std::move(skip);
   if (content == Content::mask) {
     // Only these formats reach RGB unchanged, and nothing may be converted to fit them.
@@ -77,27 +79,26 @@ Ffmpeg start(const std::string& path, Content content, Words input_options, std:
   filters += "scale,format=gray|gray16be|rgb24";
   // Frames are numbered afresh, since the muxer complains of times that repeat.
   return {input_options,
-          path,
           {"-vf", filters, "-fps_mode", "passthrough", "-bsf:v", "setts=ts=N", "-c:v", "pam",
            "-threads", "1", "-f", "rawvideo"}};
 }
 
-Ffmpeg start_at(const std::string& path, Content content, const VideoIndex& index,
-                std::size_t first) {
+FfmpegOptions decoding_from(const std::string& path, Content content, const VideoIndex& index,
+                            std::size_t first) {
   if (!index.seekable || first == 0 || first >= index.times.size() ||
       index.times[first - 1] <= run_up_seconds) {
-    return start(path, content, {}, fmt::format("trim=start_frame={},", first));
+    return decoding(path, content, {}, fmt::format("trim=start_frame={},", first));
   }
   const double between = (index.times[first - 1] + index.times[first]) / 2;
-  return start(path, content, {"-ss", fmt::format("{:.6f}", between - run_up_seconds)},
-               fmt::format("trim=start={},", run_up_seconds));
+  return decoding(path, content, {"-ss", fmt::format("{:.6f}", between - run_up_seconds)},
+                  fmt::format("trim=start={},", run_up_seconds));
 }
 
 }  // namespace
 
 VideoIndex::VideoIndex(const std::string& path) {
   // A line for each packet: "0, dts, pts, duration, size, checksum[, F=0xflags]".
-  Ffmpeg ffmpeg({}, path, {"-c", "copy", "-f", "framecrc"});
+  Ffmpeg ffmpeg(path, {{}, {"-c", "copy", "-f", "framecrc"}});
   double tick = 0;
   for (std::string line; ffmpeg.read_line(line);) {
     if (const std::string_view ratio = after(line, "#tb 0:"); !ratio.empty()) {
@@ -126,20 +127,37 @@ std::optional<double> VideoIndex::frame_rate() const {
 }
 
 VideoReader::VideoReader(const std::string& path, Content content)
-    : path_(path), content_(content), ffmpeg_(start(path, content, {"-xerror"}, "")) {}
+    : VideoReader(path, content, decoding(path, content, {"-xerror"}, ""), 0) {}
 
 VideoReader::VideoReader(const std::string& path, Content content, const VideoIndex& index,
                          std::size_t first)
-    : path_(path),
+    : VideoReader(path, content, decoding_from(path, content, index, first), first) {}
+
+VideoReader::VideoReader(std::string path, Content content, FfmpegOptions options,
+                         std::size_t first)
+    : path_(std::move(path)),
       content_(content),
       position_(first),
-      ffmpeg_(start_at(path, content, index, first)) {}
+      options_(std::move(options)),
+      ffmpeg_(std::make_unique<Ffmpeg>(path_, options_)) {}
+
+// Before 5.1, as on Ubuntu 22.04, the option had a name that the newest versions no longer know.
+bool VideoReader::restart_if_old(const std::string& complaint) {
+  const auto option = std::ranges::find(options_.output, "-fps_mode");
+  if (option == options_.output.end() || !complaint.starts_with("Unrecognized option 'fps_mode'"))
+    return false;
+  *option = "-vsync";
+  ffmpeg_ = std::make_unique<Ffmpeg>(path_, options_);
+  return true;
+}
 
 bool VideoReader::read(Raster& raster) {
   std::string header;
   for (std::string line; line != "ENDHDR"; header += line + '\n') {
-    if (!ffmpeg_.read_line(line)) {
-      finish(!header.empty() || !line.empty());
+    while (!ffmpeg_->read_line(line)) {
+      const std::string complaint = ffmpeg_->finish();
+      if (restart_if_old(complaint)) continue;
+      finish(complaint, !header.empty() || !line.empty());
       return false;
     }
   }
@@ -151,21 +169,22 @@ bool VideoReader::read(Raster& raster) {
                    field("DEPTH") == 1 ? 1 : 3,
                    {field("MAXVAL") > 255 ? 2 : 1}},
                   HUGE_VAL);
-  if (!ffmpeg_.read(raster.samples.data(), raster.samples.size())) finish(true);
+  if (!ffmpeg_->read(raster.samples.data(), raster.samples.size())) {
+    finish(ffmpeg_->finish(), true);
+  }
   swap_byte_order(raster);
   ++position_;
   return true;
 }
 
-void VideoReader::finish(bool within_frame) {
-  const std::string complaint = ffmpeg_.finish();
+void VideoReader::finish(const std::string& complaint, bool within_frame) const {
   if (content_ == Content::mask && complaint.find("automatic conversion") != std::string::npos) {
     fail("only gray or RGB video can hold ids; use --from threshold");
   }
-  if (!complaint.empty()) {
-    fail("ffmpeg failed after {} frames, so the file may be cut short or corrupt: {}", position_,
-         complaint);
+  if (complaint.find("matches no streams") != std::string::npos) {
+    fail("ffmpeg finds no video in it; it is cut short, or holds only sound");
   }
+  if (!complaint.empty()) fail("ffmpeg failed after {} frames: {}", position_, complaint);
   if (within_frame) fail("ffmpeg stopped within frame {}", position_);
   if (position_ == 0) fail("the video holds no frame");
   if (has_ragged_end(path_, position_)) fail_cut_short();

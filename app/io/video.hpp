@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -35,12 +36,16 @@ class VideoReader {
   [[nodiscard]] std::size_t position() const { return position_; }
 
  private:
-  void finish(bool within_frame);
+  VideoReader(std::string path, Content content, FfmpegOptions options, std::size_t first);
+
+  void finish(const std::string& complaint, bool within_frame) const;
+  bool restart_if_old(const std::string& complaint);
 
   std::string path_;
   Content content_;
   std::size_t position_ = 0;
-  Ffmpeg ffmpeg_;
+  FfmpegOptions options_;
+  std::unique_ptr<Ffmpeg> ffmpeg_;
 };
 
 }  // namespace kernelscope::io

@@ -126,7 +126,7 @@ std::string contents(const std::string& path) {
 }
 
 std::string missing_ffmpeg() {
-  const std::string error = error_of([] { Ffmpeg({}, "/dev/null", {}); });
+  const std::string error = error_of([] { Ffmpeg("/dev/null", {}); });
   return error == "(no error)" ? "" : error;
 }
 

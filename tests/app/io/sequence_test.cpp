@@ -233,8 +233,7 @@ class Video : public testing::Test {
 };
 
 TEST_F(Video, GivesEachFrameOnceAtAVariableRateUnderAnyName) {
-  const std::string path =
-      film("-a:b $(c) %d.mkv", "-vf 'setpts=N*N/8' -fps_mode passthrough -c:v ffv1");
+  const std::string path = film("-a:b $(c) %d.mkv", "-c:v ffv1 -bsf:v 'setts=ts=floor(N*N/8)*40'");
   const Batch batch = read_all<Mask>({path});
   EXPECT_EQ(batch.errors, "");
   EXPECT_EQ(batch.first_values, counting(40));
@@ -285,6 +284,26 @@ TEST_F(Video, CutShortIsAnErrorEvenWhereFfmpegSaysNothing) {
     EXPECT_EQ(read_all({folder / name}).errors, "");
     EXPECT_SAYS(read_all({folder.put(name, bytes.substr(0, bytes.size() - 30))}).errors, name);
   }
+}
+
+TEST_F(Video, WorksWithAnFfmpegThatKnowsOnlyVsync) {
+  const std::string script = folder.put("ffmpeg", R"(#!/bin/sh
+case "$*" in *"-vsync passthrough"*) ;;
+  *) echo "[error] Unrecognized option 'fps_mode'." >&2; exit 1 ;;
+esac
+printf 'P7\nWIDTH 1\nHEIGHT 1\nDEPTH 1\nMAXVAL 255\nENDHDR\nA')");
+  ::chmod(script.c_str(), 0700);
+  ::setenv("PATH", folder.path().c_str(), 1);
+  const Batch batch = read_all({folder.put("a.mkv", "\x1A\x45\xDF\xA3")});
+  EXPECT_EQ(batch.errors, "");
+  EXPECT_EQ(batch.first_values, Values{'A'});
+}
+
+TEST_F(Video, CutWithinItsIndexGivesNoFrame) {
+  const std::string bytes = contents(film("a.mp4", "-c:v mpeg4"));
+  const Batch batch = read_all({folder.put("a.mp4", bytes.substr(0, bytes.find("moov") + 60))});
+  EXPECT_SAYS(batch.errors, "a.mp4: ");
+  EXPECT_TRUE(batch.frames.empty());
 }
 
 TEST_F(Video, FfmpegMissingOrDyingIsAnError) {
