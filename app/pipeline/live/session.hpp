@@ -32,7 +32,6 @@ class Session {
   // `write` returns the path that it wrote, which becomes a message, as does its failure.
   void save(std::function<std::string()> write);
 
-  [[nodiscard]] bool has_results() const { return mailbox_.changed(); }
   bool collect(Results& results) { return mailbox_.collect(results); }
 
   // Whether work is in hand, or results are uncollected.

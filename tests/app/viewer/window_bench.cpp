@@ -26,8 +26,11 @@ double microseconds_since(Clock::time_point start) {
 
 using Samples = std::map<std::string, std::vector<double>>;
 
-void wait_for_results(viewer::Viewer& viewer) {
-  while (!viewer.controller().session().has_results()) viewer.window().wait(0.1);
+void wait_for_result(test::Driver& window) {
+  while (!window.shown()) {
+    window.viewer().window().wait(0.1);
+    window.viewer().controller().receive();
+  }
 }
 
 // A frame draws the last result and asks for the next, which shares the GPU with the drawing.
@@ -38,11 +41,13 @@ void time_frames(test::Driver& window, const char* slider, Samples& samples) {
   for (int step = 0; step < steps; ++step) {
     // Straight into ImGui, because starting xdotool takes many frames' time.
     const test::Point to = window.point_in(slider, step % 2 == 0 ? 0.1 : 0.2);
+    const pipeline::Settings before = window.state().settings();
     ImGui::GetIO().AddMousePosEvent(static_cast<float>(to.x), static_cast<float>(to.y));
     const auto start = Clock::now();
     viewer.draw();
     glFinish();
-    wait_for_results(viewer);
+    wait_for_result(window);
+    if (window.state().settings() == before) throw Error("the slider did not move");
     samples["a whole frame, as in a drag"].push_back(microseconds_since(start));
   }
   window.release();
@@ -63,7 +68,7 @@ void time_parts(test::Driver& window, const char* slider, Samples& samples) {
       samples[part].push_back(microseconds_since(std::exchange(start, Clock::now())));
     };
     viewer.controller().send();
-    wait_for_results(viewer);
+    wait_for_result(window);
     lap("alone: pipeline");
     viewer.draw();
     lap("alone: window");
