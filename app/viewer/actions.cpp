@@ -1,6 +1,7 @@
 #include "app/viewer/actions.hpp"
 
 #include <fmt/ranges.h>
+#include <imgui_internal.h>
 
 #include <algorithm>
 #include <array>
@@ -216,6 +217,18 @@ const char* obstacle_to(const Ui& ui, const Action& action) {
 
 ImGuiKey key_of(ImGuiKeyChord keys) { return static_cast<ImGuiKey>(keys & ~ImGuiMod_Mask_); }
 
+// Those held when the key went down. In a slow frame, Ctrl may have been let go since.
+ImGuiKeyChord modifiers_of(ImGuiKey key) {
+  const ImGuiKeyChord now = ImGui::GetIO().KeyMods;
+  std::optional<ImGuiKeyChord> then;
+  for (const ImGuiInputEvent& event : ImGui::GetCurrentContext()->InputEventsTrail) {
+    if (event.Type != ImGuiInputEventType_Key) continue;
+    if (event.Key.Key == key) then = now;
+    if (then) *then ^= event.Key.Key & ImGuiMod_Mask_;
+  }
+  return then.value_or(now);
+}
+
 }  // namespace
 
 std::span<const Action> actions() { return table; }
@@ -243,8 +256,8 @@ void perform(const Ui& ui, Do id) {
   if (obstacle_to(ui, action) == nullptr) action.run(ui);
 }
 
-void pick_version(const Ui& ui, const Version& version) {
-  if (!ImGui::GetIO().KeyShift) return choose_version(ui.state, version);
+void pick_version(const Ui& ui, const Version& version, bool shift) {
+  if (!shift) return choose_version(ui.state, version);
   if (ui.ladder() == nullptr) return;
   for (const live::Rung& rung : ui.ladder()->rungs) {
     if (rung.name == version.name && rung.timing) {
@@ -260,15 +273,16 @@ void handle_keys(const Ui& ui) {
   if (io.InputQueueCharacters.contains('?')) perform(ui, Do::help);
   for (const Action& action : table) {
     const bool repeats = action.id == Do::previous_frame || action.id == Do::next_frame;
-    if (io.KeyMods == (action.keys & ImGuiMod_Mask_) &&
-        ImGui::IsKeyPressed(key_of(action.keys), repeats)) {
+    const ImGuiKey key = key_of(action.keys);
+    if (ImGui::IsKeyPressed(key, repeats) && (key | modifiers_of(key)) == action.keys) {
       perform(ui, action.id);
     }
   }
   const auto ladder = ladder_of(ui.state);
-  for (int rung = 0; rung < 10 && rung < std::ssize(ladder) && !io.KeyCtrl; ++rung) {
-    if (ImGui::IsKeyPressed(static_cast<ImGuiKey>(ImGuiKey_0 + (rung + 1) % 10), false)) {
-      pick_version(ui, *ladder[rung]);
+  for (int rung = 0; rung < 10 && rung < std::ssize(ladder); ++rung) {
+    const auto digit = static_cast<ImGuiKey>(ImGuiKey_0 + (rung + 1) % 10);
+    if (ImGui::IsKeyPressed(digit, false) && (modifiers_of(digit) & ~ImGuiMod_Shift) == 0) {
+      pick_version(ui, *ladder[rung], modifiers_of(digit) != 0);
     }
   }
 }

@@ -70,6 +70,6 @@ void action_button(const Ui& ui, Do id, std::string_view label, const ButtonLook
 void action_menu_item(const Ui& ui, Do id);
 
 // A click or a digit on a rung: with Shift it becomes the baseline instead.
-void pick_version(const Ui& ui, const Version& version);
+void pick_version(const Ui& ui, const Version& version, bool shift);
 
 }  // namespace kernelscope::viewer

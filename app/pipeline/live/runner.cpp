@@ -234,16 +234,19 @@ void Runner::settle(const std::stop_token& stop) {
                    }});
     if (!measurement.gave_up) record(measurement, settled);
   };
-  // Nothing can interrupt a CPU version, so a slow one keeps its single timing.
-  if (!on_gpu && timings_ && timings_->timing.median_us > 1e5) {
+  // Nothing can interrupt a CPU version, so the slower it is, the fewer runs it gets.
+  const auto takes_over = [&](double microseconds) {
+    return !on_gpu && timings_ && timings_->timing.median_us > microseconds;
+  };
+  constexpr int history_rounds = 24;
+  const auto deadline = Clock::now() + 100ms;
+  for (int round = 0; round < history_rounds && Clock::now() < deadline; ++round) {
+    if (!stop.stop_requested() && !takes_over(1e6)) measure(on_gpu ? 3 : 1, 10ms, false);
+  }
+  if (timings_ && takes_over(2e5)) {
     timings_->settled = true;
-  } else {
-    constexpr int history_rounds = 24;
-    const auto deadline = Clock::now() + 100ms;
-    for (int round = 0; round < history_rounds && Clock::now() < deadline; ++round) {
-      if (!stop.stop_requested()) measure(on_gpu ? 3 : 1, 10ms, false);
-    }
-    if (!stop.stop_requested()) measure(51, 150ms, true);
+  } else if (!stop.stop_requested()) {
+    measure(51, 150ms, true);
   }
   mailbox_.change([&](Results& results) { results.timings = timings_; });
 }

@@ -50,7 +50,9 @@ void draw_headline(const Ui& ui) {
       draw_text(row.from_left(), time_text(timing.median_us), {color::text, type::headline});
   Ink ink{color::muted, type::small, Align::right, row.width() - used - px(8)};
   const double gigapixels = static_cast<double>(timings->size.pixels()) / timing.median_us / 1e3;
-  std::string first = fmt::format("{:.{}f} Gpixel/s", gigapixels, gigapixels < 10 ? 2 : 0);
+  std::string first = gigapixels < 1
+                          ? fmt::format("{:.0f} Mpixel/s", 1e3 * gigapixels)
+                          : fmt::format("{:.{}f} Gpixel/s", gigapixels, gigapixels < 10 ? 1 : 0);
   if (timings->settled && timing.samples > 1)
     first = fmt::format("± {}  ·  {}", time_text(timing.spread_us / 2), first);
   draw_text(row.from_right() - px(0, 9), first, ink);

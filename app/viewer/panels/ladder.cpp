@@ -193,8 +193,9 @@ void draw_ladder(const Ui& ui) {
   for (std::size_t i = 0; i < bars.size(); ++i) {
     const Bar& bar = bars[i];
     ImGui::SetCursorScreenPos(corner + ImVec2(0, layout.height() * static_cast<float>(i)));
-    if (clickable_row(bar.version->name, layout.height(), bar.chosen))
-      pick_version(ui, *bar.version);
+    if (clickable_row(bar.version->name, layout.height(), bar.chosen)) {
+      pick_version(ui, *bar.version, ImGui::GetIO().KeyShift);
+    }
     if (ImGui::IsItemHovered()) told = &bar;
     draw_rung(ui, bar, i, layout, unit_us);
     tooltip(explanation(ui, bar));

@@ -101,6 +101,14 @@ TEST_F(Controls, TheHelpSheetListsEveryAction) {
   EXPECT_FALSE(window.says("Quit"));
 }
 
+TEST_F(Controls, AShortcutCountsThoughCtrlIsLetGoWithinTheSameFrame) {
+  Driver& window = start();
+  window.send({"keydown", "ctrl"});
+  window.send({"keydown", "o", "keyup", "ctrl", "keyup", "o"});
+  EXPECT_EQ(window.state().dialog, viewer::Dialog::open);
+  EXPECT_TRUE(window.state().display.over_picture);
+}
+
 TEST_F(Controls, AnIdleWindowDrawsNothing) {
   Driver& window = start();
   window.until_rest();

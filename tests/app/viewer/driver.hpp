@@ -44,6 +44,8 @@ class Driver {
   void until_rest();
   void until_says(const std::string& words);
 
+  // Runs xdotool, and draws what comes of it.
+  void send(std::vector<std::string> words);
   // `keys` is in xdotool's words, such as "ctrl+shift+s".
   void press(const std::string& keys);
   // Into the file dialog.
@@ -68,8 +70,6 @@ class Driver {
   [[nodiscard]] const viewer::Transcript& transcript() const { return transcript_; }
 
  private:
-  void send(std::vector<std::string> words);
-
   viewer::Transcript transcript_;
   std::unique_ptr<viewer::Viewer> viewer_;
 };
