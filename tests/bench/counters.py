@@ -55,12 +55,13 @@ def main() -> None:
     parser.add_argument("--program", type=Path, default=ROOT / "build/kernelscope")
     parser.add_argument("--data", type=Path, default=DATA)
     parser.add_argument("--operations", nargs="+", choices=INPUTS, default=list(INPUTS))
+    parser.add_argument("--versions", nargs="+", help="every GPU version by default")
     arguments = parser.parse_args()
 
     print("| version | launches |", " | ".join(COUNTERS), "|")
     print("| --- " * (2 + len(COUNTERS)) + "|")
     for operation in arguments.operations:
-        for version in gpu_versions(arguments.program, operation):
+        for version in arguments.versions or gpu_versions(arguments.program, operation):
             launches = profile(arguments.program, arguments.data, operation, version)
             totals = [
                 sum(float(launch[metric].replace(",", "")) for launch in launches)

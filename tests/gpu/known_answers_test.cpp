@@ -67,6 +67,16 @@ TEST_P(LabelVersion, DiagonalTouchesJoinOnlyWhen8Connected) {
   EXPECT_EQ(answer(version(), board, {.label = {.connectivity = 4}}).findings.summary.count, 1122);
 }
 
+TEST_P(LabelVersion, BreaksOtsuTiesAsTheReferenceDoes) {
+  Cases cases;
+  for (std::uint32_t seed = 0; seed < 500; ++seed) {
+    cases.emplace_back(operation(), "stripes", tied_levels(seed),
+                       Settings{.label = {.otsu = true}});
+  }
+  Rig rig(version(), cases);
+  for (const Case& each : cases) ASSERT_TRUE(rig.check(each));
+}
+
 TEST_P(BoxesVersion, CornersAreInclusive) {
   const auto object = [](int x, int y) { return x >= 2 && x <= 4 && y >= 1 && y <= 2 ? 255 : 0; };
   EXPECT_EQ(answer(version(), paint({10, 10}, object)).findings.boxes,

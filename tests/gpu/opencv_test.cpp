@@ -170,16 +170,9 @@ TEST(CannyReference, MatchesOpenCvWithRandomThresholds) {
   }
 }
 
-// Evenly spaced levels in equal amounts have splits that tie but for rounding.
 TEST(LabelReference, BreaksOtsuTiesAsOpenCvDoes) {
   for (std::uint32_t seed = 0; seed < 3000; ++seed) {
-    const int levels = 1 + static_cast<int>(seed % 7);
-    const std::uint32_t step = 1 + scramble(2, 0, seed) % 30;
-    const std::uint32_t first = scramble(3, 0, seed) % 70;
-    const Size cell = random_size(seed, 9);
-    const Pixels stripes = paint({cell.width * levels, cell.height},
-                                 [&](int x, int) { return first + x % levels * step; });
-    const Case each(Operation::label, "stripes", stripes, {.label = {.otsu = true}});
+    const Case each(Operation::label, "stripes", tied_levels(seed), {.label = {.otsu = true}});
     ASSERT_TRUE(matches_opencv(Operation::label, each)) << "seed " << seed;
   }
 }

@@ -86,4 +86,15 @@ Pixels checkerboard(Size size, int square) {
   return paint(size, [&](int x, int y) { return (x / square + y / square) % 2 == 0 ? 255 : 0; });
 }
 
+Pixels tied_levels(std::uint32_t seed) {
+  const auto pick = [seed](int which, int count) {
+    return static_cast<int>(scramble(which, 0, seed) % count);
+  };
+  const int levels = 1 + static_cast<int>(seed % 7);
+  const int step = 1 + pick(2, 30);
+  const int first = pick(3, 70);
+  return paint({levels * (1 + pick(0, 9)), 1 + pick(1, 9)},
+               [&](int x, int) { return first + x % levels * step; });
+}
+
 }  // namespace kernelscope::test

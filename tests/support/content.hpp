@@ -75,4 +75,7 @@ Pixels dots(Size size);
 
 Pixels checkerboard(Size size, int square = 1);
 
+// Evenly spaced levels in equal amounts, whose splits tie for Otsu but for rounding. At most 63x9.
+Pixels tied_levels(std::uint32_t seed);
+
 }  // namespace kernelscope::test
