@@ -17,6 +17,7 @@ __global__ void __launch_bounds__(1024) two_passes(const __grid_constant__ Job j
   const Tile<u8> tile{dynamic_shared<u8>() + sizeof(u16) * sums_width * block_height(), radius};
   tile.fill([&](int x, int y) { return reflected_pixel(job.gray, x, y, radius); });
 
+#pragma unroll 1
   for (int column = thread_column() - radius; column < block_width() + radius;
        column += block_width()) {
     u32 sum = 0;

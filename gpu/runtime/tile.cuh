@@ -33,7 +33,10 @@ struct Tile {
   __device__ void fill(Source value_at) const {
     const int left = block_column() * block_width();
     const int top = block_row() * block_height();
+    // Each loop turns once or twice, so unrolling it would only add the work of counting.
+#pragma unroll 1
     for (int row = thread_row() - halo; row < block_height() + halo; row += block_height()) {
+#pragma unroll 1
       for (int column = thread_column() - halo; column < block_width() + halo;
            column += block_width()) {
         (*this)(column, row) = value_at(left + column, top + row);
