@@ -29,7 +29,7 @@ std::string frame_name(const Input& input, int index) {
   return input.path + ": frame " + std::to_string(index);
 }
 
-void FrameDecoder::decode_still(const Input& input, int index, Raster& raster) {
+void FrameDecoder::decode_still(const Input& input, int index, StoredRaster& raster) {
   Source source(input.path);
   if (input.kind == InputKind::pages) {
     decode_tiff(source, raster, input.page_offsets.at(index));
@@ -38,7 +38,7 @@ void FrameDecoder::decode_still(const Input& input, int index, Raster& raster) {
   }
 }
 
-void FrameDecoder::interpret(Raster& raster, Picture& picture) {
+void FrameDecoder::interpret(StoredRaster& raster, Picture& picture) {
   io::interpret(raster, options_, picture, [this] {
     const bool alone = inputs_.size() == 1 && inputs_.front().kind == InputKind::image;
     if (!alone) std::call_once(measured_, [this] { extent_ = measure_all(); });
@@ -48,13 +48,13 @@ void FrameDecoder::interpret(Raster& raster, Picture& picture) {
 
 Extent FrameDecoder::measure(const Input& input, int index, Buffer& pixels) const {
   Extent extent;
-  const auto include = [&](const Raster& raster) {
+  const auto include = [&](const StoredRaster& raster) {
     const std::optional<Extent> deep = deep_extent(raster);
     if (deep) extent.include(*deep);
     return deep.has_value();
   };
   try {
-    Raster raster = raster_in(pixels);
+    StoredRaster raster = raster_in(pixels);
     if (input.kind == InputKind::video) {
       VideoReader video(input.path, Content::picture);
       while (video.read(raster) && include(raster)) {

@@ -16,13 +16,15 @@ class FrameDecoder {
       : inputs_(std::move(inputs)), options_(options) {}
 
   [[nodiscard]] const std::vector<Input>& inputs() const { return inputs_; }
-  [[nodiscard]] Raster raster_in(Buffer& pixels) const { return {pixels, options_.max_pixels}; }
+  [[nodiscard]] StoredRaster raster_in(Buffer& pixels) const {
+    return {pixels, options_.max_pixels};
+  }
 
   // A file or a page, but not a video's frame.
-  static void decode_still(const Input& input, int index, Raster& raster);
+  static void decode_still(const Input& input, int index, StoredRaster& raster);
 
-  void interpret(Raster& raster, Picture& picture);
-  void interpret(Raster& raster, Mask& mask) const { io::interpret(raster, options_, mask); }
+  void interpret(StoredRaster& raster, Picture& picture);
+  void interpret(StoredRaster& raster, Mask& mask) const { io::interpret(raster, options_, mask); }
 
  private:
   [[nodiscard]] Extent measure_all() const;

@@ -20,11 +20,11 @@ struct Extent {
 };
 
 // Empty unless the picture is deeper than 8 bits.
-std::optional<Extent> deep_extent(const Raster& raster);
+std::optional<Extent> deep_extent(const StoredRaster& raster);
 
 // `other_frames` gives the extent of the whole sequence, and is called only if that is needed.
-void interpret(Raster& raster, const ReadOptions& options, Picture& picture,
+void interpret(StoredRaster& raster, const ReadOptions& options, Picture& picture,
                const std::function<Extent()>& other_frames = {});
-void interpret(Raster& raster, const ReadOptions& options, Mask& mask);
+void interpret(StoredRaster& raster, const ReadOptions& options, Mask& mask);
 
 }  // namespace kernelscope::io

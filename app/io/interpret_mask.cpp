@@ -12,7 +12,7 @@ namespace kernelscope::io {
 namespace {
 
 template <class Sample>
-bool is_all_gray(const Raster& raster) {
+bool is_all_gray(const StoredRaster& raster) {
   const std::size_t step = raster.channels;
   for (int y = 0; y < raster.size.height; ++y) {
     const auto* row = reinterpret_cast<const Sample*>(raster.row(y));
@@ -40,7 +40,7 @@ std::uint32_t color_byte(Sample value) {
 }
 
 template <class Sample>
-void merge_colors(Raster& raster, IdColors ids) {
+void merge_colors(StoredRaster& raster, IdColors ids) {
   if (ids != IdColors::rgb && is_all_gray<Sample>(raster)) {
     if (ids == IdColors::automatic) {
       raster.notices.emplace_back(
@@ -62,7 +62,7 @@ void merge_colors(Raster& raster, IdColors ids) {
 
 // 64-bit integers and reals to 32 bits: signed if that keeps a negative apart from id 0.
 template <class Sample>
-void narrow(Raster& raster) {
+void narrow(StoredRaster& raster) {
   const auto* samples = reinterpret_cast<const Sample*>(raster.samples.data());
   Sample low = 0;
   Sample high = 0;
@@ -98,7 +98,7 @@ void narrow(Raster& raster) {
 
 }  // namespace
 
-void interpret(Raster& raster, const ReadOptions& options, Mask& mask) {
+void interpret(StoredRaster& raster, const ReadOptions& options, Mask& mask) {
   if (!raster.without_ids.empty()) {
     fail("{} cannot hold ids; use --from threshold, or save the mask as PNG", raster.without_ids);
   }

@@ -29,10 +29,10 @@ struct Mapping {
   }
 };
 
-int color_channels(const Raster& raster) { return raster.channels < 3 ? 1 : 3; }
+int color_channels(const StoredRaster& raster) { return raster.channels < 3 ? 1 : 3; }
 
 template <class Sample>
-Extent measure(const Raster& raster) {
+Extent measure(const StoredRaster& raster) {
   const auto* samples = reinterpret_cast<const Sample*>(raster.samples.data());
   Sample low = 0;
   Sample high = 0;
@@ -58,7 +58,7 @@ Extent measure(const Raster& raster) {
           fractional};
 }
 
-Mapping choose_mapping(const Extent& extent, Raster& raster) {
+Mapping choose_mapping(const Extent& extent, StoredRaster& raster) {
   if (extent.fractional || (extent.real && extent.high <= 1)) {
     const Range range = {extent.low, std::max(extent.high, 1.0)};
     raster.notices.push_back(fmt::format(
@@ -76,7 +76,7 @@ Mapping choose_mapping(const Extent& extent, Raster& raster) {
 }
 
 template <class Sample, class Map>
-void map_each(Raster& raster, const Map& map) {
+void map_each(StoredRaster& raster, const Map& map) {
   const int channels = raster.channels;
   convert_rows<Sample, std::uint8_t>(raster, channels, {},
                                      [&](const Sample* in, std::uint8_t* out, std::size_t width) {
@@ -84,7 +84,7 @@ void map_each(Raster& raster, const Map& map) {
                                      });
 }
 
-void apply_mapping(Raster& raster, const Mapping& mapping) {
+void apply_mapping(StoredRaster& raster, const Mapping& mapping) {
   const int flip = std::exchange(raster.zero_is_white, false) ? 255 : 0;
   visit_samples(raster.type, [&]<class Sample>(Sample /*type*/) {
     const auto map = [=](Sample value) {
@@ -102,7 +102,7 @@ void apply_mapping(Raster& raster, const Mapping& mapping) {
 }
 
 template <class Index>
-void apply_palette(Raster& raster) {
+void apply_palette(StoredRaster& raster) {
   std::vector<std::uint8_t>& palette = raster.palette;
   palette.resize(std::size_t{3} << (8 * sizeof(Index)));  // missing entries are black
   bool gray = true;
@@ -121,7 +121,7 @@ void apply_palette(Raster& raster) {
                                     });
 }
 
-void reduce_to_bytes(Raster& raster, const ReadOptions& options,
+void reduce_to_bytes(StoredRaster& raster, const ReadOptions& options,
                      const std::function<Extent()>& other_frames) {
   if (!raster.palette.empty()) {
     raster.type.bytes == 1 ? apply_palette<std::uint8_t>(raster)
@@ -149,7 +149,7 @@ void Extent::include(const Extent& other) {
   fractional |= other.fractional;
 }
 
-std::optional<Extent> deep_extent(const Raster& raster) {
+std::optional<Extent> deep_extent(const StoredRaster& raster) {
   if (raster.type == SampleType{} || !raster.palette.empty()) return std::nullopt;
   Extent extent;
   visit_samples(raster.type,
@@ -157,7 +157,7 @@ std::optional<Extent> deep_extent(const Raster& raster) {
   return extent;
 }
 
-void interpret(Raster& raster, const ReadOptions& options, Picture& picture,
+void interpret(StoredRaster& raster, const ReadOptions& options, Picture& picture,
                const std::function<Extent()>& other_frames) {
   if (raster.channels > 4) {
     raster.notices.push_back(

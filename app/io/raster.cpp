@@ -22,7 +22,8 @@ float from_half(std::uint16_t half) {
 // Pixel (x, y) of the raster comes from first + x * across + y * down. Working in columns of 64
 // keeps a quarter turn within the cache.
 template <std::ptrdiff_t bytes>
-void gather(const std::uint8_t* first, std::ptrdiff_t across, std::ptrdiff_t down, Raster& raster) {
+void gather(const std::uint8_t* first, std::ptrdiff_t across, std::ptrdiff_t down,
+            StoredRaster& raster) {
   constexpr std::ptrdiff_t band = 64;
   const Size size = raster.size;
   for (std::ptrdiff_t left = 0; left < size.width; left += band) {
@@ -38,7 +39,7 @@ void gather(const std::uint8_t* first, std::ptrdiff_t across, std::ptrdiff_t dow
 
 }  // namespace
 
-void Raster::check_size(std::uint64_t width, std::uint64_t height) const {
+void StoredRaster::check_size(std::uint64_t width, std::uint64_t height) const {
   if (width == 0 || height == 0) fail("the image is {}x{}, so it has no pixels", width, height);
   constexpr std::uint64_t longest_side = std::numeric_limits<int>::max();
   if (std::max(width, height) > longest_side) {
@@ -49,7 +50,7 @@ void Raster::check_size(std::uint64_t width, std::uint64_t height) const {
   }
 }
 
-void Raster::allocate(const Layout& layout, double pixels_held) {
+void StoredRaster::allocate(const Layout& layout, double pixels_held) {
   const auto [width, height, new_channels, new_type] = layout;
   check_size(width, height);
   const auto pixels = static_cast<double>(width * height);
@@ -64,7 +65,7 @@ void Raster::allocate(const Layout& layout, double pixels_held) {
   samples.resize(pitch() * height);
 }
 
-void keep_first_channels(Raster& raster, int channels) {
+void keep_first_channels(StoredRaster& raster, int channels) {
   if (raster.channels == channels) return;
   const std::size_t step = raster.channels;
   visit_samples({raster.type.bytes}, [&]<class Sample>(Sample /*type*/) {
@@ -78,7 +79,7 @@ void keep_first_channels(Raster& raster, int channels) {
   });
 }
 
-void swap_byte_order(Raster& raster) {
+void swap_byte_order(StoredRaster& raster) {
   const auto swap_all = [&]<class Word>(Word /*type*/, auto swap) {
     auto* words = reinterpret_cast<Word*>(raster.samples.data());
     const std::size_t count = raster.samples.size() / sizeof(Word);
@@ -90,7 +91,7 @@ void swap_byte_order(Raster& raster) {
   if (bytes == 8) swap_all(std::uint64_t{}, [](auto word) { return __builtin_bswap64(word); });
 }
 
-void widen_half_floats(Raster& raster) {
+void widen_half_floats(StoredRaster& raster) {
   if (raster.type != SampleType{2, Number::real}) return;
   const int channels = raster.channels;
   convert_rows<std::uint16_t, float>(raster, channels, {4, Number::real},
@@ -111,7 +112,7 @@ void unpack_bits(const std::uint8_t* packed, int bits, std::size_t count, std::u
   }
 }
 
-void apply_orientation(Raster& raster) {
+void apply_orientation(StoredRaster& raster) {
   const int orientation = std::exchange(raster.orientation, 1);
   if (orientation < 2 || orientation > 8) return;
   Buffer stored;

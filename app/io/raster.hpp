@@ -34,8 +34,8 @@ struct Layout {
 
 // Decoders fill one in. It borrows the buffer of the picture or mask that it will become, so the
 // usual file needs no second pass.
-struct Raster {
-  Raster(Buffer& buffer, std::int64_t limit) : samples(buffer), max_pixels(limit) {}
+struct StoredRaster {
+  StoredRaster(Buffer& buffer, std::int64_t limit) : samples(buffer), max_pixels(limit) {}
 
   // Refuses an empty image, and one past the pixel limit.
   void check_size(std::uint64_t width, std::uint64_t height) const;
@@ -77,7 +77,7 @@ void visit_samples(SampleType type, Visit visit) {
 // Replaces each row by what `convert(const In* row, Out* converted, size_t width)` makes of it.
 // Rows that do not grow are rewritten in place, through a copy that stays in the cache.
 template <class In, class Out, class Convert>
-void convert_rows(Raster& raster, int channels, SampleType type, Convert convert) {
+void convert_rows(StoredRaster& raster, int channels, SampleType type, Convert convert) {
   const std::size_t old_pitch = raster.pitch();
   raster.channels = channels;
   raster.type = type;
@@ -93,16 +93,16 @@ void convert_rows(Raster& raster, int channels, SampleType type, Convert convert
   }
 }
 
-void keep_first_channels(Raster& raster, int channels);
-void swap_byte_order(Raster& raster);
+void keep_first_channels(StoredRaster& raster, int channels);
+void swap_byte_order(StoredRaster& raster);
 
 // Two-byte reals become four-byte ones, which is all that the later steps know.
-void widen_half_floats(Raster& raster);
+void widen_half_floats(StoredRaster& raster);
 
 // Samples of 1 to 16 bits, packed from the high bit down, to one byte each, or two past 8 bits.
 void unpack_bits(const std::uint8_t* packed, int bits, std::size_t count, std::uint8_t* samples);
 
 // Turns and mirrors the pixels as `orientation` says. They have at most 4 bytes.
-void apply_orientation(Raster& raster);
+void apply_orientation(StoredRaster& raster);
 
 }  // namespace kernelscope::io

@@ -14,7 +14,7 @@ template <class Image>
 Image read_image(const std::string& path, const ReadOptions& options) {
   return naming_errors(path, [&] {
     Image image;
-    Raster raster(image.pixels, options.max_pixels);
+    StoredRaster raster(image.pixels, options.max_pixels);
     Source source(path);
     decode(source, raster);
     interpret(raster, options, image);
@@ -24,7 +24,7 @@ Image read_image(const std::string& path, const ReadOptions& options) {
 
 // A mask's rows are long runs that meet sharply. A photo's runs are short, and so are those at
 // the smoothed edges of a drawing.
-bool is_made_of_runs(const Raster& raster) {
+bool is_made_of_runs(const StoredRaster& raster) {
   const std::size_t bytes = raster.pixel_bytes();
   const std::size_t row_step = std::max(1, raster.size.height / 256);
   std::int64_t pixels = 0;
@@ -60,7 +60,7 @@ Content guess_content(const std::string& path, const ReadOptions& options) {
     const Format format = detect_format(source);
     if (format == Format::jpeg || format == Format::video) return Content::picture;
     Buffer samples;
-    Raster raster(samples, options.max_pixels);
+    StoredRaster raster(samples, options.max_pixels);
     decode(source, raster);
     const bool can_be_mask = raster.without_ids.empty() && raster.channels <= 4 &&
                              !deep_extent(raster).value_or(Extent{}).fractional;

@@ -39,7 +39,7 @@ class FrameStream::State {
 
   template <class Image>
   std::optional<Frame> next(Image& image) {
-    Raster raster = decoder_.raster_in(image.pixels);
+    StoredRaster raster = decoder_.raster_in(image.pixels);
     std::optional<Frame> frame = claim(content_of<Image>, raster);
     if (!frame || !frame->error.empty()) return frame;
     const Input& input = inputs()[frame->input];
@@ -53,7 +53,7 @@ class FrameStream::State {
 
  private:
   // A video's frame is read here too, since its frames come down one pipe.
-  std::optional<Frame> claim(Content content, Raster& raster) {
+  std::optional<Frame> claim(Content content, StoredRaster& raster) {
     const std::scoped_lock lock(mutex_);
     while (next_.input < inputs().size()) {
       const Input& input = inputs()[next_.input];
@@ -120,7 +120,7 @@ class Sequence::State {
     if (!wanted.error.empty()) throw FileError(wanted.error);
     const Input& input = inputs()[wanted.input];
     naming_errors(frame_name(input, wanted.index), [&] {
-      Raster raster = decoder_.raster_in(image.pixels);
+      StoredRaster raster = decoder_.raster_in(image.pixels);
       if (input.kind == InputKind::video) {
         read_video(wanted, content_of<Image>, raster);
       } else {
@@ -141,7 +141,7 @@ class Sequence::State {
     }
   }
 
-  void read_video(const Frame& wanted, Content content, Raster& raster) {
+  void read_video(const Frame& wanted, Content content, StoredRaster& raster) {
     const std::string& path = inputs()[wanted.input].path;
     const VideoIndex& index = indexes_.try_emplace(wanted.input, path).first->second;
     const auto position = static_cast<std::size_t>(wanted.index);

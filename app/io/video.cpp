@@ -151,7 +151,7 @@ bool VideoReader::restart_if_old(const std::string& complaint) {
   return true;
 }
 
-bool VideoReader::read(Raster& raster) {
+bool VideoReader::read(StoredRaster& raster) {
   std::string header;
   for (std::string line; line != "ENDHDR"; header += line + '\n') {
     while (!ffmpeg_->read_line(line)) {

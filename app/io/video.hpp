@@ -30,7 +30,7 @@ class VideoReader {
   VideoReader(const std::string& path, Content content, const VideoIndex& index, std::size_t first);
 
   // False after the last frame, if the whole file was sound. Call no more after that or a throw.
-  bool read(Raster& raster);
+  bool read(StoredRaster& raster);
 
   // The frame that comes next.
   [[nodiscard]] std::size_t position() const { return position_; }

@@ -59,7 +59,7 @@ Header read_header(Source& source) {
   return header;
 }
 
-void read_palette(Source& source, const Header& header, Raster& raster) {
+void read_palette(Source& source, const Header& header, StoredRaster& raster) {
   const std::uint64_t first = file_header_bytes + header.bytes;
   const std::uint64_t step = header.bytes == os2_header_bytes ? 3 : 4;
   const std::uint64_t count = std::min((header.pixel_offset - first) / step, 1UL << header.bits);
@@ -95,7 +95,7 @@ void extract_field(const std::uint8_t* in, int bytes, std::uint32_t field, std::
   }
 }
 
-void read_rows(Source& source, const Header& header, Raster& raster) {
+void read_rows(Source& source, const Header& header, StoredRaster& raster) {
   const std::size_t row_bytes = (header.width * header.bits + 7) / 8;
   const std::size_t pitch = (row_bytes + 3) / 4 * 4;
   const Fields fields = read_fields(source, header);
@@ -115,7 +115,7 @@ void read_rows(Source& source, const Header& header, Raster& raster) {
 
 // Pairs of bytes: a count and the value to repeat, or 0 and a command. With no raster to fill,
 // this only checks that the commands reach their end.
-void read_runs(Source& source, const Header& header, Raster* raster) {
+void read_runs(Source& source, const Header& header, StoredRaster* raster) {
   const std::int64_t height = std::abs(header.height);
   std::uint64_t offset = header.pixel_offset;
   std::uint64_t x = 0;
@@ -154,7 +154,7 @@ void read_runs(Source& source, const Header& header, Raster* raster) {
 
 }  // namespace
 
-void decode_bmp(Source& source, Raster& raster) {
+void decode_bmp(Source& source, StoredRaster& raster) {
   const Header header = read_header(source);
   const Layout layout = {header.width, static_cast<std::uint64_t>(std::abs(header.height)),
                          header.bits <= 8 ? 1 : 3};

@@ -18,23 +18,23 @@ Format detect_format(Source& source);
 std::size_t transport_packet_bytes(std::string_view head);
 
 // Any image format; of many pages or frames, the first.
-void decode(Source& source, Raster& raster);
+void decode(Source& source, StoredRaster& raster);
 
-void decode_png(Source& source, Raster& raster);
-void decode_jpeg(Source& source, Raster& raster);
-void decode_pnm(Source& source, Raster& raster);
-void decode_npy(Source& source, Raster& raster);
-void decode_bmp(Source& source, Raster& raster);
-void decode_gif(Source& source, Raster& raster);
-void decode_webp(Source& source, Raster& raster);
-void decode_tga(Source& source, Raster& raster);
+void decode_png(Source& source, StoredRaster& raster);
+void decode_jpeg(Source& source, StoredRaster& raster);
+void decode_pnm(Source& source, StoredRaster& raster);
+void decode_npy(Source& source, StoredRaster& raster);
+void decode_bmp(Source& source, StoredRaster& raster);
+void decode_gif(Source& source, StoredRaster& raster);
+void decode_webp(Source& source, StoredRaster& raster);
+void decode_tga(Source& source, StoredRaster& raster);
 
 // Where each page starts, without thumbnails and pyramid levels. A broken chain of pages ends in
 // one that fails to decode.
 std::vector<std::uint64_t> find_tiff_pages(Source& source);
 
 // `page_offset` is one of those, or 0 for the first.
-void decode_tiff(Source& source, Raster& raster, std::uint64_t page_offset = 0);
+void decode_tiff(Source& source, StoredRaster& raster, std::uint64_t page_offset = 0);
 
 // From an EXIF block, with or without its "Exif" prefix. 1 if it says nothing.
 int exif_orientation(std::string_view block);

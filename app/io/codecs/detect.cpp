@@ -83,7 +83,7 @@ Format detect_format(Source& source) {
   return is_video(head) ? Format::video : Format::unknown;
 }
 
-void decode(Source& source, Raster& raster) {
+void decode(Source& source, StoredRaster& raster) {
   switch (detect_format(source)) {
     case Format::png:
       return decode_png(source, raster);

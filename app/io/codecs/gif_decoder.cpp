@@ -46,7 +46,7 @@ bool find_frame(GifFileType* gif) {
   }
 }
 
-void read_rows(GifFileType* gif, Raster& raster) {
+void read_rows(GifFileType* gif, StoredRaster& raster) {
   const GifImageDesc& frame = gif->Image;
   const auto read_pass = [&](int first, int step) {
     for (int y = first; y < frame.Height; y += step) {
@@ -60,7 +60,7 @@ void read_rows(GifFileType* gif, Raster& raster) {
 
 }  // namespace
 
-void decode_gif(Source& source, Raster& raster) {
+void decode_gif(Source& source, StoredRaster& raster) {
   GifCursor cursor = {source.all()};
   int error = 0;
   const auto close = [](GifFileType* file) { DGifCloseFile(file, nullptr); };

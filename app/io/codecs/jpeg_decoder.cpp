@@ -34,12 +34,12 @@ void on_message(j_common_ptr jpeg, int level) {
   }
   if (code != JWRN_EXTRANEOUS_DATA) on_error(jpeg);
   // Some cameras pad their files, but damage can look the same.
-  auto& notices = static_cast<Raster*>(jpeg->client_data)->notices;
+  auto& notices = static_cast<StoredRaster*>(jpeg->client_data)->notices;
   if (notices.empty()) notices.emplace_back("the JPEG has stray bytes, and may be damaged");
 }
 
 struct JpegReader {
-  explicit JpegReader(Raster& raster) {
+  explicit JpegReader(StoredRaster& raster) {
     jpeg.err = jpeg_std_error(&errors);
     errors.error_exit = on_error;
     errors.emit_message = on_message;
@@ -63,7 +63,7 @@ int find_orientation(const jpeg_decompress_struct& jpeg) {
 }
 
 // Adobe's files, which are nearly all, store 255 for no ink.
-void inks_to_rgb(Raster& raster, bool adobe) {
+void inks_to_rgb(StoredRaster& raster, bool adobe) {
   const int flip = adobe ? 0 : 255;
   convert_rows<std::uint8_t, std::uint8_t>(
       raster, 3, {}, [=](const std::uint8_t* in, std::uint8_t* out, std::size_t width) {
@@ -76,7 +76,7 @@ void inks_to_rgb(Raster& raster, bool adobe) {
 
 }  // namespace
 
-void decode_jpeg(Source& source, Raster& raster) {
+void decode_jpeg(Source& source, StoredRaster& raster) {
   JpegReader reader(raster);
   jpeg_decompress_struct& jpeg = reader.jpeg;
   const std::string_view bytes = source.all();

@@ -37,7 +37,7 @@ struct PngReader {
   png_infop info = png_create_info_struct(png);
 };
 
-void read_palette(const PngReader& reader, Raster& raster) {
+void read_palette(const PngReader& reader, StoredRaster& raster) {
   png_colorp colors = nullptr;
   int count = 0;
   png_get_PLTE(reader.png, reader.info, &colors, &count);
@@ -48,7 +48,7 @@ void read_palette(const PngReader& reader, Raster& raster) {
 
 }  // namespace
 
-void decode_png(Source& source, Raster& raster) {
+void decode_png(Source& source, StoredRaster& raster) {
   PngReader reader(source);
   png_structp png = reader.png;
   png_infop info = reader.info;

@@ -73,7 +73,7 @@ void check_sample(std::uint32_t value, std::uint32_t maxval) {
 }
 
 template <class Sample>
-void read_ascii(Scanner& scanner, Raster& raster, std::uint32_t maxval, bool bitmap) {
+void read_ascii(Scanner& scanner, StoredRaster& raster, std::uint32_t maxval, bool bitmap) {
   auto* samples = reinterpret_cast<Sample*>(raster.samples.data());
   std::generate_n(samples, raster.samples.size() / sizeof(Sample), [&] {
     const std::uint32_t value = scanner.number(bitmap);
@@ -83,7 +83,7 @@ void read_ascii(Scanner& scanner, Raster& raster, std::uint32_t maxval, bool bit
 }
 
 template <class Sample>
-void read_binary(Source& source, Scanner& scanner, Raster& raster, std::uint32_t maxval) {
+void read_binary(Source& source, Scanner& scanner, StoredRaster& raster, std::uint32_t maxval) {
   scanner.end_header(raster.samples.size());
   source.read(scanner.offset(), raster.samples.data(), raster.samples.size());
   swap_byte_order(raster);
@@ -93,7 +93,7 @@ void read_binary(Source& source, Scanner& scanner, Raster& raster, std::uint32_t
   check_sample(*std::max_element(samples, samples + count), maxval);
 }
 
-void read_packed_bits(Source& source, Scanner& scanner, Raster& raster) {
+void read_packed_bits(Source& source, Scanner& scanner, StoredRaster& raster) {
   const std::size_t pitch = (raster.pitch() + 7) / 8;
   scanner.end_header(pitch * raster.size.height);
   source.require(scanner.offset(), pitch * raster.size.height);
@@ -105,7 +105,7 @@ void read_packed_bits(Source& source, Scanner& scanner, Raster& raster) {
 
 }  // namespace
 
-void decode_pnm(Source& source, Raster& raster) {
+void decode_pnm(Source& source, StoredRaster& raster) {
   const char kind = source.peek(0, 2)[1];
   const bool bitmap = kind == '1' || kind == '4';
   const int channels = kind == '3' || kind == '6' ? 3 : 1;

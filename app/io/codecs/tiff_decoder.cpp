@@ -71,7 +71,7 @@ SampleType sample_type(const TiffFile& file, int bits) {
       bits, format);
 }
 
-void read_palette(const TiffFile& file, int bits, Raster& raster) {
+void read_palette(const TiffFile& file, int bits, StoredRaster& raster) {
   const std::uint16_t* red = nullptr;
   const std::uint16_t* green = nullptr;
   const std::uint16_t* blue = nullptr;
@@ -83,8 +83,8 @@ void read_palette(const TiffFile& file, int bits, Raster& raster) {
 }
 
 // Copies one row of a block to its place among the raster's interleaved channels.
-void place_row(const Page& page, const std::uint8_t* in, std::size_t pixels, const Raster& raster,
-               std::uint8_t* out) {
+void place_row(const Page& page, const std::uint8_t* in, std::size_t pixels,
+               const StoredRaster& raster, std::uint8_t* out) {
   const std::size_t count = pixels * page.block_channels();
   const std::size_t bytes = raster.type.bytes;
   std::vector<std::uint8_t> unpacked;
@@ -102,7 +102,7 @@ void place_row(const Page& page, const std::uint8_t* in, std::size_t pixels, con
   }
 }
 
-void read_blocks(const TiffFile& file, const Page& page, Raster& raster) {
+void read_blocks(const TiffFile& file, const Page& page, StoredRaster& raster) {
   const std::size_t pitch = (page.block_width * page.block_channels() * page.bits + 7) / 8;
   const bool in_place = !page.tiled && !page.planar && page.bits % 8 == 0;
   const auto read = page.tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip;
@@ -127,7 +127,7 @@ void read_blocks(const TiffFile& file, const Page& page, Raster& raster) {
 }
 
 // CMYK, Lab and YCbCr, which libtiff turns into RGBA.
-void read_converted(const TiffFile& file, const Page& page, Raster& raster) {
+void read_converted(const TiffFile& file, const Page& page, StoredRaster& raster) {
   raster.without_ids = "a TIFF that is not gray, palette or RGB";
   auto* pixels = reinterpret_cast<std::uint32_t*>(raster.samples.data());
   // Asking for the stored orientation leaves the rows as they are.
@@ -136,7 +136,7 @@ void read_converted(const TiffFile& file, const Page& page, Raster& raster) {
 }
 
 void allocate(const TiffFile& file, const Source& source, const Page& page, const Layout& layout,
-              Raster& raster) {
+              StoredRaster& raster) {
   raster.check_size(page.width, page.height);
   const std::uint32_t blocks =
       page.tiled ? TIFFNumberOfTiles(file.get()) : TIFFNumberOfStrips(file.get());
@@ -186,7 +186,7 @@ std::vector<std::uint64_t> find_tiff_pages(Source& source) {
   return pages;
 }
 
-void decode_tiff(Source& source, Raster& raster, std::uint64_t page_offset) {
+void decode_tiff(Source& source, StoredRaster& raster, std::uint64_t page_offset) {
   const TiffFile file(source, page_offset);
   if (page_offset == 0 && hides_pages(file)) {
     raster.notices.emplace_back(

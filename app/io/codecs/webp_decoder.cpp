@@ -15,7 +15,7 @@ constexpr int lossless_format = 2;
 
 [[noreturn]] void fail_webp() { fail("the WebP is corrupt"); }
 
-void read_first_frame(const WebPData& data, Raster& raster) {
+void read_first_frame(const WebPData& data, StoredRaster& raster) {
   const std::unique_ptr<WebPAnimDecoder, decltype(&WebPAnimDecoderDelete)> animation(
       WebPAnimDecoderNew(&data, nullptr), WebPAnimDecoderDelete);
   std::uint8_t* canvas = nullptr;
@@ -37,7 +37,7 @@ int find_orientation(const WebPData& data) {
 
 }  // namespace
 
-void decode_webp(Source& source, Raster& raster) {
+void decode_webp(Source& source, StoredRaster& raster) {
   source.require(8, source.little_endian(4, 4));
   const std::string_view bytes = source.all();
   const WebPData data = {bytes_of(bytes), bytes.size()};

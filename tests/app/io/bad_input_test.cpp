@@ -94,7 +94,7 @@ class CappedMemory : public std::pmr::memory_resource {
 void decode_under_cap(const std::string& bytes) {
   CappedMemory memory;
   Buffer pixels(&memory);
-  Raster raster(pixels, default_max_pixels);
+  StoredRaster raster(pixels, default_max_pixels);
   Source source(bytes.data(), bytes.size());
   decode(source, raster);
 }

@@ -28,7 +28,7 @@ Image image_from(std::string_view bytes, const ReadOptions& options) {
   // A copy of the exact size lets AddressSanitizer see a read past the end.
   const std::vector<char> copy(bytes.begin(), bytes.end());
   Image image;
-  Raster raster(image.pixels, options.max_pixels);
+  StoredRaster raster(image.pixels, options.max_pixels);
   Source source(copy.data(), copy.size());
   decode(source, raster);
   interpret(raster, options, image);
