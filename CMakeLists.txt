@@ -30,7 +30,9 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${KERNELSCOPE_WARNINGS_AS_ERRORS})
 if(KERNELSCOPE_SANITIZE)
   set(sanitize -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${sanitize}>")
-  add_link_options(${sanitize})
+  # ASan calls dlopen on a library's behalf, so only the program's RPATH is searched, and not
+  # that library's RUNPATH. Dear ImGui's SDL2 loads SDL3 this way.
+  add_link_options(${sanitize} LINKER:--disable-new-dtags)
 endif()
 
 add_subdirectory(gpu)
