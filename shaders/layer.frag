@@ -73,6 +73,12 @@ uint weightiest(ivec2 centre) {
   if (next.x > last.x) end.x = last.x + 1;
   if (next.y > last.y) end.y = last.y + 1;
   first *= ivec2(greaterThanEqual(pixel_at(vec2(-1.0)), ivec2(0)));
+  if (look == marks || look == peaks) {  // the common case, with nothing to weigh
+    for (int y = first.y; y < end.y && best < 255u; ++y) {
+      for (int x = first.x; x < end.x; ++x) best = max(best, texelFetch(pixels, ivec2(x, y), 0).r);
+    }
+    return best;
+  }
   for (int y = first.y; y < end.y; ++y) {
     for (int x = first.x; x < end.x; ++x) {
       uint value = texelFetch(pixels, ivec2(x, y), 0).r;

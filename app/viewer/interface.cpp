@@ -89,9 +89,7 @@ void Interface::draw(const Ui& ui, Transcript* transcript) {
   ImGui::Render();
 }
 
-void Interface::render() const {
-  const Size size = window_.framebuffer_size();
-  glViewport(0, 0, size.width, size.height);
+void Interface::render() {
   const ImVec4 panel = as_vector(color::panel);
   glClearColor(panel.x, panel.y, panel.z, 1);
   glClear(GL_COLOR_BUFFER_BIT);

@@ -18,7 +18,7 @@ class Interface {
   static bool has_input();
 
   void draw(const Ui& ui, Transcript* transcript);
-  void render() const;
+  static void render();
 
  private:
   void lay_out(const Ui& ui);

@@ -84,7 +84,7 @@ void Viewer::draw() {
   interface_->draw({state, controller_.results(), graphics_}, transcript_);
   if (std::erase(state.commands, Command::screenshot) > 0) screenshot_due_ = true;
   controller_.send();
-  interface_->render();
+  Interface::render();
   window_.set_title(state.image ? valid_utf8(state.image->name) + " – Kernelscope" : "Kernelscope");
   ++frames_drawn_;
 }

@@ -71,6 +71,13 @@ void Session::run(const Request& request) {
       for (Rung& rung : results.ladder.rungs) rung = {.name = rung.name, .timing = rung.timing};
     });
   }
+  if (request.kernel != last_request_.kernel) {
+    // What an earlier build did wrong is no news about this one, which may run for seconds.
+    mailbox_.change([](Results& results) {
+      results.failure.clear();
+      results.verdict.reset();
+    });
+  }
   last_request_ = request;
   running_.append([this, request](const std::stop_token& stop) { run_then_survey(request, stop); });
 }

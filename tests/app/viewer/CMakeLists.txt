@@ -3,7 +3,7 @@ target_link_libraries(window_driver PUBLIC kernelscope_viewer)
 target_compile_options(window_driver PRIVATE -O0)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
-add_executable(window_tests ${tests})
+add_executable(window_tests ${tests} stacks.cpp)
 target_link_libraries(window_tests PRIVATE
   window_driver kernelscope_user_kernel_test_main test_support GTest::gmock)
 # Waiting for frames is all that these spend time on.

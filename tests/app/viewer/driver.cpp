@@ -33,9 +33,9 @@ Driver::Driver(viewer::Startup startup, const Scratch& scratch) {
   until_shown();
 }
 
-void Driver::until(const std::string& what, const std::function<bool()>& holds) {
+void Driver::until(const std::string& what, const std::function<bool()>& holds, int extra_seconds) {
   // Drawing in software, on a busy machine, is slow.
-  const std::chrono::seconds patience(viewer_->graphics().interop ? 12 : 60);
+  const std::chrono::seconds patience(extra_seconds + (viewer_->graphics().interop ? 12 : 60));
   const auto deadline = std::chrono::steady_clock::now() + patience;
   while (!holds()) {
     if (std::chrono::steady_clock::now() > deadline) {

@@ -36,7 +36,7 @@ class Driver {
   // Returns with the first result on show. The window is 1280x720 unless the startup says.
   explicit Driver(viewer::Startup startup, const Scratch& scratch);
 
-  void until(const std::string& what, const std::function<bool()>& holds);
+  void until(const std::string& what, const std::function<bool()>& holds, int extra_seconds = 0);
   // Whether the frame on show is of the image and the settings that are chosen.
   [[nodiscard]] bool shown();
   void until_shown();

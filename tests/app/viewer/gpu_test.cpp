@@ -134,12 +134,17 @@ TEST_F(YourKernel, IsTimedSweptAndCheckedAndItsFaultsCostAMessage) {
   append_to_kernel(path, starter, "*reinterpret_cast<volatile int*>(8) = 1;");
   window.until("the illegal access", [&] { return !window.results().failure.empty(); });
   EXPECT_TRUE(window.says(window.results().failure));
-  append_to_kernel(path, starter, "while (clock64() > 0) {}");
-  window.until_says("never ends");
+  append_to_kernel(path, starter,
+                   "for (;;) *static_cast<volatile ks::u8*>(job.magnitude.data) = 1;");
+  window.until("the crash to be old news", [&] { return !window.says("crashed"); });
+  // A new process starts CUDA, runs to the time limit and is torn down.
+  window.until("the time limit", [&] { return window.says("never ends"); }, 20);
 
   io::write_file(path, starter);
-  window.until("the mended kernel", [&] { return window.results().failure.empty(); });
+  window.until("the mended kernel",
+               [&] { return window.state().kernel.last_good->source == starter; });
   expect_reference_on_show();
+  EXPECT_EQ(window.results().failure, "");
 }
 
 }  // namespace

@@ -78,7 +78,7 @@ class Panels {
   void save(const std::string& name) {
     const char* folder = std::getenv("KERNELSCOPE_LAYOUTS");
     if (folder == nullptr) return;
-    interface_.render();
+    viewer::Interface::render();
     io::write_picture(fmt::format("{}/{}.png", folder, name), window_.read_pixels().view());
   }
 
