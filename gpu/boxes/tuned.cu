@@ -109,7 +109,8 @@ __global__ void __launch_bounds__(max_threads, sizeof(Id) < 4 ? 2 : 1)
   for (bool first_turn = true; any_lane(remaining.any()); first_turn = false) {
     const u32 id = patch.id_of_last(remaining);
     const PixelSet pixels = patch.pixels_of(id, remaining);
-    remaining = remaining.without(pixels);
+    // None match only if the caller overwrites the mask meanwhile, and that must not hang the GPU.
+    remaining = pixels.any() ? remaining.without(pixels) : PixelSet{};
     Bounds bounds = patch.bounds_of(pixels);
     bool votes = pixels.any() && is_object(id);
     if (first_turn) votes = merge_leading_id(lanes_where(votes), id, bounds);
