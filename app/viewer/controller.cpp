@@ -248,6 +248,10 @@ void Controller::send() {
     state_.loading = true;
     session_.load(state_.wanted);
   }
+  send_settings();
+}
+
+void Controller::send_settings() {
   const live::Request request{state_.image, state_.settings(), state_.kernel.last_good,
                               state_.retimings, state_.sweeps};
   if (request != sent_request_ && request.image &&

@@ -24,6 +24,8 @@ class Controller {
   void receive();
   // After drawing: starts what the state now asks for.
   void send();
+  // The part of that which is safe in the middle of a frame: runs the settings if they changed.
+  void send_settings();
 
   // Until time alone changes something, if it ever will.
   [[nodiscard]] std::optional<double> seconds_to_wait() const;

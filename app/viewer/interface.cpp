@@ -61,7 +61,8 @@ Interface::~Interface() {
 
 bool Interface::has_input() { return !ImGui::GetCurrentContext()->InputEventsQueue.empty(); }
 
-void Interface::draw(const Ui& ui, Transcript* transcript) {
+void Interface::draw(const Ui& ui, Transcript* transcript,
+                     const std::function<void()>& sliders_drawn) {
   ImGuiIO& io = ImGui::GetIO();
   io.UserData = transcript;
   if (transcript != nullptr) *transcript = {};
@@ -83,7 +84,7 @@ void Interface::draw(const Ui& ui, Transcript* transcript) {
                fixed | ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove |
                    ImGuiWindowFlags_NoBringToFrontOnFocus | ImGuiWindowFlags_NoBackground);
   ImGui::PopStyleVar(3);
-  lay_out(ui);
+  lay_out(ui, sliders_drawn);
   draw_dialog(ui);
   ImGui::End();
   ImGui::Render();
@@ -98,7 +99,7 @@ void Interface::render() {
 
 // A wide window has what is computed on the left and how fast on the right. A narrow one keeps
 // its width for the image, and folds the left column into tabs under the ladder.
-void Interface::lay_out(const Ui& ui) {
+void Interface::lay_out(const Ui& ui, const std::function<void()>& sliders_drawn) {
   const ImVec2 size = ImGui::GetIO().DisplaySize;
   const bool wide = size.x >= px(1680) && size.y >= px(900);
   const float top = px(44);
@@ -109,6 +110,14 @@ void Interface::lay_out(const Ui& ui) {
 
   region("Toolbar", {0, 0}, {size.x, top - 1}, px(14, 10), [&] { draw_toolbar(ui); }, fixed);
   rule({0, top - 1}, {size.x, top});
+  const auto draw_right = [&] {
+    region("Right", {right + 1, top}, {size.x, bottom}, padding, [&] {
+      draw_headline(ui);
+      draw_ladder(ui);
+      divider();
+      wide ? draw_kernels(ui, true) : draw_tabs(ui, false);
+    });
+  };
   if (wide) {
     region("Left", {0, top}, {left - 1, bottom}, padding, [&] {
       draw_adjustments(ui, true);
@@ -116,15 +125,13 @@ void Interface::lay_out(const Ui& ui) {
       draw_tabs(ui, true);
     });
     rule({left - 1, top}, {left, bottom});
+  } else {
+    draw_right();
   }
-  region("Right", {right + 1, top}, {size.x, bottom}, padding, [&] {
-    draw_headline(ui);
-    draw_ladder(ui);
-    divider();
-    wide ? draw_kernels(ui, true) : draw_tabs(ui, false);
-  });
+  sliders_drawn();
   rule({right, top}, {right, bottom});
   draw_middle(ui, {left, top}, {right, bottom}, wide);
+  if (wide) draw_right();  // while OpenGL paints the canvas
   rule({0, bottom}, {size.x, bottom});
   region(
       "Status", {0, bottom + 1}, size, px(14, 0), [&] { draw_status(ui, canvas_.readout()); },

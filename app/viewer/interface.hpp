@@ -1,6 +1,8 @@
 // Dear ImGui on a window, and where each panel goes.
 #pragma once
 
+#include <functional>
+
 #include "app/viewer/graphics/painter.hpp"
 #include "app/viewer/graphics/window.hpp"
 #include "app/viewer/panels/canvas.hpp"
@@ -17,11 +19,12 @@ class Interface {
   // Whether the mouse or the keys did something that no frame has seen yet.
   static bool has_input();
 
-  void draw(const Ui& ui, Transcript* transcript);
+  // Calls `sliders_drawn` as early as it can, so that the kernels run while the rest is drawn.
+  void draw(const Ui& ui, Transcript* transcript, const std::function<void()>& sliders_drawn);
   static void render();
 
  private:
-  void lay_out(const Ui& ui);
+  void lay_out(const Ui& ui, const std::function<void()>& sliders_drawn);
   void draw_middle(const Ui& ui, ImVec2 min, ImVec2 max, bool wide);
   void draw_tabs(const Ui& ui, bool wide);
   void draw_dialog(const Ui& ui);

@@ -81,7 +81,8 @@ void Viewer::draw() {
   if (const auto dropped = window_.take_dropped(); !dropped.empty()) open_paths(state, dropped);
   controller_.receive();
   graphics_.display_us = painter_.display_us();
-  interface_->draw({state, controller_.results(), graphics_}, transcript_);
+  interface_->draw({state, controller_.results(), graphics_}, transcript_,
+                   [this] { controller_.send_settings(); });
   if (std::erase(state.commands, Command::screenshot) > 0) screenshot_due_ = true;
   controller_.send();
   Interface::render();

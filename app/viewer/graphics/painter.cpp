@@ -69,6 +69,7 @@ void Painter::paint(const Scene& scene) {
     if (side.boxes) paint_boxes();
   });
   glBindFramebuffer(GL_FRAMEBUFFER, 0);
+  glFlush();  // so that it draws while the other panels are laid out
   check_gl("drawing the image");
 }
 

@@ -70,7 +70,7 @@ class Panels {
 
   const viewer::Transcript& draw(viewer::State& state, const live::Results& results) {
     for (int frame = 0; frame < 3; ++frame)
-      interface_.draw({state, results, graphics_}, &transcript_);
+      interface_.draw({state, results, graphics_}, &transcript_, [] {});
     return transcript_;
   }
 
