@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cfloat>
-#include <functional>
 
 #include "gpu/runtime/plane.hpp"
 
@@ -31,11 +30,10 @@ struct DarkClass {
   }
 
   // Takes in the next level, which holds `level_share` of the pixels.
-  template <class Divide = std::divides<double>>
-  KERNELSCOPE_HOST_DEVICE void add(int level, double level_share, Divide divide = {}) {
+  KERNELSCOPE_HOST_DEVICE void add(int level, double level_share) {
     mean = rounded_product(mean, share);
     share += level_share;
-    if (splits_the_image()) mean = divide(mean + rounded_product(level, level_share), share);
+    if (splits_the_image()) mean = (mean + rounded_product(level, level_share)) / share;
   }
 
   [[nodiscard]] KERNELSCOPE_HOST_DEVICE double variance_between(double image_mean) const {

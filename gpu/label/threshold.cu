@@ -34,21 +34,11 @@ __global__ void count_levels(Plane<const u8> gray, u32* histogram) {
   if (counts[thread_rank()] != 0) atomicAdd(&histogram[thread_rank()], counts[thread_rank()]);
 }
 
-// The correctly rounded quotient, given the divisor's correctly rounded reciprocal (Markstein):
-// five dependent steps, where a division takes several times as many.
-__device__ double divide_with(double reciprocal, double dividend, double divisor) {
-  double quotient = rounded_product(dividend, reciprocal);
-  for (int i = 0; i < 2; ++i)
-    quotient = fma(fma(-quotient, divisor, dividend), reciprocal, quotient);
-  return quotient;
-}
-
 // A thread a level. Rounding decides ties, so the running mean must be taken in the reference's
 // order, by one thread; the variances and their maximum need not be.
 __global__ void choose_threshold(const u32* histogram, double per_pixel, LabelSummary* summary) {
   __shared__ double shares[gray_levels];
   __shared__ double dark_shares[gray_levels];
-  __shared__ double reciprocals[gray_levels];
   __shared__ double dark_means[gray_levels];
   __shared__ u64 sum;
   __shared__ u64 best_variance;
@@ -65,22 +55,15 @@ __global__ void choose_threshold(const u32* histogram, double per_pixel, LabelSu
   __syncthreads();
 
   if (level == 0) {
-    double running = 0;
-    for (int i = 0; i < gray_levels; ++i) dark_shares[i] = running += shares[i];
-  } else {
-    atomicAdd(&sum, u64{count} * level);
-  }
-  __syncthreads();
-  reciprocals[level] = 1 / dark_shares[level];
-  __syncthreads();
-
-  if (level == 0) {
     DarkClass dark;
-#pragma unroll 8
+#pragma unroll 4
     for (int i = 0; i < gray_levels; ++i) {
-      dark.add(i, shares[i], [&](double a, double b) { return divide_with(reciprocals[i], a, b); });
+      dark.add(i, shares[i]);
+      dark_shares[i] = dark.share;
       dark_means[i] = dark.mean;
     }
+  } else {
+    atomicAdd(&sum, u64{count} * level);
   }
   __syncthreads();
 
