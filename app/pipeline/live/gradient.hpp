@@ -43,12 +43,19 @@ KERNELSCOPE_HOST_DEVICE inline GradientCell gradient_cell(detail::Plane<const u8
   const canny::Gradient gradient = canny::repeated_gradient(gray, x, y);
   const int magnitude = canny::magnitude(gradient, l2);
   const canny::Direction along = canny::direction(gradient);
-  const bool maximum =
-      magnitude > 0 && canny::is_maximum(magnitude, along, [&](int i, int j) {
-        return gray.contains(x + i, y + j)
-                   ? canny::magnitude(canny::repeated_gradient(gray, x + i, y + j), l2)
-                   : 0;
-      });
+  const auto magnitude_at = [&](int i, int j) {
+    return gray.contains(x + i, y + j)
+               ? canny::magnitude(canny::repeated_gradient(gray, x + i, y + j), l2)
+               : 0;
+  };
+  // Both neighbours come first, so that a warp works them out once and not for each direction.
+  const int slant = along == canny::Direction::rising ? -1 : 1;
+  const int across = along == canny::Direction::vertical ? 0 : slant;
+  const int down = along == canny::Direction::horizontal ? 0 : 1;
+  const int before = magnitude > 0 ? magnitude_at(-across, -down) : 0;
+  const int after = magnitude > 0 ? magnitude_at(across, down) : 0;
+  const bool maximum = canny::is_maximum(
+      magnitude, along, [&](int i, int j) { return i == across && j == down ? after : before; });
   return {static_cast<u32>(magnitude) | static_cast<u32>(along) << GradientCell::direction_shift |
           static_cast<u32>(maximum) << GradientCell::maximum_shift};
 }
