@@ -1,4 +1,4 @@
-// A block's pixels and their halo in shared memory, for the rungs with one thread a pixel.
+// A block's pixels and their halo in shared memory, with one pixel or word for each thread.
 #pragma once
 
 #include "gpu/runtime/kernel.cuh"
@@ -9,17 +9,19 @@ template <class T>
 struct Tile {
   T* values;
   int halo;
+  int halo_rows = halo;  // differs where a value holds several pixels of a row
 
-  static std::size_t bytes(BlockShape block, int halo) {
-    return aligned_pitch(sizeof(T) * (block.width + 2 * halo) * (block.height + 2 * halo));
+  static std::size_t bytes(BlockShape block, int halo, int halo_rows) {
+    return aligned_pitch(sizeof(T) * (block.width + 2 * halo) * (block.height + 2 * halo_rows));
   }
+  static std::size_t bytes(BlockShape block, int halo) { return bytes(block, halo, halo); }
 
   [[nodiscard]] __device__ int width() const { return block_width() + 2 * halo; }
-  [[nodiscard]] __device__ int size() const { return width() * (block_height() + 2 * halo); }
+  [[nodiscard]] __device__ int size() const { return width() * (block_height() + 2 * halo_rows); }
 
   // Counted from the block's first pixel.
   __device__ T& operator()(int column, int row) const {
-    return values[(row + halo) * width() + column + halo];
+    return values[(row + halo_rows) * width() + column + halo];
   }
 
   // Counted from this thread's pixel.
@@ -35,7 +37,8 @@ struct Tile {
     const int top = block_row() * block_height();
     // Each loop turns once or twice, so unrolling it would only add the work of counting.
 #pragma unroll 1
-    for (int row = thread_row() - halo; row < block_height() + halo; row += block_height()) {
+    for (int row = thread_row() - halo_rows; row < block_height() + halo_rows;
+         row += block_height()) {
 #pragma unroll 1
       for (int column = thread_column() - halo; column < block_width() + halo;
            column += block_width()) {
