@@ -175,8 +175,8 @@ TEST_F(Layout, ARungThatLosesBeyondTheNoiseSaysToWhichAndWhy) {
   Panels panels({1920, 1080});
   viewer::State state = state_for(Operation::sobel, "edges");
   live::Results results = made_up_results(state);
-  // Those of naive, fast_sqrt, shared_tile and tuned.
-  const auto losses = [&](std::array<double, 4> times) {
+  // Those of naive, fast_sqrt, shared_tile, wide, column_walk and tuned.
+  const auto losses = [&](std::array<double, 6> times) {
     live::Survey survey = *results.survey;
     survey.ladder[1].measured->timing.median_us = 1;  // a CPU version is no rival
     for (std::size_t i = 0; i < times.size(); ++i)
@@ -186,14 +186,14 @@ TEST_F(Layout, ARungThatLosesBeyondTheNoiseSaysToWhichAndWhy) {
     std::erase_if(texts, [](const std::string& text) { return !text.starts_with("Loses"); });
     return texts;
   };
-  EXPECT_THAT(losses({44, 44.7, 30, 20}), IsEmpty());
-  EXPECT_THAT(losses({44, 41, 66, 20}),
+  EXPECT_THAT(losses({44, 44.7, 30, 26, 23, 20}), IsEmpty());
+  EXPECT_THAT(losses({44, 41, 66, 26, 23, 20}),
               testing::ElementsAre(testing::StartsWith("Loses to fast_sqrt. The L1 cache")));
   panels.save("loss");
-  EXPECT_THAT(losses({12, 12, 12, 20}),
+  EXPECT_THAT(losses({12, 12, 12, 12, 12, 20}),
               testing::ElementsAre(testing::StartsWith("Loses to naive. A small image")));
   state.step().block = BlockShape{32, 1};
-  EXPECT_THAT(losses({12, 12, 12, 20}), IsEmpty());
+  EXPECT_THAT(losses({12, 12, 12, 12, 12, 20}), IsEmpty());
 }
 
 TEST_F(Layout, OnASmallImageWhereEveryRungLosesAllFitsAndNoRowMoves) {

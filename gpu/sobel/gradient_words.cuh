@@ -1,0 +1,51 @@
+// The gradient of a word's four pixels, from sums along three rows. Canny shares it.
+#pragma once
+
+#include "gpu/runtime/words.cuh"
+#include "gpu/sobel/gradient.hpp"
+
+namespace kernelscope::detail::sobel {
+
+// What one row adds to the gradients of a word, and of `margin` more pixels on each side.
+template <int margin>
+struct RowSums {
+  static constexpr int count = word_pixels + 2 * margin;
+  int change[count];    // by the taps -1 0 1
+  int smoothed[count];  // by the taps 1 2 1
+};
+
+template <int radius, Border border>
+__device__ RowSums<radius - 1> sum_row(const WordRow<radius, border>& row) {
+  constexpr int margin = radius - 1;
+  RowSums<margin> sums;
+#pragma unroll
+  for (int i = -margin; i < word_pixels + margin; ++i) {
+    sums.change[margin + i] = row[i + 1] - row[i - 1];
+    sums.smoothed[margin + i] = row[i - 1] + 2 * row[i] + row[i + 1];
+  }
+  return sums;
+}
+
+// The last three rows that it was given.
+template <int margin>
+struct ThreeRows {
+  RowSums<margin> above{};
+  RowSums<margin> centre{};
+  RowSums<margin> below{};
+
+  template <Border border>
+  __device__ void push(const WordRow<margin + 1, border>& row) {
+    above = centre;
+    centre = below;
+    below = sum_row(row);
+  }
+
+  // Of the centre row's pixel, counted from the word's first.
+  [[nodiscard]] __device__ Gradient gradient(int pixel) const {
+    const int i = margin + pixel;
+    return {above.change[i] + 2 * centre.change[i] + below.change[i],
+            below.smoothed[i] - above.smoothed[i]};
+  }
+};
+
+}  // namespace kernelscope::detail::sobel
