@@ -50,38 +50,6 @@ __device__ void unite_ports(Ports ports, Ports leaders, TilePlace tile,
   }
 }
 
-struct Candidates {
-  Neighbourhood strong;
-  Neighbourhood weak;
-};
-
-__device__ Candidates load_candidates(TilePlace tile, const TileScratch& scratch) {
-  const int x = tile.column * tile_side;
-  const int y = tile.band * tile_side + thread_column();
-  const int facing_y = tile.band * tile_side + (takes_far_seams() ? tile_side : -1);
-  const auto half_of_row = [&](int half, int row) -> Verdicts {
-    const bool inside =
-        static_cast<u32>(x + half * vector_bytes) < static_cast<u32>(scratch.image.width) &&
-        static_cast<u32>(row) < static_cast<u32>(scratch.image.height);
-    return inside ? (&scratch.verdicts_at(x, row))[half * tile_side] : 0;
-  };
-  const Verdicts own[] = {half_of_row(0, y), half_of_row(1, y)};
-  const Verdicts facing[] = {half_of_row(0, facing_y), half_of_row(1, facing_y)};
-  const Verdicts beside[] = {half_of_row(-1, y), half_of_row(2, y)};
-  const Verdicts diagonal[] = {half_of_row(-1, facing_y), half_of_row(2, facing_y)};
-  const auto kind = [&](u32 halves) {
-    const auto inner = [halves](const Verdicts* two) {
-      return __byte_perm(two[0], two[1], halves);
-    };
-    const auto outer = [halves](const Verdicts* two) {
-      const u32 wrapped = __byte_perm(two[1], two[0], halves);
-      return wrapped >> 31 | wrapped << 31;
-    };
-    return Neighbourhood{inner(own), inner(facing), outer(beside), outer(diagonal)};
-  };
-  return {kind(0x5410), kind(0x7632)};
-}
-
 __global__ void __launch_bounds__(threads_in(tiles_per_block)) link(TileScratch scratch) {
   const TilePlace tile = tile_of_warp();
   wait_for_previous_kernel();

@@ -1,4 +1,4 @@
-// Hysteresis in two launches, on the verdicts that tuned Canny's first kernel leaves.
+// Hysteresis in two launches, whatever the length of a chain, on verdicts (verdicts.cuh).
 #pragma once
 
 #include "gpu/canny/ports.cuh"
@@ -7,9 +7,6 @@
 
 namespace kernelscope::detail::canny {
 
-// A lane's verdicts on 16 pixels: the low half marks the strong ones, and the high half the weak.
-using Verdicts = u32;
-
 // What `link` leaves for `paint`, a word for each lane.
 struct LinkedTile {
   u32 edges[tile_side];
@@ -17,28 +14,27 @@ struct LinkedTile {
   Port weak_ports[ports_per_lane][warp_size];
 };
 
-struct TileScratch {
+struct TileScratch : VerdictTiles {
   explicit TileScratch(Arena& arena)
-      : image(arena.image),
-        tiles(image),
+      : VerdictTiles(arena),
         nodes(count_nodes(tiles)),
-        verdicts(arena.take<Verdicts>(2 * tiles.words())),
         linked(arena.take<LinkedTile>(tiles.words() / tile_side)),
         forest{arena.take<u32>(nodes)} {}
 
-  // For 16 pixels from (x, y). Stored down each band, as the lanes of `link` read them.
-  [[nodiscard]] __device__ Verdicts& verdicts_at(u32 x, u32 y) const {
-    const u32 half_tile = y / tile_side * 2 * tiles.columns + x / vector_bytes;
-    return verdicts[half_tile * tile_side + y % tile_side];
-  }
-
-  Size image;
-  BitTiles tiles;
   u32 nodes;
-  Verdicts* verdicts;
   LinkedTile* linked;
   Forest forest;
 };
+
+// The whole grid of the kernel before `link` calls it, to save a launch.
+__device__ inline void make_every_node_a_root(const TileScratch& scratch) {
+  const u32 block = block_row() * gridDim.x + block_column();
+  const u32 threads = gridDim.x * gridDim.y * gridDim.z * block_threads();
+#pragma unroll 1
+  for (u32 node = block * block_threads() + thread_rank(); node < scratch.nodes; node += threads) {
+    scratch.forest.parents[node] = node;
+  }
+}
 
 // The stage "link". Every node of the forest must be a root.
 void link_tiles(const TileScratch& scratch, const Context& context);

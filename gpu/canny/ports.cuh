@@ -12,7 +12,7 @@
 //   this tile's ports             . . . 0 . . . . 2 .    where its pixels start to touch across
 #pragma once
 
-#include "gpu/runtime/bit_tiles.cuh"
+#include "gpu/canny/verdicts.cuh"
 
 namespace kernelscope::detail::canny {
 
@@ -67,22 +67,6 @@ constexpr int ports_per_lane = 3;
 struct Ports {
   Port at[ports_per_lane];
 };
-
-__device__ inline bool takes_far_seams() { return thread_column() >= max_runs; }
-
-// One kind of pixel in a tile and around it, as one lane sees them.
-struct Neighbourhood {
-  u32 own_row;
-  u32 facing_row;  // above the tile or below it, as takes_far_seams() says
-  u32 beside;      // bit 0 is left of this lane's row, and bit 31 right of it
-  u32 diagonal;    // the same for the facing row
-};
-
-// The pixels of this lane's row that touch one across a seam. Corners are left to their nodes.
-__device__ inline u32 touched_from_outside(Neighbourhood pixels) {
-  const bool on_rim = thread_column() == 0 || thread_column() == tile_side - 1;
-  return heightened(pixels.beside) | (on_rim ? widened(pixels.facing_row) : 0);
-}
 
 // A weak pixel that touches a strong one needs no node, so seams count only the weak. Corners count
 // only the diagonal pairs that no seam sees.

@@ -18,16 +18,6 @@ constexpr int max_warps = 4;
 constexpr int resident_warps = 12;  // on a multiprocessor, as `classify`'s registers allow
 constexpr int max_rows_per_warp = 12;
 
-// Rides on `classify`, to save a launch.
-__device__ void make_every_node_a_root(const TileScratch& scratch) {
-  const u32 block = block_row() * gridDim.x + block_column();
-  const u32 threads = gridDim.x * gridDim.y * gridDim.z * block_threads();
-#pragma unroll 1
-  for (u32 node = block * block_threads() + thread_rank(); node < scratch.nodes; node += threads) {
-    scratch.forest.parents[node] = node;
-  }
-}
-
 template <class Norm>
 __global__ void __launch_bounds__(threads_in(max_warps))
     classify(Job job, TileScratch scratch, int rows) {

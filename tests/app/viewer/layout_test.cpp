@@ -230,7 +230,7 @@ TEST_F(Layout, ALockedWidthSaysWhyAndOneClickFreesIt) {
   const live::Results results = made_up_results(state);
   EXPECT_THAT(panels.draw(state, results).texts, Contains(testing::HasSubstr("width is locked")));
   panels.click("Unlock the width", state, results);
-  EXPECT_EQ(state.version().name, "fused");
+  EXPECT_EQ(state.version().name, "column_walk");
   EXPECT_FALSE(panels.draw(state, results).controls.contains("Unlock the width"));
 }
 

@@ -1,0 +1,75 @@
+// Canny's states as two bits a pixel, and how a warp reads a 32x32 tile of them.
+#pragma once
+
+#include "gpu/runtime/bit_tiles.cuh"
+#include "gpu/runtime/vectors.cuh"
+
+namespace kernelscope::detail::canny {
+
+// A lane's verdicts on 16 pixels: the low half marks the strong ones, and the high half the weak.
+using Verdicts = u32;
+
+struct VerdictTiles {
+  explicit VerdictTiles(Arena& arena)
+      : image(arena.image), tiles(image), verdicts(arena.take<Verdicts>(2 * tiles.words())) {}
+
+  // For 16 pixels from (x, y). Stored down each band, as a warp's lanes read them.
+  [[nodiscard]] __device__ Verdicts& verdicts_at(u32 x, u32 y) const {
+    const u32 half_tile = y / tile_side * 2 * tiles.columns + x / vector_bytes;
+    return verdicts[half_tile * tile_side + y % tile_side];
+  }
+
+  Size image;
+  BitTiles tiles;
+  Verdicts* verdicts;
+};
+
+__device__ inline bool takes_far_seams() { return thread_column() >= max_runs; }
+
+// One kind of pixel in a tile and around it, as one lane sees them.
+struct Neighbourhood {
+  u32 own_row;
+  u32 facing_row;  // above the tile or below it, as takes_far_seams() says
+  u32 beside;      // bit 0 is left of this lane's row, and bit 31 right of it
+  u32 diagonal;    // the same for the facing row
+};
+
+// The pixels of this lane's row that touch one across a seam. Corners are left out.
+__device__ inline u32 touched_from_outside(Neighbourhood pixels) {
+  const bool on_rim = thread_column() == 0 || thread_column() == tile_side - 1;
+  return heightened(pixels.beside) | (on_rim ? widened(pixels.facing_row) : 0);
+}
+
+struct Candidates {
+  Neighbourhood strong;
+  Neighbourhood weak;
+};
+
+__device__ inline Candidates load_candidates(TilePlace tile, const VerdictTiles& from) {
+  const int x = tile.column * tile_side;
+  const int y = tile.band * tile_side + thread_column();
+  const int facing_y = tile.band * tile_side + (takes_far_seams() ? tile_side : -1);
+  const auto half_of_row = [&](int half, int row) -> Verdicts {
+    const bool inside =
+        static_cast<u32>(x + half * vector_bytes) < static_cast<u32>(from.image.width) &&
+        static_cast<u32>(row) < static_cast<u32>(from.image.height);
+    return inside ? (&from.verdicts_at(x, row))[half * tile_side] : 0;
+  };
+  const Verdicts own[] = {half_of_row(0, y), half_of_row(1, y)};
+  const Verdicts facing[] = {half_of_row(0, facing_y), half_of_row(1, facing_y)};
+  const Verdicts beside[] = {half_of_row(-1, y), half_of_row(2, y)};
+  const Verdicts diagonal[] = {half_of_row(-1, facing_y), half_of_row(2, facing_y)};
+  const auto kind = [&](u32 halves) {
+    const auto inner = [halves](const Verdicts* two) {
+      return __byte_perm(two[0], two[1], halves);
+    };
+    const auto outer = [halves](const Verdicts* two) {
+      const u32 wrapped = __byte_perm(two[1], two[0], halves);
+      return wrapped >> 31 | wrapped << 31;
+    };
+    return Neighbourhood{inner(own), inner(facing), outer(beside), outer(diagonal)};
+  };
+  return {kind(0x5410), kind(0x7632)};
+}
+
+}  // namespace kernelscope::detail::canny
