@@ -1,0 +1,68 @@
+// Label, on runs of bits.
+//
+// `row_runs` knows its runs, yet keeps a link for each pixel and passes over all of them five
+// times. Here a thread holds 32 pixels as the bits of a word, and only a run has a link, so nothing
+// the size of the labels is touched until they are written (run_roots.cu). Every contact between
+// two runs still chases pointers through global memory, and a thread takes its word's in turn: that
+// is slowest on noise.
+#include "gpu/label/run_roots.cuh"
+
+namespace kernelscope::detail::label {
+namespace {
+
+// Each run starts as a tree of its own.
+__global__ void __launch_bounds__(threads_in(max_warps)) plant(Job job, RunRoots scratch) {
+  const auto [column, band] = tile_of_warp();
+  wait_for_previous_kernel();
+  if (!scratch.tiles.contains(column, band)) return;
+  const int row = thread_column();
+  const u32 tile = scratch.tiles.index(column, band);
+  const u32 bits = foreground_bits(job, column * tile_side, band * tile_side + row);
+  const int runs = __popc(run_starts(bits));
+  scratch.pixels[word_of(tile, row)] = bits;
+  scratch.roots[word_of(tile, row)] = low_bits(runs);
+  for (int run = 0; run < runs; ++run) {
+    scratch.forest.parents[node_of(tile, row, run)] = node_of(tile, row, run);
+  }
+}
+
+// A lane joins its row of the tile to the row above, and then the warp takes the seams.
+__global__ void __launch_bounds__(threads_in(max_warps)) join(RunRoots scratch, bool diagonals) {
+  const auto [column, band] = tile_of_warp();
+  wait_for_previous_kernel();
+  if (!scratch.tiles.contains(column, band)) return;
+  const int row = thread_column();
+  const u32 tile = scratch.tiles.index(column, band);
+  const u32 bits = scratch.pixels[word_of(tile, row)];
+  const u32 above = row > 0 ? scratch.pixels[word_of(tile, row - 1)] : 0;
+
+  const Contacts touching = contacts(bits, above, diagonals);
+  for (u32 rest = touching.at_own_starts | touching.at_other_starts; rest != 0; rest &= rest - 1) {
+    const int x = lowest_bit(rest);
+    unite_runs(node_at(tile, row, bits, x), node_at(tile, row - 1, above, x), scratch);
+  }
+  visit_seam_contacts(scratch.tiles, scratch.pixels, diagonals,
+                      [&](u32 a, u32 b) { unite_runs(a, b, scratch); });
+}
+
+void run(const Job& job, const Context& context) {
+  const auto scratch = context.scratch<RunRoots>();
+  const Grid tiles = shaped(tile_per_warp_grid(context.image, context.block.height));
+  choose_threshold(job, scratch.otsu, context);
+  context.launch("plant", plant, moving(tiles, 1), job, scratch);
+  context.launch("join", join, tiles, scratch, job.params.connectivity == 8);
+  write_labels(job, scratch, tiles, context);
+}
+
+}  // namespace
+
+Rung<Job> bit_runs() {
+  return {{.summary = "A bit a pixel and a link a run: the labels are written only once.",
+           .stages = {"histogram", "otsu", "plant", "join", "rank", "write"},
+           .blocks = stacked_warps(8, max_warps),
+           .drawback = "A small image gives it few warps, and noise has runs of a pixel or two."},
+          run,
+          reserve<RunRoots>};
+}
+
+}  // namespace kernelscope::detail::label
