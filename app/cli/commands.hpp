@@ -15,6 +15,7 @@ void add_list(Program& program);
 void add_verify(Program& program);
 void add_bench(Program& program);
 void add_sweep(Program& program);
+void add_trace(Program& program);
 void add_new_kernel(Program& program);
 void add_info(Program& program);
 

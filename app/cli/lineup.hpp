@@ -1,4 +1,4 @@
-// What verify, bench and sweep share: which versions to try, and the GPU to try them on.
+// What verify, bench, sweep and trace share: which versions to try, and the GPU to try them on.
 #pragma once
 
 #include <functional>

@@ -38,8 +38,8 @@ int main(int argc, char** argv) {
     for (const Operation operation : pipeline::chain_order()) {
       operation == Operation::boxes ? add_boxes(program) : add_image_command(program, operation);
     }
-    for (const auto add :
-         {add_generate, add_list, add_verify, add_bench, add_sweep, add_new_kernel, add_info}) {
+    for (const auto add : {add_generate, add_list, add_verify, add_bench, add_sweep, add_trace,
+                           add_new_kernel, add_info}) {
       add(program);
     }
     return program.run({argv + 1, argv + argc});

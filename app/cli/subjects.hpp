@@ -1,4 +1,4 @@
-// What verify, bench and sweep run on: an operation's settings with an input for them.
+// What verify, bench, sweep and trace run on: an operation's settings with an input for them.
 #pragma once
 
 #include <cstdint>

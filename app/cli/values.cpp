@@ -63,6 +63,12 @@ Size parse_size(std::string_view text) {
   return {width, height};
 }
 
+trace::Pixel parse_pixel(std::string_view text) {
+  const std::vector<std::string> parts = split_list(text);
+  if (parts.size() != 2) refuse_value(text, "X,Y");
+  return {parse_int(parts[0], 0), parse_int(parts[1], 0)};
+}
+
 void check_pixel_limit(Size size, std::int64_t max_pixels) {
   if (size.pixels() <= max_pixels) return;
   throw ArgumentError(

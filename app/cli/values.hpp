@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "app/pipeline/trace/pixel.hpp"
 #include "kernelscope/versions.hpp"
 
 namespace kernelscope::cli {
@@ -24,6 +25,9 @@ double parse_number(std::string_view text);
 
 // WxH
 Size parse_size(std::string_view text);
+
+// X,Y
+trace::Pixel parse_pixel(std::string_view text);
 
 void check_pixel_limit(Size size, std::int64_t max_pixels);
 

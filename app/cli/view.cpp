@@ -100,6 +100,9 @@ void add_window_options(Command& command, ViewOptions& options) {
                  "The operation that ends the chain; see list [guessed from the input]",
                  [&options](const auto& text) { options.operation = find_operation(text); });
   command.option("--photo", "FILE", "A photo to lay the mask over", startup.photo);
+  command.flag("--trace", "Open the trace", startup.traces);
+  command.option("--pixel", "X,Y", "Open the trace on the warp that wrote this pixel",
+                 [&startup](const auto& text) { startup.pixel = parse_pixel(text); });
   command.option("--screenshot", "FILE", "Save the window to this file and exit; needs no display",
                  startup.screenshot);
   command.option("--window", "WxH", "The window's size",

@@ -8,4 +8,6 @@ target_link_libraries(kernelscope_pipeline
 
 add_subdirectory(assembly)
 add_subdirectory(batch)
+add_subdirectory(driver)
 add_subdirectory(live)
+add_subdirectory(trace)

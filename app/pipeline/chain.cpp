@@ -161,19 +161,34 @@ void Chain::run_link(Link& link, LaunchObserver* observer) {
 }
 
 Measurement Chain::run_user_kernel(const std::optional<Method>& method) {
-  return run_user_kernel(last(), method);
+  return run_user_kernel(last(), method).measured;
 }
 
-Measurement Chain::run_user_kernel(Link& link, const std::optional<Method>& method) {
+trace::Recording Chain::trace_user_kernel(const user_kernel::Tracing& tracing) {
+  return run_user_kernel(last(), std::nullopt, &tracing).recording;
+}
+
+std::vector<trace::Surface> Chain::surfaces() const {
+  std::vector<trace::Surface> all{{trace::Role::input, last().input}};
+  if (last().output.data != last().input.data) all.push_back({trace::Role::output, last().output});
+  if (!last().made) return all;
+  for (const AnyView& scratch : last().made->scratch_images(input_.size))
+    all.push_back({trace::Role::scratch, scratch});
+  return all;
+}
+
+user_kernel::Outcome Chain::run_user_kernel(Link& link, const std::optional<Method>& method,
+                                            const user_kernel::Tracing* tracing) {
   if (runner_ == nullptr || !link.step.user_kernel) throw Error("there is no user's kernel to run");
-  user_kernel::Outcome outcome = runner_->run(*link.step.user_kernel, link.input,
-                                              {link.step.values, link.step.block, method}, stream_);
+  user_kernel::Outcome outcome =
+      runner_->run(*link.step.user_kernel, link.input, {link.step.values, link.step.block, method},
+                   stream_, tracing);
   link.user_boxes = std::move(outcome.boxes);
   if (!outcome.pixels.empty()) {
     copy_pixels(outcome.pixels, link.output, stream_);
     synchronise(stream_);  // the runner's next call reuses those pixels
   }
-  return outcome.measured;
+  return outcome;
 }
 
 void Chain::poison_output() {

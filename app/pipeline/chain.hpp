@@ -57,6 +57,12 @@ class Chain {
   // With none, the timing is that of its one run.
   Measurement run_user_kernel(const std::optional<Method>& method);
 
+  // The same, with probes in the kernel.
+  trace::Recording trace_user_kernel(const user_kernel::Tracing& tracing);
+
+  // Where a built-in last step keeps a value for each pixel.
+  [[nodiscard]] std::vector<trace::Surface> surfaces() const;
+
   // Fills the prepared last step's output, so that a pixel that it fails to write shows.
   void poison_output();
 
@@ -115,7 +121,8 @@ class Chain {
   void make_operator(Link& link);
   void fetch_input(const Link& link);
   void run_link(Link& link, LaunchObserver* observer);
-  Measurement run_user_kernel(Link& link, const std::optional<Method>& method);
+  user_kernel::Outcome run_user_kernel(Link& link, const std::optional<Method>& method,
+                                       const user_kernel::Tracing* tracing = nullptr);
   std::uint32_t grow_table();
   void run_with_capacity(std::uint32_t capacity);
 

@@ -39,6 +39,10 @@ class Deadline : public LaunchObserver {
     if (next_ != nullptr) next_->after(launch, stream);
   }
 
+  bool replace(const Launch& launch, void** arguments, Stream stream) override {
+    return next_ != nullptr && next_->replace(launch, arguments, stream);
+  }
+
  private:
   bool can_stop_;
   Clock::time_point start_ = Clock::now();

@@ -136,6 +136,23 @@ void Meter::sweep(std::span<Trial> shapes, const Terms& terms) {
   time(shapes, terms);
 }
 
+void Meter::trace(Trial& trial, std::optional<trace::Pixel> pixel, const Terms& terms) {
+  const Turn turn = wait_for_turn(terms);
+  if (!turn) return;
+  if (pixel && !pixel->lies_in(chain_.input().size)) pixel.reset();
+  attempt(trial, terms, [&] {
+    prepare(trial.settings, terms);
+    trace::Trace trace = tracer_.trace(trial.settings, pixel, [&](LaunchObserver* observer) {
+      if (terms.is_cancelled()) throw Stopped();
+      Deadline deadline(trial.version(), terms.patience, terms.cancelled, observer);
+      chain_.poison_output();
+      chain_.run_last(&deadline);
+    });
+    trial.traced_answer = std::make_shared<const Answer>(download_answer(chain_));
+    trial.trace = std::make_shared<const trace::Trace>(std::move(trace));
+  });
+}
+
 bool Meter::glance(Trial& trial, const Terms& terms) {
   // Below this a second run, for the kernels or after a cold one, delays nobody.
   constexpr double brief_us = 2000;
@@ -185,6 +202,10 @@ void Meter::verify(std::span<Trial> trials, const Terms& terms) {
     const Turn turn = wait_for_turn(terms);
     if (right == nullptr || !turn) return;
     attempt(trial, terms, [&] {
+      if (const auto traced = std::exchange(trial.traced_answer, {})) {
+        trial.check = compare(*traced, *right);
+        return;
+      }
       Deadline deadline(trial.version(), terms.patience, terms.cancelled);
       trial.check = trial.settings == expected_->first
                         ? Difference{}

@@ -1,5 +1,5 @@
-// The measuring service: it times and checks trials, of built-in versions and of users' kernels.
-// Only one Meter of the process measures at a time.
+// The measuring service: it times, traces and checks trials, of built-in versions and of users'
+// kernels. Only one Meter of the process measures at a time.
 #pragma once
 
 #include <cstddef>
@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "app/pipeline/deadline.hpp"
+#include "app/pipeline/tracer.hpp"
 #include "app/pipeline/trial.hpp"
 
 namespace kernelscope::pipeline {
@@ -39,7 +40,7 @@ struct Transfers {
 // with a version goes into its trial; only an ArgumentError is thrown.
 class Meter {
  public:
-  explicit Meter(Chain& chain) : chain_(chain), stopwatch_(chain.stream()) {}
+  explicit Meter(Chain& chain) : chain_(chain), stopwatch_(chain.stream()), tracer_(chain) {}
 
   // Loads the chain, and forgets the reference's answer.
   void load(const AnyView& input);
@@ -49,6 +50,10 @@ class Meter {
   void verify(std::span<Trial> trials, const Terms& terms);
   // The version's own shape first. If that one fails or takes too long, so do the rest, untried.
   void sweep(std::span<Trial> shapes, const Terms& terms);
+
+  // Of a GPU version, with the warps of `pixel` if it is in the image. It is not timed, and
+  // verify() then checks the answer of this very run.
+  void trace(Trial& trial, std::optional<trace::Pixel> pixel, const Terms& terms);
 
   // For a result that is wanted now. It waits for no other measurement, and has a timing only if
   // none was under way and the version had run before. The method says only `with_kernels`.
@@ -72,6 +77,7 @@ class Meter {
 
   Chain& chain_;
   Stopwatch stopwatch_;
+  Tracer tracer_;
   std::optional<std::pair<Settings, Answer>> expected_;
 };
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "app/pipeline/compare.hpp"
+#include "app/pipeline/trace/trace.hpp"
 #include "kernelscope/stopwatch.hpp"
 
 namespace kernelscope::pipeline {
@@ -30,6 +31,8 @@ struct Trial {
   Trouble trouble = Trouble::none;
   std::string failure = {};  // the trouble in words
   bool lacked_gpu_memory = false;
+  std::shared_ptr<const trace::Trace> trace = {};
+  std::shared_ptr<const Answer> traced_answer = {};  // until it has been checked
 
   [[nodiscard]] const Version& version() const { return version_of(settings); }
   [[nodiscard]] BlockShape block() const { return block_of(settings); }

@@ -10,6 +10,7 @@
 #include "app/pipeline/recipe.hpp"
 #include "app/pipeline/user_kernel/starter.hpp"
 #include "app/viewer/source_file.hpp"
+#include "app/viewer/trace_choice.hpp"
 
 namespace kernelscope::viewer {
 namespace {
@@ -55,6 +56,16 @@ const char* needs_device_code(const Ui& ui) {
   if (subject_of(ui.state, {})) return nullptr;
   return source_on_show(ui.state).diagnostics.empty() ? "Choose a GPU version first"
                                                       : "The kernel does not compile";
+}
+
+const char* needs_gpu(const Ui& ui) {
+  return ui.state.machine.gpu ? nullptr : "A trace needs a GPU";
+}
+
+const char* needs_warp(const Ui& ui) {
+  const trace::KernelTrace* kernel = traced_kernel(ui);
+  return kernel != nullptr && !kernel->requests.empty() ? nullptr
+                                                        : "Trace, and click a pixel first";
 }
 
 const char* needs_frames(const Ui& ui) {
@@ -229,7 +240,11 @@ constexpr std::array table = std::to_array<Action>({
   {Do::over_picture, Group::view, "Lay over the picture", ImGuiKey_O, flip<&Display::over_picture>},
   {Do::outline, Group::view, "Outline or fill the ids", ImGuiKey_L, flip<&Display::outline>},
   {Do::show_all, Group::view, "Show all ids, close messages", ImGuiKey_Escape,
-   [](const Ui& ui) { ui.state.selection = {}; ui.state.toasts.clear(); }},
+   [](const Ui& ui) {
+     ui.state.selection = {};
+     ui.state.trace.pixel.reset();
+     ui.state.toasts.clear();
+   }},
   {Do::help, Group::view, "Shortcuts (also ?)", ImGuiKey_F1, show<Dialog::help>},
 
   {Do::previous_step, Group::speed, "Previous step", ImGuiKey_PageUp, step_along_chain<-1>},
@@ -249,6 +264,12 @@ constexpr std::array table = std::to_array<Action>({
    needs_device_code},
   {Do::sass, Group::speed, "Show the SASS", ImGuiKey_A, flip_assembly<assembly::Language::sass>,
    needs_device_code},
+  {Do::trace, Group::speed, "Trace the memory accesses", ImGuiKey_X,
+   [](const Ui& ui) { ui.state.trace = {.is_open = !ui.state.trace.is_open}; }, needs_gpu},
+  {Do::previous_request, Group::speed, "The warp's previous request", ImGuiKey_LeftBracket,
+   [](const Ui& ui) { step_request(ui, -1); }, needs_warp},
+  {Do::next_request, Group::speed, "The warp's next request", ImGuiKey_RightBracket,
+   [](const Ui& ui) { step_request(ui, 1); }, needs_warp},
   {Do::new_kernel, Group::speed, "Write a kernel of your own", ctrl | ImGuiKey_N,
    order<Command::new_kernel>, needs_starter},
 
@@ -292,6 +313,8 @@ std::string keys_text(ImGuiKeyChord keys) {
                                                        {ImGuiKey_Minus, "−"},
                                                        {ImGuiKey_Comma, ","},
                                                        {ImGuiKey_Period, "."},
+                                                       {ImGuiKey_LeftBracket, "["},
+                                                       {ImGuiKey_RightBracket, "]"},
                                                        {ImGuiKey_LeftArrow, "←"},
                                                        {ImGuiKey_RightArrow, "→"},
                                                        {ImGuiKey_UpArrow, "↑"},
@@ -328,7 +351,8 @@ void handle_keys(const Ui& ui) {
   if (io.WantTextInput || ui.state.dialog != Dialog::none) return;
   if (io.InputQueueCharacters.contains('?')) perform(ui, Do::help);
   for (const Action& action : table) {
-    const bool repeats = action.id == Do::previous_frame || action.id == Do::next_frame;
+    const bool repeats = action.id == Do::previous_frame || action.id == Do::next_frame ||
+                         action.id == Do::previous_request || action.id == Do::next_request;
     const ImGuiKey key = key_of(action.keys);
     if (ImGui::IsKeyPressed(key, repeats) && (key | modifiers_of(key)) == action.keys) {
       perform(ui, action.id);

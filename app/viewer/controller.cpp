@@ -59,6 +59,9 @@ void Controller::apply(const Startup& startup) {
   state_.photo_path = startup.photo;
   state_.kernel_path = startup.kernel_file;
   state_.display.source = !startup.kernel_file.empty();
+  state_.trace = {.is_open = startup.traces || startup.pixel, .pixel = startup.pixel};
+  if (state_.trace.is_open && !state_.machine.gpu)
+    throw Error(fmt::format("a trace needs a GPU: {}", state_.machine.gpu_problem));
   if (startup.chain) apply(*startup.chain, !startup.kernel_file.empty());
   if (startup.chain || startup.inputs.empty()) state_.wanted.content = content_for(state_.chain);
 }
@@ -128,7 +131,12 @@ void Controller::receive_image(const live::Load& load) {
   }
   if (before && before->size() != load.image->size()) {
     state_.camera.fit = true;
+    state_.trace.pixel.reset();
     if (state_.machine.gpu) state_.chain.memory = Memory::device;
+  }
+  if (state_.trace.pixel && !state_.trace.pixel->lies_in(load.image->size())) {
+    state_.trace.pixel.reset();
+    say(state_, {"The pixel to follow lies outside the image", true});
   }
   if (!before || before->notices != load.image->notices) {
     for (const std::string& notice : load.image->notices)
@@ -270,9 +278,9 @@ void Controller::send() {
 }
 
 void Controller::send_settings() {
-  const live::Request request{state_.image,     state_.settings(),
-                              state_.chain,     state_.kernel.last_good,
-                              state_.retimings, state_.sweeps};
+  const live::Request request{
+      state_.image,     state_.settings(), state_.chain,         state_.kernel.last_good,
+      state_.retimings, state_.sweeps,     state_.trace.is_open, state_.trace.pixel};
   if (request != sent_request_ && request.image &&
       request.image->is_mask() == request.settings.reads_ids()) {
     sent_request_ = request;

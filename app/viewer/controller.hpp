@@ -65,7 +65,7 @@ class Controller {
   std::weak_ptr<const live::Image> image_before_;
   live::Wanted sent_photo_;
   live::Request sent_request_;
-  std::optional<assembly::Subject> sent_subject_;
+  std::optional<pipeline::CodeWanted> sent_subject_;
   Operation operation_ = {};  // the one on show at the last send()
   Clock::time_point now_ = Clock::now();
   Clock::time_point next_frame_due_;

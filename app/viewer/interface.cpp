@@ -176,6 +176,7 @@ void Interface::draw_middle(const Ui& ui, ImVec2 min, ImVec2 max, bool wide) {
       [&] {
         canvas_.draw(ui);
         draw_messages(ui);
+        draw_trace_card(ui);
       },
       fixed);
 }

@@ -43,14 +43,14 @@ SourceFile source_on_show(const State& state) {
   return {path, io::embedded_file(path), version, files};
 }
 
-std::optional<assembly::Subject> subject_of(const State& state, assembly::Language language) {
+std::optional<pipeline::CodeWanted> subject_of(const State& state, assembly::Language language) {
   const SourceFile source = source_on_show(state);
   if (source.built_in != nullptr && source.built_in->on_gpu()) return {{language, source.built_in}};
   if (source.built_in != nullptr || source.path.empty() || !state.kernel.latest->kernel) return {};
   return {{language, nullptr, state.kernel.latest->kernel}};
 }
 
-std::optional<assembly::Subject> assembly_on_show(const State& state) {
+std::optional<pipeline::CodeWanted> assembly_on_show(const State& state) {
   const Display& display = state.display;
   return display.source && display.assembly ? subject_of(state, *display.assembly) : std::nullopt;
 }

@@ -22,9 +22,9 @@ struct SourceFile {
 SourceFile source_on_show(const State& state);
 
 // Empty for a CPU version, and for a file that does not compile.
-std::optional<assembly::Subject> subject_of(const State& state, assembly::Language language);
+std::optional<pipeline::CodeWanted> subject_of(const State& state, assembly::Language language);
 
 // Empty too while it is closed.
-std::optional<assembly::Subject> assembly_on_show(const State& state);
+std::optional<pipeline::CodeWanted> assembly_on_show(const State& state);
 
 }  // namespace kernelscope::viewer

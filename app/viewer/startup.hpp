@@ -8,6 +8,7 @@
 #include "app/io/patterns.hpp"
 #include "app/io/read.hpp"
 #include "app/pipeline/step_options.hpp"
+#include "app/pipeline/trace/pixel.hpp"
 
 namespace kernelscope::viewer {
 
@@ -32,6 +33,8 @@ struct Startup {
   // Remembered, and guessed from the input, if empty.
   std::optional<AskedChain> chain = {};
   std::string kernel_file = {};  // watched, and chosen once it compiles
+  bool traces = false;
+  std::optional<trace::Pixel> pixel = {};  // to follow in a trace
   int device = 0;
 
   std::optional<Size> window_size = {};

@@ -82,6 +82,7 @@ void switch_step(State& state, Operation operation, bool on) {
 void choose_version(State& state, const Version& version) {
   if (!can_run(state, version)) return;
   state.code = {};
+  state.trace.request = 0;
   pipeline::Step& step = state.step();
   step.forget_choice();
   if (&version == &state.version()) return;  // the default needs no name

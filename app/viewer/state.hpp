@@ -47,6 +47,14 @@ struct Display {
   std::optional<assembly::Language> assembly = {};  // beside the source
 };
 
+struct TraceChoice {
+  bool is_open = false;
+  std::optional<trace::Pixel> pixel = {};
+  std::string stage = {};  // or else the main kernel's
+  std::optional<trace::Metric> heat = {};
+  std::size_t request = 0;  // of the followed warp, from 1; 0 for all
+};
+
 struct Selection {
   std::optional<std::uint32_t> isolated = {};
   std::optional<std::uint32_t> under_canvas = {};  // under the cursor there
@@ -104,6 +112,7 @@ struct State {
   Display display;
   Selection selection;
   CodeChoice code;
+  TraceChoice trace;
   Tab tab = Tab::adjust;
   Dialog dialog = Dialog::none;
   io::BoxFormat export_format = io::BoxFormat::csv;

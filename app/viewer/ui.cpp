@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "app/pipeline/trace/figures.hpp"
+
 namespace kernelscope::viewer {
 namespace {
 
@@ -42,6 +44,25 @@ const live::Verdict* Ui::verdict() const {
   const auto& verdict = results.verdict;
   return verdict && results.snapshot && verdict->snapshot.lock() == results.snapshot ? &*verdict
                                                                                      : nullptr;
+}
+
+const live::Trial* Ui::traced() const {
+  const live::Trial* trial = state.trace.is_open ? results.traced.get() : nullptr;
+  if (trial == nullptr || &trial->version() != &state.version() || !state.image) return nullptr;
+  return !trial->trace || trial->trace->image == state.image->size() ? trial : nullptr;
+}
+
+const trace::Trace* Ui::trace() const {
+  return traced() != nullptr ? traced()->trace.get() : nullptr;
+}
+
+std::optional<double> Ui::ptx_a_pixel(const Version& version) const {
+  if (&version == &state.version() && trace() != nullptr) return trace::ptx_a_pixel(*trace());
+  if (survey() == nullptr) return {};
+  for (const live::Trial& rung : survey()->traces) {
+    if (&rung.version() == &version && rung.trace) return trace::ptx_a_pixel(*rung.trace);
+  }
+  return {};
 }
 
 std::optional<double> Ui::floor_us() const {

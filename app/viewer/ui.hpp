@@ -33,6 +33,12 @@ struct Ui {
   [[nodiscard]] const live::Survey* survey() const;
   [[nodiscard]] const live::Verdict* verdict() const;
 
+  // The same, and null too while the trace is closed. The trial may have failed.
+  [[nodiscard]] const live::Trial* traced() const;
+  [[nodiscard]] const trace::Trace* trace() const;
+  // Of any rung of the chosen step, once it has been traced.
+  [[nodiscard]] std::optional<double> ptx_a_pixel(const Version& version) const;
+
   [[nodiscard]] std::optional<double> floor_us() const;
 
   // The kernel whose blocks the block sliders shape, if it has been launched.

@@ -17,8 +17,10 @@ void Context::enqueue(const Launch& launch, void** arguments) const {
       .numAttrs = launch.grid.starts_early && can_start_early ? 1U : 0U};
 
   if (observer != nullptr) observer->before(launch, stream);
-  const cudaError_t status = cudaLaunchKernelExC(&config, launch.kernel, arguments);
-  if (status != cudaSuccess) check_cuda(status, concat("launching ", launch.stage));
+  if (observer == nullptr || !observer->replace(launch, arguments, stream)) {
+    const cudaError_t status = cudaLaunchKernelExC(&config, launch.kernel, arguments);
+    if (status != cudaSuccess) check_cuda(status, concat("launching ", launch.stage));
+  }
   if (observer != nullptr) observer->after(launch, stream);
 }
 

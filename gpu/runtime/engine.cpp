@@ -96,6 +96,20 @@ Buffer Engine::allocate(std::size_t bytes, const Options& options) const {
   return buffer;
 }
 
+std::vector<AnyView> Engine::scratch_images(Size image) const {
+  std::vector<AnyView> images;
+  const std::function note = [&](void* data, std::size_t pitch, int pixel_bytes) {
+    AnyView& view = images.emplace_back(image, integer_sample(pixel_bytes));
+    view.data = data;
+    view.pitch = pitch;
+    view.memory = version().memory;
+  };
+  Arena arena(workspace_.data(), image, context_.capacity);
+  arena.on_plane = &note;
+  if (rung_.reserve != nullptr) rung_.reserve(arena);
+  return images;
+}
+
 void Engine::set_block(BlockShape block) {
   if (!version().blocks.accepts(block)) {
     refuse(version(), concat("the block shape ", block, " is not accepted; it takes ",

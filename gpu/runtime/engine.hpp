@@ -19,6 +19,7 @@ class Engine {
   [[nodiscard]] int device() const { return device_; }
   [[nodiscard]] BlockShape block() const { return context_.block; }
   [[nodiscard]] std::size_t workspace_bytes() const { return workspace_.size(); }
+  [[nodiscard]] std::vector<AnyView> scratch_images(Size image) const;
   void set_block(BlockShape block);
   void set_observer(LaunchObserver* observer) { context_.observer = observer; }
 

@@ -34,4 +34,8 @@ Table AnyOperator::table() const { return engine().table(); }
 Findings AnyOperator::download(Stream stream) const { return engine().download(stream); }
 void AnyOperator::observe(LaunchObserver* observer) { engine().set_observer(observer); }
 
+std::vector<AnyView> AnyOperator::scratch_images(Size image) const {
+  return engine().scratch_images(image);
+}
+
 }  // namespace kernelscope

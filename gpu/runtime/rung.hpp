@@ -30,13 +30,16 @@ class Arena {
   template <class T>
   Plane<T> take_plane() {
     const std::size_t pitch = aligned_pitch(image.width * sizeof(T));
-    return {take<T>(pitch / sizeof(T) * image.height), image.width, image.height, pitch};
+    T* const data = take<T>(pitch / sizeof(T) * image.height);
+    if (on_plane != nullptr) (*on_plane)(data, pitch, sizeof(T));
+    return {data, image.width, image.height, pitch};
   }
 
   [[nodiscard]] std::size_t used() const { return used_; }
 
   Size image;
   u32 capacity;
+  const std::function<void(void* data, std::size_t pitch, int pixel_bytes)>* on_plane = nullptr;
 
  private:
   std::byte* base_;

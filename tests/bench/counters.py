@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Prints, for every GPU version, the Nsight Compute counters that docs/ladders.md quotes."""
+"""Prints, for every GPU version, the Nsight Compute counters that docs/ladders.md quotes.
+
+A second table holds `kernelscope trace` against them, as docs/trace.md does.
+"""
 
 import argparse
 import csv
@@ -8,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 from machine import DATA, ROOT
+from report import print_table
 
 WIDTH, HEIGHT = 3840, 2160
 
@@ -18,6 +22,21 @@ COUNTERS = {
     "L2 reductions": "lts__t_sectors_op_red.sum",
     "shared atomics": "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_atom.sum",
 }
+
+
+def sums(prefix: str, *operations: str) -> list[str]:
+    return [f"{prefix}_op_{operation}.sum" for operation in operations]
+
+
+# By the space and the column of a trace's rows.
+TRACED = {
+    ("global", "requests"): sums(
+        "l1tex__t_requests_pipe_lsu_mem_global", "ld", "st", "atom", "red"
+    ),
+    ("global", "cost"): sums("l1tex__t_sectors_pipe_lsu_mem_global", "ld", "st", "atom", "red"),
+    ("shared", "cost"): sums("l1tex__data_pipe_lsu_wavefronts_mem_shared", "ld", "st", "atom"),
+}
+METRICS = {*COUNTERS.values(), *(metric for metrics in TRACED.values() for metric in metrics)}
 
 PHOTO = "photos/aitzgorri_progressive.jpg"
 INPUTS = {
@@ -38,18 +57,40 @@ def gpu_versions(program: Path, operation: str) -> list[str]:
     return [row[1] for row in rows if row[0] == operation and row[1] not in ("reference", "cpu")]
 
 
-def profile(program: Path, data: Path, operation: str, version: str) -> list[dict[str, str]]:
-    """A row for each launch of one call."""
+def subject(data: Path, operation: str, version: str) -> list[str]:
     file, *options = INPUTS[operation]
+    size = f"{WIDTH}x{HEIGHT}"
+    return [operation, str(data / file), *options, "--size", size, "--kernel", version]
+
+
+def profile(program: Path, operation: str, call: list[str]) -> list[dict[str, str]]:
+    """A row for each launch of one call."""
     with tempfile.NamedTemporaryFile("r") as log:
         ncu = ["ncu", "--clock-control", "none", "--nvtx", "--nvtx-include", f"{operation}/"]
-        ncu += ["--metrics", ",".join(COUNTERS.values()), "--print-units", "base"]
+        ncu += ["--metrics", ",".join(sorted(METRICS)), "--print-units", "base"]
         ncu += ["--csv", "--page", "raw", "--log-file", log.name]
-        bench = [str(program), "bench", operation, str(data / file), *options]
-        bench += ["--size", f"{WIDTH}x{HEIGHT}", "--kernel", version, "--repeat", "1"]
-        subprocess.run([*ncu, *bench, "--timeout", "600"], check=True, stdout=subprocess.DEVNULL)
+        bench = [str(program), "bench", *call, "--repeat", "1", "--timeout", "600"]
+        subprocess.run([*ncu, *bench], check=True, stdout=subprocess.DEVNULL)
         rows = csv.DictReader(line for line in log if line.startswith('"'))
         return [row for row in rows if row["ID"]]  # the other row holds the units
+
+
+def total(launches: list[dict[str, str]], *metrics: str) -> float:
+    return sum(float(launch[metric].replace(",", "")) for launch in launches for metric in metrics)
+
+
+def compare_trace(program: Path, call: list[str], launches: list[dict[str, str]]) -> list[str]:
+    command = [str(program), "trace", *call, "--format", "csv"]
+    text = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    rows = list(csv.DictReader(text.splitlines()))
+    cells = []
+    for (space, column), metrics in TRACED.items():
+        traced = sum(int(row[column]) for row in rows if row["space"] == space)
+        counted = total(launches, *metrics)
+        cells.append(f"{traced:,} ({traced / counted - 1:+.1%})" if counted else f"{traced:,}")
+    sass = 32 * total(launches, COUNTERS["instructions"]) / (WIDTH * HEIGHT)
+    stride = max(int(row["sampled"]) for row in rows)
+    return [*cells, rows[0]["ptx_per_pixel"], f"{sass:.2f}", str(stride)]
 
 
 def main() -> None:
@@ -60,17 +101,17 @@ def main() -> None:
     parser.add_argument("--versions", nargs="+", help="every GPU version by default")
     arguments = parser.parse_args()
 
-    print("| version | launches |", " | ".join(COUNTERS), "|")
-    print("| --- " * (2 + len(COUNTERS)) + "|")
+    program, counters, traces = arguments.program, [], []
     for operation in arguments.operations:
-        for version in arguments.versions or gpu_versions(arguments.program, operation):
-            launches = profile(arguments.program, arguments.data, operation, version)
-            totals = [
-                sum(float(launch[metric].replace(",", "")) for launch in launches)
-                for metric in COUNTERS.values()
-            ]
-            cells = " | ".join(f"{total:,.0f}" for total in totals)
-            print(f"| {operation} {version} | {len(launches)} | {cells} |", flush=True)
+        for version in arguments.versions or gpu_versions(program, operation):
+            name, call = f"{operation} {version}", subject(arguments.data, operation, version)
+            launches = profile(program, operation, call)
+            totals = [f"{total(launches, metric):,.0f}" for metric in COUNTERS.values()]
+            counters.append([name, str(len(launches)), *totals])
+            traces.append([name, *compare_trace(program, call, launches)])
+    print_table(["version", "launches", *COUNTERS], counters)
+    traced = ["requests", "sectors", "wavefronts", "PTX a pixel", "SASS a pixel", "1 block in"]
+    print_table(["traced, and against the counters", *traced], traces)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(kernelscope_assembly STATIC ${sources})
-target_link_libraries(kernelscope_assembly PUBLIC kernelscope_pipeline)
+target_link_libraries(kernelscope_assembly PUBLIC kernelscope_io PRIVATE fmt::fmt)
 
 # The toolkit's own come first, as they are sure to know its code.
 find_package(CUDAToolkit REQUIRED)

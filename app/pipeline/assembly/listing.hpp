@@ -1,6 +1,8 @@
 // PTX or SASS as kernels of instructions, each tied to the source lines that it came from.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -9,16 +11,29 @@
 
 namespace kernelscope::assembly {
 
+enum class Language : std::uint8_t { ptx, sass };
+
 struct Place {
   std::string file = {};
   int line = 0;
   std::shared_ptr<const Place> inlined_at = {};  // null in the kernel's own body
 };
 
+// Bytes of a text.
+struct Span {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  [[nodiscard]] std::string_view in(std::string_view text) const {
+    return text.substr(begin, end - begin);
+  }
+};
+
 struct Statement {
   std::string text = {};
   std::shared_ptr<const Place> place = {};  // null where the compiler names none
   bool is_label = false;
+  Span span = {};  // in PTX: as it is written, without the semicolon
 
   // The innermost line of that file which it came from, or 0.
   [[nodiscard]] int line_in(std::string_view file) const;
@@ -32,12 +47,23 @@ struct Routine {
   std::string name = {};  // as in "walk_strips<2>"
   bool is_kernel = true;
   std::vector<Statement> statements = {};
+  // In PTX: its mangled name, all of its text, and where its opening brace is.
+  std::string symbol = {};
+  Span span = {};
+  std::size_t brace = 0;
 
   // The first place in its own body, if it has any.
   [[nodiscard]] const Place* start() const;
   [[nodiscard]] int instructions() const;
   // How many come from each line of that file, by its number. Later lines have none.
   [[nodiscard]] std::vector<int> instructions_by_line(std::string_view file) const;
+};
+
+struct Assembly {
+  int architecture = 0;
+  // Kernels first, in the order of the version's files and lines. A place is in one of those files
+  // or in the kernel's, by that name, or else has a bare file name.
+  std::vector<Routine> routines = {};
 };
 
 // Gives the name to use for a path in the compiler's line table.

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "app/io/text.hpp"
 #include "app/pipeline/assembly/listing.hpp"
@@ -15,10 +16,18 @@
 namespace kernelscope::assembly {
 namespace {
 
+// With its colon. One before a directive, such as a table of branch targets, is part of that.
+std::string_view label_before(std::string_view line) {
+  const std::size_t colon = line.find_first_of(":. \t");
+  if (colon == line.npos || line[colon] != ':') return {};
+  return io::trim(line.substr(colon + 1)).starts_with('.') ? "" : line.substr(0, colon + 1);
+}
+
 class PtxReader {
  public:
   // The table of files may come last.
-  PtxReader(const std::vector<std::string_view>& lines, const FileNamer& name_file) {
+  PtxReader(std::string_view text, const FileNamer& name_file) : text_(text) {
+    const std::vector<std::string_view> lines = io::split_lines(text);
     for (const std::string_view line : lines) {
       if (!io::trim(line).starts_with(".file")) continue;
       const std::string_view path = io::after(line, "\"");
@@ -34,13 +43,19 @@ class PtxReader {
   Ptx ptx;
 
  private:
+  [[nodiscard]] std::size_t offset_of(std::string_view part) const {
+    return part.data() - text_.data();
+  }
+
   void read(std::string_view line) {
+    if (line.empty()) return;
     if (depth_ == 0) {
       read_heading(line);
     } else if (line.starts_with(".loc") && !line.starts_with(".local")) {
       read_place(io::after(line, ".loc"));
     } else if (in_routine_) {
       read_statements(line);
+      ptx.routines.back().span.end = offset_of(line) + line.size();
     }
     depth_ += std::ranges::count(line, '{') - std::ranges::count(line, '}');
   }
@@ -50,12 +65,17 @@ class PtxReader {
     std::string_view rest = io::after(line, ".entry ");
     if (rest.empty()) rest = io::after(line, ".func ");
     if (rest.starts_with('(')) rest = io::after(rest, ")");
-    if (!rest.empty())
-      heading_ = {short_name(rest.substr(0, rest.find('('))), line.find(".entry ") != line.npos};
+    if (!rest.empty()) {
+      const std::string symbol(io::trim(rest.substr(0, rest.find('('))));
+      heading_ = {.name = short_name(symbol),
+                  .is_kernel = line.find(".entry ") != line.npos,
+                  .symbol = symbol,
+                  .span = {offset_of(line)}};
+    }
     if (line.ends_with(';')) heading_.reset();
     if (!line.starts_with('{')) return;
     in_routine_ = heading_.has_value();
-    if (heading_) ptx.routines.push_back(*heading_);
+    if (heading_) ptx.routines.emplace_back(*heading_).brace = offset_of(line);
     heading_.reset();
     place_.reset();
     unfinished_.clear();
@@ -75,22 +95,34 @@ class PtxReader {
   // A call runs over several lines, and inline assembly puts several statements on one.
   void read_statements(std::string_view line) {
     std::vector<Statement>& statements = ptx.routines.back().statements;
-    if (line.ends_with(':')) return statements.push_back({std::string(line), nullptr, true});
-    unfinished_.append(line).append(" ");
-    for (std::size_t end = 0; (end = unfinished_.find(';')) != std::string::npos;) {
-      const std::size_t start = unfinished_.find_first_not_of("{} \t");
-      const std::string text = readable(unfinished_.substr(start, end - start));
-      unfinished_.erase(0, end + 1);
+    while (!line.empty()) {
+      if (unfinished_.empty()) {
+        line.remove_prefix(std::min(line.find_first_not_of("{} \t"), line.size()));
+        begin_ = offset_of(line);
+        if (const std::string_view label = label_before(line); !label.empty()) {
+          statements.push_back({std::string(label), nullptr, true});
+          line.remove_prefix(label.size());
+          continue;
+        }
+      }
+      const std::size_t end = line.find(';');
+      if (!line.empty()) unfinished_.append(line.substr(0, end)).append(" ");
+      if (end == line.npos) return;
+      const std::string text = readable(std::exchange(unfinished_, ""));
       const bool is_directive = text.starts_with('.') || text.find(": .") != std::string::npos;
-      if (!text.empty() && !is_directive) statements.push_back({text, place_});
+      if (!text.empty() && !is_directive)
+        statements.push_back({text, place_, false, {begin_, offset_of(line) + end}});
+      line.remove_prefix(end + 1);
     }
   }
 
+  std::string_view text_;
   std::map<std::int64_t, std::string> files_;
   std::map<std::string_view, std::shared_ptr<const Place>> spots_;  // by "FILE LINE COLUMN"
   std::shared_ptr<const Place> place_;
   std::optional<Routine> heading_;
   std::string unfinished_;
+  std::size_t begin_ = 0;  // of that statement
   std::ptrdiff_t depth_ = 0;
   bool in_routine_ = false;
 };
@@ -98,7 +130,7 @@ class PtxReader {
 }  // namespace
 
 Ptx parse_ptx(std::string_view text, const FileNamer& name_file) {
-  return PtxReader(io::split_lines(text), name_file).ptx;
+  return PtxReader(text, name_file).ptx;
 }
 
 }  // namespace kernelscope::assembly

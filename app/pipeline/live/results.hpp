@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "app/pipeline/assembly/assembly.hpp"
 #include "app/pipeline/live/loader.hpp"
 #include "app/pipeline/meter.hpp"
+#include "app/pipeline/version_code.hpp"
 #include "kernelscope/device.hpp"
 
 namespace kernelscope::live {
@@ -30,6 +30,8 @@ struct Request {
   pipeline::SharedKernel kernel = {};  // a rung too, chosen or not
   int retimings = 0;                   // each one measures everything again
   int sweeps = 0;                      // each one sweeps the chosen version
+  bool traces = false;
+  std::optional<trace::Pixel> pixel = {};  // whose warps the chosen version's trace follows
 
   [[nodiscard]] Operation chosen() const { return settings.last().operation(); }
   friend bool operator==(const Request&, const Request&) = default;
@@ -75,6 +77,7 @@ struct Survey {
   std::vector<Trial> ladder = {};
   std::vector<Trial> steps = {};  // those of the whole chain that do any work
   std::vector<Trial> sweep = {};
+  std::vector<Trial> traces = {};  // of the GPU rungs, if the request traces
   std::optional<pipeline::Floor> floor = {};
   std::optional<pipeline::Transfers> transfers = {};
   // The last timing of each version at this size, to show dimmed until there is a new one.
@@ -91,7 +94,7 @@ struct Verdict {
 };
 
 struct Disassembly {
-  assembly::Subject subject = {};
+  pipeline::CodeWanted subject = {};
   assembly::Assembly code = {};
   std::string failure = {};  // why there is none
 };
@@ -112,6 +115,7 @@ struct Results {
   std::optional<Timings> timings = {};
   std::shared_ptr<const Survey> survey = {};
   std::optional<Verdict> verdict = {};
+  std::shared_ptr<const Trial> traced = {};  // the chosen version, at the chosen block shape
   std::shared_ptr<const Disassembly> disassembly = {};
   // Each of these is handed over once.
   std::optional<Load> load = {};

@@ -95,6 +95,7 @@ void Session::run_then_survey(const Request& request, const std::stop_token& sto
       previewer_.release();
       is_oversized = true;
     }
+    if (snapshot && request.traces && version_of(request.settings).on_gpu()) trace(request);
     if (snapshot && rest(stop, resting_time)) previewer_.settle(stop);
   });
   if (stop.stop_requested()) return;
@@ -116,7 +117,15 @@ void Session::run_then_survey(const Request& request, const std::stop_token& sto
   if (stop.stop_requested()) surveying_.cancel();  // a newer request came in between
 }
 
-void Session::disassemble(const assembly::Subject& subject) {
+// Ahead of the timing that waits for the settings to rest.
+void Session::trace(const Request& request) {
+  surveying_.replace([this, request](const std::stop_token& stop) {
+    const std::string trouble = attempt([&] { surveyor_.trace(request, stop); });
+    if (!trouble.empty()) mailbox_.say({"tracing: " + trouble, true});
+  });
+}
+
+void Session::disassemble(const pipeline::CodeWanted& subject) {
   disassembling_.replace([this, subject](const std::stop_token& stop) {
     const auto gpu = machine_.gpu ? std::optional(machine_.gpu->architecture) : std::nullopt;
     const auto done = std::make_shared<Disassembly>(Disassembly{subject});

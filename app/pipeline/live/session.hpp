@@ -25,7 +25,7 @@ class Session {
   void load(const Wanted& wanted);
   void load_photo(const Wanted& wanted);
   void run(const Request& request);
-  void disassemble(const assembly::Subject& subject);
+  void disassemble(const pipeline::CodeWanted& subject);
 
   // Starts CUDA in the process that runs users' kernels, while the first one compiles.
   void expect_user_kernel();
@@ -42,6 +42,7 @@ class Session {
   void load_into(std::optional<Load> Results::* slot, Loader& loader, const Wanted& wanted,
                  const std::stop_token& stop);
   void run_then_survey(const Request& request, const std::stop_token& stop);
+  void trace(const Request& request);
   // Runs on the session's GPU, and returns the failure, if any.
   std::string attempt(const std::function<void()>& work) const;
 

@@ -61,6 +61,21 @@ Trial step_trial(const Settings& chain, Operation operation) {
 
 }  // namespace
 
+void Surveyor::trace(const Request& request, const std::stop_token& stop) {
+  stop_ = stop;
+  bench_.load(request.image->pixels);
+  traced_ = {request.settings};
+  bench_.meter.trace(*traced_, request.pixel, terms({}));
+  publish_trace();
+}
+
+// Even if a newer request waits, so that it keeps up with a slider.
+void Surveyor::publish_trace() {
+  if (!traced_->trace && traced_->failure.empty()) return;
+  const auto copy = std::make_shared<const Trial>(*traced_);
+  mailbox_.change([&](Results& results) { results.traced = copy; });
+}
+
 void Surveyor::survey(const Request& request, const std::shared_ptr<const Snapshot>& snapshot,
                       const std::stop_token& stop) {
   stop_ = stop;
@@ -83,6 +98,7 @@ void Surveyor::survey(const Request& request, const std::shared_ptr<const Snapsh
   publish();
   if (!judged) judge(snapshot);
   check_ladder();
+  trace_ladder();
   time_ladder(Memory::host);
 }
 
@@ -101,6 +117,9 @@ void Surveyor::take_up(const Request& request) {
       std::exchange(survey_, {request, ladder_of(request.settings, request.kernel)});
   for (const Operation operation : working_steps(request.chain, *request.image)) {
     survey_.steps.push_back(step_trial(request.chain, operation));
+  }
+  for (const Trial& rung : survey_.ladder) {
+    if (request.traces && rung.version().on_gpu()) survey_.traces.push_back(rung);
   }
   const std::vector<Trial> shapes = sweep_of(request.settings);
   const bool sweeps = request.sweeps != before.request.sweeps;
@@ -128,6 +147,7 @@ void Surveyor::take_up(const Request& request) {
   };
   keep(survey_.ladder, before.ladder);
   keep(survey_.steps, before.steps);
+  keep(survey_.traces, before.traces);
   if (!sweeps && std::ranges::equal(shapes, before.sweep, {}, &Trial::settings, &Trial::settings)) {
     survey_.sweep = before.sweep;
   }
@@ -167,6 +187,21 @@ void Surveyor::time_steps() {
     if (step.version().operation != survey_.request.chosen())
       bench_.meter.time({&step, 1}, terms(100ms));
   }
+}
+
+void Surveyor::trace_ladder() {
+  pipeline::Meter& meter = bench_.meter;
+  if (traced_ && traced_->trace && survey_.request.traces &&
+      traced_->settings == survey_.request.settings) {
+    meter.verify({&*traced_, 1}, terms({}));
+    publish_trace();
+  }
+  traced_.reset();
+  for (Trial& rung : std::views::reverse(survey_.traces)) {
+    if (!rung.trace && !rung.is_checked()) meter.trace(rung, {}, terms({}));
+    if (rung.trace) meter.verify({&rung, 1}, terms({}));
+  }
+  publish();
 }
 
 void Surveyor::check_ladder() {

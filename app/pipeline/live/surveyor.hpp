@@ -17,6 +17,9 @@ class Surveyor {
   Surveyor(const Machine& machine, Mailbox& mailbox, user_kernel::Runner* runner = nullptr)
       : has_gpu_(machine.gpu), bench_(machine, runner), mailbox_(mailbox) {}
 
+  // Of the chosen version. A survey checks it.
+  void trace(const Request& request, const std::stop_token& stop);
+
   // `snapshot` is null if the chosen version failed.
   void survey(const Request& request, const std::shared_ptr<const Snapshot>& snapshot,
               const std::stop_token& stop);
@@ -26,16 +29,19 @@ class Surveyor {
   void time_ladder(Memory memory);
   void if_it_fits(const std::function<void()>& measure);
   void time_steps();
+  void trace_ladder();
   void check_ladder();
   void judge(const std::shared_ptr<const Snapshot>& snapshot);
   [[nodiscard]] pipeline::Terms terms(pipeline::Seconds budget);
   void publish();
+  void publish_trace();
 
   bool has_gpu_;
   Workbench bench_;
   Mailbox& mailbox_;
   std::stop_token stop_;
   Survey survey_;
+  std::optional<Trial> traced_;  // until it has been checked
 };
 
 }  // namespace kernelscope::live

@@ -2,7 +2,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp child/*.cpp)
 add_library(kernelscope_user_kernel STATIC ${sources})
 target_link_libraries(kernelscope_user_kernel
-  PUBLIC kernelscope_io
+  PUBLIC kernelscope_trace
   PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
 
 find_package(CUDAToolkit REQUIRED)

@@ -45,6 +45,11 @@ class Channel {
     return value;
   }
 
+  template <class... Values>
+  void receive_into(Values&... values) const {
+    ((values = receive<Values>()), ...);
+  }
+
   // From any thread: ends a send or a receive with HungUp.
   void hang_up() const;
 

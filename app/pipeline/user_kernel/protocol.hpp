@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "app/pipeline/user_kernel/channel.hpp"
 #include "app/pipeline/user_kernel/runner.hpp"
 #include "kernelscope/resources.hpp"
 
@@ -56,6 +57,7 @@ struct RunRequest {
   Call call;
   Grid grid;
   Seconds time_limit{};
+  bool is_traced = false;  // a Tracing then follows the symbol, and a Recording the boxes
 };
 
 struct RunReport {
@@ -63,5 +65,23 @@ struct RunReport {
   int launches = 0;
   KernelFacts facts;
 };
+
+// Of a user's one kernel.
+constexpr std::string_view stage_name = "kernel";
+
+inline void send_recording(const Channel& to, const trace::Recording& recording) {
+  const trace::KernelRecord& kernel = recording.kernels.at(0);
+  to.send(kernel.launch.grid, kernel.launches, kernel.stride, kernel.counters, kernel.heat.cells,
+          kernel.heat.costs, kernel.followed, kernel.requests, recording.surfaces);
+}
+
+inline trace::Recording receive_recording(const Channel& from) {
+  trace::Recording recording{{{.launch = {.stage = stage_name, .grid = {}}}}};
+  trace::KernelRecord& kernel = recording.kernels.front();
+  from.receive_into(kernel.launch.grid, kernel.launches, kernel.stride, kernel.counters,
+                    kernel.heat.cells, kernel.heat.costs, kernel.followed, kernel.requests,
+                    recording.surfaces);
+  return recording;
+}
 
 }  // namespace kernelscope::user_kernel

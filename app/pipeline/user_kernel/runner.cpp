@@ -77,7 +77,8 @@ void Runner::forget_crashes() {
   crashes_.clear();
 }
 
-Outcome Runner::run(const Kernel& kernel, const AnyView& input, const Call& call, Stream stream) {
+Outcome Runner::run(const Kernel& kernel, const AnyView& input, const Call& call, Stream stream,
+                    const Tracing* tracing) {
   const std::scoped_lock lock(mutex_);
   const BlockShape block = call.block.value_or(kernel.version.blocks.preferred);
   check_call(kernel, input, call, block);
@@ -93,28 +94,36 @@ Outcome Runner::run(const Kernel& kernel, const AnyView& input, const Call& call
                            .sample = input.sample,
                            .call = call,
                            .grid = grid_of(kernel, input.size, block),
-                           .time_limit = time_limit_};
+                           .time_limit = time_limit_,
+                           .is_traced = tracing != nullptr};
   std::byte* const shared = child_->memory().map(layout.total_bytes());
   share(input, shared, layout.input_pitch(), stream);
 
   Outcome outcome;
   const auto read = [&](const Channel& from) {
     const auto [timing, launches, facts] = from.receive<RunReport>();
-    outcome.measured = {timing, {{"kernel", request.grid, facts, launches, timing.median_us}}};
+    outcome.measured = {
+        timing, {{std::string(stage_name), request.grid, facts, launches, timing.median_us}}};
     outcome.boxes = from.receive<std::vector<Box>>();
+    if (tracing != nullptr) outcome.recording = receive_recording(from);
+  };
+  const auto write = [&](const Channel& to) {
+    to.send(Task::run, request, kernel.code(), kernel.symbol);
+    if (tracing != nullptr) to.send(tracing->code.ptx, tracing->code.sites, tracing->pixel);
   };
   const auto named = [&](const Error& error) {
     return fmt::format("{}: {}", kernel.version.name, error.what());
   };
   try {
-    child_->ask(
-        [&](const Channel& to) { to.send(Task::run, request, kernel.code(), kernel.symbol); },
-        read);
+    child_->ask(write, read);
   } catch (const DoesNotFit& error) {
     throw DoesNotFit(named(error));
   } catch (const Crashed& error) {
-    crashes_.push_back(
-        {kernel.code(), error.hung ? std::nullopt : std::optional(block), named(error)});
+    // With probes in it, it may fail where it would not alone.
+    if (tracing == nullptr) {
+      crashes_.push_back(
+          {kernel.code(), error.hung ? std::nullopt : std::optional(block), named(error)});
+    }
     start_cuda();  // which takes longer than mending a typo may
     throw Crashed(named(error), error.hung);
   } catch (const KernelError& error) {

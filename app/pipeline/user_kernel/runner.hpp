@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "app/pipeline/trace/recorder.hpp"
 #include "app/pipeline/user_kernel/kernel.hpp"
 #include "kernelscope/description.hpp"
 #include "kernelscope/stopwatch.hpp"
@@ -21,10 +22,17 @@ struct Call {
   std::optional<Method> method = {};
 };
 
+// For a run that is traced, and not timed.
+struct Tracing {
+  trace::ProbedCode code;
+  std::optional<trace::Pixel> pixel;
+};
+
 struct Outcome {
   AnyView pixels;          // on the host until the runner's next call; empty for boxes
   std::vector<Box> boxes;  // sorted by id
   Measurement measured;    // with its one kernel
+  trace::Recording recording;
 };
 
 // For any number of threads. The child stays warm, and a new one replaces it after a failure. A
@@ -41,8 +49,8 @@ class Runner {
 
   // A device input is read after the work queued on `stream`. Throws a KernelError, or an
   // ArgumentError for an input or a block shape that a built-in version would refuse too.
-  Outcome run(const Kernel& kernel, const AnyView& input, const Call& call,
-              Stream stream = nullptr);
+  Outcome run(const Kernel& kernel, const AnyView& input, const Call& call, Stream stream = nullptr,
+              const Tracing* tracing = nullptr);
 
   // Gives the builds that crashed or hung another try.
   void forget_crashes();

@@ -14,6 +14,8 @@ struct Area {
   int x = 0;
   int y = 0;
   Size size = {};
+
+  friend bool operator==(const Area&, const Area&) = default;
 };
 
 // How pixels reach textures.

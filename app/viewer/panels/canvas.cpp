@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "app/pipeline/live/mailbox.hpp"
+#include "app/viewer/panels/trace.hpp"
 
 namespace kernelscope::viewer {
 namespace {
@@ -58,6 +59,23 @@ void reveal(Camera& camera, const Row& canvas, const Box& box) {
       std::abs(y - camera.y) * zoom > half.y) {
     camera = {false, x, y, zoom};
   }
+}
+
+// Moves only if the area, with a sector to each side, is cut off or much smaller than it could be.
+// The trace's card covers the right of the canvas.
+void frame_area(Camera& camera, const Row& canvas, const Area& area) {
+  const double card = trace_card_width() * density();
+  const ImVec2 room = (canvas.max - canvas.min) * density();
+  const double width = area.size.width + 2.0 * trace::sector_bytes;
+  const double height = area.size.height + 8.0;
+  const double zoom =
+      std::min({std::max(room.x - card, card) / width, room.y / height, 16.0 * px(1)});
+  const double x = area.x + area.size.width / 2.0;
+  const double y = area.y + area.size.height / 2.0;
+  const bool is_in_view = 2 * std::abs(x + card / 2 / camera.zoom - camera.x) + area.size.width <=
+                              (room.x - card) / camera.zoom &&
+                          2 * std::abs(y - camera.y) + area.size.height <= room.y / camera.zoom;
+  if (!is_in_view || camera.zoom < zoom / 2) camera = {false, x + card / 2 / zoom, y, zoom};
 }
 
 // The image's corner lies on a whole pixel of the framebuffer, so that 1:1 is exact.
@@ -120,6 +138,9 @@ void Canvas::draw(const Ui& ui) {
     if (const Box* box = find_box(snapshot, state.selection.isolated))
       reveal(state.camera, canvas, *box);
   }
+  const Area followed = state.trace.pixel ? followed_area(ui) : Area{};
+  if (std::exchange(followed_, followed) != followed && followed.size.pixels() > 0)
+    frame_area(state.camera, canvas, followed);
   steer(state.camera, canvas, size);
   const Placement place = place_image(state.camera, canvas);
   name_place("Image", place.on_screen(0, 0), place.on_screen(size.width, size.height));
@@ -135,7 +156,9 @@ void Canvas::draw(const Ui& ui) {
     paint(ui, place, divide);
   });
   if (!failure.empty()) say(state, {failure, true});
+  draw_heat(ui, place);
   if (state.display.block_grid) draw_block_grid(ui, place);
+  draw_warp(ui, place);
   draw_first_difference(ui, place);
   if (state.display.wiping) draw_wipe(ui, canvas, divide);
   state.selection.under_table.reset();
@@ -183,6 +206,7 @@ void Canvas::point(const Ui& ui, const Placement& place, bool clicked) {
   Selection& selection = ui.state.selection;
   if (x >= 0 && y >= 0 && x < size.width && y < size.height) {
     const Area pixel{static_cast<int>(x), static_cast<int>(y), {1, 1}};
+    if (clicked && ui.state.trace.is_open) ui.state.trace.pixel = {pixel.x, pixel.y};
     readout_ = {{"x", std::to_string(pixel.x)}, {"y", std::to_string(pixel.y)}};
     for (const CanvasView view : views_of(ui.state, snapshot)) {
       if (kind_of(view, snapshot) == Kind::table) continue;
@@ -193,7 +217,7 @@ void Canvas::point(const Ui& ui, const Placement& place, bool clicked) {
       if (id >= 0 && id != background_of(settings)) selection.under_canvas = id;
     }
   }
-  if (!clicked) return;
+  if (!clicked || ui.state.trace.is_open) return;
   selection.isolated =
       selection.under_canvas != selection.isolated ? selection.under_canvas : std::nullopt;
   selection.scroll_table = selection.isolated.has_value();

@@ -62,6 +62,7 @@ class Canvas {
   Painter& painter_;
   Probe probe_;
   Readout readout_;
+  Area followed_;  // when the camera last looked for it
 };
 
 }  // namespace kernelscope::viewer

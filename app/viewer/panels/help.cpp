@@ -22,7 +22,7 @@ void draw_group(std::string_view title, Group group) {
 }  // namespace
 
 bool draw_help() {
-  return sheet("Shortcuts", px(1000, 540), [] {
+  return sheet("Shortcuts", px(1000, 620), [] {
     ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, px(16, 0));
     if (ImGui::BeginTable("Groups", 3, ImGuiTableFlags_SizingStretchSame)) {
       ImGui::TableNextColumn();
@@ -33,7 +33,7 @@ bool draw_help() {
       draw_group("View", Group::view);
       draw_shortcut("Zoom about the cursor", "Wheel");
       draw_shortcut("Pan", "Drag");
-      draw_shortcut("Isolate an id", "Click");
+      draw_shortcut("Isolate an id, or see a warp", "Click");
       draw_shortcut("Left side of the wipe", "Shift+view");
       draw_shortcut("Type a slider's value", "Ctrl+click");
       ImGui::TableNextColumn();

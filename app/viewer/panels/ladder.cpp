@@ -119,10 +119,15 @@ void draw_rung(const Ui& ui, const Bar& bar, std::size_t index, const RowLayout&
   if (const auto& timing = bar.rung.timing) {
     draw_text(row.from_left(layout.time), time_text(timing->median_us),
               {bar.rung.fresh ? bar.tint(color::text) : color::faint, type::small, Align::right});
-    if (unit_us) {
+    if (unit_us && !ui.state.trace.is_open) {
       draw_text(row.from_left(layout.speed_up), ratio_text(*unit_us / timing->median_us),
                 {color::muted, type::small, Align::right});
     }
+  }
+  if (const auto ptx = ui.state.trace.is_open ? ui.ptx_a_pixel(*bar.version) : std::nullopt) {
+    draw_text(row.from_left(layout.speed_up),
+              *ptx < 9.95 ? fmt::format("{:.1f}", *ptx) : count_text(std::llround(*ptx)),
+              {color::accent, type::small, Align::right});
   }
   draw_mark(bar.rung, row.from_right(px(12)));
   if (layout.has_sentence) {
@@ -183,7 +188,11 @@ void draw_legend(const Ui& ui, std::optional<float> floor_x, std::string_view un
     draw_text({*floor_x, legend.from_left().y}, "floor " + time_text(*floor),
               {color::warning, type::tiny, Align::centre});
   }
-  draw_text(legend.from_right(px(4)), fmt::format("log scale  ·  × over {}", unit),
+  const bool traces = ui.state.trace.is_open;
+  const float used =
+      draw_text(legend.from_right(px(4)), traces ? "PTX a pixel" : fmt::format("× over {}", unit),
+                {traces ? color::accent : color::faint, type::tiny, Align::right});
+  draw_text(legend.from_right(px(4) + used), "log scale  ·  ",
             {color::faint, type::tiny, Align::right});
 }
 

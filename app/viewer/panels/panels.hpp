@@ -32,6 +32,8 @@ void draw_blocks(const Ui& ui);
 void draw_sweep(const Ui& ui);
 void draw_kernels(const Ui& ui, bool roomy);
 void draw_source(const Ui& ui);
+// Over the current window's top right corner.
+void draw_trace_card(const Ui& ui);
 void draw_transport(const Ui& ui);
 void draw_messages(const Ui& ui);
 void draw_status(const Ui& ui, const Readout& readout);

@@ -10,6 +10,8 @@
 #include "app/viewer/code_lines.hpp"
 #include "app/viewer/panels/assembly.hpp"
 #include "app/viewer/panels/panels.hpp"
+#include "app/viewer/panels/trace.hpp"
+#include "app/viewer/trace_choice.hpp"
 
 namespace kernelscope::viewer {
 namespace {
@@ -111,15 +113,35 @@ CodeList lines_of(const SourceFile& source, int chosen_line) {
   return code;
 }
 
-// With instructions beside it, its margin counts each line's.
-void draw_file(const Ui& ui, const SourceFile& source, const Row& area, std::optional<int> wanted) {
+// Null unless its lines are those of the file on show.
+const trace::Trace* trace_of(const Ui& ui, const SourceFile& source) {
+  const bool is_running = source.built_in != nullptr
+                              ? source.built_in == &ui.state.version()
+                              : ui.state.step().user_kernel == ui.state.kernel.latest->kernel;
+  return is_running ? ui.trace() : nullptr;
+}
+
+// With instructions beside it, its margin counts each line's. Else it has the trace's figures.
+void draw_file(const Ui& ui, const SourceFile& source, Row area, std::optional<int> wanted) {
   CodeChoice& choice = ui.state.code;
   const bool is_linked = assembly_on_show(ui.state).has_value();
   const assembly::Routine* routine = routine_on_show(ui);
   const std::vector<int> counts =
       routine != nullptr ? routine->instructions_by_line(source.path) : std::vector<int>();
-  CodeList code = lines_of(source, is_linked ? choice.line : 0);
+  std::optional<TraceMargin> traced;
+  if (const trace::Trace* trace = trace_of(ui, source)) traced.emplace(*trace, source.path);
+  CodeList code = lines_of(source, is_linked || traced ? choice.line : 0);
+  for (CodeLine& line : code.lines) {
+    if (line.highlight == 0 && traced && traced->is_costly(line.number))
+      line.highlight = faded(color::warning, 0.14F);
+  }
   code.margin = is_linked ? px(34) : 0;
+  if (is_linked) traced.reset();
+  if (traced && traced->width() > 0) {
+    code.margin = traced->width();
+    traced->draw_titles({area.min + px(4, 0), {area.max.x, area.min.y + px(16)}});
+    area.min.y += px(17);
+  }
   if (std::exchange(choice.scroll_source, false)) wanted = choice.line;
   if (wanted > 0) code.scroll_to = *wanted - 1;
 
@@ -127,6 +149,7 @@ void draw_file(const Ui& ui, const SourceFile& source, const Row& area, std::opt
   draw_code(code, area, [&](std::size_t index, bool clicked) {
     const int number = code.lines[index].number;
     if (clicked && is_linked) choose_source_line(ui, source, number);
+    if (traced) traced->draw_line(number);
     if (index + 1 >= counts.size() || counts[number] == 0) return;
     draw_text(last_item().from_left(code.margin), count_text(counts[number]),
               {color::accent, type::tiny, Align::right});
@@ -143,6 +166,11 @@ void draw_source(const Ui& ui) {
   if (source.path.empty()) return;
   draw_source_title(ui, source);
   const std::optional<int> wanted = draw_diagnostics(ui, source);
+  if (const trace::Trace* trace = trace_of(ui, source)) {
+    draw_trace_sentence(ui, source.path);
+    if (ui.state.code.line == 0 && ui.state.code.file.empty())
+      go_to_line(ui.state, judge(*trace).line);
+  }
   const ImVec2 min = ImGui::GetCursorScreenPos();
   const ImVec2 max = min + ImGui::GetContentRegionAvail();
   if (!assembly_on_show(ui.state)) return draw_file(ui, source, {min, max}, wanted);

@@ -39,7 +39,7 @@ void menu(const Ui& ui, const char* label, std::initializer_list<Do> items) {
 
 float right_group_width() {
   float width = px(8);
-  for (const char* label : {"Source", "New kernel", "Copy", "Save", "Help"})
+  for (const char* label : {"Source", "Trace", "New kernel", "Copy", "Save", "Help"})
     width += button_width(label);
   return width;
 }
@@ -68,6 +68,8 @@ void draw_toolbar(const Ui& ui) {
 
   ImGui::SameLine(ImGui::GetWindowWidth() - right_group_width());
   action_button(ui, Do::source, "Source", {.on = ui.state.display.source, .quiet = true});
+  ImGui::SameLine(0, 0);
+  action_button(ui, Do::trace, "Trace", {.on = ui.state.trace.is_open, .quiet = true});
   ImGui::SameLine(0, 0);
   action_button(ui, Do::new_kernel, "New kernel", quiet);
   ImGui::SameLine(0, 0);

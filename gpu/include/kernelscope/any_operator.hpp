@@ -59,6 +59,10 @@ class AnyOperator : public Operator {
 
   // Tells the observer of every launch from now on. Null stops that.
   void observe(LaunchObserver* observer);
+
+  // The parts of the workspace that hold a value for each pixel, in a call on an image of that
+  // size. Which there are, and what they hold, may change in any release.
+  [[nodiscard]] std::vector<AnyView> scratch_images(Size image) const;
 };
 
 }  // namespace kernelscope

@@ -44,6 +44,12 @@ class LaunchObserver {
   virtual ~LaunchObserver() = default;
   virtual void before(const Launch& launch, Stream stream) = 0;
   virtual void after(const Launch& launch, Stream stream) = 0;
+
+  // Between those two. True says that it has queued a kernel of its own in this one's place.
+  // `arguments` are as cudaLaunchKernel takes them.
+  virtual bool replace(const Launch& /*launch*/, void** /*arguments*/, Stream /*stream*/) {
+    return false;
+  }
 };
 
 struct KernelFacts {

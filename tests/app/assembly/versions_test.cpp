@@ -5,14 +5,15 @@
 
 #include "app/io/embedded.hpp"
 #include "app/io/text.hpp"
-#include "app/pipeline/assembly/assembly.hpp"
 #include "app/pipeline/assembly/tools.hpp"
+#include "app/pipeline/version_code.hpp"
 #include "app/pipeline/version_files.hpp"
 #include "tests/app/user_kernel/kernel_text.hpp"
 
 namespace kernelscope::assembly {
 namespace {
 
+using pipeline::assembly_of;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 

@@ -67,8 +67,10 @@ TEST_F(Background, AFifoThatNobodyWritesHoldsUpNeitherTheNextImageNorTheEnd) {
 }
 
 TEST_F(Background, TheNewestDisassemblyWins) {
-  const assembly::Subject slow{assembly::Language::sass, &find_version(Operation::blur, "tuned")};
-  const assembly::Subject newest{assembly::Language::ptx, &find_version(Operation::gray, "naive")};
+  const pipeline::CodeWanted slow{assembly::Language::sass,
+                                  &find_version(Operation::blur, "tuned")};
+  const pipeline::CodeWanted newest{assembly::Language::ptx,
+                                    &find_version(Operation::gray, "naive")};
   session->disassemble(slow);
   std::this_thread::sleep_for(std::chrono::milliseconds(100));
   session->disassemble(newest);

@@ -23,6 +23,7 @@ live::Results made_up_results(const viewer::State& state) {
   const live::Request request{state.image, state.settings(), state.chain};
   live::Request on_cpu = request;
   on_cpu.settings.memory = Memory::host;
+  on_cpu.settings.last().forget_choice();
   live::Mailbox mailbox([] {});
   live::Results results{.snapshot = live::Previewer({}, mailbox).run(on_cpu, {})};
 
@@ -220,6 +221,69 @@ TEST_F(Layout, OnASmallImageWhereEveryRungLosesAllFitsAndNoRowMoves) {
         EXPECT_EQ(drawn.controls.at("tuned").bottom, before) << name_of(operation);
       }
     }
+  }
+}
+
+// Of one warp in a block of 4x64: a load from eight rows, and a shared one with a conflict.
+std::shared_ptr<const live::Trial> made_up_trace(const viewer::State& state) {
+  using namespace trace;
+  const auto line = [](int number) {
+    return std::make_shared<const assembly::Place>(assembly::Place{"gpu/sobel/naive.cu", number});
+  };
+  KernelTrace kernel;
+  kernel.launch = {"magnitude", nullptr, tile_grid(image_size, {4, 64}, {4, 64})};
+  kernel.probed = std::make_shared<const Probed>(
+      Probed{.sites = {{.places = {line(17), line(17), line(19)}},
+                       {Space::global, Access::load, 1, {line(17)}},
+                       {Space::shared, Access::atomic, 4, {line(19)}}}});
+  kernel.counters = {{7580, 0},
+                     {7580, 0, 7580, 0, {0, 0, 7ULL * 7580}},
+                     {7580, 0, 7580, 7580, {0, 0, 0, 0, 0, 7580}}};
+  kernel.heat.cells = HeatCells(kernel.launch.grid);
+  for (int cell = 0; cell < kernel.heat.cells.count.pixels(); ++cell)
+    kernel.heat.costs.push_back({static_cast<float>(cell)});
+  kernel.followed = {Tie::wrote_output, 153 + 50, 4, 2};
+  kernel.requests = {{1, ~0U, 0, 8, 1}, {2, ~0U, 0xffff0000, 2, 1}};
+  alignas(128) static std::array<std::uint8_t, std::size_t{640} * 400> pixels{};
+  for (int lane = 0; lane < warp_lanes; ++lane) {
+    kernel.requests[0].addresses.at(lane) =
+        reinterpret_cast<Address>(&pixels.at((96 + lane / 4) * 640 + 200 + lane % 4));
+    kernel.requests[1].addresses.at(lane) = Address{8} * lane;
+  }
+  const Surface input{Role::input, HostView<std::uint8_t>{pixels.data(), 611, 397, 640}};
+  live::Trial trial{state.settings()};
+  trial.trace =
+      std::make_shared<const Trace>(Trace{image_size, Pixel{200, 100}, {kernel}, {input}});
+  return std::make_shared<const live::Trial>(trial);
+}
+
+TEST_F(Layout, ATraceFitsBesideTheImageAndInTheSourcesMargin) {
+  Panels panels({1280, 720});
+  viewer::State state = state_for(Operation::sobel, "edges");
+  choose_version(state, find_version(Operation::sobel, "naive"));
+  live::Results results = made_up_results(state);
+  results.traced = made_up_trace(state);
+  state.trace = {.is_open = true, .pixel = trace::Pixel{200, 100}};
+  std::vector<std::string> texts;
+  for (const bool source : {false, true}) {
+    state.display.source = source;
+    for (std::size_t request = 0; request < 3; ++request) {
+      state.trace.request = request;
+      state.trace.heat = request == 2 ? std::optional(trace::Metric::instructions) : std::nullopt;
+      const viewer::Transcript& drawn = panels.draw(state, results);
+      EXPECT_THAT(drawn.clipped, IsEmpty()) << source << request;
+      texts.insert(texts.end(), drawn.texts.begin(), drawn.texts.end());
+      panels.save(fmt::format("trace-{}-{}", source, request));
+    }
+  }
+  for (const char* words :
+       {"Line 17: each request touches 8 sectors where 1 would do, because the warp lies in "
+        "several rows",
+        "Warp 4 of block (50, 1) wrote pixel (200, 100)",
+        "It touches 8 sectors, and uses 12% of their bytes", "Line 17: input load, 32 lanes of 1 B",
+        "2 wavefronts, where 1 would do", "1,070 a block", "3.0", "2.0", "100%", "7.58 k", "8 / 1",
+        "2 / 1"}) {
+    EXPECT_THAT(texts, Contains(words));
   }
 }
 

@@ -31,12 +31,33 @@ void sweep(Driver& window) {
   window.move({2, 2});
 }
 
-void show_ladder(Driver& window, const std::string& folder) {
-  window.press("w");
-  window.press("o");
+// Blocks that are too narrow, against the same version at its own shape.
+void show_trace(Driver& window, const std::string& folder) {
+  window.click("Step Sobel");
+  window.click("naive");
+  window.click("View Picture");
+  window.until_rest();
+  window.press("b");
+  window.press("x");
+  window.press("c");
+  window.state().display.source_share = 0.3F;
+  window.state().step().block = BlockShape{8, 32};
+  window.state().trace.pixel = {1900, 1003};
   sweep(window);
   take(window, folder + "/window.png");
-  window.press("o");
+  window.state().step().forget_choice();
+  window.state().baseline.reset();
+  window.state().display = {};
+  window.state().trace = {.is_open = true, .heat = trace::Metric::instructions};
+  window.state().camera = {};
+  window.click("Step Canny");
+  window.click("tiled");
+  window.state().trace.stage = window.state().version().stages.at(2);
+  window.move({2, 2});
+  take(window, folder + "/heat.png");
+  window.press("x");
+  window.click("tuned");
+  window.press("w");
 }
 
 void show_views(Driver& window, const std::string& folder, const std::string& data) {
@@ -117,8 +138,10 @@ int main(int argc, char** argv) try {
   user_kernel::serve_if_child(argc, argv);
   if (argc != 3) throw Error("usage: window_screenshots FOLDER DATA");
   const test::Scratch scratch;
-  Driver window({.size = Size{3840, 2160}, .window_size = Size{1920, 1080}}, scratch);
-  show_ladder(window, argv[1]);
+  Driver window(
+      {.pattern = io::Pattern::pebbles, .size = Size{3840, 2160}, .window_size = Size{1920, 1080}},
+      scratch);
+  show_trace(window, argv[1]);
   show_views(window, argv[1], argv[2]);
   show_chain(window, argv[1], argv[2]);
   show_boxes(window, argv[1], argv[2]);

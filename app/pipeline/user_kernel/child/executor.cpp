@@ -31,11 +31,15 @@ Executor::Executor() : stream_(make_stream()), stopwatch_(stream_.get()) {
 }
 
 void Executor::load(std::string code, const std::string& symbol) {
-  if (!module_ || module_->code() != code) module_.emplace(std::move(code), symbol);
+  if (module_ && module_->code() == code) return;
+  recorder_.reset();
+  module_.emplace(std::move(code), symbol);
 }
 
-Executor::Result Executor::run(const RunRequest& request, std::byte* shared) {
+Executor::Result Executor::run(const RunRequest& request, std::byte* shared,
+                               const std::optional<Tracing>& tracing) {
   request_ = request;
+  observer_ = nullptr;
   prepare(shared);
   Result result;
   Measurement measured;
@@ -49,9 +53,14 @@ Executor::Result Executor::run(const RunRequest& request, std::byte* shared) {
       measured = run_once();
       boxes = table_->download();
     }
-    result.boxes = std::move(*boxes);
+    if (tracing) {
+      result.recording = record(*tracing);
+      boxes = table_->download();
+    }
+    result.boxes = std::move(boxes).value_or(std::vector<Box>());
   } else {
     measured = run_once();
+    if (tracing) result.recording = record(*tracing);
     download_pixels(shared + request.layout.input_bytes());
   }
   if (const std::optional<Method>& method = request.call.method) {
@@ -63,7 +72,7 @@ Executor::Result Executor::run(const RunRequest& request, std::byte* shared) {
 }
 
 void Executor::prepare(const std::byte* shared) {
-  module_->fit(request_.grid);
+  if (const std::string why = module_->fit(request_.grid); !why.empty()) throw DoesNotFit(why);
   const Layout& layout = request_.layout;
   resize(input_, layout.input_bytes());
   resize(guarded_output_, layout.guarded_bytes());
@@ -73,10 +82,44 @@ void Executor::prepare(const std::byte* shared) {
   check_cuda(
       cudaMemcpyAsync(input_.data(), shared, input_.size(), cudaMemcpyDefault, stream_.get()),
       "uploading the image");
-  check_cuda(cudaMemsetAsync(guarded_output_.data(), poison, guarded_output_.size(), stream_.get()),
-             "filling the output");
+  fill_output();
   check_cuda(cudaMemsetAsync(again_.data(), 0, again_.size(), stream_.get()), "clearing a flag");
   synchronise(stream_.get());
+}
+
+void Executor::fill_output() const {
+  check_cuda(cudaMemsetAsync(guarded_output_.data(), poison, guarded_output_.size(), stream_.get()),
+             "filling the output");
+}
+
+std::vector<trace::Surface> Executor::surfaces() const {
+  const Layout& layout = request_.layout;
+  std::vector<trace::Surface> all;
+  const auto add = [&](trace::Role role, std::byte* data, std::size_t pitch, Sample sample) {
+    AnyView view(layout.size, sample);
+    view.data = data;
+    view.pitch = pitch;
+    if (role == trace::Role::input) view.channels = request_.channels;
+    all.push_back({role, view});
+  };
+  const std::size_t pitch = layout.output_pitch();
+  add(trace::Role::input, input_.data(), layout.input_pitch(), request_.sample);
+  add(trace::Role::output, guarded_output_.data() + pitch, pitch, Sample::u8);
+  if (scratch_.size() > 0)
+    add(trace::Role::scratch, scratch_.data(), sizeof(ks::u32) * pitch, Sample::u32);
+  return all;
+}
+
+trace::Recording Executor::record(const Tracing& tracing) {
+  if (!recorder_)
+    recorder_.emplace(stream_.get(), [code = tracing.code](const void*) { return code; });
+  const auto run = [this](LaunchObserver* observer) {
+    observer_ = observer;
+    fill_output();
+    enqueue();
+    observer_ = nullptr;
+  };
+  return recorder_->record(run, surfaces(), tracing.pixel);
 }
 
 Measurement Executor::run_once() {
@@ -95,7 +138,11 @@ Measurement Executor::measure(Method method) {
 
 template <class Job>
 void Executor::launch(Job job) {
-  module_->launch(request_.grid, &job, stream_.get());
+  void* argument = &job;
+  if (observer_ == nullptr ||
+      !observer_->replace({stage_name, nullptr, request_.grid}, &argument, stream_.get())) {
+    module_->launch(request_.grid, &argument, stream_.get());
+  }
   ++launches_;
 }
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "app/pipeline/driver/module.hpp"
 #include "app/pipeline/user_kernel/child/box_table.hpp"
-#include "app/pipeline/user_kernel/child/module.hpp"
 #include "app/pipeline/user_kernel/protocol.hpp"
 
 namespace kernelscope::user_kernel {
@@ -16,6 +16,7 @@ class Executor {
   struct Result {
     RunReport report;
     std::vector<Box> boxes;
+    trace::Recording recording;
   };
 
   Executor();
@@ -23,11 +24,14 @@ class Executor {
   void load(std::string code, const std::string& symbol);
 
   // `shared` is laid out as the request says, and gets the pixels.
-  Result run(const RunRequest& request, std::byte* shared);
+  Result run(const RunRequest& request, std::byte* shared, const std::optional<Tracing>& tracing);
 
  private:
   void prepare(const std::byte* shared);
+  void fill_output() const;
   Measurement run_once();
+  trace::Recording record(const Tracing& tracing);
+  [[nodiscard]] std::vector<trace::Surface> surfaces() const;
   Measurement measure(Method method);
   void enqueue();
   template <class Job>
@@ -38,7 +42,9 @@ class Executor {
 
   OwnedStream stream_;
   Stopwatch stopwatch_;
-  std::optional<Module> module_;
+  std::optional<driver::Module> module_;
+  std::optional<trace::Recorder> recorder_;  // of that module
+  LaunchObserver* observer_ = nullptr;
   RunRequest request_;
   int launches_ = 0;
   Buffer input_;

@@ -9,7 +9,7 @@
 #include <cstdlib>
 
 #include "app/io/embedded.hpp"
-#include "app/pipeline/user_kernel/child/shared_library.hpp"
+#include "app/pipeline/driver/shared_library.hpp"
 #include "app/pipeline/user_kernel/source.hpp"
 
 #define NVRTC(name) KERNELSCOPE_FUNCTION(library_, name)

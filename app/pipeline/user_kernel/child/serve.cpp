@@ -54,6 +54,11 @@ class Server {
     const auto request = channel_.receive<RunRequest>();
     auto code = channel_.receive<std::string>();
     const auto symbol = channel_.receive<std::string>();
+    std::optional<Tracing> tracing;
+    if (request.is_traced) {
+      auto& [probed, pixel] = tracing.emplace(Tracing{{symbol}, {}});
+      channel_.receive_into(probed.ptx, probed.sites, pixel);
+    }
     if (!executor_) {
       if (const auto problem = try_use_device(request.device)) {
         throw KernelError(problem->message);
@@ -61,9 +66,11 @@ class Server {
       executor_.emplace();
     }
     executor_->load(std::move(code), symbol);
-    const auto [report, boxes] = executor_->run(request, memory_.map(request.layout.total_bytes()));
+    const auto [report, boxes, recording] =
+        executor_->run(request, memory_.map(request.layout.total_bytes()), tracing);
     std::fflush(stdout);
     channel_.send(Status::done, report, boxes);
+    if (tracing) send_recording(channel_, recording);
   }
 
   void report_failure(const std::exception& error) const {

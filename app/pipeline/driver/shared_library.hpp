@@ -5,18 +5,19 @@
 
 #include <string>
 
-#include "app/pipeline/user_kernel/kernel.hpp"
+#include "kernelscope/error.hpp"
 
-namespace kernelscope::user_kernel {
+namespace kernelscope::driver {
 
 template <class Function>
 Function* find_function(void* library, const char* name) {
   void* const address = library != nullptr ? dlsym(library, name) : nullptr;
-  if (address == nullptr) throw KernelError(std::string("this CUDA is too old: it lacks ") + name);
+  if (address == nullptr) throw Error(std::string("this CUDA is too old: it lacks ") + name);
   return reinterpret_cast<Function*>(address);
 }
 
-}  // namespace kernelscope::user_kernel
+}  // namespace kernelscope::driver
 
 // The function `name`, with the type that its header declares.
-#define KERNELSCOPE_FUNCTION(library, name) find_function<decltype(name)>(library, #name)
+#define KERNELSCOPE_FUNCTION(library, name) \
+  ::kernelscope::driver::find_function<decltype(name)>(library, #name)

@@ -1,0 +1,6 @@
+# Tracing a kernel's accesses by rewriting its PTX, in this process or in a user's kernel's.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cu)
+add_library(kernelscope_trace STATIC ${sources})
+target_link_libraries(kernelscope_trace
+  PUBLIC kernelscope_assembly kernelscope_driver
+  PRIVATE fmt::fmt)

@@ -1,0 +1,103 @@
+// From counters and addresses to what is shown.
+#include "app/pipeline/trace/figures.hpp"
+
+#include <gmock/gmock.h>
+
+#include <array>
+
+#include "app/pipeline/trace/warp.hpp"
+
+namespace kernelscope::trace {
+namespace {
+
+SharedPlace at(const char* file, int line, SharedPlace caller = {}) {
+  return std::make_shared<const assembly::Place>(assembly::Place{file, line, std::move(caller)});
+}
+
+Counters wasting(Count requests, Cause cause, Count each) {
+  Counters counters{.requests = requests, .ideal = requests};
+  counters.excess.at(static_cast<std::size_t>(cause)) = each * requests;
+  return counters;
+}
+
+// A hundred warps, each a stretch of three instructions, with a load in a helper and a store.
+Trace small_trace(const Counters& load, Site load_site = {Space::global, Access::load, 1}) {
+  const SharedPlace in_helper = at("gpu/runtime/plane.hpp", 5, at("mine.cu", 20));
+  load_site.places = {in_helper};
+  KernelTrace kernel;
+  kernel.probed = std::make_shared<const Probed>(
+      Probed{.sites = {{.places = {in_helper, at("mine.cu", 21), at("mine.cu", 21)}},
+                       load_site,
+                       {Space::global, Access::store, 1, {at("mine.cu", 21)}}}});
+  kernel.counters = {{.requests = 100, .idle_lanes = 800}, load, {.requests = 100, .ideal = 100}};
+  return {.image = {32, 100}, .kernels = {kernel}};
+}
+
+TEST(Figures, ALineHasWhatItCallsAndTheRowsAddUp) {
+  const Trace trace = small_trace(wasting(100, Cause::column, 31));
+  EXPECT_EQ(ptx_a_pixel(trace), 3);
+  const std::map<int, LineFigures> own = figures_in(trace, "mine.cu");
+  EXPECT_EQ(own.at(20).global.cost(), 3200U);
+  EXPECT_TRUE(own.at(20).is_costly);
+  EXPECT_FALSE(own.at(21).is_costly);
+  EXPECT_EQ(own.at(21).executed.instructions, 200U);
+  EXPECT_EQ(active_share(200, own.at(21).executed.idle_lanes), 0.75);
+  EXPECT_EQ(figures_in(trace, "gpu/runtime/plane.hpp").at(5).global.cost(), 3200U);
+  ASSERT_EQ(access_rows(trace).size(), 2U);
+  EXPECT_EQ(access_rows(trace).front().line, (Line{"mine.cu", 20}));
+}
+
+TEST(Figures, TheSentenceNamesTheWorstLineAndItsCause) {
+  const auto sentence = [](const Trace& trace) { return judge(trace).sentence("mine.cu"); };
+  EXPECT_EQ(sentence(small_trace(wasting(100, Cause::column, 31))),
+            "line 20: each request touches 32 sectors where 1 would do, because lanes run down a "
+            "column");
+  EXPECT_EQ(sentence(small_trace(wasting(100, Cause::bank_conflict, 7), {Space::shared, {}, 4})),
+            "line 20: each request takes 8 wavefronts where 1 would do, because lanes want "
+            "different words of one bank");
+  EXPECT_EQ(
+      sentence(small_trace({.requests = 100, .ideal = 100, .collisions = 3100},
+                           {Space::global, Access::atomic, 4})),
+      "line 20: 31 of 32 lanes wait their turn in each atomic, because they share an address");
+  // Wasteful, but too rare to matter.
+  const Trace rare = small_trace(wasting(1, Cause::scattered, 5));
+  EXPECT_EQ(judge(rare).sentence("other.cuh"),
+            "line 21 of mine.cu: the most PTX is executed here, 67% of it; no access is costly");
+}
+
+TEST(Figures, SamplingIsToldOf) {
+  Trace trace = small_trace({});
+  EXPECT_THAT(caveats(trace), testing::IsEmpty());
+  trace.kernels.front().stride = 7;
+  EXPECT_THAT(caveats(trace), testing::ElementsAre("sampled: as few as 1 block in 7 was traced"));
+}
+
+TEST(Footprint, ColourPixelsAreThreeBytesAndTheRestOfASectorIsWasted) {
+  alignas(128) static std::array<std::uint8_t, 256> rows{};
+  Trace trace = small_trace({});
+  trace.surfaces = {{Role::input, HostColorView{rows.data(), 40, 2, 128}}};
+  Request request{.site = 1, .lanes = 0b111111};
+  for (int lane = 0; lane < 6; ++lane)
+    request.addresses.at(lane) = reinterpret_cast<Address>(&rows.at(128 + 27 + lane));
+  const Footprint print = footprint(trace, trace.kernels.front(), {&request, 1});
+  EXPECT_THAT(print.read, testing::ElementsAre(Strip{1, 9, 11}));
+  EXPECT_THAT(print.wasted, testing::ElementsAre(Strip{1, 0, 9}, Strip{1, 11, 64 / 3.0F}));
+  EXPECT_EQ(print.sectors, 2U);
+  EXPECT_EQ(print.used_bytes, 6U);
+  EXPECT_EQ(role_of(trace, request), Role::input);
+}
+
+TEST(Heat, ALargeGridIsFoldedAndAnUnsampledCellRepeatsTheOneBefore) {
+  const HeatCells folded(tile_grid({8192, 8192}, {32, 1}, {32, 1}));
+  EXPECT_EQ(folded.count, (Size{256, 256}));
+  EXPECT_EQ(folded.blocks, (Size{1, 32}));
+
+  const std::vector<Costs> totals{{4}, {}, {10}};
+  const HeatMap map = heat_map(tile_grid({96, 8}, {32, 8}, {32, 8}), totals, 2);
+  ASSERT_EQ(map.costs.size(), 3U);
+  EXPECT_EQ(map.costs[1][0], 4);
+  EXPECT_EQ(map.costs[2][0], 10);
+}
+
+}  // namespace
+}  // namespace kernelscope::trace

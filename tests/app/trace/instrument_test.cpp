@@ -1,0 +1,90 @@
+// Putting probes into PTX, which needs no GPU.
+#include "app/pipeline/trace/instrument.hpp"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "app/io/output_file.hpp"
+#include "app/io/process.hpp"
+#include "app/io/temporary_folder.hpp"
+#include "app/pipeline/trace/memory_access.hpp"
+#include "app/pipeline/trace/trace.hpp"
+#include "app/pipeline/version_code.hpp"
+#include "tests/app/trace/bodies.hpp"
+
+namespace kernelscope::trace {
+namespace {
+
+using testing::ElementsAre;
+using testing::FieldsAre;
+
+bool assembles(const Probed& probed, int architecture) {
+  const io::TemporaryFolder folder;
+  return io::Process({KERNELSCOPE_PTXAS,
+                      {"ptxas", "-O0", "-arch=sm_" + std::to_string(architecture),
+                       io::write_file(folder / "probed.ptx", probed.ptx.c_str())},
+                      {},
+                      folder.path()})
+             .wait() == 0;
+}
+
+TEST(ReadInstruction, FindsTheSpaceKindWidthAndAddress) {
+  const auto accesses = [](std::string_view text) { return read_instruction(text).accesses; };
+  EXPECT_THAT(accesses("ld.global.nc.L2::128B.v4.u32 \t{%r1, %r2, %r3, %r4}, [%rd5+-16]"),
+              ElementsAre(FieldsAre(Space::global, Access::load, 16, "%rd5", "-16", "")));
+  EXPECT_THAT(accesses("@!%p2 st.volatile.shared.u8 [tile], %rs1"),
+              ElementsAre(FieldsAre(Space::shared, Access::store, 1, "tile", "", "")));
+  EXPECT_THAT(accesses("atom.add.noftz.bf16x2 %r1,[%rd2],%r3"),
+              ElementsAre(FieldsAre(std::nullopt, Access::atomic, 4, "%rd2", "", "")));
+  EXPECT_THAT(accesses("cp.async.ca.shared.global.L2::cache_hint [%r1+8], [%rd2], 8, %rd3"),
+              ElementsAre(FieldsAre(Space::global, Access::load, 8, "%rd2", "", ""),
+                          FieldsAre(Space::shared, Access::store, 8, "%r1", "8", "")));
+  for (const char* text :
+       {"redux.sync.max.u32 %r1, %r2, -1", "ld.param.u64 %rd1, [job+8]", "ld.const.u32 %r1, [%rd1]",
+        "cp.async.wait_all", "st.local.u8 [%rd1], 0"})
+    EXPECT_THAT(accesses(text), testing::IsEmpty()) << text;
+  EXPECT_EQ(read_instruction("st.local.u8 [%rd1], 0").unmodelled, "local memory");
+  EXPECT_EQ(read_instruction("@!%p2 bra.uni $L__BB0_2").guard, "!%p2");
+  EXPECT_TRUE(read_instruction("@!%p2 bra.uni $L__BB0_2").ends_stretch);
+}
+
+// All but the probes' own code is counted once, and the probes compile with it.
+TEST(Instrument, CoversEveryInstructionOfEveryKernel) {
+  for (const Operation operation : operations()) {
+    const Version& version = find_version(operation, "tuned");
+    for (const pipeline::CodeUnit& unit : pipeline::units_of({.built_in = &version}, {})) {
+      std::vector<assembly::Routine> routines =
+          assembly::parse_ptx(unit.ptx, unit.name_file).routines;
+      const auto kernel = std::ranges::find(routines, true, &assembly::Routine::is_kernel);
+      if (kernel == routines.end()) continue;
+      SCOPED_TRACE(unit.file);
+      const Probed probed = instrument(unit.ptx, kernel->symbol, unit.name_file);
+      int uncounted = kernel->instructions();
+      for (const auto& routine : routines)
+        uncounted += routine.is_kernel ? 0 : routine.instructions();
+      for (const Site& site : probed.sites)
+        uncounted -= site.is_access() ? 0 : static_cast<int>(site.places.size());
+      EXPECT_EQ(uncounted, 0);
+      EXPECT_TRUE(assembles(probed, unit.architecture));
+    }
+  }
+}
+
+TEST(Instrument, TakesEachKindOfAccessInAUsersKernel) {
+  user_kernel::Compiler compiler(90);
+  for (const char* body : bodies::all) {
+    SCOPED_TRACE(body);
+    const auto kernel = bodies::build(compiler, body);
+    const pipeline::CodeUnit unit = pipeline::units_of({.kernel = kernel}, 90).front();
+    const Probed probed = instrument(unit.ptx, kernel->symbol, unit.name_file);
+    EXPECT_TRUE(std::ranges::any_of(probed.sites, [](const Site& site) {
+      return site.is_access() && own_line(site.places.front()) == Line{"mine.cu", bodies::line};
+    }));
+    EXPECT_TRUE(assembles(probed, 90));
+    EXPECT_EQ(instrument(unit.ptx, "another", unit.name_file).ptx, "");
+  }
+}
+
+}  // namespace
+}  // namespace kernelscope::trace

@@ -1,0 +1,200 @@
+// Traces on a GPU, of kernels whose costs are known.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "app/pipeline/meter.hpp"
+#include "app/pipeline/step_options.hpp"
+#include "app/pipeline/trace/figures.hpp"
+#include "app/pipeline/trace/warp.hpp"
+#include "app/pipeline/user_kernel/starter.hpp"
+#include "kernelscope/device.hpp"
+#include "tests/app/trace/bodies.hpp"
+#include "tests/support/content.hpp"
+#include "tests/support/environment.hpp"
+
+namespace kernelscope::trace {
+namespace {
+
+using pipeline::Settings;
+using pipeline::Trial;
+using testing::HasSubstr;
+
+// Requests, cost, ideal and collisions.
+using Tally = std::array<Count, 4>;
+
+class Traced : public testing::Test {
+ protected:
+  static constexpr Count warps = 128 * 128 / warp_lanes;
+
+  void SetUp() override {
+    SKIP_WITHOUT_GPU();
+    stream = make_stream();
+    compiler.emplace(current_device().architecture);
+    meter.emplace(chain.emplace(stream.get(), &runner));
+    meter->load(gray.view());
+  }
+
+  Trial trace_of(const Settings& settings, std::optional<Pixel> pixel = {}) {
+    Trial trial{settings};
+    meter->trace(trial, pixel, {});
+    meter->verify({&trial, 1}, {});
+    if (!trial.trace) throw Error(trial.failure);
+    return trial;
+  }
+
+  static Settings built_in(Operation operation, std::string_view name,
+                           std::optional<BlockShape> block = {}) {
+    Settings settings = pipeline::with_version(pipeline::command_settings(operation),
+                                               find_version(operation, name));
+    settings.last().block = block;
+    return settings;
+  }
+
+  static Settings users(const pipeline::SharedKernel& kernel) {
+    return with_version(pipeline::command_settings(kernel->version.operation), kernel->version,
+                        kernel);
+  }
+
+  Trace of_body(const char* body, std::optional<Pixel> pixel = {}) {
+    return *trace_of(users(bodies::build(*compiler, body)), pixel).trace;
+  }
+
+  static Tally tally(const Trace& trace, Space space, Access access) {
+    Counters sum;
+    for (const AccessRow& row : access_rows(trace)) {
+      if (row.space == space && row.access == access) sum += row.counters;
+    }
+    return {sum.requests, sum.cost(), sum.ideal, sum.collisions};
+  }
+
+  test::Pixels gray = test::patchwork({128, 128}, 2);
+  OwnedStream stream;
+  user_kernel::Runner runner{0};
+  std::optional<user_kernel::Compiler> compiler;
+  std::optional<pipeline::Chain> chain;
+  std::optional<pipeline::Meter> meter;
+};
+
+TEST_F(Traced, GlobalLoadsCostTheSectorsThatTheyTouchAndSayWhy) {
+  struct Case {
+    const char* body;
+    Count sectors;
+    const char* words;
+  };
+  for (const auto& [body, sectors, words] : {Case{bodies::along_a_row, 1, "no access is costly"},
+                                             {bodies::down_a_column, 32,
+                                              "line 8: each request touches 32 sectors where 1 "
+                                              "would do, because lanes run down a column"},
+                                             {bodies::every_fourth, 4, "because lanes skip"},
+                                             {bodies::one_byte_on, 2, "because it straddles"}}) {
+    const Trace trace = of_body(body);
+    EXPECT_EQ(tally(trace, Space::global, Access::load), (Tally{warps, sectors * warps, warps, 0}));
+    EXPECT_EQ(tally(trace, Space::global, Access::store), (Tally{warps, warps, warps, 0}));
+    EXPECT_THAT(judge(trace).sentence("mine.cu"), HasSubstr(words));
+  }
+}
+
+TEST_F(Traced, SharedLoadsCostTheirWavefronts) {
+  EXPECT_EQ(tally(of_body(bodies::one_bank), Space::shared, Access::load),
+            (Tally{warps, 32 * warps, warps, 0}));
+  EXPECT_EQ(tally(of_body(bodies::padded), Space::shared, Access::load),
+            (Tally{warps, warps, warps, 0}));
+}
+
+TEST_F(Traced, AtomicsCountTheLanesThatCollide) {
+  EXPECT_EQ(tally(of_body(bodies::shared_atomic), Space::shared, Access::atomic),
+            (Tally{warps, 8 * warps, warps, 28 * warps}));
+  const Trace trace = of_body(bodies::global_atomic);
+  EXPECT_EQ(tally(trace, Space::global, Access::atomic), (Tally{warps, warps, warps, 31 * warps}));
+  EXPECT_THAT(judge(trace).text, HasSubstr("31 of 32 lanes wait"));
+}
+
+TEST_F(Traced, OnlyTheLanesThatTakePartCount) {
+  const LineFigures sparse = figures_in(of_body(bodies::eight_lanes), "mine.cu").at(bodies::line);
+  EXPECT_EQ(active_share(sparse.global.requests, sparse.global.idle_lanes), 0.25);
+  EXPECT_EQ(tally(of_body(bodies::guarded_by_hand), Space::global, Access::load),
+            (Tally{warps, warps, warps, 0}));
+}
+
+TEST_F(Traced, VectorsGenericAddressesAndCopiesAreCovered) {
+  const Trace wide = of_body(bodies::vectors);
+  EXPECT_EQ(tally(wide, Space::global, Access::load), (Tally{128, 512, 512, 0}));
+  EXPECT_EQ(tally(wide, Space::global, Access::store), (Tally{128, 512, 512, 0}));
+  const Trace generic = of_body(bodies::either_space);
+  for (const Space space : {Space::global, Space::shared})
+    EXPECT_EQ(tally(generic, space, Access::load), (Tally{warps / 2, warps / 2, warps / 2, 0}));
+  EXPECT_THAT(caveats(of_body(bodies::indexed_array)),
+              testing::Contains("not counted as accesses: local memory"));
+  if (current_device().architecture < 80) return;
+  const Trace copied = of_body(bodies::copied_early);
+  EXPECT_EQ(tally(copied, Space::global, Access::load), (Tally{warps, 4 * warps, 4 * warps, 0}));
+  EXPECT_EQ(tally(copied, Space::shared, Access::store), (Tally{warps, 4 * warps, 4 * warps, 0}));
+}
+
+TEST_F(Traced, AStraightKernelExecutesEachInstructionOnceAPixel) {
+  const auto kernel = bodies::build(*compiler, bodies::along_a_row);
+  const int written = pipeline::assembly_of({.kernel = kernel}, {}).routines.front().instructions();
+  const Trace trace = *trace_of(users(kernel)).trace;
+  EXPECT_EQ(ptx_a_pixel(trace), written);
+  const HeatMap& heat = trace.kernels.front().heat;
+  EXPECT_EQ(heat.cells.count, (Size{4, 16}));
+  EXPECT_THAT(heat.costs, testing::Each(testing::ElementsAre(8 * written, 16, 0, 0)));
+}
+
+TEST_F(Traced, APixelsWarpIsTheOneThatWroteIt) {
+  const Trace trace = of_body(bodies::down_a_column, Pixel{70, 21});
+  const KernelTrace& kernel = trace.kernels.front();
+  EXPECT_EQ(describe_warp(trace, kernel), "warp 5 of block (2, 2) wrote pixel (70, 21)");
+  ASSERT_EQ(kernel.requests.size(), 2U);
+  const Footprint print = footprint(trace, kernel, kernel.requests);
+  EXPECT_THAT(print.written, testing::ElementsAre(Strip{21, 64, 96}));
+  ASSERT_EQ(print.read.size(), 32U);
+  EXPECT_EQ(print.read.front(), (Strip{64, 21, 22}));
+  EXPECT_EQ(print.sectors, 33U);
+  EXPECT_EQ(print.used_bytes, 64U);
+}
+
+TEST_F(Traced, ANarrowBlockBreaksCoalescing) {
+  const Trace narrow = *trace_of(built_in(Operation::sobel, "naive", BlockShape{4, 64})).trace;
+  EXPECT_EQ(tally(narrow, Space::global, Access::store), (Tally{warps, 8 * warps, warps, 0}));
+  EXPECT_THAT(judge(narrow).text, HasSubstr("the warp lies in several rows"));
+}
+
+TEST_F(Traced, NaiveSobelAt4KHasTheFiguresOfNsightCompute) {
+  test::Pixels large = test::patchwork({3840, 2160}, 2);
+  meter->load(large.view());
+  const Tally loads =
+      tally(*trace_of(built_in(Operation::sobel, "naive")).trace, Space::global, Access::load);
+  EXPECT_EQ(loads[0], 2'073'600U);
+  EXPECT_EQ(loads[1], 3'615'840U);
+}
+
+TEST_F(Traced, EveryVersionStaysRightAndFindsAWarp) {
+  test::Pixels odd = test::patchwork({451, 93}, 2);
+  meter->load(odd.view());
+  for (const Operation operation : operations()) {
+    std::vector<Settings> ladder;
+    for (const Version* version : versions(operation)) {
+      if (version->on_gpu()) ladder.push_back(built_in(operation, version->name));
+    }
+    if (user_kernel::has_starter(operation))
+      ladder.push_back(
+          users(compiler->compile("mine.cu", user_kernel::starter_source(operation)).kernel));
+    for (const Settings& settings : ladder) {
+      if (passes_through(settings, operation, odd.view())) continue;
+      SCOPED_TRACE(testing::Message() << name_of(operation) << ' ' << version_of(settings).name);
+      const Trial trial = trace_of(settings, Pixel{450, 92});
+      EXPECT_EQ(trial.check.value().description, "");
+      EXPECT_FALSE(trial.measured);
+      EXPECT_FALSE(trial.trace->main_kernel().requests.empty());
+    }
+  }
+}
+
+TEST_F(Traced, AWrongAnswerIsCaught) {
+  EXPECT_TRUE(trace_of(users(bodies::build(*compiler, bodies::along_a_row))).check.value().any());
+}
+
+}  // namespace
+}  // namespace kernelscope::trace
