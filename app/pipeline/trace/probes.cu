@@ -94,8 +94,14 @@ __device__ Outcome weigh_shared(u32 lanes, Access access, u32 bytes, u32 address
           Cause::bank_conflict};
 }
 
+// Not atomicAdd: a function with an `atom` in it yields, after which the lanes that wait for a
+// branch to end go on without the rest, and a warp makes more requests than it would untraced.
 __device__ void add(Count& total, Count more) {
-  if (more != 0) atomicAdd(&total, more);
+  if (more != 0) asm volatile("red.global.add.u64 [%0], %1;" ::"l"(&total), "l"(more));
+}
+
+__device__ void lower(Count& least, Count other) {
+  asm volatile("red.global.min.u64 [%0], %1;" ::"l"(&least), "l"(other));
 }
 
 __device__ Counters& count_request(u32 site, u32 lanes) {
@@ -125,7 +131,7 @@ __device__ void count(u32 site, u32 lanes, Space space, Access access, const Out
 
 __device__ void follow(u32 site, u32 lanes, Address address, const Outcome& outcome) {
   Log& log = *ks_control.log;
-  u32 index = leads(lanes) ? atomicAdd(&log.requests, 1) : 0;
+  u32 index = leads(lanes) ? log.requests++ : 0;  // only one warp comes here
   index = __shfl_sync(lanes, index, __ffs(static_cast<int>(lanes)) - 1);
   if (index >= Log::capacity) return;
   Request& request = log.kept[index];
@@ -143,11 +149,11 @@ __device__ void find(Access access, u32 bytes, Address address) {
     const Watched& image = ks_control.images[i];
     if (image.pixel - address >= bytes) continue;
     const Tie tie = access == Access::load ? image.read : image.written;
-    atomicMin(&ks_control.log->finding,
-              static_cast<Count>(tie) << Finding::tie_shift |
-                  Count{block() != ks_control.block} << Finding::other_block_shift |
-                  Count{warp() != ks_control.warp} << Finding::other_warp_shift |
-                  block() << Finding::block_shift | warp());
+    lower(ks_control.log->finding,
+          static_cast<Count>(tie) << Finding::tie_shift |
+              Count{block() != ks_control.block} << Finding::other_block_shift |
+              Count{warp() != ks_control.warp} << Finding::other_warp_shift |
+              block() << Finding::block_shift | warp());
   }
 }
 

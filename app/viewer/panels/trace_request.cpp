@@ -61,10 +61,10 @@ void draw_sectors(const trace::SectorBytes& sectors, ImU32 used) {
 }
 
 // A row for each lane, and a column for each bank.
-void draw_banks(const trace::Request& request, const trace::Site& site) {
-  const Row area = next_row(px(3) * trace::warp_lanes);
+void draw_banks(const trace::Request& request, const trace::Site& site, float lane_height) {
+  const Row area = next_row(lane_height * trace::warp_lanes);
   name_last_item("Lanes against banks");
-  const ImVec2 cell{std::floor(area.width() / trace::banks), px(3)};
+  const ImVec2 cell{std::floor(area.width() / trace::banks), lane_height};
   ImDrawList& list = *ImGui::GetWindowDrawList();
   for (int bank = 0; bank < trace::banks; ++bank) {
     const ImVec2 top = area.min + ImVec2(cell.x * static_cast<float>(bank), 0);
@@ -104,7 +104,7 @@ void draw_request(const Ui& ui) {
   if (is_global && request->waiting != 0)
     cost += fmt::format("; {} collide", std::popcount(request->waiting));
   draw_small_line(cost, request->cost > request->ideal ? color::warning : color::muted);
-  if (!is_global) return draw_banks(*request, site);
+  if (!is_global) return draw_banks(*request, site, px(ui.state.display.source ? 2 : 4));
   draw_sectors(bytes_used(*request, site),
                site.access == trace::Access::load ? color::read : color::written);
 }

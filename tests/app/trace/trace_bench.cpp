@@ -1,0 +1,42 @@
+// How long each GPU version takes to trace at 3840x2160, with a pixel's warps, by the wall clock.
+#include <fmt/core.h>
+
+#include "app/io/patterns.hpp"
+#include "app/pipeline/meter.hpp"
+#include "app/pipeline/step_options.hpp"
+
+int main() try {
+  using namespace kernelscope;
+  using namespace kernelscope::pipeline;
+  constexpr Size size{3840, 2160};
+  const io::Picture picture = io::generate_picture(io::Pattern::pebbles, size, 0);
+  const io::Mask mask = io::generate_mask(io::Pattern::pebbles, size, 0);
+  const OwnedStream stream = make_stream();
+  Settings base;
+  base[Operation::threshold].values.set("level", 127);
+
+  fmt::print("| version | with compiling, s | again, s | 1 block in |\n|---|---|---|---|\n");
+  for (const Operation operation : chain_order()) {
+    const Settings settings = command_settings(operation, {}, base);
+    Chain chain(stream.get());
+    Meter meter(chain);
+    meter.load(settings.reads_ids() ? AnyView(mask.view()) : AnyView(picture.view()));
+    for (const Version* version : versions(operation)) {
+      if (!version->on_gpu()) continue;
+      Trial trial{with_version(settings, *version)};
+      const auto seconds_to_trace = [&] {
+        const auto start = Clock::now();
+        meter.trace(trial, trace::Pixel{1900, 1000}, {});
+        if (!trial.trace) throw Error(trial.failure);
+        return Seconds(Clock::now() - start).count();
+      };
+      const double first = seconds_to_trace();
+      const double again = seconds_to_trace();
+      fmt::print("| {} {} | {:.2f} | {:.3f} | {} |\n", name_of(operation), version->name, first,
+                 again, trial.trace->stride());
+    }
+  }
+} catch (const std::exception& error) {
+  fmt::print(stderr, "trace_bench: {}\n", error.what());
+  return 1;
+}
