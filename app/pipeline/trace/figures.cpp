@@ -156,7 +156,7 @@ Verdict judge(const Trace& trace) {
       std::ranges::max_element(lines, {}, [](const auto& line) { return line.second; });
   if (busiest == lines.end()) return {.text = "no access is costly"};
   return {busiest->first, false,
-          fmt::format("the most PTX is executed here, {:.0f}% of it; no access is costly",
+          fmt::format("{:.0f}% of all the PTX is executed here, and no access is costly",
                       100.0 * static_cast<double>(busiest->second) / static_cast<double>(all))};
 }
 

@@ -16,8 +16,8 @@
 namespace kernelscope::trace {
 namespace {
 
-// Probes make a run about a hundred times as long, so one that takes longer than this is sampled.
-constexpr std::chrono::duration<double> longest_unsampled_run{0.003};
+// Probes make a run about fifty times as long, so one that takes longer than this is sampled.
+constexpr std::chrono::duration<double> longest_unsampled_run{0.008};
 constexpr Count fewest_sampled_blocks = 1000;
 
 class Substitute : public LaunchObserver {

@@ -20,10 +20,10 @@ ImU32 heat_color(float share, float opacity) {
                opacity);
 }
 
-float hottest(const trace::HeatMap& heat, trace::Metric metric) {
-  float most = 0;
-  for (const auto& costs : heat.costs) most = std::max(most, costs.at(static_cast<int>(metric)));
-  return most;
+std::pair<float, float> heat_range(const trace::HeatMap& heat, trace::Metric metric) {
+  const auto cost = [&](const auto& costs) { return costs.at(static_cast<int>(metric)); };
+  const auto [least, most] = std::ranges::minmax(heat.costs, {}, cost);
+  return {cost(least), cost(most)};
 }
 
 // Of the cells in that part of the map.
@@ -82,7 +82,7 @@ void draw_heat(const Ui& ui, const Placement& place) {
     return static_cast<int>(std::ceil(px(4) / (side * place.zoom)));
   };
   const Size step{merged(cell.width), merged(cell.height)};
-  const float most = std::max(hottest(heat, *metric), 1.0F);
+  const auto [least, most] = heat_range(heat, *metric);
   const Size image = ui.trace()->image;
   const auto corner = [&](int x, int y) {
     return ImFloor(place.on_screen(std::min<double>(1.0 * x * cell.width, image.width),
@@ -92,8 +92,9 @@ void draw_heat(const Ui& ui, const Placement& place) {
     for (int x = 0; x < heat.cells.count.width; x += step.width) {
       const Row seen{corner(x, y), corner(x + step.width, y + step.height)};
       if (!ImGui::IsRectVisible(seen.min, seen.max)) continue;
+      const float above = mean_heat(heat, *metric, {x, y, step}) - least;
       ImGui::GetWindowDrawList()->AddRectFilled(
-          seen.min, seen.max, heat_color(mean_heat(heat, *metric, {x, y, step}) / most, 0.65F));
+          seen.min, seen.max, heat_color(above / std::max(most - least, 1.0F), 0.7F));
     }
   }
 }
@@ -106,16 +107,15 @@ void draw_heat_scale(const Ui& ui) {
               {color::muted, type::tiny});
     return;
   }
+  const auto [least, most] = heat_range(heat, *ui.state.trace.heat);
+  ImVec2 at = row.from_left();
+  at.x += px(6) + draw_text(at, count_text(std::llround(least)), {color::muted, type::tiny});
   constexpr int shades = 24;
-  for (int shade = 0; shade < shades; ++shade) {
-    const ImVec2 left = row.from_left(px(14) + px(4) * static_cast<float>(shade));
+  for (int shade = 0; shade < shades; ++shade, at.x += px(4)) {
     ImGui::GetWindowDrawList()->AddRectFilled(
-        left - px(0, 4), left + px(4, 4), heat_color(static_cast<float>(shade) / (shades - 1), 1));
+        at - px(0, 4), at + px(4, 4), heat_color(static_cast<float>(shade) / (shades - 1), 1));
   }
-  draw_text(row.from_left(), "0", {color::muted, type::tiny});
-  draw_text(row.from_left(px(20) + px(4) * shades),
-            count_text(std::llround(hottest(heat, *ui.state.trace.heat))) + " a block",
-            {color::muted, type::tiny});
+  draw_text(at + px(6, 0), count_text(std::llround(most)) + " a block", {color::muted, type::tiny});
 }
 
 Area followed_area(const Ui& ui) {

@@ -62,7 +62,7 @@ TEST(Figures, TheSentenceNamesTheWorstLineAndItsCause) {
   // Wasteful, but too rare to matter.
   const Trace rare = small_trace(wasting(1, Cause::scattered, 5));
   EXPECT_EQ(judge(rare).sentence("other.cuh"),
-            "line 21 of mine.cu: the most PTX is executed here, 67% of it; no access is costly");
+            "line 21 of mine.cu: 67% of all the PTX is executed here, and no access is costly");
 }
 
 TEST(Figures, SamplingIsToldOf) {

@@ -41,8 +41,8 @@ void show_trace(Driver& window, const std::string& folder) {
   window.press("x");
   window.press("c");
   window.state().display.source_share = 0.3F;
-  window.state().step().block = BlockShape{8, 32};
-  window.state().trace.pixel = {1900, 1003};
+  window.state().step().block = BlockShape{4, 64};
+  window.state().trace.pixel = {1708, 1503};
   sweep(window);
   take(window, folder + "/window.png");
   window.state().step().forget_choice();
