@@ -23,16 +23,23 @@ bool has_slopes(const StoredRaster& ids) {
     const auto* row = reinterpret_cast<const Id*>(ids.row(y));
     pixels += ids.size.width;
     if (std::memcmp(row, row + 1, (width - 1) * sizeof(Id)) == 0) continue;
-    std::uint32_t row_changes = 0;
-    std::uint32_t row_slopes = 0;
-    for (std::size_t x = 1; x + 1 < width; ++x) {
-      const Id left = row[x - 1];
-      const Id right = row[x + 1];
-      row_changes += row[x] != left;
-      row_slopes += (row[x] > std::min(left, right)) & (row[x] < std::max(left, right));
+    // Counts as narrow as the ids fill whole vectors. Every mask that is read comes through here.
+    using Tally = std::make_unsigned_t<Id>;
+    constexpr std::size_t piece =
+        std::min<std::size_t>(std::numeric_limits<Tally>::max() - 15, 4096);
+    for (std::size_t begin = 1; begin + 1 < width; begin += piece) {
+      const std::size_t end = std::min(begin + piece, width - 1);
+      Tally piece_changes = 0;
+      Tally piece_slopes = 0;
+      for (std::size_t x = begin; x < end; ++x) {
+        const bool changed = row[x] != row[x - 1];
+        piece_changes += changed;
+        piece_slopes +=
+            changed & (row[x + 1] != row[x]) & ((row[x] > row[x - 1]) == (row[x + 1] > row[x]));
+      }
+      changes += piece_changes;
+      slopes += piece_slopes;
     }
-    changes += row_changes;
-    slopes += row_slopes;
   }
   return slopes >= least_slopes && 5 * slopes >= changes && 10 * slopes < 9 * pixels;
 }
