@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "app/pipeline/trace/figures.hpp"
-
 namespace kernelscope::viewer {
 namespace {
 
@@ -47,7 +45,8 @@ const live::Verdict* Ui::verdict() const {
 }
 
 const live::Trial* Ui::traced() const {
-  const live::Trial* trial = state.trace.is_open ? results.traced.get() : nullptr;
+  const live::Trial* trial =
+      state.trace.is_open && results.failure.empty() ? results.traced.get() : nullptr;
   if (trial == nullptr || &trial->version() != &state.version() || !state.image) return nullptr;
   return !trial->trace || trial->trace->image == state.image->size() ? trial : nullptr;
 }
@@ -56,13 +55,13 @@ const trace::Trace* Ui::trace() const {
   return traced() != nullptr ? traced()->trace.get() : nullptr;
 }
 
-std::optional<double> Ui::ptx_a_pixel(const Version& version) const {
-  if (&version == &state.version() && trace() != nullptr) return trace::ptx_a_pixel(*trace());
-  if (survey() == nullptr) return {};
+const trace::Trace* Ui::trace_of(const Version& version) const {
+  if (&version == &state.version()) return trace();
+  if (!state.trace.is_open || survey() == nullptr) return nullptr;
   for (const live::Trial& rung : survey()->traces) {
-    if (&rung.version() == &version && rung.trace) return trace::ptx_a_pixel(*rung.trace);
+    if (&rung.version() == &version) return rung.trace.get();
   }
-  return {};
+  return nullptr;
 }
 
 std::optional<double> Ui::floor_us() const {

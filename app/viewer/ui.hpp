@@ -37,7 +37,7 @@ struct Ui {
   [[nodiscard]] const live::Trial* traced() const;
   [[nodiscard]] const trace::Trace* trace() const;
   // Of any rung of the chosen step, once it has been traced.
-  [[nodiscard]] std::optional<double> ptx_a_pixel(const Version& version) const;
+  [[nodiscard]] const trace::Trace* trace_of(const Version& version) const;
 
   [[nodiscard]] std::optional<double> floor_us() const;
 

@@ -8,6 +8,7 @@
 #include <array>
 #include <cmath>
 
+#include "app/pipeline/trace/figures.hpp"
 #include "app/viewer/actions.hpp"
 
 namespace kernelscope::viewer {
@@ -102,6 +103,14 @@ RowLayout lay_out_rows(const std::vector<Bar>& bars) {
   return layout;
 }
 
+// A sampled one is an estimate.
+std::string ptx_text(const trace::Trace& trace) {
+  const double count = ptx_a_pixel(trace);
+  const std::string sign = trace.stride() > 1 ? "~" : "";
+  if (count >= 9999.5) return sign + count_text(std::llround(count / 1000)) + " k";
+  return sign + (count < 9.95 ? fmt::format("{:.1f}", count) : count_text(std::llround(count)));
+}
+
 void draw_rung(const Ui& ui, const Bar& bar, std::size_t index, const RowLayout& layout,
                std::optional<double> unit_us) {
   const Row row{last_item().min, {last_item().max.x, last_item().min.y + layout.line_height}};
@@ -124,9 +133,8 @@ void draw_rung(const Ui& ui, const Bar& bar, std::size_t index, const RowLayout&
                 {color::muted, type::small, Align::right});
     }
   }
-  if (const auto ptx = ui.state.trace.is_open ? ui.ptx_a_pixel(*bar.version) : std::nullopt) {
-    draw_text(row.from_left(layout.speed_up),
-              *ptx < 9.95 ? fmt::format("{:.1f}", *ptx) : count_text(std::llround(*ptx)),
+  if (const trace::Trace* trace = ui.trace_of(*bar.version)) {
+    draw_text(row.from_left(layout.speed_up), ptx_text(*trace),
               {color::accent, type::small, Align::right});
   }
   draw_mark(bar.rung, row.from_right(px(12)));

@@ -23,7 +23,7 @@ bool assembles(const Probed& probed, int architecture) {
   const io::TemporaryFolder folder;
   return io::Process({KERNELSCOPE_PTXAS,
                       {"ptxas", "-O0", "-arch=sm_" + std::to_string(architecture),
-                       io::write_file(folder / "probed.ptx", probed.ptx.c_str())},
+                       io::write_file(folder / "probed.ptx", probed.ptx)},
                       {},
                       folder.path()})
              .wait() == 0;

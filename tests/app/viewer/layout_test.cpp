@@ -276,10 +276,12 @@ TEST_F(Layout, ATraceFitsBesideTheImageAndInTheSourcesMargin) {
       panels.save(fmt::format("trace-{}-{}", source, request));
     }
   }
+  EXPECT_THAT(
+      texts,
+      Contains("Line 17: each request touches 8 sectors where 1 would do, because the warp lies in "
+               "several rows"));
   for (const char* words :
-       {"Line 17: each request touches 8 sectors where 1 would do, because the warp lies in "
-        "several rows",
-        "Warp 4 of block (50, 1) wrote pixel (200, 100)",
+       {"Warp 4 of block (50, 1) wrote pixel (200, 100)",
         "It touches 8 sectors, and uses 12% of their bytes", "Line 17: input load, 32 lanes of 1 B",
         "2 wavefronts, where 1 would do", "1,070 a block", "3.0", "2.0", "100%", "7.58 k", "8 / 1",
         "2 / 1"}) {

@@ -162,6 +162,7 @@ Build Nvrtc::compile(int architecture, const std::string& name, const std::strin
   build.symbol = lowered(kernel_name);
   build.declarations = lowered(declarations_name);
   build.ptx = fetch(program, NVRTC(nvrtcGetPTXSize), NVRTC(nvrtcGetPTX));
+  build.ptx.pop_back();  // its terminating zero
   if (native) build.cubin = fetch(program, NVRTC(nvrtcGetCUBINSize), NVRTC(nvrtcGetCUBIN));
   return build;
 }
