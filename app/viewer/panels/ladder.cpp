@@ -99,7 +99,8 @@ RowLayout lay_out_rows(const std::vector<Bar>& bars) {
   }
   const float room = ImGui::GetWindowHeight() - px(510);
   layout.has_sentence = layout.height() * static_cast<float>(bars.size()) < room;
-  if (room < px(280)) layout.line_height = px(21);
+  // A long ladder in a low window must leave room for the tabs.
+  if (room < px(280)) layout.line_height = px(bars.size() > 8 ? 18 : 21);
   return layout;
 }
 

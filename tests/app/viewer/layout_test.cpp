@@ -201,7 +201,9 @@ TEST_F(Layout, OnASmallImageWhereEveryRungLosesAllFitsAndNoRowMoves) {
   for (const Size size : {Size{1280, 720}, {1680, 900}}) {
     Panels panels(size);
     for (const Operation operation : operations()) {
-      viewer::State state = state_for(operation, "threshold");
+      const bool is_gradient = operation == Operation::sobel || operation == Operation::canny;
+      viewer::State state = state_for(operation, is_gradient ? "edges" : "threshold");
+      ASSERT_EQ(state.operation(), operation);
       live::Results results = made_up_results(state);
       const float before = panels.draw(state, results).controls.at("tuned").bottom;
       live::Survey survey = *results.survey;
@@ -213,12 +215,17 @@ TEST_F(Layout, OnASmallImageWhereEveryRungLosesAllFitsAndNoRowMoves) {
           ->measured->timing.median_us = 10;
       survey.ladder[2].measured->timing.median_us = 20;
       results.survey = std::make_shared<const live::Survey>(survey);
-      for (int tab = 0; tab < 4; ++tab) {
+      // The block shapes of naive take the most room.
+      for (const auto& [version, tab] :
+           {std::pair{"tuned", 0}, {"tuned", 1}, {"tuned", 2}, {"tuned", 3}, {"naive", 1}}) {
+        choose_version(state, find_version(operation, version));
         state.tab = static_cast<viewer::Tab>(tab);
+        const std::string name =
+            fmt::format("small-{}-{}-{}-{}", size.width, name_of(operation), version, tab);
         const viewer::Transcript& drawn = panels.draw(state, results);
-        EXPECT_THAT(drawn.clipped, IsEmpty())
-            << size.width << ' ' << name_of(operation) << ' ' << tab;
-        EXPECT_EQ(drawn.controls.at("tuned").bottom, before) << name_of(operation);
+        EXPECT_THAT(drawn.clipped, IsEmpty()) << name;
+        EXPECT_EQ(drawn.controls.at("tuned").bottom, before) << name;
+        panels.save(name);
       }
     }
   }
