@@ -114,7 +114,7 @@ void Job::find_inputs(const std::vector<pipeline::OutputPlace>& outputs) {
   io::PassedOver passed_over;
   inputs = io::find_inputs(paths, options_.recursive, passed_over);
   const io::Content content = plan.settings.reads_ids() ? io::Content::mask : io::Content::picture;
-  for (io::Input& input : inputs) io::find_frames(input, content, plan.read);
+  io::find_frames(inputs, content, plan.read, plan.jobs > 0 ? plan.jobs : pipeline::usable_cores());
   for (const pipeline::OutputPlace& place : outputs) {
     const auto is_output = [&](const std::string& path) {
       return pipeline::is_same_path(path, place.path);

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <atomic>
 #include <filesystem>
 #include <map>
 
@@ -12,6 +13,7 @@
 #include "app/io/folder.hpp"
 #include "app/io/pipe.hpp"
 #include "app/io/text.hpp"
+#include "app/io/threads.hpp"
 
 namespace kernelscope::io {
 namespace {
@@ -145,6 +147,19 @@ void find_frames(Input& input, Content content, const ReadOptions& options,
   });
 } catch (const FileError& error) {
   input.error = error.what();
+}
+
+void find_frames(std::span<Input> inputs, Content content, const ReadOptions& options,
+                 int threads) {
+  // Opening fewer takes less time than starting a thread.
+  constexpr std::size_t files_a_thread = 64;
+  std::atomic<std::size_t> next = 0;
+  run_on_threads(affordable_threads(static_cast<int>(
+                     std::min<std::size_t>(threads, inputs.size() / files_a_thread))),
+                 [&](int /*thread*/, bool /*are_scarce*/) {
+                   for (std::size_t i = next++; i < inputs.size(); i = next++)
+                     find_frames(inputs[i], content, options);
+                 });
 }
 
 std::vector<std::string> read_path_list(const std::string& path) {

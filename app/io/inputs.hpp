@@ -51,6 +51,9 @@ std::vector<Input> find_inputs(std::span<const std::string> paths, bool recursiv
 void find_frames(Input& input, Content content, const ReadOptions& options,
                  const std::stop_token& stop = {});
 
+// The same for each, on up to that many threads.
+void find_frames(std::span<Input> inputs, Content content, const ReadOptions& options, int threads);
+
 // The paths in a text file, one a line or each ended by a zero byte; "-" is standard input. Throws
 // a FileError.
 std::vector<std::string> read_path_list(const std::string& path);
