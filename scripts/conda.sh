@@ -39,8 +39,11 @@ need_environment() {
   need_conda
   say "installing from conda-forge into $prefix: $*"
   rm -rf "$prefix"
-  "$conda" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" ||
-    fail "$conda could not install them"
+  # Under --quiet, micromamba does not even say why it fails.
+  if ! "$conda" create --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" &> "$prefix.log"; then
+    tail -n 20 "$prefix.log" >&2
+    fail "$conda could not install them; all that it said is in $prefix.log"
+  fi
   keep_licences "$prefix"
   echo "$prefix $*" > "$prefix/installed"
 }
