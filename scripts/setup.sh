@@ -32,6 +32,6 @@ need_program_dependencies() {
 
 need_test_dependencies() {
   need_system_packages xvfb xauth xdotool libgl1-mesa-dri libglx-mesa0 libegl-mesa0 \
-    libopencv-imgproc-dev ffmpeg python3-opencv python3-pil python3-tifffile
+    libopencv-imgproc-dev ffmpeg python3-opencv python3-pil python3-skimage python3-tifffile
   need_environment_file test environment-test.yml
 }

@@ -2,7 +2,7 @@
 // The canvas's first row is its top.
 
 // As in app/viewer/graphics/scene.hpp.
-const int picture = 0, peaks = 1, cells = 2, marks = 3, ids = 4, black = 5;
+const int picture = 0, peaks = 1, cells = 2, marks = 3, ids = 4, black = 5, plain_ids = 6;
 
 uniform usampler2D pixels;
 uniform int pixel_bytes;  // a pixel of 3 bytes is three texels
@@ -61,7 +61,7 @@ bool is_object(uint id) {
 
 // How much a value deserves to be seen.
 uint weight(uint value) {
-  if (look == ids) return is_object(value) ? 1u : 0u;
+  if (look == ids || look == plain_ids) return is_object(value) ? 1u : 0u;
   return cell_weight(value);
 }
 
@@ -111,8 +111,8 @@ void main() {
   uint value = weightiest(centre);
   if (look == peaks) {
     color = vec4(vec3(value) / 255.0 * tint.rgb, 1.0);
-  } else if (look == marks) {
-    if (value == 0u) discard;
+  } else if (look == marks || look == plain_ids) {
+    if (look == marks ? value == 0u : !is_object(value)) discard;
     color = tint;
   } else {
     color = look == ids ? id_look(value) : cell_color(value);

@@ -1,4 +1,4 @@
-// kernelscope boxes: a box for each id of a mask, or for each component of a picture.
+// kernelscope boxes and measure: a row for each id of a mask, or for each component of a picture.
 #include "app/cli/boxes_job.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/values.hpp"
@@ -17,32 +17,39 @@ std::pair<std::int64_t, std::int64_t> parse_id_range(std::string_view text) {
   return {first, parse_integer(io::trim(text.substr(dash + 1)), first, UINT32_MAX)};
 }
 
-void add_output_options(Command& command, BoxesOptions& options) {
-  command.option("-o,--output", "OUT", "A file, or for yolo a folder [standard output]",
-                 options.output);
-  command.option("--format", "table|csv|json|coco|yolo", "[by OUT's extension, or table]",
-                 [&options](const auto& text) {
-                   options.format = parse_choice<BoxFormat>(text, {{"table", BoxFormat::table},
-                                                                   {"csv", BoxFormat::csv},
-                                                                   {"json", BoxFormat::json},
-                                                                   {"coco", BoxFormat::coco},
-                                                                   {"yolo", BoxFormat::yolo}});
+void add_output_options(Command& command, BoxesOptions& options, bool for_training) {
+  command.option(
+      "-o,--output", "OUT",
+      for_training ? "A file, or for yolo a folder [standard output]" : "A file [standard output]",
+      options.output);
+  command.option("--format", for_training ? "table|csv|json|coco|yolo" : "table|csv|json",
+                 "[by OUT's extension, or table]", [&options, for_training](const auto& text) {
+                   using enum BoxFormat;
+                   options.format =
+                       for_training ? parse_choice<BoxFormat>(text, {{"table", table},
+                                                                     {"csv", csv},
+                                                                     {"json", json},
+                                                                     {"coco", coco},
+                                                                     {"yolo", yolo}})
+                                    : parse_choice<BoxFormat>(
+                                          text, {{"table", table}, {"csv", csv}, {"json", json}});
                  });
   command.option("--overlay", "FILE", "Draw the boxes too; for several frames, a folder",
                  options.overlay);
 }
 
-void add_dataset_options(Command& command, BoxesOptions& options) {
+void add_dataset_options(Command& command, BoxesOptions& options, bool for_training) {
   command.section("DATASETS");
-  command.option("--ignore", "ID,...", "Ids that get no box, such as 255 or 0-999",
+  command.option("--ignore", "ID,...", "Ids that get no row, such as 255 or 0-999",
                  [&options](const auto& text) {
                    for (const std::string& part : split_list(text))
                      options.ignored.push_back(parse_id_range(part));
                  });
-  command.option(
-      "--min-area", "N", "Leave out boxes of fewer pixels",
-      [&options](const auto& text) { options.min_area = parse_integer(text, 0, UINT32_MAX); });
-  command.flag("--split", "A box on each connected region of an id", options.split);
+  if (!for_training) {
+    return command.option("--photos", "FOLDER",
+                          "Each mask's photo, for min, max and mean; for one mask, also a file",
+                          options.photos);
+  }
   command.option("--classes", "FILE",
                  "For coco and yolo: names, IDS,CLASS,NAME, a table, YAML or a labelmap",
                  options.classes);
@@ -62,17 +69,19 @@ void add_dataset_options(Command& command, BoxesOptions& options) {
 
 }  // namespace
 
-void add_boxes(Program& program) {
+void add_table_command(Program& program, Operation operation) {
   const auto options = std::make_shared<BoxesOptions>();
-  Command command = program.add(usage_of(Operation::boxes), [options] {
+  options->job.operation = operation;
+  const bool for_training = !describe(operation).has_sums;
+  Command command = program.add(usage_of(operation), [options] {
     if (!options->photos.empty() && !options->photo_extension.empty()) {
       throw ArgumentError("--photos finds each photo's extension; leave out --photo-ext");
     }
     return BoxesJob(*options).run();
   });
-  add_output_options(command, *options);
+  add_output_options(command, *options, for_training);
   options->job.add_to(command);
-  add_dataset_options(command, *options);
+  add_dataset_options(command, *options, for_training);
 }
 
 }  // namespace kernelscope::cli

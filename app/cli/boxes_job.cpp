@@ -10,7 +10,7 @@
 #include "app/io/run_lengths.hpp"
 #include "app/io/text.hpp"
 #include "app/io/write.hpp"
-#include "app/pipeline/batch/regions.hpp"
+#include "app/pipeline/intensity.hpp"
 
 namespace kernelscope::cli {
 namespace {
@@ -51,11 +51,24 @@ bool means_nothing(const std::string& class_name) {
       words, [&](std::string_view word) { return name.find(word) != std::string::npos; });
 }
 
+std::uint32_t count_regions(const AnyView& mask, const pipeline::Settings& settings) {
+  Label label(mask.size, {.version = "cpu"});
+  AnyImage labels;
+  label.from_ids(
+      mask.ids<Memory::host>(),
+      labels.reshape(AnyView(mask.size, Sample::u32)).view<std::uint32_t, Memory::host>(),
+      {background_of(settings),
+       static_cast<int>(settings[Operation::label].values["connectivity"])});
+  return label.download().count;
+}
+
 }  // namespace
 
 BoxesJob::BoxesJob(const BoxesOptions& options)
-    : Job(options.job, options.split, places_of(options)),
+    : Job(options.job, places_of(options)),
       options_(options),
+      table_(options.job.chain.table()),
+      measures_(describe(options.job.operation).has_sums),
       format_(format_of(options)),
       dataset_(options, format_, plan.settings.reads_ids(), inputs, sources) {
   if (is_for_training(format_) && dataset_.classes().goes_by_color() &&
@@ -127,21 +140,41 @@ void BoxesJob::open_outputs() {
     sources.check(output);
   }
   document_.emplace(output);
-  writer_ = io::make_box_writer(format_, *document_, dataset_.classes());
+  const bool has_intensity = !plan.settings.reads_ids() || !options_.photos.empty();
+  writer_ = io::make_box_writer(
+      format_, *document_, dataset_.classes(),
+      measures_ ? io::measure_columns(has_intensity, table_.pixel_size) : io::MeasureColumns{});
+}
+
+io::Picture BoxesJob::read_photo(const FrameResult& result, std::string_view lost) const {
+  const std::string& path = dataset_.photo_path(result.frame.input);
+  // The channel and the planes are the masks'.
+  io::Picture photo = io::read_picture(
+      path,
+      {.range = plan.read.range, .max_pixels = plan.read.max_pixels, .keeps_depth = measures_});
+  if (photo.size == result.size) return photo;
+  throw io::FileError(path, fmt::format("the photo is {} and its mask {}, so there is no {}",
+                                        to_text(photo.size), to_text(result.size), lost));
+}
+
+AnyImage BoxesJob::intensity_for(FrameResult& result) const {
+  if (!measures_ || dataset_.photo_path(result.frame.input).empty()) return AnyImage();
+  const io::Picture photo = read_photo(result, "intensity to measure");
+  // Stored values are measured as they are, however they would be shown.
+  if (photo.stored.size() == 0) {
+    for (const std::string& notice : photo.notices)
+      result.notices.push_back("in its photo, " + notice);
+  }
+  return pipeline::intensity_of(photo);
 }
 
 // The mask in colour, over its photo if it has one.
 io::Picture BoxesJob::backdrop(const FrameResult& result, const AnyView& ids) const {
-  const std::string& photo = dataset_.photo_path(result.frame.input);
-  // The channel and the planes are the masks'.
-  const io::ReadOptions reading = {.range = plan.read.range, .max_pixels = plan.read.max_pixels};
-  io::Picture canvas = photo.empty() ? io::make_canvas(result.size)
-                                     : io::make_canvas(io::read_picture(photo, reading).view());
-  if (canvas.size != result.size) {
-    throw io::FileError(photo,
-                        fmt::format("the photo is {} and its mask {}, so there is no overlay",
-                                    to_text(canvas.size), to_text(result.size)));
-  }
+  io::Picture canvas =
+      dataset_.photo_path(result.frame.input).empty()
+          ? io::make_canvas(ids.size)
+          : io::make_canvas(
+                cropped(read_photo(result, "overlay").view(), plan.crop).picture<Memory::host>());
   io::draw_mask(canvas, ids.ids<Memory::host>(),
                 {.opacity = 0.5F, .background = pipeline::background_of(plan.settings)});
   return canvas;
@@ -154,33 +187,33 @@ void BoxesJob::draw_overlay(const FrameResult& result, const FramePixels& pixels
                            : io::make_canvas(pixels.input.picture<Memory::host>());
   if (!pixels.output.empty())
     io::draw_edges(canvas, pixels.output.view<std::uint8_t, Memory::host>());
-  io::draw_boxes(canvas, result.boxes);
+  std::vector<Box> boxes = result.objects.boxes;
+  const auto [left, top, size] = plan.crop.value_or(pipeline::Area{});
+  for (Box& box : boxes) box = pipeline::moved(box, -left, -top);
+  io::draw_boxes(canvas, boxes);
   io::write_picture(overlays_->path_of(result.frame), canvas.view());
 }
 
 void BoxesJob::choose_boxes(FrameResult& result, const AnyView& ids) const {
-  std::vector<Box> chosen;
-  std::vector<std::uint32_t> values;  // that each has in `ids`
-  for (std::uint32_t i = 0; i < result.boxes.size(); ++i) {
-    const Box& box = result.boxes[i];
-    const auto covers = [&](const auto& range) {
-      return box.id >= range.first && box.id <= range.second;
-    };
-    if (box.area < options_.min_area || std::ranges::any_of(options_.ignored, covers)) continue;
-    chosen.push_back(box);
-    values.push_back(plan.split ? i + 1 : box.id);
-  }
-  result.boxes = std::move(chosen);
-  if (options_.run_lengths) result.run_lengths = io::run_lengths(ids.ids<Memory::host>(), values);
+  result.objects.keep_if([&](const Box& box) {
+    return table_.keeps(box) && std::ranges::none_of(options_.ignored, [&](const auto& range) {
+             return box.id >= range.first && box.id <= range.second;
+           });
+  });
+  if (!options_.run_lengths) return;
+  const auto [left, top, size] = plan.crop.value_or(pipeline::Area{});
+  result.run_lengths =
+      io::run_lengths(ids.ids<Memory::host>(), result.objects.pixel_ids, {result.size, left, top});
 }
 
 // A black and white mask has one id, which is neither an object nor a class.
 void BoxesJob::advise_on_white(FrameResult& result, const AnyView& mask) const {
+  const std::vector<Box>& boxes = result.objects.boxes;
   const auto is_white = [](const Box& box) { return box.id == 0xFF || box.id == 0xFFFF; };
   if (!plan.settings.reads_ids() || result.coding.kind != io::IdCoding::Kind::number ||
-      result.boxes.empty() || !std::ranges::all_of(result.boxes, is_white))
+      boxes.empty() || !std::ranges::all_of(boxes, is_white))
     return;
-  if (!plan.split && pipeline::region_boxes(mask.ids<Memory::host>(), plan.settings).size() > 1) {
+  if (!splits(plan.settings) && count_regions(mask, plan.settings) > 1) {
     result.notices.emplace_back(
         "it is black and white, so all its objects share one box; --split gives each its own");
   }
@@ -188,7 +221,7 @@ void BoxesJob::advise_on_white(FrameResult& result, const AnyView& mask) const {
     result.notices.push_back(
         fmt::format("it is black and white, so its class is {}; --classes with a file of one name "
                     "makes that 0, and --classes-from-folders takes its folder's",
-                    result.boxes.front().id));
+                    boxes.front().id));
   }
 }
 
@@ -201,9 +234,10 @@ bool BoxesJob::is_done(const io::Frame& frame) const {
 void BoxesJob::encode(FrameResult& result, const FramePixels& pixels) {
   choose_boxes(result, pixels.ids);
   advise_on_white(result, pixels.input);
-  // An overlay of the wrong size is an error of its own.
-  if (const auto notice =
-          overlays_ ? std::nullopt : dataset_.check_photo(result.frame.input, result.size)) {
+  // An overlay or an intensity of the wrong size is an error of its own.
+  if (const auto notice = overlays_ || measures_
+                              ? std::nullopt
+                              : dataset_.check_photo(result.frame.input, result.size)) {
     result.notices.push_back(*notice);
   }
   try {
@@ -216,14 +250,15 @@ void BoxesJob::encode(FrameResult& result, const FramePixels& pixels) {
 }
 
 void BoxesJob::record(const FrameResult& result) {
-  if (const auto notice =
-          agreement_.check(inputs.at(result.frame.input).path, result.coding, result.boxes)) {
+  if (const auto notice = agreement_.check(inputs.at(result.frame.input).path, result.coding,
+                                           result.objects.boxes)) {
     notify(*notice);
   }
   if (yolo_files_) return yolo_files_->record(result);
   const bool is_printed = options_.output == "-";
   if (is_printed) progress->make_way_for_results();
   writer_->add(dataset_.boxes_of(result));
+  objects_ += result.objects.boxes.size();
   if (is_printed && document_) document_->flush();
 }
 
@@ -236,6 +271,7 @@ void BoxesJob::finish(bool had_failures) {
   writer_->finish();
   const std::string previous = had_failures ? document_->keep_previous() : "";
   document_->commit();
+  if (measures_ && !options_.job.quiet) print_detail(counted(objects_, "object") + '\n');
   if (!previous.empty()) {
     notify(fmt::format("{} lacks what failed; the file that it replaced is now {}", options_.output,
                        previous));

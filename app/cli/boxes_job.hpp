@@ -21,14 +21,20 @@ class BoxesJob : public Job {
   void choose_boxes(pipeline::FrameResult& result, const AnyView& ids) const;
   void advise_on_white(pipeline::FrameResult& result, const AnyView& mask) const;
   void draw_overlay(const pipeline::FrameResult& result, const pipeline::FramePixels& pixels) const;
+  [[nodiscard]] io::Picture read_photo(const pipeline::FrameResult& result,
+                                       std::string_view lost) const;
   [[nodiscard]] io::Picture backdrop(const pipeline::FrameResult& result, const AnyView& ids) const;
 
   [[nodiscard]] bool is_done(const io::Frame& frame) const override;
+  [[nodiscard]] AnyImage intensity_for(pipeline::FrameResult& result) const override;
   void encode(pipeline::FrameResult& result, const pipeline::FramePixels& pixels) override;
   void record(const pipeline::FrameResult& result) override;
   void finish(bool had_failures) override;
 
   const BoxesOptions& options_;
+  pipeline::TableOptions table_;
+  bool measures_;
+  std::size_t objects_ = 0;
   io::BoxFormat format_;
   Dataset dataset_;
   io::MaskAgreement agreement_;

@@ -1,4 +1,4 @@
-// What a call of `boxes` asks for.
+// What a call of `boxes` or `measure` asks for.
 #pragma once
 
 #include <cstdint>
@@ -13,13 +13,11 @@
 namespace kernelscope::cli {
 
 struct BoxesOptions {
-  JobOptions job{.operation = Operation::boxes};
+  JobOptions job;
   std::string output = "-";
   std::optional<io::BoxFormat> format;
   std::string overlay;
   std::vector<std::pair<std::int64_t, std::int64_t>> ignored;  // first and last ids
-  std::uint32_t min_area = 0;
-  bool split = false;
   bool run_lengths = false;
   std::string classes;
   bool classes_from_folders = false;

@@ -9,7 +9,8 @@ namespace kernelscope::cli {
 void add_view(Program& program);
 // In image_command.cpp: that of any operation whose output is an image.
 void add_image_command(Program& program, Operation operation);
-void add_boxes(Program& program);
+// In boxes.cpp: that of any whose output is a table.
+void add_table_command(Program& program, Operation operation);
 void add_generate(Program& program);
 void add_list(Program& program);
 void add_verify(Program& program);

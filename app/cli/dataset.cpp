@@ -105,6 +105,13 @@ void Dataset::take_classes_from_folders() {
 }
 
 void Dataset::pair_photos(pipeline::ProtectedFiles& sources) {
+  std::error_code missing;
+  if (inputs_.size() == 1 && inputs_.front().kind == io::InputKind::image &&
+      fs::is_regular_file(options_.photos, missing)) {
+    images_.front().relative = io::name_of(options_.photos);
+    images_.front().path = photo_paths_.front() = options_.photos;
+    return sources.add(options_.photos);
+  }
   const std::vector<io::Pairing> pairs = io::pair_photos(options_.photos, inputs_);
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     if (images_[i].error.empty()) images_[i].error = pairs[i].error;
@@ -165,7 +172,9 @@ io::FrameBoxes Dataset::boxes_of(const pipeline::FrameResult& result) const {
   return {.file = format_ == BoxFormat::coco ? coco_name(frame) : inputs_.at(frame.input).path,
           .frame = frame.index,
           .size = result.size,
-          .boxes = result.boxes,
+          .boxes = result.objects.boxes,
+          .measures = result.objects.measures,
+          .has_intensity = result.objects.has_intensity,
           .coding = result.coding.kind,
           .class_of_all = folder_classes_.at(frame.input),
           .run_lengths = result.run_lengths,

@@ -20,8 +20,7 @@ struct ImageOptions {
 class ImageJob : public Job {
  public:
   explicit ImageJob(const ImageOptions& options)
-      : Job(options.job, false,
-            {{options.output, image_extension(options.output, options.format)}}),
+      : Job(options.job, {{options.output, image_extension(options.output, options.format)}}),
         files_(image_files(options.output, options.format)) {
     plan.wanted_pixels = options.job.operation;
   }
@@ -56,15 +55,26 @@ class ImageJob : public Job {
   FrameFiles files_;
 };
 
-// A choice that switches its step on has no default worth running unasked.
+// A choice that switches its step on has no default worth running unasked. A step that only its
+// options enable runs without one, and changes nothing.
 void require_choice(const JobOptions& job) {
+  const pipeline::StepOptions steps = job.chain.steps();
+  std::vector<std::string_view> enabling;
+  bool is_enabled = false;
   for (const Parameter& parameter : describe(job.operation).parameters) {
+    const bool is_given = steps.value_of(parameter).has_value();
     if (parameter.role == Parameter::Role::switches && parameter.type == Parameter::Type::choice &&
-        !job.steps.given().value_of(parameter)) {
+        !is_given) {
       throw ArgumentError(
           fmt::format("{} is missing; it must be {}", parameter.option, parameter.allowed()));
     }
+    if (parameter.role != Parameter::Role::enables) continue;
+    enabling.push_back(parameter.option);
+    is_enabled |= is_given;
   }
+  if (enabling.empty() || is_enabled) return;
+  print_notice(fmt::format("{} changes nothing without one of {}", name_of(job.operation),
+                           fmt::join(enabling, ", ")));
 }
 
 }  // namespace

@@ -35,9 +35,11 @@ Usage usage_of(Operation operation) {
 void JobOptions::add_to(Command& command) {
   command.arguments("INPUT", "Images, videos, or folders of them", paths);
   command.flag("-q,--quiet", "Print no launch configuration, timings or progress", quiet);
-  steps.add_to(command, {&operation, 1});
+  chain.add_to(command, {&operation, 1});
+  if (describe(operation).output == Kind::table)
+    chain.add_table_options(command, describe(operation).has_sums);
   version.add_to(command, "A version from `kernelscope list` [tuned, or cpu with no GPU]");
-  add_read_options(command, read, describe(operation).inputs.front() == Kind::ids);
+  add_read_options(command, read, pipeline::takes_ids(operation));
   command.flag("-r,--recursive", "Read subfolders too, and mirror them in the output", recursive);
   command.option("--list", "FILE", "Read more inputs from a file, one a line; - is standard input",
                  list);
@@ -47,19 +49,21 @@ void JobOptions::add_to(Command& command) {
                  [this](const auto& text) { jobs = parse_int(text, 1, 1024); });
 }
 
-Job::Job(const JobOptions& options, bool split, const std::vector<pipeline::OutputPlace>& outputs)
+Job::Job(const JobOptions& options, const std::vector<pipeline::OutputPlace>& outputs)
     : options_(options) {
   if (options.paths.empty() && options.list.empty()) {
     throw ArgumentError("there is no input; name a file or a folder, or add --list FILE");
   }
-  plan = {.settings = pipeline::command_settings(options.operation, options.steps.given()),
-          .read = options.read,
+  const pipeline::StepOptions steps = options.chain.steps();
+  plan = {.settings = pipeline::command_settings(options.operation, steps),
+          .read = options.chain.reading(options.read),
+          .crop = options.chain.crop(),
           .reports_launches = !options.quiet,
           .jobs = options.jobs};
-  // Labels are connected regions already.
-  plan.split = split && plan.settings.reads_ids();
-  options.steps.tell_of_unused(plan.settings, plan.split);
-  cuts_at_zero_unasked_ = cuts_at_zero_unasked(plan.settings, options.steps.given());
+  plan.read.keeps_depth = describe(options.operation).inputs.back() == Kind::intensity;
+  options.chain.tell_of_unused(plan.settings);
+  cuts_at_zero_unasked_ = cuts_at_zero_unasked(plan.settings, steps);
+  sources.add(options.chain.preset_path());
   choose_version();
   if (gpu_ && plan.stand_in != CpuStandIn::until_gpu_is_ready) gpu_->start();
   find_inputs(outputs);
@@ -80,11 +84,7 @@ void Job::choose_version() {
   if (wanted.kernel.empty() && !wanted.device) {
     plan.stand_in = wanted.block ? CpuStandIn::without_gpu : CpuStandIn::until_gpu_is_ready;
   }
-  if (plan.split) {
-    if (plan.stand_in != CpuStandIn::until_gpu_is_ready) {
-      print_notice("--split runs on the CPU, whatever the version");
-    }
-  } else if (version.on_gpu()) {
+  if (version.on_gpu()) {
     plan.gpu = &gpu_.emplace(wanted.device);
     if (!pipeline::has_gpu_driver()) static_cast<void>(gpu_->problem());
   }

@@ -5,12 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "app/cli/chain_flags.hpp"
 #include "app/cli/notices.hpp"
 #include "app/cli/options.hpp"
 #include "app/cli/outputs.hpp"
 #include "app/cli/progress.hpp"
 #include "app/cli/report.hpp"
-#include "app/cli/step_flags.hpp"
 #include "app/pipeline/batch/batch.hpp"
 
 namespace kernelscope::cli {
@@ -25,7 +25,7 @@ struct JobOptions {
   bool quiet = false;
   bool skip_existing = false;
   int jobs = 0;
-  StepFlags steps = {};
+  ChainFlags chain = {};
   VersionOptions version = {};
   io::ReadOptions read = {};
 
@@ -41,7 +41,7 @@ class Job : public pipeline::FrameSink {
 
  protected:
   // Checks the call, finds the inputs, and sets CUDA starting if it is sure to be needed.
-  Job(const JobOptions& options, bool split, const std::vector<pipeline::OutputPlace>& outputs);
+  Job(const JobOptions& options, const std::vector<pipeline::OutputPlace>& outputs);
 
   // In order, for each good frame. An ArgumentError fails that frame alone.
   virtual void record(const pipeline::FrameResult& /*result*/) {}

@@ -163,7 +163,7 @@ int Lineup::for_each_subject(const Visit& visit) {
     options_.subjects.for_each(operation, [&](const Subject& subject) {
       pipeline::Chain chain(stream_.get(), runner_ ? &*runner_ : nullptr);
       pipeline::Meter meter(chain);
-      meter.load(subject.input);
+      meter.load(subject.input, subject.intensity);
       std::vector<Trial> trials = ladder_of(subject.settings);
       if (!trials.empty()) visit(subject, trials, meter);
       // A shape that does not fit is a failure only where the kernel ran at no other.
@@ -187,7 +187,7 @@ Row identify(const Subject& subject, const Trial& trial) {
           {"width", subject.input.size.width},
           {"height", subject.input.size.height}};
   if (version.on_gpu()) row.emplace("block", to_text(trial.block()));
-  if (describe(version.operation).inputs.front() == Kind::ids) {
+  if (trial.settings.reads_ids() || describe(version.operation).inputs.front() == Kind::ids) {
     row.emplace("id_bits", trial.settings.reads_ids() ? 8 * subject.input.pixel_bytes() : 32);
   }
   return row;

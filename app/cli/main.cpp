@@ -36,7 +36,8 @@ int main(int argc, char** argv) {
     Program program;
     add_view(program);
     for (const Operation operation : pipeline::chain_order()) {
-      operation == Operation::boxes ? add_boxes(program) : add_image_command(program, operation);
+      describe(operation).output == Kind::table ? add_table_command(program, operation)
+                                                : add_image_command(program, operation);
     }
     for (const auto add : {add_generate, add_list, add_verify, add_bench, add_sweep, add_trace,
                            add_new_kernel, add_info}) {

@@ -32,7 +32,6 @@ std::string describe_versions(const BatchPlan& plan, const BatchReport& report) 
   const Version& version = version_of(plan.settings);
   const std::string_view operation = name_of(version.operation);
   if (report.effort.gpu_frames == 0) {
-    if (plan.split) return "boxes of connected regions, on the CPU\n";
     return fmt::format("{} {}, on the CPU\n", operation,
                        plan.gpu != nullptr ? "cpu" : version.name);
   }

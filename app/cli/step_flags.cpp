@@ -65,7 +65,7 @@ std::string default_text(Operation operation, const Parameter& parameter) {
 // What --from can name for that operation.
 std::vector<std::string_view> sources_of(Operation operation) {
   std::vector<std::string_view> sources;
-  if (describe(operation).inputs.front() == Kind::ids) sources.push_back(pipeline::ids_source);
+  if (pipeline::takes_ids(operation)) sources.push_back(pipeline::ids_source);
   for (const Operation other : chain_order()) {
     const std::string_view source = describe(other).source;
     if (!source.empty() && can_precede(other, operation)) sources.push_back(source);
@@ -99,7 +99,6 @@ std::string cure_for(const Settings& settings, Operation owner, const Parameter&
 }  // namespace
 
 void StepFlags::add_to(Command& command, std::span<const Operation> for_operations) {
-  command.section("STEPS");
   add_source(command, for_operations);
   std::set<std::string_view> declared{""};
   for (const Operation step : chain_order()) {
@@ -154,21 +153,18 @@ const pipeline::StepOptions& StepFlags::given() const {
   for (const Operation operation : operations()) {
     const Description& description = describe(operation);
     for (const Parameter& parameter : description.parameters) {
-      if (parameter.replaces.empty() ||
-          given_.value_of(parameter).value_or(parameter.initial) == parameter.initial) {
-        continue;
-      }
-      const Parameter& replaced = description.parameter(parameter.replaces);
-      if (given_.value_of(replaced)) {
+      if (parameter.unless.empty() || !given_.value_of(parameter)) continue;
+      const Parameter& other = description.parameter(parameter.unless);
+      if (given_.value_of(other).value_or(other.initial) != other.initial) {
         throw ArgumentError(fmt::format("{} takes the place of {}; give only one of the two",
-                                        parameter.option, replaced.option));
+                                        other.option, parameter.option));
       }
     }
   }
   return given_;
 }
 
-void StepFlags::tell_of_unused(const Settings& settings, bool splits) const {
+void StepFlags::tell_of_unused(const Settings& settings) const {
   const Operation last = settings.last().operation();
   if (given_.source && sources_of(last).empty()) {
     print_notice(fmt::format("--from has no effect on {}", name_of(last)));
@@ -177,7 +173,7 @@ void StepFlags::tell_of_unused(const Settings& settings, bool splits) const {
                                     *given_.source, picture_sources(last)));
   }
   std::map<std::string_view, std::string> unused;
-  std::set<std::string_view> used{splits ? "--connectivity" : ""};
+  std::set<std::string_view> used;
   for (const Operation operation : chain_order()) {
     for (const Parameter& parameter : describe(operation).parameters) {
       const auto value = given_.value_of(parameter);
@@ -200,7 +196,8 @@ std::optional<Operation> StepFlags::implied_operation() const {
   std::optional<Operation> latest;
   for (const Operation operation : chain_order()) {
     for (const Parameter& parameter : describe(operation).parameters) {
-      if (given_.value_of(parameter)) latest = operation;
+      const bool is_later = !latest || describe(operation).order > describe(*latest).order;
+      if (given_.value_of(parameter) && is_later) latest = operation;
     }
   }
   // The early steps' options are taken for the start of the two commonest chains.

@@ -19,7 +19,7 @@ class StepFlags {
 
   // Prints a notice for each option that no step of these settings reads. It is no error, so that
   // a script can give one set of options to several calls.
-  void tell_of_unused(const pipeline::Settings& settings, bool splits = false) const;
+  void tell_of_unused(const pipeline::Settings& settings) const;
 
   // The operation that these options ask for by themselves, if any.
   [[nodiscard]] std::optional<Operation> implied_operation() const;

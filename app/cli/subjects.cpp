@@ -4,6 +4,7 @@
 
 #include "app/cli/console.hpp"
 #include "app/cli/values.hpp"
+#include "app/pipeline/intensity.hpp"
 #include "app/pipeline/reshape.hpp"
 
 namespace kernelscope::cli {
@@ -43,14 +44,15 @@ void SubjectOptions::add_options(Command& command) {
                  [this](const auto& text) { pattern_ = io::find_pattern(text).name; });
   command.option("--seed", "N", "The pattern's seed [0]",
                  [this](const auto& text) { seed_ = parse_seed(text); });
-  command.option("--mask", "FILE", "What boxes reads, in place of INPUT", mask_);
-  command.option("--id-bits", "8,16,32", "Run boxes on ids of each of these widths",
+  command.option("--mask", "FILE", "What boxes and measure read, in place of INPUT", mask_);
+  command.option("--photo", "FILE", "The intensity that measure takes with a mask", photo_);
+  command.option("--id-bits", "8,16,32", "Run on ids of each of these widths",
                  [this](const auto& text) {
                    for (const std::string& bits : split_list(text)) {
                      id_bytes_.push_back(parse_choice<int>(bits, {{"8", 1}, {"16", 2}, {"32", 4}}));
                    }
                  });
-  steps_.add_to(command, kernelscope::operations());
+  chain_.add_to(command, kernelscope::operations());
   add_read_options(command, read_, true);
 }
 
@@ -60,7 +62,7 @@ std::vector<Operation> SubjectOptions::operations() const {
   }
   if (size_) check_pixel_limit(*size_, read_.max_pixels);
   if (is_all()) {
-    static_cast<void>(steps_.given());
+    static_cast<void>(chain_.steps());
     return {pipeline::chain_order().begin(), pipeline::chain_order().end()};
   }
   Operation operation = Operation::canny;
@@ -69,7 +71,7 @@ std::vector<Operation> SubjectOptions::operations() const {
   } catch (const ArgumentError& error) {
     throw ArgumentError(fmt::format("{}, or all, or chain", error.what()));
   }
-  steps_.tell_of_unused(pipeline::command_settings(operation, steps_.given()));
+  chain_.tell_of_unused(pipeline::command_settings(operation, chain_.steps()));
   return {operation};
 }
 
@@ -78,7 +80,7 @@ bool SubjectOptions::input_is_picture() const {
 }
 
 Settings SubjectOptions::settings_for(Operation operation) const {
-  pipeline::StepOptions given = steps_.given();
+  pipeline::StepOptions given = chain_.steps();
   // One INPUT has to serve every operation, whatever it holds.
   const bool on_photo = is_all() && input_is_picture();
   if (on_photo && mask_.empty() && !given.source &&
@@ -87,7 +89,9 @@ Settings SubjectOptions::settings_for(Operation operation) const {
   }
   Settings base;
   if (on_photo || input_.empty()) base[Operation::threshold].values.set("level", middle_gray);
-  return pipeline::command_settings(operation, given, base);
+  Settings settings = pipeline::command_settings(operation, given, base);
+  give_work(settings[operation]);
+  return settings;
 }
 
 const io::PatternInfo& SubjectOptions::pattern() const {
@@ -95,16 +99,27 @@ const io::PatternInfo& SubjectOptions::pattern() const {
 }
 
 AnyImage SubjectOptions::fitted(const AnyView& image) const {
-  return pipeline::tiled(image, size_.value_or(image.size));
+  const AnyView part = pipeline::cropped(image, chain_.crop());
+  return pipeline::tiled(part, size_.value_or(part.size));
 }
 
 AnyImage SubjectOptions::load_picture() const {
   const io::Picture picture =
       input_.empty()
           ? io::generate_picture(pattern().pattern, size_.value_or(generated_size_), seed_)
-          : io::read_picture(input_, read_);
+          : io::read_picture(input_, chain_.reading(read_));
   print_notices(input_, picture.notices);
   return fitted(picture.view());
+}
+
+AnyImage SubjectOptions::load_intensity(Size size) const {
+  if (photo_.empty()) return AnyImage();
+  const io::Picture photo =
+      io::read_picture(photo_, {.max_pixels = read_.max_pixels, .keeps_depth = true});
+  AnyImage intensity = fitted(pipeline::intensity_of(photo).view());
+  if (intensity.view().size == size) return intensity;
+  throw io::FileError(photo_, fmt::format("the photo is {} and the mask {}",
+                                          to_text(intensity.view().size), to_text(size)));
 }
 
 AnyImage SubjectOptions::load_mask() const {
@@ -139,6 +154,8 @@ void SubjectOptions::for_each(Operation operation,
     return;
   }
   const AnyImage mask = load_mask();
+  const AnyImage intensity = load_intensity(mask.view().size);
+  subject.intensity = intensity.view();
   const int own = mask.view().pixel_bytes();
   for (const int bytes : id_widths(own)) {
     const AnyImage converted =

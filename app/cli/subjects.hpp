@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "app/cli/chain_flags.hpp"
 #include "app/cli/options.hpp"
-#include "app/cli/step_flags.hpp"
 #include "app/io/patterns.hpp"
 #include "kernelscope/resources.hpp"
 
@@ -19,6 +19,7 @@ struct Subject {
   bool whole_chain = false;
   pipeline::Settings settings = {};
   AnyView input = {};
+  AnyView intensity = {};   // a photo's, beside a mask
   std::string source = {};  // the file's or the pattern's name
 
   // "canny on photo.jpg, 3840x2160 --low 30"
@@ -50,6 +51,7 @@ class SubjectOptions {
   [[nodiscard]] const io::PatternInfo& pattern() const;
   [[nodiscard]] AnyImage fitted(const AnyView& image) const;
   [[nodiscard]] AnyImage load_picture() const;
+  [[nodiscard]] AnyImage load_intensity(Size size) const;
   [[nodiscard]] AnyImage load_mask() const;
   [[nodiscard]] std::vector<int> id_widths(int own) const;
 
@@ -58,11 +60,12 @@ class SubjectOptions {
   std::string target_;
   std::string input_;
   std::string mask_;
+  std::string photo_;
   std::string pattern_;
   std::optional<Size> size_;
   std::uint32_t seed_ = 0;
   std::vector<int> id_bytes_;
-  StepFlags steps_;
+  ChainFlags chain_;
   io::ReadOptions read_;
   AnyImage picture_;  // most operations share it
 };

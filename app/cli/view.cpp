@@ -2,10 +2,10 @@
 #include <string>
 #include <string_view>
 
+#include "app/cli/chain_flags.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/options.hpp"
 #include "app/cli/outputs.hpp"
-#include "app/cli/step_flags.hpp"
 #include "app/cli/values.hpp"
 #include "app/viewer/startup.hpp"
 
@@ -15,7 +15,7 @@ namespace {
 struct ViewOptions {
   viewer::Startup startup{.pattern = io::Pattern::pebbles};
   std::optional<Operation> operation;
-  StepFlags steps;
+  ChainFlags chain;
   VersionOptions version;
   bool no_interop = false;
 };
@@ -34,21 +34,26 @@ std::optional<io::Content> guess_content(const viewer::Startup& startup) {
 // Empty leaves it to the window, which goes by the file and by the last run.
 std::optional<Operation> operation_of(const ViewOptions& options, bool names_version) {
   if (options.operation) return options.operation;
-  if (const auto implied = options.steps.implied_operation()) return implied;
+  if (const auto implied = options.chain.implied_operation()) return implied;
   if (!names_version) return std::nullopt;
   return guess_content(options.startup) == io::Content::mask ? Operation::boxes : Operation::canny;
 }
 
 // The chain is that of the operation's command, but a picture is not read as ids unless asked.
 viewer::AskedChain chain_for(Operation operation, const ViewOptions& options) {
-  viewer::AskedChain chain{operation, options.steps.given()};
+  viewer::AskedChain chain{operation, options.chain.steps()};
   const pipeline::Settings command = command_settings(operation, chain.options);
   chain.starts_at_otsu = !runs(command, Operation::threshold);
-  const bool means_ids = chain.options.source ||
+  const bool means_ids = chain.options.source || chain.options.splits ||
                          options.startup.read.ids != io::IdColors::automatic ||
                          chain.options.given.contains("--background");
   if (command.reads_ids() && !means_ids && guess_content(options.startup) == io::Content::picture) {
     chain.options.source = describe(Operation::threshold).source;
+  }
+  // Nor are a mask's ids thresholded, unless asked.
+  if (!command.reads_ids() && pipeline::takes_ids(operation) && !chain.options.source &&
+      chain.options.given.empty() && guess_content(options.startup) == io::Content::mask) {
+    chain.options.source = pipeline::ids_source;
   }
   return chain;
 }
@@ -65,6 +70,9 @@ void check_screenshot(const viewer::Startup& startup) {
 
 int view(const ViewOptions& options) {
   viewer::Startup startup = options.startup;
+  startup.read = options.chain.reading(startup.read);
+  startup.crop = options.chain.crop();
+  startup.table = options.chain.table();
   const VersionOptions& version = options.version;
   const bool has_file = user_kernel::names_a_file(version.kernel);
   const bool names_version = !has_file && (!version.kernel.empty() || version.block);
@@ -133,7 +141,8 @@ void add_view(Program& program) {
   command.arguments("INPUT", "Images, a video or a folder [a generated scene]",
                     options->startup.inputs);
   add_window_options(command, *options);
-  options->steps.add_to(command, operations());
+  options->chain.add_to(command, operations());
+  options->chain.add_table_options(command, true);
   options->version.add_to(command,
                           "A version, or a .cu file of your own [tuned, or cpu with no GPU]");
   add_read_options(command, options->startup.read, true);

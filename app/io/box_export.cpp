@@ -67,71 +67,128 @@ std::string share(double part, int whole) {
   return text;
 }
 
-// The file comes last, so that the columns line up without knowing the names to come.
-class TableWriter : public BoxWriter {
+struct Cell {
+  std::string_view name;
+  std::string text;  // empty where the frame has no such value
+  bool is_number = true;
+};
+
+// A writer whose rows may go on with measures.
+class RowWriter : public BoxWriter {
  public:
-  explicit TableWriter(OutputFile& out) : out_(out) {
-    row("frame", "id", "x0", "y0", "x1", "y1", "width", "height", "area", "file");
+  RowWriter(OutputFile& out, MeasureColumns columns) : out_(out), columns_(std::move(columns)) {}
+
+ protected:
+  [[nodiscard]] OutputFile& out() const { return out_; }
+
+  // Those of one row, each as write(cell) gives it. Numbers have that many significant digits.
+  template <class Write>
+  [[nodiscard]] std::string measures(const FrameBoxes& frame, std::size_t row, int digits,
+                                     Write write) const {
+    std::string text;
+    const auto add = [&](const std::vector<MeasureColumn>& columns) {
+      for (const MeasureColumn& column : columns) {
+        const bool has_value =
+            row < frame.measures.size() && (frame.has_intensity || !column.is_intensity);
+        text += write(Cell{
+            column.name,
+            has_value ? fmt::format("{:.{}g}", column.value(frame.measures[row]), digits) : ""});
+      }
+    };
+    add(columns_.in_pixels);
+    if (!columns_.scaled.empty()) text += write(Cell{"unit", columns_.unit, false});
+    add(columns_.scaled);
+    return text;
+  }
+
+  static constexpr int stored_digits = 12;
+
+ private:
+  OutputFile& out_;
+  MeasureColumns columns_;
+};
+
+// The file comes last, so that the columns line up without knowing the names to come.
+class TableWriter : public RowWriter {
+ public:
+  TableWriter(OutputFile& out, MeasureColumns columns) : RowWriter(out, std::move(columns)) {
+    row("frame", "id", "x0", "y0", "x1", "y1", "width", "height", "area",
+        measures({}, 0, 0, [](const Cell& cell) { return padded(cell, cell.name); }), "file");
   }
 
   void add(const FrameBoxes& frame) override {
+    constexpr int digits = 6;
     const std::string file = printable(frame.file);
-    for (const Box& box : frame.boxes) {
+    for (std::size_t i = 0; i < frame.boxes.size(); ++i) {
+      const Box& box = frame.boxes[i];
       row(frame.frame, box.id, box.x0, box.y0, box.x1, box.y1, box.width(), box.height(), box.area,
+          measures(
+              frame, i, digits,
+              [](const Cell& cell) { return padded(cell, cell.text.empty() ? "-" : cell.text); }),
           file);
     }
   }
 
  private:
-  template <class... Cells>
-  void row(const Cells&... cells) {
-    print(out_, "{:>5} {:>10} {:>6} {:>6} {:>6} {:>6} {:>6} {:>6} {:>9}  {}\n", cells...);
+  static std::string padded(const Cell& cell, std::string_view text) {
+    return fmt::format(" {:>{}}", text, std::max<std::size_t>(cell.name.size(), 10));
   }
 
-  OutputFile& out_;
+  template <class... Cells>
+  void row(const Cells&... cells) {
+    print(out(), "{:>5} {:>10} {:>6} {:>6} {:>6} {:>6} {:>6} {:>6} {:>9}{}  {}\n", cells...);
+  }
 };
 
-class CsvWriter : public BoxWriter {
+class CsvWriter : public RowWriter {
  public:
-  explicit CsvWriter(OutputFile& out) : out_(out) {
-    out_.write("file,frame,id,x0,y0,x1,y1,width,height,area\n");
+  CsvWriter(OutputFile& out, MeasureColumns columns) : RowWriter(out, std::move(columns)) {
+    print(out, "file,frame,id,x0,y0,x1,y1,width,height,area{}\n",
+          measures({}, 0, 0, [](const Cell& cell) { return fmt::format(",{}", cell.name); }));
   }
 
   void add(const FrameBoxes& frame) override {
     const std::string file = csv_path(frame.file);
-    for (const Box& box : frame.boxes) {
-      print(out_, "{},{},{},{},{},{},{},{},{},{}\n", file, frame.frame, box.id, box.x0, box.y0,
-            box.x1, box.y1, box.width(), box.height(), box.area);
+    for (std::size_t i = 0; i < frame.boxes.size(); ++i) {
+      const Box& box = frame.boxes[i];
+      print(out(), "{},{},{},{},{},{},{},{},{},{}{}\n", file, frame.frame, box.id, box.x0, box.y0,
+            box.x1, box.y1, box.width(), box.height(), box.area,
+            measures(frame, i, stored_digits,
+                     [](const Cell& cell) { return ',' + csv_field(cell.text); }));
     }
   }
-
- private:
-  OutputFile& out_;
 };
 
-class JsonWriter : public BoxWriter {
+class JsonWriter : public RowWriter {
  public:
-  explicit JsonWriter(OutputFile& out) : out_(out) { out_.write(R"({"version": 1, "frames": [)"); }
+  JsonWriter(OutputFile& out, MeasureColumns columns) : RowWriter(out, std::move(columns)) {
+    out.write(R"({"version": 1, "frames": [)");
+  }
 
   void add(const FrameBoxes& frame) override {
-    print(out_, R"({}  {{"file": {}, "frame": {}, "width": {}, "height": {}, "boxes": [)",
+    print(out(), R"({}  {{"file": {}, "frame": {}, "width": {}, "height": {}, "boxes": [)",
           frames_.next(), json_string(frame.file), frame.frame, frame.size.width,
           frame.size.height);
     Separator boxes;
-    for (const Box& box : frame.boxes) {
-      print(out_,
+    for (std::size_t i = 0; i < frame.boxes.size(); ++i) {
+      const Box& box = frame.boxes[i];
+      print(out(),
             R"({}    {{"id": {}, "x0": {}, "y0": {}, "x1": {}, "y1": {}, )"
-            R"("width": {}, "height": {}, "area": {}}})",
+            R"("width": {}, "height": {}, "area": {}{}}})",
             boxes.next(), box.id, box.x0, box.y0, box.x1, box.y1, box.width(), box.height(),
-            box.area);
+            box.area, measures(frame, i, stored_digits, member));
     }
-    out_.write("]}");
+    out().write("]}");
   }
 
-  void finish() override { out_.write("\n]}\n"); }
+  void finish() override { out().write("\n]}\n"); }
 
  private:
-  OutputFile& out_;
+  static std::string member(const Cell& cell) {
+    const std::string value = cell.is_number ? cell.text : json_string(cell.text);
+    return fmt::format(R"(, "{}": {})", cell.name, value.empty() ? "null" : value);
+  }
+
   Separator frames_;
 };
 
@@ -225,14 +282,14 @@ class YoloWriter : public BoxWriter {
 }  // namespace
 
 std::unique_ptr<BoxWriter> make_box_writer(BoxFormat format, OutputFile& out,
-                                           const ClassMap& classes) {
+                                           const ClassMap& classes, const MeasureColumns& columns) {
   switch (format) {
     case BoxFormat::table:
-      return std::make_unique<TableWriter>(out);
+      return std::make_unique<TableWriter>(out, columns);
     case BoxFormat::csv:
-      return std::make_unique<CsvWriter>(out);
+      return std::make_unique<CsvWriter>(out, columns);
     case BoxFormat::json:
-      return std::make_unique<JsonWriter>(out);
+      return std::make_unique<JsonWriter>(out, columns);
     case BoxFormat::coco:
       return std::make_unique<CocoWriter>(out, classes);
     case BoxFormat::yolo:
@@ -255,9 +312,9 @@ std::string yolo_lines(const FrameBoxes& frame, const ClassMap& classes) {
 }
 
 std::string write_boxes(const std::string& path, BoxFormat format, const FrameBoxes& frame,
-                        const ClassMap& classes, Existing existing) {
+                        const ClassMap& classes, Existing existing, const MeasureColumns& columns) {
   OutputFile out(path, existing);
-  const std::unique_ptr<BoxWriter> writer = make_box_writer(format, out, classes);
+  const std::unique_ptr<BoxWriter> writer = make_box_writer(format, out, classes, columns);
   writer->add(frame);
   writer->finish();
   return out.commit();

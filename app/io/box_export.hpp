@@ -8,6 +8,7 @@
 #include <string>
 
 #include "app/io/classes.hpp"
+#include "app/io/measure_columns.hpp"
 #include "app/io/output_file.hpp"
 #include "kernelscope/kernelscope.hpp"
 
@@ -19,7 +20,9 @@ struct FrameBoxes {
   std::string file = {};  // any bytes; COCO's file_name, so name the photo there
   int frame = 0;
   Size size = {};
-  std::span<const Box> boxes = {};  // written in this order; an id may repeat
+  std::span<const Box> boxes = {};          // written in this order; an id may repeat
+  std::span<const Measures> measures = {};  // of each box, where the writer has such columns
+  bool has_intensity = false;
 
   // For COCO and YOLO.
   IdCoding::Kind coding = {};
@@ -45,15 +48,17 @@ class BoxWriter {
   virtual void finish() {}
 };
 
-// `out` outlives the writer. Only COCO and YOLO use the classes.
+// `out` outlives the writer. Only COCO and YOLO use the classes, and only the others the columns.
 std::unique_ptr<BoxWriter> make_box_writer(BoxFormat format, OutputFile& out,
-                                           const ClassMap& classes = {});
+                                           const ClassMap& classes = {},
+                                           const MeasureColumns& columns = {});
 
 // The lines of a YOLO file. Throws as add() does.
 std::string yolo_lines(const FrameBoxes& frame, const ClassMap& classes);
 
 // A whole document of one frame. Returns the path written.
 std::string write_boxes(const std::string& path, BoxFormat format, const FrameBoxes& frame,
-                        const ClassMap& classes = {}, Existing existing = Existing::replace);
+                        const ClassMap& classes = {}, Existing existing = Existing::replace,
+                        const MeasureColumns& columns = {});
 
 }  // namespace kernelscope::io

@@ -45,6 +45,14 @@ struct LevelMapping {
   double bias = 0.5;
 };
 
+// The stored values that become 0 and 255. `low` is below `high`.
+struct Range {
+  double low = 0;
+  double high = 255;
+
+  friend bool operator==(const Range&, const Range&) = default;
+};
+
 // What a viewer shows, at 8 bits a channel. Move-only.
 struct Picture {
   Buffer pixels = {};
@@ -55,6 +63,10 @@ struct Picture {
   std::optional<LevelMapping> mapping = {};  // if it was deep, or read with a range
   bool is_lossy = false;
 
+  // These two only where reading was asked to keep the depth.
+  std::optional<Range> extent = {};  // of a deep picture's values, and 0
+  Buffer stored = {};                // the values of a gray picture of 16 unsigned bits
+
   // Leaves the pixels undefined.
   void reshape(Size new_size, Channels new_channels);
 
@@ -64,6 +76,11 @@ struct Picture {
   [[nodiscard]] std::uint8_t* row(int y) { return pixels.data() + y * pitch(); }
   [[nodiscard]] HostColorView view() const {
     return {pixels.data(), size.width, size.height, pitch(), channels};
+  }
+  // Empty if it has none.
+  [[nodiscard]] HostView<const std::uint16_t> stored_view() const {
+    return {stored.size() > 0 ? reinterpret_cast<const std::uint16_t*>(stored.data()) : nullptr,
+            size.width, size.height, size.width * sizeof(std::uint16_t)};
   }
 };
 

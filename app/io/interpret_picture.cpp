@@ -139,6 +139,20 @@ std::optional<LevelMapping> reduce_to_bytes(StoredRaster& raster, const ReadOpti
   return mapping;
 }
 
+void keep_depth(const StoredRaster& raster, Picture& picture) {
+  if (const std::optional<Extent> extent = deep_extent(raster)) {
+    picture.extent = {extent->low, std::max(extent->high, 1.0)};
+  }
+  if (!picture.extent || raster.channels != 1 || raster.type != SampleType{2}) return;
+  StoredRaster copy(picture.stored, raster.max_pixels);
+  copy.size = raster.size;
+  copy.type = raster.type;
+  copy.orientation = raster.orientation;
+  copy.samples.resize(raster.pitch() * raster.size.height);
+  std::memcpy(copy.samples.data(), raster.samples.data(), copy.samples.size());
+  apply_orientation(copy);
+}
+
 }  // namespace
 
 void Extent::include(const Extent& other) {
@@ -166,6 +180,9 @@ void interpret(StoredRaster& raster, const ReadOptions& options, Picture& pictur
   const bool plain_rgba =
       raster.channels == 4 && raster.type == SampleType{} && raster.white == 255 && !options.range;
   if (!plain_rgba) keep_channels(raster, 0, color_channels(raster));
+  picture.extent.reset();
+  picture.stored.resize(0);
+  if (options.keeps_depth) keep_depth(raster, picture);
   picture.mapping = reduce_to_bytes(raster, options, other_frames);
   apply_orientation(raster);
   picture.size = raster.size;

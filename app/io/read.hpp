@@ -13,14 +13,6 @@
 
 namespace kernelscope::io {
 
-// The stored values that become 0 and 255. `low` is below `high`.
-struct Range {
-  double low = 0;
-  double high = 255;
-
-  friend bool operator==(const Range&, const Range&) = default;
-};
-
 // How a colour file holds ids. `automatic` is `gray`, with a notice, when every pixel of every
 // colour file in the run is gray. Only `rgb` reads a palette's colours in place of its indices.
 enum class IdColors : std::uint8_t { automatic, rgb, gray };
@@ -43,6 +35,7 @@ struct ReadOptions {
   std::int64_t max_pixels = default_max_pixels;
   Channel channel = Channel::all;
   Planes planes = Planes::automatic;
+  bool keeps_depth = false;  // a picture then has its extent, and may have its stored values
 
   friend bool operator==(const ReadOptions&, const ReadOptions&) = default;
 };

@@ -29,9 +29,14 @@ void append_count(std::int64_t count, std::string& text) {
 }
 
 // From the fourth on, a run is stored as its difference from the last one of its kind.
-std::string compress(Places changes, std::int64_t pixels) {
-  std::ranges::sort(changes);
-  changes.push_back(pixels);
+std::string compress(Places noted, std::int64_t pixels) {
+  std::ranges::sort(noted);
+  Places changes;
+  for (const std::int64_t place : noted) {
+    // A run that ends with its column and starts again with the next is one run.
+    !changes.empty() && changes.back() == place ? changes.pop_back() : changes.push_back(place);
+  }
+  if (changes.empty() || changes.back() != pixels) changes.push_back(pixels);
   const auto run = [&](std::size_t i) { return changes[i] - (i > 0 ? changes[i - 1] : 0); };
   std::string text;
   for (std::size_t i = 0; i < changes.size(); ++i)
@@ -40,37 +45,38 @@ std::string compress(Places changes, std::int64_t pixels) {
 }
 
 template <class View>
-void find_changes(View image, std::unordered_map<std::int64_t, Places>& changes) {
+void find_changes(View crop, Whole whole, std::unordered_map<std::int64_t, Places>& changes) {
   const auto note = [&](std::int64_t id, std::int64_t x, int y) {
     const auto found = changes.find(id);
-    if (found != changes.end()) found->second.push_back(x * image.height + y);
+    if (found == changes.end()) return;
+    found->second.push_back((whole.left + x) * whole.size.height + whole.top + y);
   };
-  const auto compare = [&](auto before, auto id, int x, int y) {
-    if (before == id) return;
-    note(before, x, y);
-    note(id, x, y);
-  };
-  note(image.row(0)[0], 0, 0);
-  for (int x = 1; x < image.width; ++x)
-    compare(image.row(image.height - 1)[x - 1], image.row(0)[x], x, 0);
-  for (int y = 1; y < image.height; ++y) {
-    const auto* above = image.row(y - 1);
-    const auto* row = image.row(y);
-    for (int x = 0; x < image.width; ++x) compare(above[x], row[x], x, y);
+  for (int x = 0; x < crop.width; ++x) {
+    note(crop.row(0)[x], x, 0);
+    note(crop.row(crop.height - 1)[x], x, crop.height);
+  }
+  for (int y = 1; y < crop.height; ++y) {
+    const auto* above = crop.row(y - 1);
+    const auto* row = crop.row(y);
+    for (int x = 0; x < crop.width; ++x) {
+      if (above[x] == row[x]) continue;
+      note(above[x], x, y);
+      note(row[x], x, y);
+    }
   }
 }
 
 }  // namespace
 
-std::vector<std::string> run_lengths(HostIdView image, std::span<const std::uint32_t> ids) {
+std::vector<std::string> run_lengths(HostIdView crop, std::span<const std::uint32_t> ids,
+                                     Whole whole) {
   std::unordered_map<std::int64_t, Places> changes;
   for (const std::uint32_t id : ids) changes[id];
-  visit_ids(image, [&](auto view) { find_changes(view, changes); });
+  visit_ids(crop, [&](auto view) { find_changes(view, whole, changes); });
   std::vector<std::string> counts;
   counts.reserve(ids.size());
-  for (const std::uint32_t id : ids) {
-    counts.push_back(compress(std::move(changes[id]), std::int64_t{image.width} * image.height));
-  }
+  for (const std::uint32_t id : ids)
+    counts.push_back(compress(std::move(changes[id]), whole.size.pixels()));
   return counts;
 }
 

@@ -3,7 +3,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(kernelscope_pipeline STATIC ${sources})
 target_link_libraries(kernelscope_pipeline
-  PUBLIC kernelscope_user_kernel fmt::fmt
+  PUBLIC kernelscope_user_kernel fmt::fmt nlohmann_json::nlohmann_json
   PRIVATE ${CMAKE_DL_LIBS})
 
 add_subdirectory(assembly)

@@ -37,11 +37,12 @@ std::uint32_t capacity_for(std::int64_t rows) {
 
 }  // namespace
 
-void Chain::load(const AnyView& input) {
+void Chain::load(const AnyView& input, const AnyView& intensity) {
   if (input.size != input_.size) {
     for (auto& [operation, link] : links_) link.warm = false;
   }
   input_ = input;
+  intensity_ = intensity;
   input_copied_ = false;
   active_.clear();
 }
@@ -52,7 +53,7 @@ void Chain::check_input(const Settings& settings) const {
     throw ArgumentError("the input is a colour picture, not ids; use --from threshold or edges");
   }
   if (!settings.reads_ids() && input_.sample != Sample::u8) {
-    throw ArgumentError("the input is a mask of ids, which only boxes reads");
+    throw ArgumentError("the input is a mask of ids, which only label, boxes and measure read");
   }
 }
 
@@ -79,6 +80,7 @@ void Chain::configure(const Settings& settings) {
     link.version = &version_of(settings, step.operation());
     link.passes_through = passes_through(settings, step.operation(), input_);
     connect(link, arriving);
+    connect_intensity(link, settings);
     active_.push_back(&link);
     arriving = link.output;
   }
@@ -99,6 +101,19 @@ void Chain::connect(Link& link, const AnyView& arriving) {
   if (!link.step.user_kernel) make_operator(link);
 }
 
+void Chain::connect_intensity(Link& link, const Settings& settings) {
+  AnyView arriving = intensity_;
+  if (arriving.empty() && !settings.reads_ids()) arriving = output(Operation::gray);
+  if (describe(link.step.operation()).inputs.back() != Kind::intensity) arriving = {};
+  link.arriving_intensity = link.intensity = arriving;
+  const Memory memory = link.version->memory;
+  if (arriving.empty() || arriving.memory == memory) return;
+  // A gray input may have been copied there for an earlier step.
+  link.intensity = (arriving.data == input_.data ? input_room_ : link.intensity_room)
+                       .in(memory)
+                       .reshape(arriving);
+}
+
 void Chain::make_operator(Link& link) {
   const Version& version = *link.version;
   if (!link.made || &link.made->version() != &version) {
@@ -111,11 +126,15 @@ void Chain::make_operator(Link& link) {
 }
 
 void Chain::fetch_input(const Link& link) {
-  if (link.input.data == link.arriving.data) return;
-  if (link.arriving.data == input_.data && std::exchange(input_copied_, true)) return;
-  const ProfilerRange range(link.input.memory == Memory::device ? "upload" : "download");
-  copy_pixels(link.arriving, link.input, stream_);
-  synchronise(stream_);
+  const auto fetch = [&](const AnyView& from, const AnyView& to) {
+    if (to.data == from.data) return;
+    if (from.data == input_.data && std::exchange(input_copied_, true)) return;
+    const ProfilerRange range(to.memory == Memory::device ? "upload" : "download");
+    copy_pixels(from, to, stream_);
+    synchronise(stream_);
+  };
+  fetch(link.arriving, link.input);
+  fetch(link.arriving_intensity, link.intensity);
 }
 
 void Chain::prepare(const Settings& settings,
@@ -151,7 +170,7 @@ void Chain::run_link(Link& link, LaunchObserver* observer) {
   const ProfilerRange range(name_of(link.step.operation()));
   link.made->observe(observer);
   try {
-    (*link.made)(link.input, link.output, link.step.values, stream_);
+    (*link.made)(link.input, link.intensity, link.output, link.step.values, stream_);
   } catch (...) {
     // A version that was stopped midway may have left its workspace unfit for the next call.
     link.made.reset();
@@ -171,6 +190,7 @@ trace::Recording Chain::trace_user_kernel(const user_kernel::Tracing& tracing) {
 std::vector<trace::Surface> Chain::surfaces() const {
   std::vector<trace::Surface> all{{trace::Role::input, last().input}};
   if (last().output.data != last().input.data) all.push_back({trace::Role::output, last().output});
+  if (!last().intensity.empty()) all.push_back({trace::Role::scratch, last().intensity});
   if (!last().made) return all;
   for (const AnyView& scratch : last().made->scratch_images(input_.size))
     all.push_back({trace::Role::scratch, scratch});

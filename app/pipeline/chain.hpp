@@ -32,8 +32,9 @@ class Chain {
       : stream_(stream), runner_(runner) {}
 
   // A picture or a mask, which must outlive the runs on it. It is copied to the other memory once,
-  // if a version needs it there.
-  void load(const AnyView& input);
+  // if a version needs it there. A step that measures an intensity takes that one, or with none the
+  // picture in gray.
+  void load(const AnyView& input, const AnyView& intensity = {});
 
   // Frees all that it holds, and keeps the input.
   void release();
@@ -82,6 +83,7 @@ class Chain {
   // output, and that of a table's step is the ids that it read.
   [[nodiscard]] const AnyView& input() const { return input_; }
   [[nodiscard]] AnyView last_input() const { return last().input; }
+  [[nodiscard]] AnyView last_intensity() const { return last().intensity; }  // may be empty
   [[nodiscard]] AnyView output(Operation operation) const;
   [[nodiscard]] AnyView output() const { return last().output; }
 
@@ -108,8 +110,11 @@ class Chain {
     bool warm = false;
     AnyView arriving;  // the input, where the step before left it
     AnyView input;
+    AnyView arriving_intensity;
+    AnyView intensity;
     AnyView output;
     Room input_room;
+    Room intensity_room;
     Room output_room;
     std::vector<Box> user_boxes;
   };
@@ -118,6 +123,7 @@ class Chain {
   [[nodiscard]] const Link& last() const { return *active_.back(); }
   void check_input(const Settings& settings) const;
   void connect(Link& link, const AnyView& arriving);
+  void connect_intensity(Link& link, const Settings& settings);
   void make_operator(Link& link);
   void fetch_input(const Link& link);
   void run_link(Link& link, LaunchObserver* observer);
@@ -129,6 +135,7 @@ class Chain {
   Stream stream_;
   user_kernel::Runner* runner_;
   AnyView input_;
+  AnyView intensity_;
   Room input_room_;
   bool input_copied_ = false;
   Size max_size_;  // that the operators serve

@@ -28,6 +28,20 @@ void summarise(Difference& difference, std::string_view one, std::string_view ma
                                        difference.column, difference.description);
 }
 
+// Of tables whose boxes are equal.
+Difference compare_sums(const Findings& actual, const Findings& expected) {
+  Difference difference;
+  for (std::size_t i = 0; i < actual.sums.size(); ++i) {
+    if (actual.sums[i] == expected.sums.at(i)) continue;
+    const Box& box = actual.boxes[i];
+    if (!difference.any())
+      difference = {0, box.y0, box.x0, fmt::format("id {} has other sums", box.id)};
+    ++difference.count;
+  }
+  summarise(difference, "object differs", "objects differ");
+  return difference;
+}
+
 }  // namespace
 
 Answer download_answer(Chain& chain) {
@@ -92,6 +106,7 @@ Difference compare(const Answer& actual, const Answer& expected) {
   Difference difference = expected.pixels.view().empty()
                               ? compare(actual.findings.boxes, expected.findings.boxes)
                               : compare(actual.pixels.view(), expected.pixels.view());
+  if (!difference.any()) difference = compare_sums(actual.findings, expected.findings);
   const auto [got, right] =
       std::ranges::mismatch(actual.findings.figures, expected.findings.figures);
   if (difference.any() || got == actual.findings.figures.end()) return difference;

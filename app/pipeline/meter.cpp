@@ -39,8 +39,8 @@ Settings on_gpu(const Settings& settings) {
 
 }  // namespace
 
-void Meter::load(const AnyView& input) {
-  chain_.load(input);
+void Meter::load(const AnyView& input, const AnyView& intensity) {
+  chain_.load(input, intensity);
   expected_.reset();
 }
 
@@ -221,7 +221,7 @@ std::optional<Floor> Meter::floor(const Settings& settings, const Terms& terms) 
   chain_.configure(on_gpu(settings));
   // What lies between the steps of a whole chain need never reach memory.
   const std::size_t bytes = floor_bytes(terms.whole_chain ? chain_.input() : chain_.last_input(),
-                                        settings.last().operation());
+                                        settings.last().operation(), chain_.last_intensity());
   const Floor floor{stopwatch_.measure_floor(bytes, terms.method), bytes};
   return terms.is_cancelled() ? std::nullopt : std::optional(floor);
 }

@@ -43,7 +43,7 @@ class Meter {
   explicit Meter(Chain& chain) : chain_(chain), stopwatch_(chain.stream()), tracer_(chain) {}
 
   // Loads the chain, and forgets the reference's answer.
-  void load(const AnyView& input);
+  void load(const AnyView& input, const AnyView& intensity = {});
 
   // Each passes over the trials that have their result already, so it can go on where it stopped.
   void time(std::span<Trial> trials, const Terms& terms);

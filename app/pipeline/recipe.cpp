@@ -92,6 +92,7 @@ std::string read_picture(const ScriptInput& input) {
   std::string code =
       is_stored ? read_stored(input, "picture") + "picture = np.atleast_3d(picture)[..., 2::-1]\n"
                 : read_with_opencv(input);
+  if (input.has_stored_values) code += "stored = np.atleast_3d(picture)[..., 0]\n";
   if (const auto& mapping = input.mapping) {
     code += fmt::format(
         "picture = np.nan_to_num((picture.astype(float) - {}) * 255 / {} + {})\n"
@@ -113,12 +114,72 @@ std::string read_mask(const ScriptInput& input) {
              is_wide ? "ids[..., :3] @ [1, 256, 65536]" : "ids[..., 0]");
 }
 
-std::string write_result(const Description& last) {
-  const std::string_view name = name_of(last.operation);
-  if (last.output == Kind::table) {
-    return fmt::format("np.savetxt(\"{}.csv\", {}, fmt=\"%d\", delimiter=\",\")\n", name,
-                       last.result);
+std::string read_input(const ScriptInput& input, bool is_mask) {
+  return fmt::format("path = {}\n{}", python_string(input.path),
+                     is_mask ? read_mask(input) : read_picture(input));
+}
+
+std::string crop_variable(std::string_view variable, const std::optional<Area>& crop) {
+  if (!crop) return "";
+  return fmt::format("{0} = {0}[{1}:{2}, {3}:{4}].copy()\n", variable, crop->y,
+                     crop->y + crop->size.height, crop->x, crop->x + crop->size.width);
+}
+
+// After the picture has been read, and before it is cropped.
+std::string take_intensity(const ScriptInput& picture, const Values& gray,
+                           const std::optional<Area>& crop) {
+  return (picture.has_stored_values
+              ? "intensity = stored\n"
+              : describe(Operation::gray).python(gray, "picture") + "intensity = gray\n") +
+         crop_variable("intensity", crop);
+}
+
+// Its columns begin with id, x0, y0, x1, y1 and area, and those of measures go on with the
+// centroid.
+std::string finish_table(const Preset& preset, const Description& last) {
+  std::string code = fmt::format("table = {}\n", last.result);
+  if (splits(preset.chain)) {
+    code +=
+        "ids_of_labels = np.zeros(labels.max() + 1, np.int64)\n"
+        "ids_of_labels[labels] = ids\n"
+        "table[:, 0] = ids_of_labels[found]\n"
+        "table = table[np.argsort(table[:, 0], kind=\"stable\")]\n";
   }
+  if (const auto& crop = preset.crop) {
+    code += fmt::format("table[:, [1, 3{}]] += {}\ntable[:, [2, 4{}]] += {}\n",
+                        last.has_sums ? ", 6" : "", crop->x, last.has_sums ? ", 7" : "", crop->y);
+  }
+  const TableOptions& table = preset.table;
+  if (table.min_area != TableOptions{}.min_area)
+    code += fmt::format("table = table[table[:, 5] >= {}]\n", table.min_area);
+  if (table.max_area != TableOptions{}.max_area)
+    code += fmt::format("table = table[table[:, 5] <= {}]\n", table.max_area);
+  if (last.has_sums && table.pixel_size) {
+    code += fmt::format(
+        "side = {}  # {}: the area and the six lengths again, scaled\n"
+        "table = np.c_[table, table[:, 5] * side**2, table[:, 6:12] * side]\n",
+        table.pixel_size->length, table.pixel_size->unit);
+  }
+  return code + fmt::format("np.savetxt(\"{}.csv\", table, fmt=\"{}\", delimiter=\",\")\n",
+                            name_of(last.operation), last.has_sums ? "%.12g" : "%d");
+}
+
+std::string table_options(const TableOptions& table, const Description& last) {
+  std::string text;
+  if (last.output != Kind::table) return text;
+  if (table.min_area != TableOptions{}.min_area)
+    text += fmt::format(" --min-area {}", table.min_area);
+  if (table.max_area != TableOptions{}.max_area)
+    text += fmt::format(" --max-area {}", table.max_area);
+  if (last.has_sums && table.pixel_size)
+    text += " --pixel-size " + shell_word(to_text(*table.pixel_size));
+  return text;
+}
+
+std::string write_result(const Preset& preset) {
+  const Description& last = describe(preset.chain.last().operation());
+  const std::string_view name = name_of(last.operation);
+  if (last.output == Kind::table) return finish_table(preset, last);
   return fmt::format(last.output == Kind::ids ? fmt::runtime("np.save(\"{}.npy\", {})\n")
                                               : fmt::runtime("cv2.imwrite(\"{}.png\", {})\n"),
                      name, last.result);
@@ -136,8 +197,9 @@ std::string shell_word(std::string_view text) {
   return word + "'";
 }
 
-std::string as_command_line(const Settings& settings, std::string_view input,
+std::string as_command_line(const Preset& preset, std::string_view input,
                             std::string_view reading_options) {
+  const Settings& settings = preset.chain;
   const Step& last = settings.last();
   const std::string_view name = name_of(last.operation());
   const Kind output = describe(last.operation()).output;
@@ -146,7 +208,10 @@ std::string as_command_line(const Settings& settings, std::string_view input,
   // A PNG holds at most 65,535 labels.
   if (output != Kind::table)
     line += fmt::format(" -o {}.{}", name, output == Kind::ids ? "tif" : "png");
-  line += as_options(settings);
+  line += as_options(settings) + table_options(preset.table, describe(last.operation()));
+  if (preset.crop) line += " --crop " + crop_text(*preset.crop);
+  if (preset.range && !settings.reads_ids())
+    line += fmt::format(" --range {},{}", preset.range->low, preset.range->high);
   // These commands run only the built-in versions, all of which give a right kernel's pixels.
   if (!last.user_kernel) {
     if (!last.version.empty()) line += " --kernel " + shell_word(last.version);
@@ -156,24 +221,37 @@ std::string as_command_line(const Settings& settings, std::string_view input,
   return line;
 }
 
-std::string as_opencv_script(const Settings& settings, const ScriptInput& input) {
+std::string as_opencv_script(const Preset& preset, const ScriptInput& input,
+                             const std::optional<ScriptInput>& photo) {
+  const Settings& settings = preset.chain;
+  const bool measures = describe(settings.last().operation()).inputs.back() == Kind::intensity;
   std::string body;
   if (!input.made_by.empty()) {
     body =
         fmt::format("subprocess.run({}, shell=True, check=True)\n", python_string(input.made_by));
   }
-  const std::string reading = settings.reads_ids() ? read_mask(input) : read_picture(input);
-  body += fmt::format("path = {}\n{}\n", python_string(input.path), reading);
+  if (measures && settings.reads_ids()) {
+    body += photo ? read_input(*photo, false) +
+                        take_intensity(*photo, Values(Operation::gray), preset.crop)
+                  : "intensity = None\n";
+  }
+  body += read_input(input, settings.reads_ids());
+  if (measures && !settings.reads_ids())
+    body += take_intensity(input, values_read(settings, Operation::gray), preset.crop);
   std::string_view variable = settings.reads_ids() ? "ids" : "picture";
+  body += crop_variable(variable, preset.crop) + '\n';
   for (const Operation operation : running(settings)) {
     body += describe(operation).python(values_read(settings, operation), variable);
     variable = describe(operation).result;
   }
-  return fmt::format("{}import cv2\nimport numpy as np\n{}{}\n{}\n{}",
-                     input.made_by.empty() ? "" : "import subprocess\n\n",
-                     reading.find("PIL.") == std::string::npos ? "" : "import PIL.Image\n",
-                     reading.find("tifffile.") == std::string::npos ? "" : "import tifffile\n",
-                     body, write_result(describe(settings.last().operation())));
+
+  std::string imports = input.made_by.empty() ? "" : "import subprocess\n\n";
+  imports += "import cv2\nimport numpy as np\n";
+  for (const std::string_view module : {"PIL.Image", "skimage.measure", "tifffile"}) {
+    if (body.find(fmt::format(" = {}.", module)) != std::string::npos)
+      imports += fmt::format("import {}\n", module);
+  }
+  return fmt::format("{}\n{}\n{}", imports, body, write_result(preset));
 }
 
 }  // namespace kernelscope::pipeline

@@ -7,13 +7,13 @@
 
 #include "app/io/inputs.hpp"
 #include "app/io/read.hpp"
-#include "app/pipeline/settings.hpp"
+#include "app/pipeline/preset.hpp"
 
 namespace kernelscope::pipeline {
 
 // A line for a POSIX shell, with only the options that differ from the command's defaults.
 // `reading_options`, such as "--ids rgb", is appended as it is.
-std::string as_command_line(const Settings& settings, std::string_view input,
+std::string as_command_line(const Preset& preset, std::string_view input,
                             std::string_view reading_options = {});
 
 // An image, and how it was read.
@@ -28,11 +28,14 @@ struct ScriptInput {
   io::StackShape stack = {};
   io::Channel channel = io::Channel::all;
   bool ids_are_colors = false;
+  bool has_stored_values = false;  // that measure takes in place of the gray
 };
 
 // A whole Python program. It writes the last step's output into the current folder, as
-// OPERATION.png, or .npy for ids, or .csv for a table.
-std::string as_opencv_script(const Settings& settings, const ScriptInput& input);
+// OPERATION.png, or .npy for ids, or .csv for a table. `photo` is where a mask's intensity comes
+// from.
+std::string as_opencv_script(const Preset& preset, const ScriptInput& input,
+                             const std::optional<ScriptInput>& photo = {});
 
 // The text as one word of a POSIX shell.
 std::string shell_word(std::string_view text);

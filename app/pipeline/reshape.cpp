@@ -23,6 +23,39 @@ AnyImage tiled(const AnyView& image, Size size) {
   return result;
 }
 
+Size size_at_width(Size size, int width) {
+  const std::int64_t height = (std::int64_t{size.height} * width + size.width / 2) / size.width;
+  return {width, static_cast<int>(std::clamp<std::int64_t>(height, 1, INT32_MAX))};
+}
+
+AnyImage enlarged(const AnyView& image, Size size) {
+  AnyView shape = image;
+  shape.size = size;
+  AnyImage result;
+  const std::int64_t bytes = result.reshape(shape).pixel_bytes();
+  for (int y = 0; y < size.height; ++y) {
+    const std::uint8_t* from =
+        image.row(static_cast<int>(std::int64_t{y} * image.size.height / size.height));
+    for (std::int64_t x = 0; x < size.width; ++x) {
+      std::memcpy(result.view().row(y) + x * bytes,
+                  from + x * image.size.width / size.width * bytes, bytes);
+    }
+  }
+  return result;
+}
+
+Box enlarged(const Box& box, Size from, Size to) {
+  const auto first_copy = [](std::int64_t at, int old_length, int length) {
+    return static_cast<int>((at * length + old_length - 1) / old_length);
+  };
+  return {box.id,
+          first_copy(box.x0, from.width, to.width),
+          first_copy(box.y0, from.height, to.height),
+          first_copy(box.x1 + std::int64_t{1}, from.width, to.width) - 1,
+          first_copy(box.y1 + std::int64_t{1}, from.height, to.height) - 1,
+          box.area};
+}
+
 AnyImage with_id_width(const AnyView& ids, int bytes) {
   AnyView shape = ids;
   shape.sample = integer_sample(bytes);

@@ -1,12 +1,20 @@
-// Making a benchmark's input out of a real image. Everything here lies on the host.
+// An image at another size or depth, for a benchmark or a figure. Everything here lies on the host.
 #pragma once
 
+#include "kernelscope/kernelscope.hpp"
 #include "kernelscope/resources.hpp"
 
 namespace kernelscope::pipeline {
 
 // The image repeated from the top left, and cut to that size.
 AnyImage tiled(const AnyView& image, Size size);
+
+// With the same proportions.
+Size size_at_width(Size size, int width);
+
+// Each pixel repeated, so that none is blended. The box then bounds its own pixels' copies.
+AnyImage enlarged(const AnyView& image, Size size);
+Box enlarged(const Box& box, Size from, Size to);
 
 // The same ids, unsigned and `bytes` wide; negative ones become 0. Throws an ArgumentError if one
 // does not fit.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace kernelscope::pipeline {
@@ -38,6 +39,20 @@ void drop_unfed_steps(Settings& settings) {
   }
 }
 
+const Parameter* parameter_with(Operation operation, Parameter::Role role) {
+  const auto& parameters = describe(operation).parameters;
+  const auto found = std::ranges::find(parameters, role, &Parameter::role);
+  return found == parameters.end() ? nullptr : &*found;
+}
+
+// With the flag that the chain sets.
+Values told_of_input(Values values, const Settings& settings) {
+  if (const Parameter* flag = parameter_with(values.operation(), Parameter::Role::takes_ids)) {
+    values.set(flag->name, settings.reads_ids() ? 1 : 0);
+  }
+  return values;
+}
+
 }  // namespace
 
 std::span<const Operation> chain_order() {
@@ -54,9 +69,15 @@ bool can_precede(Operation first, Operation second) {
   return order_of(first) < order_of(second) && std::ranges::any_of(operations(), reads_it);
 }
 
+bool takes_ids(Operation operation) {
+  return input_of(operation) == Kind::ids ||
+         parameter_with(operation, Parameter::Role::takes_ids) != nullptr;
+}
+
 Settings::Settings() {
   for (const Operation operation : chain_order()) {
-    steps.push_back({Values(operation), input_of(operation) == Kind::picture});
+    steps.push_back(
+        {Values(operation), input_of(operation) == Kind::picture, operation == Operation::boxes});
   }
 }
 
@@ -72,6 +93,13 @@ Step& Settings::last() { return (*this)[running(*this).back()]; }
 const Step& Settings::last() const { return (*this)[running(*this).back()]; }
 
 void switch_on(Settings& settings, Operation operation) {
+  if (settings.reads_ids() && takes_ids(operation)) {
+    for (Step& step : settings.steps) {
+      if (order_of(step.operation()) == order_of(operation))
+        step.on_for_ids = step.operation() == operation;
+    }
+    return;
+  }
   const auto [arriving, from] = arriving_at(settings, order_of(operation));
   if (!accepts(operation, arriving)) {
     if (input_of(operation) == Kind::ids) {
@@ -89,6 +117,10 @@ void switch_on(Settings& settings, Operation operation) {
 }
 
 void switch_off(Settings& settings, Operation operation) {
+  if (settings.reads_ids() && takes_ids(operation)) {
+    settings[operation].on_for_ids = running(settings) == std::vector{operation};
+    return;
+  }
   settings[operation].on = input_of(operation) == Kind::picture;
   drop_unfed_steps(settings);
 }
@@ -96,11 +128,8 @@ void switch_off(Settings& settings, Operation operation) {
 std::vector<Operation> running(const Settings& settings) {
   std::vector<Operation> all;
   for (const Step& step : settings.steps) {
-    if (step.on && (!settings.reads_ids() || accepts(step.operation(), Kind::ids))) {
-      all.push_back(step.operation());
-    }
+    if (settings.reads_ids() ? step.on_for_ids : step.on) all.push_back(step.operation());
   }
-  if (all.empty()) all.push_back(Operation::boxes);
   return all;
 }
 
@@ -108,13 +137,48 @@ bool runs(const Settings& settings, Operation operation) {
   return std::ranges::count(running(settings), operation) > 0;
 }
 
+bool splits(const Settings& settings) {
+  return settings.reads_ids() && running(settings).size() > 1;
+}
+
+bool is_shared(const Parameter& parameter) {
+  return parameter.role == Parameter::Role::shared || parameter.role == Parameter::Role::of_input;
+}
+
+void set_value(Settings& settings, Operation operation, const Parameter& parameter, double value) {
+  for (Step& step : settings.steps) {
+    const auto& own = describe(step.operation()).parameters;
+    if (step.operation() == operation ||
+        (is_shared(parameter) &&
+         std::ranges::count(own, parameter.option, &Parameter::option) > 0)) {
+      step.values.set(parameter.name, value);
+    }
+  }
+}
+
+void give_work(Step& step) {
+  const Parameter* first = parameter_with(step.operation(), Parameter::Role::enables);
+  const auto enables = [&](const Parameter& each) {
+    return each.role == Parameter::Role::enables && step.values[each.name] != each.initial;
+  };
+  if (first != nullptr && std::ranges::none_of(describe(step.operation()).parameters, enables)) {
+    step.values.set(first->name, first->words.at(0).value);
+  }
+}
+
 Settings until(const Settings& settings, Operation last) {
   Settings cut;
   cut.input = settings.input;
   cut.memory = settings.memory;
+  for (Step& step : cut.steps) step.on_for_ids &= !settings.reads_ids();
   for (const Operation operation : running(settings)) {
-    cut[operation] = settings[operation];
-    cut[operation].on = true;
+    Step& step = cut[operation];
+    const Step fresh = std::exchange(step, settings[operation]);
+    if (settings.reads_ids()) {
+      step.on = fresh.on;
+    } else {
+      step.on_for_ids = fresh.on_for_ids;
+    }
     if (operation == last) break;
   }
   return cut;
@@ -125,11 +189,21 @@ Kind kind_after(const Settings& settings, Operation operation) {
 }
 
 std::optional<Operation> edges_step(const Settings& settings) {
-  return runs(settings, Operation::canny) ? std::optional(Operation::canny) : std::nullopt;
+  const std::vector<Operation> steps = running(settings);
+  return std::ranges::search(steps, std::array{Operation::canny, Operation::label}).empty()
+             ? std::nullopt
+             : std::optional(Operation::canny);
 }
 
 bool is_read(const Settings& settings, Operation operation, const Parameter& parameter) {
-  if (parameter.option.empty() || !settings[operation].values.reads(parameter.name)) return false;
+  return told_of_input(settings[operation].values, settings).reads(parameter.name) &&
+         may_be_read(settings, operation, parameter);
+}
+
+bool may_be_read(const Settings& settings, Operation operation, const Parameter& parameter) {
+  if (parameter.option.empty()) return false;
+  const Parameter* flag = parameter_with(operation, Parameter::Role::takes_ids);
+  if (flag != nullptr && parameter.unless == flag->name && settings.reads_ids()) return false;
   const std::vector<Operation> steps = running(settings);
   if (parameter.role == Parameter::Role::of_input) return steps.front() == operation;
   const auto owner = std::ranges::find_if(steps, [&](Operation each) {
@@ -139,9 +213,9 @@ bool is_read(const Settings& settings, Operation operation, const Parameter& par
 }
 
 Values values_read(const Settings& settings, Operation operation) {
-  Values values(operation);
+  Values values = told_of_input(Values(operation), settings);
   for (const Parameter& parameter : describe(operation).parameters) {
-    if (is_read(settings, operation, parameter)) {
+    if (parameter.role == Parameter::Role::shared || is_read(settings, operation, parameter)) {
       values.set(parameter.name, settings[operation].values[parameter.name]);
     }
   }
@@ -171,7 +245,8 @@ bool passes_through(const Settings& settings, Operation operation, const AnyView
 }
 
 std::optional<std::uint32_t> background_of(const Settings& settings) {
-  const double id = values_read(settings, Operation::boxes)["background"];
+  if (!settings.reads_ids()) return 0;
+  const double id = settings[running(settings).front()].values["background"];
   return id < 0 ? std::nullopt : std::optional(static_cast<std::uint32_t>(id));
 }
 

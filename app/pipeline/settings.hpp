@@ -16,19 +16,20 @@ namespace kernelscope::pipeline {
 struct Step {
   Values values;
   bool on = false;
+  bool on_for_ids = false;   // a mask has a chain of its own, with the same values
   std::string version = {};  // empty while nobody has chosen one
   std::optional<BlockShape> block = {};
   std::shared_ptr<const user_kernel::Kernel> user_kernel = {};  // if set, in place of `version`
 
   [[nodiscard]] Operation operation() const { return values.operation(); }
   [[nodiscard]] bool is_chosen() const { return !version.empty() || block || user_kernel; }
-  void forget_choice() { *this = {values, on}; }
+  void forget_choice() { *this = {values, on, on_for_ids}; }
 
   friend bool operator==(const Step&, const Step&) = default;
 };
 
 struct Settings {
-  // Only the step that reads pictures is on.
+  // Only the step that reads pictures is on, and for a mask only boxes.
   Settings();
 
   Kind input = Kind::picture;      // or ids, which the steps for pictures do not see
@@ -53,14 +54,28 @@ std::span<const Operation> chain_order();
 // Whether `first` can be in a chain that ends in `second`, before it.
 bool can_precede(Operation first, Operation second);
 
+// Whether it can be in a mask's chain.
+bool takes_ids(Operation operation);
+
+// These two change the chain of the input that the settings read.
 // Also switches on what the step needs, and off what cannot run with it.
 void switch_on(Settings& settings, Operation operation);
-// Also switches off what needs it. The step that reads pictures stays on.
+// Also switches off what needs it. A chain keeps the step that reads pictures, or its only one.
 void switch_off(Settings& settings, Operation operation);
 
 // The steps that run, in order. There is always one.
 std::vector<Operation> running(const Settings& settings);
 bool runs(const Settings& settings, Operation operation);
+
+// Whether a table has a row for each connected region of the mask's ids.
+bool splits(const Settings& settings);
+
+// Whether the steps that have its option keep one value, which set_value() gives them all.
+bool is_shared(const Parameter& parameter);
+void set_value(Settings& settings, Operation operation, const Parameter& parameter, double value);
+
+// A step that only its options enable would do nothing without one, and so takes the first word.
+void give_work(Step& step);
 
 // The chain up to a step that runs, with nothing kept of the steps that then do not.
 Settings until(const Settings& settings, Operation last);
@@ -75,6 +90,9 @@ std::optional<Operation> edges_step(const Settings& settings);
 // first of them that runs.
 bool is_read(const Settings& settings, Operation operation, const Parameter& parameter);
 
+// Whether it would, if the step's other values were different.
+bool may_be_read(const Settings& settings, Operation operation, const Parameter& parameter);
+
 // The step's values, with those that the chain does not read at their initial ones.
 Values values_read(const Settings& settings, Operation operation);
 
@@ -85,7 +103,7 @@ std::vector<Step> launched(const Settings& settings);
 // Whether the step has nothing to do, as the input is gray already and another step follows.
 bool passes_through(const Settings& settings, Operation operation, const AnyView& input);
 
-// The id that the chain leaves without a box, if any.
+// The id that is no object, if any: the mask's, or else that of labels.
 std::optional<std::uint32_t> background_of(const Settings& settings);
 
 // The top of the ladder in that memory: `tuned` or `cpu`.

@@ -22,9 +22,10 @@ void switch_steps(Settings& settings, Operation operation, const StepOptions& op
   for (const Operation each : chain_order()) {
     for (const Parameter& parameter : describe(each).parameters) {
       const auto value = options.value_of(parameter);
-      if (!value || parameter.role != Parameter::Role::switches || !can_precede(each, operation)) {
-        continue;
-      }
+      if (!value || !can_precede(each, operation)) continue;
+      if (parameter.role == Parameter::Role::enables && *value != parameter.initial)
+        switch_on(settings, each);
+      if (parameter.role != Parameter::Role::switches) continue;
       switches_off(parameter, *value) ? switch_off(settings, each) : switch_on(settings, each);
     }
   }
@@ -64,28 +65,67 @@ std::optional<Operation> source_named(std::string_view source) {
 }
 
 Settings command_settings(Operation operation, const StepOptions& options, Settings base) {
-  const bool reads_ids = describe(operation).inputs.front() == Kind::ids &&
-                         options.source.value_or(std::string(ids_source)) == ids_source;
+  const bool reads_ids = options.source ? takes_ids(operation) && *options.source == ids_source
+                                        : describe(operation).inputs.front() == Kind::ids;
   base.input = reads_ids ? Kind::ids : Kind::picture;
-  if (!reads_ids) switch_steps(base, operation, options);
+  if (reads_ids) {
+    for (Step& step : base.steps) step.on_for_ids = step.operation() == operation;
+    if (options.splits) switch_on(base, Operation::label);
+  } else {
+    switch_steps(base, operation, options);
+  }
   for (const Operation each : chain_order()) {
     for (const Parameter& parameter : describe(each).parameters) {
       const auto value = options.value_of(parameter);
       if (!value || !takes_option(base, each, parameter)) continue;
       if (!switches_off(parameter, *value)) {
-        base[each].values.set(parameter.name, *value);
+        set_value(base, each, parameter, *value);
       } else if (each == operation) {
         base[each].values.set(parameter.name, parameter.least);  // it has to write something
       }
       // What replaces this one would hide it.
       for (const Parameter& other : describe(each).parameters) {
-        if (other.replaces == parameter.name && !options.value_of(other)) {
+        if (other.name == parameter.unless && !options.value_of(other)) {
           base[each].values.set(other.name, other.initial);
         }
       }
     }
   }
   return base;
+}
+
+StepOptions options_of(const Settings& settings) {
+  StepOptions options{.splits = splits(settings)};
+  if (settings.reads_ids()) options.source = ids_source;
+  for (const Step& step : settings.steps) {
+    const Description& description = describe(step.operation());
+    const bool is_running = runs(settings, step.operation());
+    if (is_running && !description.source.empty()) options.source = description.source;
+    for (const Parameter& parameter : description.parameters) {
+      if (is_read(settings, step.operation(), parameter)) {
+        options.given.emplace(parameter.option, step.values[parameter.name]);
+      } else if (!is_running && switches_off(parameter, step_off)) {
+        options.given.emplace(parameter.option, step_off);
+      }
+    }
+  }
+  return options;
+}
+
+StepOptions overriding(StepOptions first, const StepOptions& second) {
+  auto rest = second.given;
+  for (const Operation operation : operations()) {
+    const Description& description = describe(operation);
+    for (const Parameter& parameter : description.parameters) {
+      if (!parameter.unless.empty() && first.value_of(parameter)) {
+        rest.erase(std::string(description.parameter(parameter.unless).option));
+      }
+    }
+  }
+  first.given.merge(rest);
+  if (!first.source) first.source = second.source;
+  first.splits |= second.splits;
+  return first;
 }
 
 std::string value_text(const Parameter& parameter, double value) {
@@ -97,6 +137,7 @@ std::string as_options(const Settings& settings) {
   const Operation operation = settings.last().operation();
   const std::string source = source_of(settings);
   std::string text = source == source_of(command_settings(operation)) ? "" : " --from " + source;
+  if (splits(settings)) text += " --split";
   const Settings usual = command_settings(operation, {.source = source});
   for (const Step& step : settings.steps) {
     const Operation each = step.operation();

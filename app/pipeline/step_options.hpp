@@ -20,6 +20,7 @@ inline constexpr double step_off = 0;
 struct StepOptions {
   std::optional<std::string> source = {};
   std::map<std::string, double, std::less<>> given = {};  // by option, such as "--low"
+  bool splits = false;  // a mask's ids are labelled before its table
 
   [[nodiscard]] std::optional<double> value_of(const Parameter& parameter) const;
 };
@@ -32,6 +33,12 @@ std::string source_of(const Settings& settings);
 
 // What the command of that name runs. Values that the options leave out are those of `base`.
 Settings command_settings(Operation operation, const StepOptions& options = {}, Settings base = {});
+
+// Those that give this chain's values and steps to any command, whatever its defaults.
+StepOptions options_of(const Settings& settings);
+
+// `first`, with what only `second` gives.
+StepOptions overriding(StepOptions first, const StepOptions& second);
 
 // A value as its option takes it: its word where it is no number.
 std::string value_text(const Parameter& parameter, double value);

@@ -113,9 +113,10 @@ std::optional<double> gigabytes_a_second(const KernelReport& kernel, Size image)
          kernel.total_us / 1e3;
 }
 
-std::size_t floor_bytes(const AnyView& input, Operation operation) {
+std::size_t floor_bytes(const AnyView& input, Operation operation, const AnyView& intensity) {
   const AnyView output = describe(operation).output_shape(input.size);
-  return input.row_bytes() * input.size.height + output.row_bytes() * output.size.height;
+  return (input.row_bytes() + intensity.row_bytes()) * input.size.height +
+         output.row_bytes() * output.size.height;
 }
 
 }  // namespace kernelscope::pipeline

@@ -80,6 +80,6 @@ double share_of(const KernelReport& kernel, std::span<const KernelReport> kernel
 std::optional<double> gigabytes_a_second(const KernelReport& kernel, Size image);
 
 // The bytes that a step which reads such an image must read and write.
-std::size_t floor_bytes(const AnyView& input, Operation operation);
+std::size_t floor_bytes(const AnyView& input, Operation operation, const AnyView& intensity = {});
 
 }  // namespace kernelscope::pipeline

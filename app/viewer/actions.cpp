@@ -1,14 +1,13 @@
 #include "app/viewer/actions.hpp"
 
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 #include <imgui_internal.h>
 
 #include <algorithm>
 #include <array>
 
-#include "app/pipeline/live/saving.hpp"
-#include "app/pipeline/recipe.hpp"
 #include "app/pipeline/user_kernel/starter.hpp"
+#include "app/viewer/copying.hpp"
 #include "app/viewer/source_file.hpp"
 #include "app/viewer/trace_choice.hpp"
 
@@ -36,7 +35,7 @@ const char* needs_small_image(const Ui& ui) {
 const char* needs_boxes(const Ui& ui) {
   const auto& snapshot = ui.results.snapshot;
   return snapshot && snapshot->kind() == Kind::table ? needs_files_result(ui)
-                                                     : "Choose Boxes first";
+                                                     : "Choose Boxes or Measure first";
 }
 
 const char* needs_timing(const Ui& ui) {
@@ -70,6 +69,21 @@ const char* needs_warp(const Ui& ui) {
 
 const char* needs_frames(const Ui& ui) {
   return ui.state.image && ui.state.image->frames > 1 ? nullptr : "Open a video or a folder first";
+}
+
+const char* needs_frames_table(const Ui& ui) {
+  if (ui.results.exporting) return "An export is under way";
+  return needs_frames(ui) != nullptr ? needs_frames(ui) : needs_boxes(ui);
+}
+
+const char* needs_past(const Ui& ui) {
+  return ui.state.history.can_undo() ? nullptr : "There is nothing to undo";
+}
+const char* needs_future(const Ui& ui) {
+  return ui.state.history.can_redo() ? nullptr : "There is nothing to redo";
+}
+const char* needs_crop(const Ui& ui) {
+  return ui.state.wanted.crop ? nullptr : "This is the whole image";
 }
 
 template <Command command>
@@ -133,59 +147,6 @@ void zoom_to(const Ui& ui, double zoom) {
   ui.state.camera.zoom = zoom;
 }
 
-std::string reading_options(const live::Origin& origin, bool mask) {
-  const io::ReadOptions& reading = origin.reading;
-  std::vector<std::string> options;
-  if (origin.recursive) options.emplace_back("--recursive");
-  if (mask && reading.ids != io::IdColors::automatic) {
-    options.emplace_back(reading.ids == io::IdColors::rgb ? "--ids rgb" : "--ids gray");
-  }
-  if (reading.channel != io::Channel::all) {
-    options.push_back(fmt::format("--channel {}",
-                                  io::channel_names.at(static_cast<std::size_t>(reading.channel))));
-  }
-  if (reading.planes != io::Planes::automatic) {
-    options.emplace_back(reading.planes == io::Planes::frames ? "--planes frames"
-                                                              : "--planes color");
-  }
-  if (!mask && reading.range) {
-    options.push_back(fmt::format("--range {},{}", reading.range->low, reading.range->high));
-  }
-  return fmt::format("{}", fmt::join(options, " "));
-}
-
-// The command that writes a generated image to a file. Empty for one that came from a file.
-std::string generating_command(const live::Image& image) {
-  const live::Origin& origin = image.wanted.origin;
-  if (!origin.paths.empty()) return "";
-  return fmt::format("kernelscope generate {0} --size {1}x{2} --seed {3}{4} -o {0}.png", image.name,
-                     origin.size.width, origin.size.height, origin.seed,
-                     image.is_mask() ? " --mask" : "");
-}
-
-std::string file_of(const live::Image& image) {
-  return image.path.empty() ? image.name + ".png" : image.path;
-}
-
-void copy_command(const Ui& ui) {
-  const live::Image& image = *ui.results.snapshot->request.image;
-  const live::Origin& origin = image.wanted.origin;
-  std::string text = generating_command(image);
-  if (!text.empty()) text += " && ";
-  text += as_command_line(ui.state.settings(),
-                          origin.paths.size() == 1 ? origin.paths.front() : file_of(image),
-                          reading_options(origin, image.is_mask()));
-  ImGui::SetClipboardText(text.c_str());
-  say(ui.state, {"Copied: " + text});
-}
-
-void copy_opencv(const Ui& ui) {
-  const live::Image& image = *ui.results.snapshot->request.image;
-  const auto input = live::script_input(image, file_of(image), generating_command(image));
-  ImGui::SetClipboardText(as_opencv_script(ui.state.settings(), input).c_str());
-  say(ui.state, {"Copied a Python script that gives this result"});
-}
-
 std::string label_of(const Version& version, BlockShape block) {
   if (!version.on_gpu()) return std::string(version.name);
   return fmt::format("{} {}×{}", version.name, block.width, block.height);
@@ -197,6 +158,8 @@ void pin(const Ui& ui) {
   ui.state.baseline = {ui.state.operation(), label_of(version_of(settings), block_of(settings)),
                        timings.size, timings.timing,
                        timings.settled ? std::nullopt : std::optional(settings)};
+  ui.state.pinned = ui.results.snapshot;
+  ui.state.display.wipes_pinned = true;
 }
 
 void sweep(const Ui& ui) {
@@ -217,14 +180,29 @@ constexpr std::array table = std::to_array<Action>({
    order<Command::save_overlays>, needs_result},
   {Do::save_plain, Group::files, "Save the plain result", ctrl_shift | ImGuiKey_S,
    order<Command::save_plain>, needs_result},
+  {Do::save_as, Group::files, "Save as…", ctrl | ImGuiMod_Alt | ImGuiKey_S, show<Dialog::save_as>,
+   needs_result},
+  {Do::save_chain, Group::files, "Save the chain", ctrl | ImGuiKey_P, order<Command::save_chain>,
+   needs_result},
   {Do::screenshot, Group::files, "Save a screenshot", ImGuiKey_S, order<Command::screenshot>},
-  {Do::export_boxes, Group::files, "Export the boxes", ctrl | ImGuiKey_E,
+  {Do::export_boxes, Group::files, "Export the table", ctrl | ImGuiKey_E,
    order<Command::export_boxes>, needs_boxes},
+  {Do::export_frames, Group::files, "Export every frame's table", ctrl_shift | ImGuiKey_E,
+   order<Command::export_frames>, needs_frames_table},
   {Do::copy_command, Group::files, "Copy as a command line", ctrl | ImGuiKey_C, copy_command,
    needs_files_result},
   {Do::copy_opencv, Group::files, "Copy as an OpenCV script", ctrl_shift | ImGuiKey_C, copy_opencv,
    needs_files_result},
   {Do::quit, Group::files, "Quit", ctrl | ImGuiKey_Q, order<Command::quit>},
+
+  {Do::undo, Group::edit, "Undo", ctrl | ImGuiKey_Z,
+   [](const Ui& ui) { return_to(ui.state, ui.state.history.undo()); }, needs_past},
+  {Do::redo, Group::edit, "Redo", ctrl_shift | ImGuiKey_Z,
+   [](const Ui& ui) { return_to(ui.state, ui.state.history.redo()); }, needs_future},
+  {Do::draw_crop, Group::edit, "Draw a region to keep", ImGuiKey_K,
+   [](const Ui& ui) { ui.state.draws_crop = !ui.state.draws_crop; }, needs_files_result},
+  {Do::whole_image, Group::edit, "Back to the whole image", ImGuiMod_Shift | ImGuiKey_K,
+   [](const Ui& ui) { ui.state.wanted.crop.reset(); }, needs_crop},
 
   {Do::fit, Group::view, "Fit the image", ImGuiKey_F,
    [](const Ui& ui) { ui.state.camera.fit = true; }},
@@ -239,10 +217,14 @@ constexpr std::array table = std::to_array<Action>({
   {Do::wipe, Group::view, "Wipe between two views", ImGuiKey_W, flip<&Display::wiping>},
   {Do::over_picture, Group::view, "Lay over the picture", ImGuiKey_O, flip<&Display::over_picture>},
   {Do::outline, Group::view, "Outline or fill the ids", ImGuiKey_L, flip<&Display::outline>},
+  {Do::removed, Group::view, "Dim what was removed", ImGuiKey_D, flip<&Display::removed>},
+  {Do::pick, Group::view, "Click the middle pixel", ImGuiKey_I,
+   [](const Ui& ui) { ui.state.selection.picks_middle = true; }, needs_result},
   {Do::show_all, Group::view, "Show all ids, close messages", ImGuiKey_Escape,
    [](const Ui& ui) {
      ui.state.selection = {};
      ui.state.trace.pixel.reset();
+     ui.state.draws_crop = false;
      ui.state.toasts.clear();
    }},
   {Do::help, Group::view, "Shortcuts (also ?)", ImGuiKey_F1, show<Dialog::help>},
@@ -251,7 +233,7 @@ constexpr std::array table = std::to_array<Action>({
   {Do::next_step, Group::speed, "Next step", ImGuiKey_PageDown, step_along_chain<1>},
   {Do::previous_version, Group::speed, "Previous version", ImGuiKey_UpArrow, step_version<-1>},
   {Do::next_version, Group::speed, "Next version", ImGuiKey_DownArrow, step_version<1>},
-  {Do::pin, Group::speed, "Pin this timing as the baseline", ImGuiKey_B, pin, needs_timing},
+  {Do::pin, Group::speed, "Pin this result and its time", ImGuiKey_B, pin, needs_timing},
   {Do::retime, Group::speed, "Time everything again", ImGuiKey_R,
    [](const Ui& ui) { ++ui.state.retimings; }},
   {Do::tile, Group::speed, "Tile a small image to 4K, or untile", ImGuiKey_T,
@@ -303,6 +285,30 @@ ImGuiKeyChord modifiers_of(ImGuiKey key) {
   return then.value_or(now);
 }
 
+bool moves_focus(ImGuiKey key) {
+  constexpr std::array keys{ImGuiKey_LeftArrow, ImGuiKey_RightArrow, ImGuiKey_UpArrow,
+                            ImGuiKey_DownArrow, ImGuiKey_PageUp,     ImGuiKey_PageDown,
+                            ImGuiKey_Home,      ImGuiKey_Space,      ImGuiKey_Escape};
+  return std::ranges::count(keys, key) > 0;
+}
+
+// With Shift the arrows pan, and with Ctrl they move the wipe.
+void steer_by_arrows(State& state) {
+  const auto way = [](ImGuiKeyChord held, ImGuiKey back, ImGuiKey forth) {
+    const auto pressed = [&](ImGuiKey key) {
+      return ImGui::IsKeyPressed(key) && modifiers_of(key) == held ? 1.0F : 0;
+    };
+    return pressed(forth) - pressed(back);
+  };
+  Camera& camera = state.camera;
+  const double step = px(60) / camera.zoom;
+  const double right = step * way(ImGuiMod_Shift, ImGuiKey_LeftArrow, ImGuiKey_RightArrow);
+  const double down = step * way(ImGuiMod_Shift, ImGuiKey_UpArrow, ImGuiKey_DownArrow);
+  if (right != 0 || down != 0) camera = {false, camera.x + right, camera.y + down, camera.zoom};
+  state.display.wipe = std::clamp(
+      state.display.wipe + way(ctrl, ImGuiKey_LeftArrow, ImGuiKey_RightArrow) / 20, 0.01F, 0.99F);
+}
+
 }  // namespace
 
 std::span<const Action> actions() { return table; }
@@ -322,7 +328,8 @@ std::string keys_text(ImGuiKeyChord keys) {
                                                        {ImGuiKey_Escape, "Esc"}});
   const auto* sign =
       std::ranges::find(signs, key_of(keys), [](const auto& pair) { return pair.first; });
-  return fmt::format("{}{}{}", (keys & ImGuiMod_Ctrl) != 0 ? "Ctrl+" : "",
+  return fmt::format("{}{}{}{}", (keys & ImGuiMod_Ctrl) != 0 ? "Ctrl+" : "",
+                     (keys & ImGuiMod_Alt) != 0 ? "Alt+" : "",
                      (keys & ImGuiMod_Shift) != 0 ? "Shift+" : "",
                      sign != signs.end() ? sign->second : ImGui::GetKeyName(key_of(keys)));
 }
@@ -350,7 +357,10 @@ void handle_keys(const Ui& ui) {
   const ImGuiIO& io = ImGui::GetIO();
   if (io.WantTextInput || ui.state.dialog != Dialog::none) return;
   if (io.InputQueueCharacters.contains('?')) perform(ui, Do::help);
+  const bool has_focus = (io.ConfigFlags & ImGuiConfigFlags_NavEnableKeyboard) != 0;
+  if (!has_focus) steer_by_arrows(ui.state);
   for (const Action& action : table) {
+    if (has_focus && moves_focus(key_of(action.keys))) continue;
     const bool repeats = action.id == Do::previous_frame || action.id == Do::next_frame ||
                          action.id == Do::previous_request || action.id == Do::next_request;
     const ImGuiKey key = key_of(action.keys);

@@ -18,10 +18,17 @@ enum class Do : std::uint8_t {
   screenshot,
   save_overlays,
   save_plain,
+  save_as,
+  save_chain,
   export_boxes,
+  export_frames,
   copy_command,
   copy_opencv,
   quit,
+  undo,
+  redo,
+  draw_crop,
+  whole_image,
   fit,
   actual_size,
   zoom_in,
@@ -31,6 +38,8 @@ enum class Do : std::uint8_t {
   wipe,
   over_picture,
   outline,
+  removed,
+  pick,
   show_all,
   help,
   previous_step,
@@ -55,7 +64,7 @@ enum class Do : std::uint8_t {
   first_frame,
 };
 
-enum class Group : std::uint8_t { files, view, speed, frames };
+enum class Group : std::uint8_t { files, edit, view, speed, frames };
 
 struct Action {
   Do id;

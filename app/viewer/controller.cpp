@@ -6,9 +6,9 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "app/pipeline/live/saving.hpp"
 #include "app/pipeline/user_kernel/starter.hpp"
 #include "app/viewer/preferences.hpp"
+#include "app/viewer/saves.hpp"
 #include "app/viewer/source_file.hpp"
 
 namespace kernelscope::viewer {
@@ -20,13 +20,8 @@ io::Content content_for(const Settings& settings) {
   return settings.reads_ids() ? io::Content::mask : io::Content::picture;
 }
 
-live::Overlays overlays_of(const State& state, const live::Snapshot& snapshot) {
-  return {.picture = state.display.over_picture ? picture_of(state, snapshot) : nullptr,
-          .mark_opacity = mark_opacity(state, snapshot),
-          .mask = {.opacity = opacity_of(state, snapshot, !state.display.outline),
-                   .outline = state.display.outline,
-                   .background = background_of(snapshot.request.settings),
-                   .only = state.selection.isolated}};
+bool is_same_opening(const live::Origin& a, const live::Origin& b) {
+  return a.paths == b.paths && a.opening == b.opening;
 }
 
 }  // namespace
@@ -35,7 +30,6 @@ Controller::Controller(const Startup& startup, const std::function<void()>& wake
     : state_(initial_state(live::find_machine(startup.device),
                            !startup.chain || startup.chain->starts_at_otsu)),
       wake_(wake),
-      save_folder_(startup.save_folder),
       preferences_(startup.screenshot.empty() ? preferences_path() : ""),
       session_(state_.machine, wake) {
   if (!preferences_.empty() && !load_preferences(preferences_, state_)) preferences_.clear();
@@ -56,6 +50,9 @@ void Controller::apply(const Startup& startup) {
   if (state_.machine.gpu && io::is_scene(startup.pattern)) size = live::large_size;
   state_.wanted.origin = {startup.inputs,  startup.recursive,           startup.read,
                           startup.pattern, startup.size.value_or(size), startup.seed};
+  state_.wanted.crop = startup.crop;
+  state_.table = startup.table;
+  state_.save_folder = startup.save_folder;
   state_.photo_path = startup.photo;
   state_.kernel_path = startup.kernel_file;
   state_.display.source = !startup.kernel_file.empty();
@@ -68,7 +65,8 @@ void Controller::apply(const Startup& startup) {
 
 void Controller::apply(const AskedChain& asked, bool has_kernel_file) {
   state_.chain = command_settings(asked.operation, asked.options, state_.chain);
-  if (!state_.chain.reads_ids()) state_.chosen = asked.operation;
+  give_work(state_.chain[asked.operation]);
+  state_.chosen = asked.operation;
   if (has_kernel_file) {
     first_kernel_block_ = asked.block;
     return;
@@ -123,11 +121,11 @@ void Controller::receive_image(const live::Load& load) {
   const auto before = std::exchange(state_.image, load.image);
   image_before_ = before;
   if (newest) sent_wanted_ = state_.wanted = load.image->wanted;
-  if (!before || before->wanted.origin != wanted.origin) {
+  if (!before || !is_same_opening(before->wanted.origin, wanted.origin)) {
     // Messages from before the first image are about the start, and still matter.
     if (before) std::erase_if(state_.toasts, [](const Toast& t) { return t.message.is_error; });
     if (before && before->path != load.image->path) state_.photo_path.clear();
-    receive_new_origin(*load.image, !load.wanted.content);
+    receive_new_file(*load.image, !load.wanted.content, !before);
   }
   if (before && before->size() != load.image->size()) {
     state_.camera.fit = true;
@@ -144,14 +142,33 @@ void Controller::receive_image(const live::Load& load) {
   }
 }
 
-void Controller::receive_new_origin(const live::Image& image, bool guessed) {
+void Controller::receive_new_file(const live::Image& image, bool guessed, bool is_first) {
   state_.opened_as_mask = image.is_mask();
   state_.selection = {};
+  state_.history = {};
   if (guessed) read_as_mask(state_, image.is_mask());
+  recent_file_.clear();
+  given_preset_.reset();
   if (image.wanted.origin.paths.size() != 1) return;
   std::error_code missing;
-  const auto whole = std::filesystem::canonical(image.wanted.origin.paths.front(), missing);
-  if (!missing) add_recent(state_, whole);
+  recent_file_ = std::filesystem::canonical(image.wanted.origin.paths.front(), missing);
+  if (missing) return;
+  add_recent(state_, recent_file_);
+
+  const bool was_given = !guessed || image.wanted.crop || image.wanted.origin.reading.range ||
+                         (is_first && state_.table != pipeline::TableOptions{});
+  if (was_given && is_first) given_preset_ = preset_of(state_);
+  const auto had = state_.presets.find(recent_file_);
+  if (was_given || had == state_.presets.end()) return;
+  apply_preset(state_, had->second);
+  state_.opened_as_mask |= state_.chain.reads_ids();
+}
+
+void Controller::remember_file() {
+  if (recent_file_.empty() || !is_same_opening(state_.image->wanted.origin, state_.wanted.origin))
+    return;
+  if (given_preset_ != preset_of(state_)) given_preset_.reset();
+  if (!given_preset_) state_.presets[recent_file_] = moment_of(state_).preset;
 }
 
 void Controller::recover_from_failed_load() {
@@ -161,7 +178,10 @@ void Controller::recover_from_failed_load() {
   }
   const live::Wanted& shown = state_.image->wanted;
   // One bad frame of a sequence is passed like any other.
-  if (shown.origin == state_.wanted.origin && shown.content == state_.wanted.content) return;
+  if (shown.origin == state_.wanted.origin && shown.content == state_.wanted.content &&
+      shown.crop == state_.wanted.crop) {
+    return;
+  }
   sent_wanted_ = state_.wanted = shown;
   read_as_mask(state_, state_.image->is_mask());
 }
@@ -170,11 +190,11 @@ void Controller::receive_photo(const live::Load& load) {
   if (!load.image || load.wanted != sent_photo_) return;
   state_.photo = load.image;
   state_.display.over_picture = true;
-  const Size size = load.image->own_size;
-  if (state_.image && state_.image->own_size != size) {
+  const Size size = load.image->whole_size;
+  if (state_.image && state_.image->whole_size != size) {
     say(state_, {fmt::format("{} is {}x{}, and the mask {}x{}; choose a photo of the mask's size",
                              load.image->name, size.width, size.height,
-                             state_.image->own_size.width, state_.image->own_size.height),
+                             state_.image->whole_size.width, state_.image->whole_size.height),
                  true});
   }
 }
@@ -261,12 +281,9 @@ void Controller::send() {
   if (std::exchange(operation_, state_.operation()) != state_.operation()) state_.code = {};
   const auto subject = assembly_on_show(state_);
   if (std::exchange(sent_subject_, subject) != subject && subject) session_.disassemble(*subject);
-  const live::Wanted photo{
-      {.paths = {state_.photo_path}}, 0, io::Content::picture, state_.wanted.tiled};
-  if (std::exchange(sent_photo_, photo) != photo) {
-    state_.photo.reset();
-    if (!state_.photo_path.empty()) session_.load_photo(photo);
-  }
+  send_photo();
+  send_comparison();
+  remember_file();
 
   if (state_.wanted.content) state_.wanted.content = content_for(state_.chain);
   if (state_.wanted != sent_wanted_) {
@@ -277,10 +294,34 @@ void Controller::send() {
   send_settings();
 }
 
+void Controller::send_photo() {
+  const live::Wanted photo{.origin = {.paths = {state_.photo_path}},
+                           .content = io::Content::picture,
+                           .tiled = state_.wanted.tiled,
+                           .crop = state_.wanted.crop,
+                           .is_photo = true};
+  if (std::exchange(sent_photo_, photo) == photo) return;
+  state_.photo.reset();
+  if (!state_.photo_path.empty()) session_.load_photo(photo);
+}
+
+void Controller::send_comparison() {
+  const auto& shown = results_.snapshot;
+  if (!shown || pinned_on_show(state_, *shown) == nullptr) return;
+  if (sent_change_.from.lock() == state_.pinned && sent_change_.to.lock() == shown) return;
+  sent_change_ = {state_.pinned, shown};
+  session_.compare(state_.pinned, shown);
+}
+
 void Controller::send_settings() {
-  const live::Request request{
+  live::Request request{
       state_.image,     state_.settings(), state_.chain,         state_.kernel.last_good,
       state_.retimings, state_.sweeps,     state_.trace.is_open, state_.trace.pixel};
+  if (describe(request.chosen()).output == Kind::table) request.table = state_.table;
+  if (const auto& image = state_.image; image && runs(state_.chain, Operation::measure)) {
+    request.intensity =
+        image->is_mask() && photo_fits(state_, *image) ? state_.photo->intensity : image->intensity;
+  }
   if (request != sent_request_ && request.image &&
       request.image->is_mask() == request.settings.reads_ids()) {
     sent_request_ = request;
@@ -290,18 +331,25 @@ void Controller::send_settings() {
 
 void Controller::carry_out(Command command) {
   const auto snapshot = results_.snapshot;
-  const std::string folder = save_folder_;
+  const std::string folder = state_.save_folder;
+  const auto save = [&](Saved what) { session_.save(quick_save(state_, snapshot, what)); };
   switch (command) {
     case Command::save_overlays:
-      return session_.save([=, overlays = overlays_of(state_, *snapshot)] {
-        return live::save_with_overlays(*snapshot, overlays, folder);
-      });
+      return save(Saved::overlay);
     case Command::save_plain:
-      return session_.save([=] { return live::save_plain(*snapshot, folder); });
+      return save(Saved::plain);
+    case Command::save_chain:
+      return save(Saved::chain);
     case Command::export_boxes:
-      return session_.save([=, format = state_.export_format] {
-        return live::save_boxes(*snapshot, format, folder);
-      });
+      return save(Saved::table);
+    case Command::save_as:
+      return session_.save(save_as(state_, snapshot));
+    case Command::export_frames:
+      return session_.export_frames(
+          snapshot->request, frames_format(state_),
+          folder + '/' + live::frames_table_name(*snapshot, frames_format(state_)));
+    case Command::cancel_export:
+      return session_.cancel_export();
     case Command::new_kernel:
       open_paths(state_, {user_kernel::write_starter(state_.operation(), folder)});
       return say(state_,

@@ -43,19 +43,21 @@ class Controller {
   void apply(const AskedChain& asked, bool has_kernel_file);
   void fall_back_to_cpu();
   void receive_image(const live::Load& load);
-  void receive_new_origin(const live::Image& image, bool guessed);
+  void receive_new_file(const live::Image& image, bool guessed, bool is_first);
   void recover_from_failed_load();
   void receive_photo(const live::Load& load);
   void receive_kernel();
   void age_toasts();
   void play();
   [[nodiscard]] bool ready_for_next_frame() const;
+  void remember_file();
+  void send_photo();
+  void send_comparison();
   void carry_out(Command command);
 
   State state_;
   State at_start_;  // only what changes after this is remembered
   std::function<void()> wake_;
-  std::string save_folder_;
   std::string preferences_;  // empty if they are not to be written
   live::Session session_;
   live::Results results_;
@@ -65,6 +67,10 @@ class Controller {
   std::weak_ptr<const live::Image> image_before_;
   live::Wanted sent_photo_;
   live::Request sent_request_;
+  live::Change sent_change_;
+  std::string recent_file_;  // on show, if it is one
+  // Those that a command gave it, which hold for this run alone unless they are changed.
+  std::optional<pipeline::Preset> given_preset_;
   std::optional<pipeline::CodeWanted> sent_subject_;
   Operation operation_ = {};  // the one on show at the last send()
   Clock::time_point now_ = Clock::now();

@@ -37,6 +37,23 @@ float drag_divide(float& share, ImVec2 min, ImVec2 max) {
   return edge;
 }
 
+// From a Tab until Esc or a click, the arrows, Space and Enter belong to the control in focus, and
+// not to the shortcuts. Tab must be seen before ImGui takes it.
+void hand_keys_to_focus(Dialog dialog) {
+  ImGuiContext& context = *ImGui::GetCurrentContext();
+  const bool tab_completes = dialog == Dialog::open || dialog == Dialog::open_photo;
+  const auto is_tab = [](const ImGuiInputEvent& event) {
+    return event.Type == ImGuiInputEventType_Key && event.Key.Key == ImGuiKey_Tab && event.Key.Down;
+  };
+  if (!tab_completes && std::ranges::any_of(context.InputEventsQueue, is_tab)) {
+    context.IO.ConfigFlags |= ImGuiConfigFlags_NavEnableKeyboard;
+  } else if (tab_completes ||
+             (!context.NavCursorVisible && context.ActiveId == 0 && context.NavId == 0) ||
+             ImGui::IsMouseClicked(ImGuiMouseButton_Left)) {
+    context.IO.ConfigFlags &= ~ImGuiConfigFlags_NavEnableKeyboard;
+  }
+}
+
 }  // namespace
 
 Interface::Interface(Window& window, Painter& painter) : window_(window), canvas_(painter) {
@@ -72,6 +89,7 @@ void Interface::draw(const Ui& ui, Transcript* transcript,
     scale_ = scale;
     apply_theme(scale);
   }
+  hand_keys_to_focus(ui.state.dialog);
   ImGui::NewFrame();
   handle_keys(ui);
 
@@ -87,6 +105,8 @@ void Interface::draw(const Ui& ui, Transcript* transcript,
   lay_out(ui, sliders_drawn);
   draw_dialog(ui);
   ImGui::End();
+  // A drag or a typed number is one step to undo.
+  if (!ImGui::IsAnyItemActive()) ui.state.history.record(moment_of(ui.state));
   ImGui::Render();
 }
 
@@ -166,6 +186,11 @@ void Interface::draw_middle(const Ui& ui, ImVec2 min, ImVec2 max, bool wide) {
         "Transport", {min.x, max.y + 1}, {max.x, max.y + strip}, px(8, 6),
         [&] { draw_transport(ui); }, fixed);
   }
+  if (!ui.state.display.source && describe(ui.state.operation()).has_sums) {
+    const float edge = drag_divide(ui.state.display.table_share, min, max);
+    region("Measures", {min.x, edge + px(6)}, max, px(14, 4), [&] { box_table_.draw(ui); }, fixed);
+    max.y = edge;
+  }
   if (ui.state.display.source) {
     const float edge = drag_divide(ui.state.display.source_share, min, max);
     region("Source", {min.x, edge + px(6)}, max, px(14, 4), [&] { draw_source(ui); }, fixed);
@@ -175,6 +200,7 @@ void Interface::draw_middle(const Ui& ui, ImVec2 min, ImVec2 max, bool wide) {
       "Canvas", min, max, {0, 0},
       [&] {
         canvas_.draw(ui);
+        draw_count(ui);
         draw_messages(ui);
         draw_trace_card(ui);
       },
@@ -184,7 +210,9 @@ void Interface::draw_middle(const Ui& ui, ImVec2 min, ImVec2 max, bool wide) {
 void Interface::draw_tabs(const Ui& ui, bool wide) {
   std::vector<Tab> tabs{Tab::blocks};
   if (!wide) tabs = {Tab::adjust, Tab::blocks, Tab::kernels};
-  if (describe(ui.state.operation()).output == Kind::table)
+  // Measures are too wide for a tab, and lie under the canvas.
+  if (const Description& last = describe(ui.state.operation());
+      last.output == Kind::table && !last.has_sums)
     tabs.insert(wide ? tabs.begin() : tabs.end(), Tab::boxes);
   const auto chosen = std::ranges::find(tabs, ui.state.tab);
   const Tab tab = chosen != tabs.end() ? *chosen : tabs.front();
@@ -220,6 +248,9 @@ void Interface::draw_dialog(const Ui& ui) {
       break;
     case Dialog::generate:
       open = generate_form_.draw(ui);
+      break;
+    case Dialog::save_as:
+      open = save_form_.draw(ui);
       break;
     case Dialog::help:
       open = draw_help();

@@ -35,6 +35,7 @@ class Interface {
   BoxTable box_table_;
   FileBrowser file_browser_;
   GenerateForm generate_form_;
+  SaveForm save_form_;
 };
 
 }  // namespace kernelscope::viewer

@@ -30,21 +30,14 @@ void each_display_field(SomeDisplay& display, const auto& field) {
   field("opacity", display.opacity);
   field("over_picture", display.over_picture);
   field("outline", display.outline);
-}
-
-json stored_value(const Parameter& parameter, double value) {
-  if (parameter.type == Parameter::Type::flag) return value != 0;
-  if (parameter.type == Parameter::Type::choice || value < parameter.least) {
-    return parameter.word_for(value)->text;
-  }
-  return parameter.type == Parameter::Type::real ? json(value)
-                                                 : json(static_cast<std::int64_t>(value));
+  field("removed", display.removed);
 }
 
 json stored_step(const Step& step) {
   json object{{"values", json::object()}};
   for (const Parameter& parameter : describe(step.operation()).parameters) {
-    object["values"][parameter.name] = stored_value(parameter, step.values[parameter.name]);
+    object["values"][parameter.name] =
+        pipeline::stored_value(parameter, step.values[parameter.name]);
   }
   if (step.user_kernel) return object;
   object["version"] = step.version;
@@ -56,6 +49,7 @@ json stored_state(const State& state) {
   json root{{"chosen", name_of(state.chosen)}, {"mask", state.chain.reads_ids()}};
   for (const Step& step : state.chain.steps) {
     if (step.on) root["chain"].push_back(name_of(step.operation()));
+    if (step.on_for_ids) root["mask_chain"].push_back(name_of(step.operation()));
     root["steps"][name_of(step.operation())] = stored_step(step);
   }
   each_display_field(state.display,
@@ -67,11 +61,7 @@ void read_step(const json& object, Step& step, State& state) {
   const json values = object.value("values", json::object());
   for (const Parameter& parameter : describe(step.operation()).parameters) {
     const json value = values.value(parameter.name, json());
-    if (value.is_string()) {
-      step.values.set(parameter.name, value.get<std::string>());
-    } else if (!value.is_null()) {
-      step.values.set(parameter.name, value.is_boolean() ? value.get<bool>() : value.get<double>());
-    }
+    if (!value.is_null()) read_value(value, state.chain, step.operation(), parameter);
   }
   // Versions and their block shapes change between releases, which is no damage.
   for (const Version* version : versions(step.operation())) {
@@ -86,19 +76,36 @@ void read_step(const json& object, Step& step, State& state) {
   }
 }
 
+void read_chain(const json& stored, Settings& chain) {
+  if (stored.is_null()) return;
+  const auto names = stored.get<std::vector<std::string>>();
+  for (const Operation operation : pipeline::chain_order()) {
+    if (chain.reads_ids() && !pipeline::takes_ids(operation)) continue;
+    std::ranges::count(names, name_of(operation)) > 0 ? switch_on(chain, operation)
+                                                      : switch_off(chain, operation);
+  }
+}
+
+void read_presets(const json& stored, State& state) {
+  for (const auto& [path, preset] : stored.items()) {
+    try {
+      state.presets[path] = pipeline::preset_from(preset);
+    } catch (const Error&) {
+      // A later release may have saved it. The file then opens as a new one would.
+    }
+  }
+}
+
 // Steps and values that this release does not know are passed over, and stay in the file.
 void read_state(const json& root, State& state) {
   const json steps = root.value("steps", json::object());
   for (Step& step : state.chain.steps) {
     read_step(steps.value(name_of(step.operation()), json::object()), step, state);
   }
-  if (root.contains("chain")) {
-    const auto names = root["chain"].get<std::vector<std::string>>();
-    for (const Operation operation : pipeline::chain_order()) {
-      std::ranges::count(names, name_of(operation)) > 0 ? switch_on(state.chain, operation)
-                                                        : switch_off(state.chain, operation);
-    }
-  }
+  state.chain.input = Kind::ids;
+  read_chain(root.value("mask_chain", json()), state.chain);
+  state.chain.input = Kind::picture;
+  read_chain(root.value("chain", json()), state.chain);
   for (const Operation operation : operations()) {
     if (root.value("chosen", "") == name_of(operation)) state.chosen = operation;
   }
@@ -107,6 +114,7 @@ void read_state(const json& root, State& state) {
                      [&](const char* name, auto& value) { value = root.value(name, value); });
   state.display.opacity = std::clamp(state.display.opacity, 0, 100);
   state.recent = root.value("recent", state.recent);
+  read_presets(root.value("presets", json::object()), state);
 }
 
 // The file in today's format, read into the state too. Null if it must not be written.
@@ -179,6 +187,18 @@ void save_preferences(const std::string& path, const State& at_start, const Stat
     if (io::is_utf8(opened)) add_recent(stored, opened);
   }
   root["recent"] = stored.recent;
+  const json kept = root.value("presets", json::object());
+  json& presets = root["presets"] = json::object();
+  for (const std::string& file : stored.recent) {
+    const auto now = state.presets.find(file);
+    const auto before = at_start.presets.find(file);
+    if (now != state.presets.end() &&
+        (before == at_start.presets.end() || before->second != now->second)) {
+      presets[file] = stored_preset(now->second);
+    } else if (kept.contains(file)) {
+      presets[file] = kept[file];
+    }
+  }
   io::write_file(path, root.dump(2) + '\n');
 }
 

@@ -7,6 +7,7 @@
 
 #include "app/io/patterns.hpp"
 #include "app/io/read.hpp"
+#include "app/pipeline/objects.hpp"
 #include "app/pipeline/step_options.hpp"
 #include "app/pipeline/trace/pixel.hpp"
 
@@ -25,6 +26,8 @@ struct Startup {
   std::vector<std::string> inputs = {};  // with none, the pattern
   bool recursive = false;
   io::ReadOptions read = {};
+  std::optional<pipeline::Area> crop = {};
+  pipeline::TableOptions table = {};
   io::Pattern pattern = io::Pattern::shapes;
   std::optional<Size> size = {};  // the pattern's own if empty
   std::uint32_t seed = 0;

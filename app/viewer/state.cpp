@@ -1,10 +1,47 @@
 #include "app/viewer/state.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "app/io/text.hpp"
+#include "app/pipeline/live/mailbox.hpp"
 #include "app/pipeline/step_options.hpp"
 
 namespace kernelscope::viewer {
+namespace {
+
+void open_images(State& state, const std::vector<std::string>& paths) {
+  state.wanted = {.origin = state.wanted.origin};
+  state.wanted.origin.paths = paths;
+  // These were chosen for the last file, and the next may have no such channel or depth.
+  state.wanted.origin.reading.channel = io::Channel::all;
+  state.wanted.origin.reading.planes = io::Planes::automatic;
+  state.wanted.origin.reading.range.reset();
+  ++state.wanted.origin.opening;
+  state.playing = false;
+}
+
+void open_chain(State& state, const std::string& path) {
+  const std::string failure =
+      live::failure_of([&] { apply_preset(state, pipeline::read_preset(path)); });
+  say(state, failure.empty() ? live::Message{"The chain is now that of " + path}
+                             : live::Message{failure, true});
+}
+
+void take_beside_chain(State& state, const pipeline::Preset& preset) {
+  state.wanted.crop = preset.crop;
+  state.wanted.origin.reading.range = preset.range;
+  state.wanted.content = state.chain.reads_ids() ? io::Content::mask : io::Content::picture;
+  state.table = preset.table;
+  state.selection = {};
+}
+
+void switch_on_with_work(State& state, Operation operation) {
+  if (!runs(state.chain, operation)) give_work(state.chain[operation]);
+  switch_on(state.chain, operation);
+}
+
+}  // namespace
 
 Operation State::operation() const {
   return runs(chain, chosen) ? chosen : chain.last().operation();
@@ -39,41 +76,40 @@ void say(State& state, const live::Message& message) {
 
 void open_paths(State& state, const std::vector<std::string>& paths) {
   std::vector<std::string> images;
+  std::string chain;
   for (const std::string& path : paths) {
     if (path.ends_with(".cu")) {
       state.kernel_path = path;
       state.code = {};
       state.display.source = true;
+    } else if (io::lower_case(path).ends_with(".json")) {
+      chain = path;
     } else {
       images.push_back(path);
     }
   }
-  if (images.empty()) return;
-  state.wanted = {.origin = state.wanted.origin};
-  state.wanted.origin.paths = images;
-  // These were chosen for the last file, and the next may have no such channel.
-  state.wanted.origin.reading.channel = io::Channel::all;
-  state.wanted.origin.reading.planes = io::Planes::automatic;
-  ++state.wanted.origin.opening;
-  state.playing = false;
+  if (!images.empty()) open_images(state, images);
+  if (!chain.empty()) open_chain(state, chain);
 }
 
 void choose_operation(State& state, Operation operation) {
   if (operation == state.operation()) return;
   state.display.view.reset();
   state.selection = {};
-  const bool takes_ids = describe(operation).inputs.front() == Kind::ids;
-  if (takes_ids && state.opened_as_mask && !state.chain[operation].on)
-    return read_as_mask(state, true);
-  if (!takes_ids) state.chain.input = Kind::picture;
-  switch_on(state.chain, operation);
+  if (!pipeline::takes_ids(operation)) {
+    state.chain.input = Kind::picture;
+  } else if (state.opened_as_mask && !state.chain[operation].on) {
+    state.chain.input = Kind::ids;
+  }
+  switch_on_with_work(state, operation);
   state.chosen = operation;
 }
 
 void switch_step(State& state, Operation operation, bool on) {
-  if (state.chain.reads_ids()) return choose_operation(state, operation);
+  if (state.chain.reads_ids() && !pipeline::takes_ids(operation))
+    return choose_operation(state, operation);
   const bool showed_the_end = state.operation() == state.chain.last().operation();
-  on ? switch_on(state.chain, operation) : switch_off(state.chain, operation);
+  on ? switch_on_with_work(state, operation) : switch_off(state.chain, operation);
   if (showed_the_end || !runs(state.chain, state.chosen))
     state.chosen = state.chain.last().operation();
   state.selection = {};
@@ -97,6 +133,37 @@ void read_as_mask(State& state, bool mask) {
   state.selection = {};
 }
 
+pipeline::Preset preset_of(const State& state) {
+  return {state.chain, state.wanted.crop, state.wanted.origin.reading.range, state.table};
+}
+
+void apply_preset(State& state, const pipeline::Preset& preset) {
+  pipeline::adopt(state.chain, preset.chain);
+  state.chosen = state.chain.last().operation();
+  take_beside_chain(state, preset);
+}
+
+History::Moment moment_of(const State& state) {
+  History::Moment moment{preset_of(state), state.chosen};
+  moment.preset.chain.memory = {};
+  for (pipeline::Step& step : moment.preset.chain.steps) {
+    if (step.user_kernel) step.forget_choice();
+  }
+  return moment;
+}
+
+void return_to(State& state, const History::Moment& moment) {
+  const Settings now = std::exchange(state.chain, moment.preset.chain);
+  state.chain.memory = now.memory;
+  for (const pipeline::Step& step : now.steps) {
+    if (!step.user_kernel) continue;
+    pipeline::Step& own = state.chain[step.operation()];
+    own = {own.values, own.on, own.on_for_ids, step.version, step.block, step.user_kernel};
+  }
+  state.chosen = moment.chosen;
+  take_beside_chain(state, moment.preset);
+}
+
 void add_recent(State& state, const std::string& path) {
   constexpr std::size_t most = 10;
   std::erase(state.recent, path);
@@ -113,17 +180,29 @@ void go_to_frame(State& state, std::int64_t frame) {
 
 const Box* find_box(const live::Snapshot& snapshot, std::optional<std::uint32_t> id) {
   if (!id) return nullptr;
-  const auto found = std::ranges::lower_bound(snapshot.findings.boxes, *id, {}, &Box::id);
-  return found != snapshot.findings.boxes.end() && found->id == *id ? &*found : nullptr;
+  const auto found = std::ranges::lower_bound(snapshot.table.boxes, *id, {}, &Box::id);
+  return found != snapshot.table.boxes.end() && found->id == *id ? &*found : nullptr;
+}
+
+const live::Snapshot* pinned_on_show(const State& state, const live::Snapshot& snapshot) {
+  if (!state.display.wiping || !state.display.wipes_pinned || !state.pinned) return nullptr;
+  const live::Image& pinned = *state.pinned->request.image;
+  const live::Image& image = *snapshot.request.image;
+  return pinned.size() == image.size() && pinned.wanted.crop == image.wanted.crop
+             ? state.pinned.get()
+             : nullptr;
+}
+
+bool photo_fits(const State& state, const live::Image& mask) {
+  const auto& photo = state.photo;
+  return photo && photo->whole_size == mask.whole_size && photo->wanted.crop == mask.wanted.crop &&
+         photo->size() == mask.size();
 }
 
 live::Layer picture_of(const State& state, const live::Snapshot& snapshot) {
   const live::Image& image = *snapshot.request.image;
   if (!image.is_mask()) return snapshot.input;
-  return state.photo && state.photo->own_size == image.own_size &&
-                 state.photo->size() == image.size()
-             ? state.photo->pixels
-             : image.photo;
+  return photo_fits(state, image) ? state.photo->pixels : image.photo;
 }
 
 std::vector<CanvasView> views_of(const State& state, const live::Snapshot& snapshot) {
@@ -148,6 +227,11 @@ live::Layer layer_of(const State& state, const live::Snapshot& snapshot, CanvasV
   if (view.part == Part::ids) return snapshot.input;
   const live::StepResult& step = snapshot.steps.at(view.step);
   return view.part == Part::own ? step.cells : step.output;
+}
+
+std::optional<std::uint32_t> background_in(const live::Snapshot& snapshot, CanvasView view) {
+  return view.part == CanvasView::Part::ids ? background_of(snapshot.request.settings)
+                                            : snapshot.background_after(view.step);
 }
 
 float mark_opacity(const State& state, const live::Snapshot& snapshot) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,6 +12,7 @@
 #include "app/pipeline/live/results.hpp"
 #include "app/pipeline/user_kernel/watcher.hpp"
 #include "app/viewer/canvas_views.hpp"
+#include "app/viewer/history.hpp"
 
 namespace kernelscope::viewer {
 
@@ -37,13 +39,16 @@ struct Display {
   std::optional<CanvasView> view = {};  // the result, if empty or not computed
   bool wiping = false;
   CanvasView wipe_view = {};
-  float wipe = 0.5F;  // of the canvas's width
-  int opacity = 80;   // percent
+  bool wipes_pinned = false;  // in place of that view, while there is such a result
+  float wipe = 0.5F;          // of the canvas's width
+  int opacity = 80;           // percent
   bool over_picture = true;
   bool outline = false;
+  bool removed = false;  // what the steps have removed shows dimmed
   bool block_grid = false;
   bool source = false;
   float source_share = 0.52F;                       // of the height that it shares with the canvas
+  float table_share = 0.36F;                        // likewise
   std::optional<assembly::Language> assembly = {};  // beside the source
 };
 
@@ -61,6 +66,7 @@ struct Selection {
   std::optional<std::uint32_t> under_table = {};
   bool scroll_table = false;
   bool move_canvas = false;
+  bool picks_middle = false;  // of the canvas, as a click there would
 };
 
 struct Baseline {
@@ -78,14 +84,26 @@ struct Toast {
 };
 
 enum class Tab : std::uint8_t { adjust, blocks, kernels, boxes };
-enum class Dialog : std::uint8_t { none, open, open_photo, generate, help };
+enum class Dialog : std::uint8_t { none, open, open_photo, generate, save_as, help };
+
+enum class Saved : std::uint8_t { overlay, plain, table, chain };
+
+struct SaveAs {
+  Saved what = Saved::overlay;
+  std::string path = {};
+  int width = 0;  // of an overlay
+};
 
 // What a panel asks for that is more than a change of state.
 enum class Command : std::uint8_t {
   screenshot,
   save_overlays,
   save_plain,
+  save_chain,
+  save_as,
   export_boxes,
+  export_frames,
+  cancel_export,
   new_kernel,
   quit
 };
@@ -102,9 +120,12 @@ struct State {
 
   Settings chain;
   Operation chosen = Operation::canny;  // kept while it does not run: see operation()
+  pipeline::TableOptions table;
+  History history;
   int retimings = 0;
   int sweeps = 0;
   std::optional<Baseline> baseline;
+  std::shared_ptr<const live::Snapshot> pinned;
   std::string kernel_path;
   user_kernel::Watcher::State kernel;
 
@@ -113,13 +134,17 @@ struct State {
   Selection selection;
   CodeChoice code;
   TraceChoice trace;
+  bool draws_crop = false;  // the next drag on the canvas does
   Tab tab = Tab::adjust;
   Dialog dialog = Dialog::none;
   io::BoxFormat export_format = io::BoxFormat::csv;
+  std::string save_folder;
+  SaveAs save_as;
   std::vector<Command> commands;
   std::vector<Toast> toasts;
   std::vector<std::string> recent;
-  std::vector<std::string> opened;  // those that this window added, oldest first
+  std::vector<std::string> opened;                  // those that this window added, oldest first
+  std::map<std::string, pipeline::Preset> presets;  // that the recent files last had
 
   // The step whose result and ladder are on show: the chosen one, or else the last that runs.
   [[nodiscard]] Operation operation() const;
@@ -138,24 +163,38 @@ bool can_run(const State& state, const Version& version);
 std::vector<const Version*> ladder_of(const State& state);
 
 void say(State& state, const live::Message& message);
-// A .cu file becomes the user's kernel; anything else is the image or the sequence.
+// A .cu file becomes the user's kernel, and a .json the chain; anything else is the image or the
+// sequence.
 void open_paths(State& state, const std::vector<std::string>& paths);
 // Switches the step on if it is off.
 void choose_operation(State& state, Operation operation);
 void switch_step(State& state, Operation operation, bool on);
 void choose_version(State& state, const Version& version);
 void read_as_mask(State& state, bool mask);
+// All the choices that decide the whole chain's result.
+pipeline::Preset preset_of(const State& state);
+// The versions and block shapes stay.
+void apply_preset(State& state, const pipeline::Preset& preset);
+// A user's kernel and the memory in use belong to no moment, and stay.
+History::Moment moment_of(const State& state);
+void return_to(State& state, const History::Moment& moment);
+
 void add_recent(State& state, const std::string& path);
 void go_to_frame(State& state, std::int64_t frame);
 
 const Box* find_box(const live::Snapshot& snapshot, std::optional<std::uint32_t> id);
 
+// The pinned result, if the wipe shows it beside this one.
+const live::Snapshot* pinned_on_show(const State& state, const live::Snapshot& snapshot);
+
+bool photo_fits(const State& state, const live::Image& mask);
 // The picture to show under the snapshot's results. Null for a mask with no photo of its size.
 live::Layer picture_of(const State& state, const live::Snapshot& snapshot);
 std::vector<CanvasView> views_of(const State& state, const live::Snapshot& snapshot);
 CanvasView shown_view(const State& state, const live::Snapshot& snapshot);
 CanvasView wiped_view(const State& state, const live::Snapshot& snapshot);
 live::Layer layer_of(const State& state, const live::Snapshot& snapshot, CanvasView view);
+std::optional<std::uint32_t> background_in(const live::Snapshot& snapshot, CanvasView view);
 // Filled ids are more see-through than lines, so that the picture shows under them.
 float opacity_of(const State& state, const live::Snapshot& snapshot, bool filled);
 float mark_opacity(const State& state, const live::Snapshot& snapshot);

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cfloat>
 #include <cmath>
+#include <cstdlib>
 
 namespace kernelscope::viewer {
 namespace {
@@ -102,6 +103,10 @@ std::string time_text(double microseconds) {
 
 std::string count_text(std::int64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
 
+std::string counted_text(std::int64_t count, std::string_view thing) {
+  return fmt::format("{} {}{}", count_text(count), thing, count == 1 ? "" : "s");
+}
+
 std::string ratio_text(double ratio) {
   if (ratio < 0.095) return fmt::format("1/{:.0f}", 1 / ratio);
   if (ratio >= 9.95) return fmt::format("{:.0f}×", ratio);
@@ -109,6 +114,11 @@ std::string ratio_text(double ratio) {
 }
 
 std::string size_text(int width, int height) { return fmt::format("{} × {}", width, height); }
+
+std::string with_home(const std::string& path) {
+  const char* home = std::getenv("HOME");
+  return home != nullptr && (path == "~" || path.starts_with("~/")) ? home + path.substr(1) : path;
+}
 
 std::string capitalised(std::string_view word) {
   std::string result(word);

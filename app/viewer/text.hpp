@@ -44,8 +44,11 @@ void name_last_item(std::string_view name);
 
 std::string time_text(double microseconds);
 std::string count_text(std::int64_t count);
+std::string counted_text(std::int64_t count, std::string_view thing);  // "1 pixel", "2 pixels"
 std::string ratio_text(double ratio);
 std::string size_text(int width, int height);
+// A leading ~ as the shell reads it.
+std::string with_home(const std::string& path);
 std::string capitalised(std::string_view word);
 
 }  // namespace kernelscope::viewer

@@ -1,7 +1,6 @@
 // Colours, type and spacing.
 #pragma once
 
-#define IMGUI_DEFINE_MATH_OPERATORS
 #include <imgui.h>
 
 #include <cstdint>

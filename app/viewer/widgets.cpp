@@ -1,6 +1,7 @@
 #include "app/viewer/widgets.hpp"
 
 #include <imgui_internal.h>
+#include <imgui_stdlib.h>
 
 #include <algorithm>
 #include <cctype>
@@ -16,10 +17,10 @@ void fill(const Row& row, ImU32 color) {
                                             ImGui::GetStyle().FrameRounding);
 }
 
-// ImGui's slider does the dragging and the typing; its track is tinted up to the value.
-template <class Number>
+// ImGui's slider does the dragging and the typing. Its track is tinted up to part().
+template <class Number, class Part>
 bool draw_slider(const char* label, ImGuiDataType type, Number& value, Number min, Number max,
-                 const char* format, ImGuiSliderFlags flags) {
+                 const char* format, ImGuiSliderFlags flags, Part part) {
   field_label(label);
   ImGui::PushID(label);
   ImGui::PushStyleColor(ImGuiCol_SliderGrab, 0);
@@ -31,8 +32,8 @@ bool draw_slider(const char* label, ImGuiDataType type, Number& value, Number mi
   name_last_item(label);
   if (max > min && !ImGui::TempInputIsActive(ImGui::GetItemID())) {
     const Row track = last_item();
-    const float part = ImSaturate(static_cast<float>(value - min) / static_cast<float>(max - min));
-    const float x = std::round(track.min.x + px(3) + part * (track.width() - px(6)));
+    const float x = std::round(track.min.x + px(3) +
+                               ImSaturate(static_cast<float>(part())) * (track.width() - px(6)));
     fill({track.min, {x + px(3), track.max.y}}, faded(color::accent, 0.2F));
     fill({{x - px(1), track.max.y - px(5)}, {x + px(2), track.max.y}}, color::accent);
     fill({{x - px(1), track.min.y}, {x + px(2), track.min.y + px(5)}}, color::accent);
@@ -40,12 +41,24 @@ bool draw_slider(const char* label, ImGuiDataType type, Number& value, Number mi
   return changed;
 }
 
+// Whether the next slider of that label takes typing, or would at a click.
+bool takes_typing(const char* label) {
+  ImGui::PushID(label);
+  const ImGuiID id = ImGui::GetID("");
+  ImGui::PopID();
+  const ImGuiContext& context = *ImGui::GetCurrentContext();
+  return ImGui::TempInputIsActive(id) || (context.IO.KeyCtrl && context.ActiveId != id) ||
+         (context.NavActivateId == id &&
+          (context.NavActivateFlags & ImGuiActivateFlags_PreferInput) != 0);
+}
+
 }  // namespace
 
 bool invisible_button(std::string_view name, ImVec2 size) {
   // Hashed, because ImGui gives "###" in an id a meaning.
   ImGui::PushID(static_cast<int>(std::hash<std::string_view>{}(name)));
-  const bool clicked = ImGui::InvisibleButton("", {std::max(size.x, 1.0F), size.y});
+  const bool clicked =
+      ImGui::InvisibleButton("", {std::max(size.x, 1.0F), size.y}, ImGuiButtonFlags_EnableNav);
   ImGui::PopID();
   name_last_item(name);
   return clicked;
@@ -132,30 +145,57 @@ bool choice_field(std::string_view label, const std::vector<std::string_view>& c
   return clicked && std::exchange(chosen, *clicked) != *clicked;
 }
 
-bool slider(const char* label, double& value, double min, double max, const char* format) {
-  const bool changed = draw_slider(label, ImGuiDataType_Double, value, min, max, format, 0);
+bool slider(const char* label, double& value, double min, double max, const char* format,
+            Scale scale) {
+  const bool is_linear = scale == Scale::linear;
+  const bool changed =
+      draw_slider(label, ImGuiDataType_Double, value, min, max, format,
+                  is_linear ? 0 : ImGuiSliderFlags_Logarithmic, [&] {
+                    return is_linear ? (value - min) / (max - min)
+                                     : std::log(std::max(value, min) / min) / std::log(max / min);
+                  });
   // A typed value may pass the slider's end, but not leave the numbers.
-  if (changed) value = value >= min ? std::min(value, 1e6) : min;
+  if (changed) value = value >= min ? std::min(value, std::max<double>(max, UINT32_MAX)) : min;
   return changed;
 }
 
 bool slider(const char* label, int& value, int min, int max, const char* format) {
   return draw_slider(label, ImGuiDataType_S32, value, min, max, format,
-                     ImGuiSliderFlags_AlwaysClamp);
+                     ImGuiSliderFlags_AlwaysClamp,
+                     [&] { return static_cast<double>(value - min) / (max - min); });
 }
 
+// It is dragged by the values' places, and typed as a value, which goes to the nearest.
 bool slider_among(const char* label, int& value, std::span<const int> values,
                   std::string_view zero) {
   const int last = static_cast<int>(values.size()) - 1;
-  int index =
-      std::min(last, static_cast<int>(std::ranges::lower_bound(values, value) - values.begin()));
-  const std::string shown = value == 0 ? std::string(zero) : std::to_string(value);
+  const auto place_of = [&](int wanted) {
+    const auto distance = [wanted](int each) { return std::abs(each - wanted); };
+    return static_cast<int>(std::ranges::min_element(values, {}, distance) - values.begin());
+  };
+  const bool is_typed = takes_typing(label);
+  int number = is_typed ? value : place_of(value);
+  const auto place = [&] { return is_typed ? place_of(number) : number; };
+  const std::string shown = value == 0 ? std::string(zero)
+                            : is_typed ? "%d"
+                                       : std::to_string(value);
   ImGui::BeginDisabled(last == 0);
-  const bool changed = draw_slider(label, ImGuiDataType_S32, index, 0, last, shown.c_str(),
-                                   ImGuiSliderFlags_NoInput);
+  const bool changed = draw_slider(
+      label, ImGuiDataType_S32, number, 0, is_typed ? values.back() : last, shown.c_str(),
+      ImGuiSliderFlags_AlwaysClamp, [&] { return last == 0 ? 0 : 1.0 * place() / last; });
   ImGui::EndDisabled();
-  if (changed) value = values[index];
+  if (changed) value = values[place()];
   return changed;
+}
+
+bool text_field(const char* label, const char* hint, std::string& text) {
+  field_label(label);
+  ImGui::PushID(label);
+  ImGui::SetNextItemWidth(-FLT_MIN);
+  ImGui::InputTextWithHint("", hint, &text, ImGuiInputTextFlags_AutoSelectAll);
+  ImGui::PopID();
+  name_last_item(label);
+  return ImGui::IsItemDeactivatedAfterEdit();
 }
 
 void draw_switch(ImVec2 left, float width, bool on, ImU32 on_color) {
@@ -207,8 +247,9 @@ void region(const char* name, ImVec2 min, ImVec2 max, ImVec2 padding,
   if (max.x <= min.x || max.y <= min.y) return;
   ImGui::SetCursorScreenPos(min);
   ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, padding);
-  const bool visible =
-      ImGui::BeginChild(name, max - min, ImGuiChildFlags_AlwaysUseWindowPadding, flags);
+  const bool visible = ImGui::BeginChild(
+      name, max - min, ImGuiChildFlags_AlwaysUseWindowPadding | ImGuiChildFlags_NavFlattened,
+      flags);
   ImGui::PopStyleVar();
   if (visible) contents();
   if (flags == 0 && ImGui::GetScrollMaxY() > 0 && transcript() != nullptr) {

@@ -49,11 +49,15 @@ std::optional<int> segments(std::span<const std::string_view> labels, int chosen
 void field_label(std::string_view label);
 bool choice_field(std::string_view label, const std::vector<std::string_view>& choices,
                   int& chosen);
-bool slider(const char* label, double& value, double min, double max, const char* format);
+enum class Scale : std::uint8_t { linear, logarithmic };
+bool slider(const char* label, double& value, double min, double max, const char* format,
+            Scale scale = Scale::linear);
 bool slider(const char* label, int& value, int min, int max, const char* format = "%d");
 // Offers only `values`, which rise. `zero` names a value of 0.
 bool slider_among(const char* label, int& value, std::span<const int> values,
                   std::string_view zero = "0");
+// It counts as used once an edit has ended.
+bool text_field(const char* label, const char* hint, std::string& text);
 
 // Outside the layout, from the middle of its left end.
 void draw_switch(ImVec2 left, float width, bool on, ImU32 on_color = color::accent);

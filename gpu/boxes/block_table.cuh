@@ -5,6 +5,22 @@
 
 namespace kernelscope::detail::boxes {
 
+// Calls found(slot) for an id that soon finds one of the keys' slots, and says whether it did.
+template <int slots, class Found>
+__device__ bool claim_slot(u64 (&keys)[slots], u32 id, Found found) {
+  constexpr int max_probes = 3;
+  u32 probe = id;
+#pragma unroll 1
+  for (int i = 0; i < max_probes; ++i, probe += probe_step(id)) {
+    const u64 key = atomicCAS(&keys[probe % slots], 0, key_of(id));
+    if (key == 0 || key == key_of(id)) {
+      found(probe % slots);
+      return true;
+    }
+  }
+  return false;
+}
+
 // The whole block calls clear() and flush().
 template <Layout layout, Layout image_layout = layout, int slots = 64>
 class BlockTable {
@@ -19,17 +35,9 @@ class BlockTable {
 
   // An id that finds no slot soon votes in the image's table instead.
   __device__ void vote(u32 id, const Bounds& part, const IdTable<image_layout>& image_table) {
-    constexpr int max_probes = 3;
-    u32 probe = id;
-#pragma unroll 1
-    for (int i = 0; i < max_probes; ++i, probe += probe_step(id)) {
-      const u64 found = atomicCAS(&keys_[probe % slots], 0, key_of(id));
-      if (found == 0 || found == key_of(id)) {
-        bounds().stretch(probe % slots, part);
-        return;
-      }
+    if (!claim_slot(keys_, id, [&](u32 slot) { bounds().stretch(slot, part); })) {
+      image_table.vote(id, part);
     }
-    image_table.vote(id, part);
   }
 
   __device__ void flush(const IdTable<image_layout>& image_table) {

@@ -72,19 +72,8 @@ struct BoundsTable {
 // The bounds of all the lanes in `group`, in each of them. Only those lanes call it.
 __device__ inline Bounds merge_lanes(u32 group, const Bounds& own) {
   Bounds merged{};
-#if __CUDA_ARCH__ >= 800
-  for (int i = 0; i < Bounds::sides; ++i)
-    merged.values[i] = __reduce_max_sync(group, own.values[i]);
-  merged.values[Bounds::sides] = __reduce_add_sync(group, own.area());
-#else
-  for (u32 rest = group; rest != 0; rest &= rest - 1) {
-    for (int i = 0; i < Bounds::fields; ++i) {
-      const u32 other = __shfl_sync(group, own.values[i], lowest_bit(rest));
-      merged.values[i] =
-          i < Bounds::sides ? max(merged.values[i], other) : merged.values[i] + other;
-    }
-  }
-#endif
+  for (int i = 0; i < Bounds::sides; ++i) merged.values[i] = lanes_max(group, own.values[i]);
+  merged.values[Bounds::sides] = lanes_sum(group, own.area());
   return merged;
 }
 

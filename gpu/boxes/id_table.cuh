@@ -23,6 +23,8 @@ __device__ inline u32 probe_step(u32 id) {
   return (mixed ^ mixed >> 15) | 1;
 }
 
+constexpr u32 no_slot = ~0U;
+
 template <Layout layout>
 struct IdTable {
   explicit IdTable(Arena& arena)
@@ -39,7 +41,8 @@ struct IdTable {
     return layout == Layout::sectors ? reinterpret_cast<u64&>(bounds.field(slot, 6)) : keys[slot];
   }
 
-  __device__ void vote(u32 id, const Bounds& part) const {
+  // Returns the id's slot, which it may lack after an overflow.
+  __device__ u32 vote(u32 id, const Bounds& part) const {
     const u64 key = key_of(id);
     for (u32 probe = id;; probe += probe_step(id)) {
       const u32 slot = probe & (slots - 1);
@@ -48,10 +51,10 @@ struct IdTable {
       if (found == 0) used_slots[atomicAdd(used_count, 1)] = slot;
       if (found == 0 || found == key) {
         bounds.stretch(slot, part);
-        return;
+        return slot;
       }
       // After an overflow the table may be full, and the boxes no longer matter.
-      if (probe != id && *static_cast<volatile u32*>(used_count) > capacity) return;
+      if (probe != id && *static_cast<volatile u32*>(used_count) > capacity) return no_slot;
     }
   }
 
@@ -64,8 +67,10 @@ struct IdTable {
   BoundsTable<layout> bounds;
 };
 
-template <Layout layout>
-__global__ void collect_boxes(IdTable<layout> table, Box* boxes, u32* count) {
+// A whole kernel's work. It calls also(row, slot) for each slot, whose row may be past the
+// capacity.
+template <Layout layout, class Also>
+__device__ void drain(const IdTable<layout>& table, Box* boxes, u32* count, Also also) {
   wait_for_previous_kernel();
   const u32 used = *table.used_count;
   for (u32 i = grid_column(); i < used; i += gridDim.x * blockDim.x) {
@@ -74,6 +79,7 @@ __global__ void collect_boxes(IdTable<layout> table, Box* boxes, u32* count) {
       boxes[i] = table.bounds.read(slot).box(static_cast<u32>(table.key_at(slot)));
     table.key_at(slot) = 0;
     table.bounds.clear(slot);
+    also(i, slot);
   }
   if (is_last_block(table.arrivals) && thread_rank() == 0) {
     *count = used;
@@ -81,13 +87,21 @@ __global__ void collect_boxes(IdTable<layout> table, Box* boxes, u32* count) {
   }
 }
 
+inline Grid drain_grid(const Context& context) {
+  constexpr int threads = 256;
+  const u32 enough_to_fill_the_gpu = 4 * threads * context.multiprocessors;
+  return starting_early(linear_grid(std::min(context.capacity, enough_to_fill_the_gpu), threads));
+}
+
+template <Layout layout>
+__global__ void collect_boxes(IdTable<layout> table, Box* boxes, u32* count) {
+  drain(table, boxes, count, [](u32 /*row*/, u32 /*slot*/) {});
+}
+
 // The stage "collect".
 template <Layout layout>
 void collect(const IdTable<layout>& table, const Job& job, const Context& context) {
-  constexpr int threads = 256;
-  const u32 enough_to_fill_the_gpu = 4 * threads * context.multiprocessors;
-  const Grid grid = linear_grid(std::min(table.capacity, enough_to_fill_the_gpu), threads);
-  context.launch("collect", collect_boxes<layout>, starting_early(grid), table, job.boxes,
+  context.launch("collect", collect_boxes<layout>, drain_grid(context), table, job.boxes,
                  job.count);
 }
 

@@ -7,6 +7,7 @@
 
 #include "gpu/boxes/bounds.cuh"
 #include "gpu/boxes/patch_rows.cuh"
+#include "gpu/runtime/ids.hpp"
 
 namespace kernelscope::detail::boxes {
 
@@ -143,5 +144,36 @@ class Patch {
   u32 varying_bits_ = 0;
   u32 planes_[id_bytes][2][8];
 };
+
+// Merges the lanes that share the last voter's id into that lane, and says who still has to vote.
+// That covers the large regions, where a whole warp would queue on one slot.
+template <class Part>
+__device__ bool merge_leading_id(u32 voters, u32 id, Part& part) {
+  const int leader = highest_bit(voters);
+  const bool has_vote = (voters >> lane() & 1) != 0;
+  const bool follows = id == __shfl_sync(all_lanes, id, leader) && has_vote;
+  const Part merged = merge_lanes(all_lanes, follows ? part : Part{});
+  if (lane() == leader) part = merged;
+  return has_vote && (!follows || lane() == leader);
+}
+
+// The whole warp takes the ids out of its patches, one a turn, and calls vote(id, part_of(pixels)).
+template <class Id, class PartOf, class Vote>
+__device__ void vote_by_id(const Patch<Id>& patch, IdFilter is_object, PartOf part_of, Vote vote) {
+  PixelSet remaining = patch.in_image();
+  if (is_object.has_background) {
+    remaining = remaining.without(patch.pixels_of(is_object.background, remaining));
+  }
+  for (bool first_turn = true; any_lane(remaining.any()); first_turn = false) {
+    const u32 id = patch.id_of_last(remaining);
+    const PixelSet pixels = patch.pixels_of(id, remaining);
+    // None match only if the caller overwrites the mask meanwhile, and that must not hang the GPU.
+    remaining = pixels.any() ? remaining.without(pixels) : PixelSet{};
+    auto part = part_of(pixels);
+    bool votes = pixels.any() && is_object(id);
+    if (first_turn) votes = merge_leading_id(lanes_where(votes), id, part);
+    if (votes) vote(id, part);
+  }
+}
 
 }  // namespace kernelscope::detail::boxes

@@ -16,6 +16,12 @@ struct PatchRows {
 
   __device__ PatchRows(Plane<const Id> ids, int x, int y) : ids(ids), x(x), y(y) { load(); }
 
+  // Registers cannot be indexed, so both must be known when compiling.
+  [[nodiscard]] __device__ u32 at(int column, int row) const {
+    const int byte = column * id_bytes;
+    return static_cast<Id>(rows[row].words[byte / 4] >> (8 * (byte % 4)));
+  }
+
   Plane<const Id> ids;
   int x;
   int y;

@@ -9,7 +9,7 @@ namespace {
 
 void run(const Job& job, const Context& /*context*/) {
   std::map<u32, Box> found;
-  job.with_typed_ids([&](auto ids) {
+  job.ids.typed([&](auto ids) {
     for (int y = 0; y < ids.height; ++y) {
       for (int x = 0; x < ids.width; ++x) {
         const u32 id = ids(x, y);

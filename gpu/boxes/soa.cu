@@ -30,7 +30,7 @@ __global__ void vote(Plane<const Id> ids, IdFilter is_object, IdTable<layout> im
 
 void run(const Job& job, const Context& context) {
   const auto table = context.scratch<IdTable<layout>>();
-  job.with_typed_ids([&]<class Id>(Plane<const Id> ids) {
+  job.ids.typed([&]<class Id>(Plane<const Id> ids) {
     context.launch("vote", vote<Id>, context.grid(), ids, job.is_object, table);
   });
   collect(table, job, context);

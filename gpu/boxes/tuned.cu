@@ -51,17 +51,6 @@ class ByteBlockTable {
   u32 values_[byte_ids * Bounds::fields];
 };
 
-// Merges the lanes that share the last voter's id into that lane, and says who still has to vote.
-// That covers the large regions, where a whole warp would queue on one slot.
-__device__ bool merge_leading_id(u32 voters, u32 id, Bounds& bounds) {
-  const int leader = highest_bit(voters);
-  const bool has_vote = (voters >> lane() & 1) != 0;
-  const bool follows = id == __shfl_sync(all_lanes, id, leader) && has_vote;
-  const Bounds merged = merge_lanes(all_lanes, follows ? bounds : Bounds{});
-  if (lane() == leader) bounds = merged;
-  return has_vote && (!follows || lane() == leader);
-}
-
 // One block, with a thread an id. Having the last block of `vote` do this is slower: every block
 // then has to fence its atomics and report.
 __global__ void collect_byte_ids(ByteIdTable table, Box* boxes, u32 capacity, u32* count) {
@@ -103,28 +92,17 @@ __global__ void __launch_bounds__(max_threads, sizeof(Id) < 4 ? 2 : 1)
   if constexpr (has_byte_ids) prefetch_byte_slots(image_table);
   const Patch<Id> patch(rows);
 
-  PixelSet remaining = patch.in_image();
-  if (is_object.has_background) {
-    remaining = remaining.without(patch.pixels_of(is_object.background, remaining));
-  }
-  for (bool first_turn = true; any_lane(remaining.any()); first_turn = false) {
-    const u32 id = patch.id_of_last(remaining);
-    const PixelSet pixels = patch.pixels_of(id, remaining);
-    // None match only if the caller overwrites the mask meanwhile, and that must not hang the GPU.
-    remaining = pixels.any() ? remaining.without(pixels) : PixelSet{};
-    Bounds bounds = patch.bounds_of(pixels);
-    bool votes = pixels.any() && is_object(id);
-    if (first_turn) votes = merge_leading_id(lanes_where(votes), id, bounds);
-    if (votes) table.vote(id, bounds, image_table);
-  }
+  vote_by_id(
+      patch, is_object, [&](PixelSet pixels) { return patch.bounds_of(pixels); },
+      [&](u32 id, const Bounds& bounds) { table.vote(id, bounds, image_table); });
   table.flush(image_table);
 }
 
 void run(const Job& job, const Context& context) {
   const auto scratch = context.scratch<Scratch>();
   const Grid patches =
-      moving(starting_early(context.grid({patch_side, patch_side})), job.bytes_per_id);
-  job.with_typed_ids([&]<class Id>(Plane<const Id> ids) {
+      moving(starting_early(context.grid({patch_side, patch_side})), job.ids.bytes);
+  job.ids.typed([&]<class Id>(Plane<const Id> ids) {
     if constexpr (sizeof(Id) == 1) {
       context.launch("vote", vote<Id, ByteIdTable>, patches, ids, job.is_object, scratch.bytes);
       context.launch("collect", collect_byte_ids, starting_early(linear_grid(byte_ids, byte_ids)),

@@ -17,11 +17,11 @@ struct WidenedIds {
 
   // The stage "widen".
   [[nodiscard]] Plane<const u32> widen(const Job& job, const Context& context) const {
-    if (job.bytes_per_id == 4) return job.ids_as<u32>();
-    if (job.bytes_per_id == 2) {
-      context.launch("widen", widen_ids<u16>, context.grid(), job.ids_as<u16>(), copy);
+    if (job.ids.bytes == 4) return job.ids.as<u32>();
+    if (job.ids.bytes == 2) {
+      context.launch("widen", widen_ids<u16>, context.grid(), job.ids.as<u16>(), copy);
     } else {
-      context.launch("widen", widen_ids<u8>, context.grid(), job.ids, copy);
+      context.launch("widen", widen_ids<u8>, context.grid(), job.ids.plane, copy);
     }
     return copy;
   }

@@ -4,8 +4,6 @@
 // masks, and leave two bits a pixel. Strong pixels are edges already, so hysteresis looks only at
 // the weak: union-find joins their runs, and ties those beside a strong pixel to one anchor.
 // Its cost does not depend on a chain's length, and every step is shared among the threads.
-#include <cstring>
-
 #include "gpu/canny/rules.hpp"
 #include "gpu/label/cpu_runs.hpp"
 #include "gpu/sobel/cpu_gradients.hpp"
@@ -126,34 +124,10 @@ void anchor_runs_beside_strong(const Scratch& scratch, Band band, int y, int hei
   }
 }
 
-constexpr auto bytes_of_bits = [] {
-  std::array<std::array<u8, 8>, 256> table{};
-  for (int bits = 0; bits < 256; ++bits) {
-    for (int x = 0; x < 8; ++x) table[bits][x] = (bits >> x & 1) != 0 ? 255 : 0;
-  }
-  return table;
-}();
-
 void paint_row(const Scratch& scratch, Plane<u8> output, int y) {
-  const RunForest& forest = scratch.weak_runs;
-  const u64* weak_bits = forest.bits.row(y);
-  const u64* strong_bits = scratch.strong_bits.row(y);
-  const u32* root = forest.parents() + forest.runs_of(y).before;
-  write_in_pieces<64>(output.row(y), output.width, [&](int x, u8* to) {
-    const int i = x / 64;
-    const u64 weak_word = weak_bits[i];
-    // A run that goes on from the last word is met a second time.
-    root -= weak_word & weak_bits[i - 1] >> 63;
-    u64 kept_starts = 0;
-    for (u64 starts = weak_word & ~(weak_word << 1); starts != 0; starts &= starts - 1) {
-      kept_starts |= starts & -starts & -u64{*++root == RunForest::anchor};
-    }
-    // Adding a run's first bit carries through the run and clears it.
-    const u64 edges = strong_bits[i] | (weak_word & ~(weak_word + kept_starts));
-    for (int bit = 0; bit < 64; bit += 8) {
-      std::memcpy(to + bit, &bytes_of_bits[edges >> bit & 255], 8);
-    }
-  });
+  scratch.weak_runs.paint_row(
+      output, y, [](u32 root) { return root == RunForest::anchor; },
+      [strong = scratch.strong_bits.row(y)](int i, u64 kept) { return strong[i] | kept; });
 }
 
 void run(const Job& job, const Context& context) {

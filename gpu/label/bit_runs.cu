@@ -5,7 +5,7 @@
 // the size of the labels is touched until they are written (run_roots.cu). Every contact between
 // two runs still chases pointers through global memory, and a thread takes its word's in turn: that
 // is slowest on noise.
-#include "gpu/label/run_roots.cuh"
+#include "gpu/label/id_runs.cuh"
 
 namespace kernelscope::detail::label {
 namespace {
@@ -23,6 +23,22 @@ __global__ void __launch_bounds__(threads_in(max_warps)) plant(Job job, RunRoots
   scratch.roots[word_of(tile, row)] = low_bits(runs);
   for (int run = 0; run < runs; ++run) {
     scratch.forest.parents[node_of(tile, row, run)] = node_of(tile, row, run);
+  }
+}
+
+template <class Id>
+__global__ void __launch_bounds__(threads_in(max_warps)) plant_ids(Job job, IdRuns scratch) {
+  const TilePlace place = tile_of_warp();
+  wait_for_previous_kernel();
+  if (!scratch.tiles.contains(place.column, place.band)) return;
+  const int row = thread_column();
+  const u32 tile = scratch.tiles.index(place.column, place.band);
+  const IdWord word = read_ids<Id>(job, place);
+  scratch.store(word_of(tile, row), word);
+  scratch.roots[word_of(tile, row)] = low_bits(__popc(word.starts));
+  for (int run = 0; run < __popc(word.starts); ++run) {
+    const u32 node = node_of<max_id_runs>(tile, row, run);
+    scratch.forest.parents[node] = node;
   }
 }
 
@@ -48,6 +64,13 @@ __global__ void __launch_bounds__(threads_in(max_warps)) join(RunRoots scratch, 
 void run(const Job& job, const Context& context) {
   const auto scratch = context.scratch<RunRoots>();
   const Grid tiles = shaped(tile_per_warp_grid(context.image, context.block.height));
+  if (job.from_ids()) {
+    const IdRuns runs = id_runs_of(context);
+    job.ids.typed([&]<class Id>(Plane<const Id> /*ids*/) {
+      context.launch("plant", plant_ids<Id>, moving(tiles, sizeof(Id)), job, runs);
+    });
+    return join_and_write(job, runs, tiles, context);
+  }
   choose_threshold(job, scratch.otsu, context);
   context.launch("plant", plant, moving(tiles, 1), job, scratch);
   context.launch("join", join, tiles, scratch, job.params.connectivity == 8);
@@ -62,7 +85,7 @@ Rung<Job> bit_runs() {
            .blocks = stacked_warps(8, max_warps),
            .drawback = "A small image gives it few warps, and noise has runs of a pixel or two."},
           run,
-          reserve<RunRoots>};
+          reserve<IdRuns>};
 }
 
 }  // namespace kernelscope::detail::label

@@ -4,8 +4,7 @@
 // Union-find joins runs, not pixels. A component's root is its first run, so counting roots in
 // order gives the raster numbering, and each label is written once. Every step is shared among
 // the threads. It gains least on noise, where a run is a pixel or two.
-#include "gpu/label/cpu_runs.hpp"
-#include "gpu/label/job.hpp"
+#include "gpu/label/cpu_id_runs.hpp"
 #include "gpu/threshold/cpu_otsu.hpp"
 
 namespace kernelscope::detail::label {
@@ -15,12 +14,14 @@ using namespace detail::cpu;
 
 struct Scratch {
   explicit Scratch(Arena& arena)
-      : forest(arena),
-        numbers(arena.take<u32>(RunForest::nodes(arena.image))),
+      : forest(arena, false),
+        changes(arena),
+        numbers(forest.take_for_nodes(arena)),
         roots_in_band(arena.take<u32>(max_bands)),
         otsu(arena) {}
 
   RunForest forest;
+  BandRows<u8, 1> changes;
   u32* numbers;  // of each run that is a root
   u32* roots_in_band;
   threshold::BandOtsu otsu;
@@ -33,6 +34,7 @@ u32 number_components(const Scratch& scratch, Band band) {
   u32 roots = 0;
   for (u32 run = before + 1; run <= last; ++run) roots += parents[run] == run ? 1 : 0;
   scratch.roots_in_band[band.index] = roots;
+  if (band.index == 0) scratch.numbers[RunForest::anchor] = 0;
   wait_for_all_bands();
 
   u32 number = std::accumulate(scratch.roots_in_band, scratch.roots_in_band + band.index, 0U);
@@ -92,8 +94,20 @@ void paint_row(auto simd, const RunForest& forest, Plane<u32> output, int y) {
   });
 }
 
+template <class Id>
+void label_ids(const Job& job, const Scratch& scratch, Plane<const Id> ids) {
+  in_bands(ids.size(), [&](Band band, auto simd) {
+    const BandOfIds<Id> own{job, scratch.forest, ids, band};
+    own.join(simd, scratch.changes(band));
+    const u32 count = number_components(scratch, band);
+    if (band.index == band.count - 1) *job.summary = {count, 0};
+    own.paint();
+  });
+}
+
 void run(const Job& job, const Context& context) {
   const auto scratch = context.scratch<Scratch>();
+  if (job.from_ids()) return job.ids.typed([&](auto ids) { label_ids(job, scratch, ids); });
   const RunForest& forest = scratch.forest;
   const bool diagonals = job.params.connectivity == 8;
   in_bands(context.image, [&](Band band, auto simd) {

@@ -1,4 +1,4 @@
-// Connected components of a plane of bits, for the `cpu` versions of label and Canny.
+// Connected components of a plane of bits, for the `cpu` versions of label, clean and Canny.
 //
 // The nodes of the union-find are runs of set bits, numbered in raster order, and the lowest
 // number of a component is its root. Each band joins its own rows with plain stores; only the
@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <bit>
+#include <cstring>
 #include <numeric>
 #include <utility>
 
@@ -50,20 +51,37 @@ inline u64 run_starts(const u64* row, int i) { return row[i] & ~moved_right(row,
 // How many of `starts` lie at or before the lowest bit of `at`.
 inline u32 starts_up_to(u64 starts, u64 at) { return std::popcount(starts & (at ^ (at - 1))); }
 
+// Calls visit(x) for each set bit of a row.
+inline void each_bit(int words, auto word_at, auto visit) {
+  for (int i = 0; i < words; ++i) {
+    for (u64 rest = word_at(i); rest != 0; rest &= rest - 1) visit(64 * i + std::countr_zero(rest));
+  }
+}
+
+inline constexpr auto bytes_of_bits = [] {
+  std::array<std::array<u8, 8>, 256> table{};
+  for (int bits = 0; bits < 256; ++bits) {
+    for (int x = 0; x < 8; ++x) table[bits][x] = (bits >> x & 1) != 0 ? 255 : 0;
+  }
+  return table;
+}();
+
 class RunForest {
  public:
   // A node that is no run. It is the root of whatever is joined to it.
   static constexpr u32 anchor = 0;
 
-  explicit RunForest(Arena& arena)
+  // A row has a node more than it can have runs, so that the node before a band's first is no
+  // band's run. Runs of bits have gaps between them.
+  explicit RunForest(Arena& arena, bool runs_have_gaps = true)
       : bits(arena),
-        nodes_a_row_(nodes_a_row(arena.image)),
-        parents_(arena.take<u32>(nodes(arena.image))),
+        nodes_a_row_((runs_have_gaps ? divide_up(arena.image.width, 2) : arena.image.width) + 1),
+        parents_(take_for_nodes(arena)),
         rows_(arena.take<Runs>(arena.image.height)) {}
 
-  // With room to load a whole vector at the last.
-  static std::size_t nodes(Size image) {
-    return std::size_t{nodes_a_row(image)} * image.height + 8;
+  // A value for each node, with room to load a whole vector at the last.
+  [[nodiscard]] u32* take_for_nodes(Arena& arena) const {
+    return arena.take<u32>(std::size_t{nodes_a_row_} * arena.image.height + 8);
   }
 
   struct Runs {
@@ -78,13 +96,18 @@ class RunForest {
 
   // Numbers the runs of the band's next row, and joins them to those above within the band.
   void add_row(Band band, int y, bool diagonals) const {
+    u32 runs = 0;
+    for (int i = 0; i < bits.words(); ++i) runs += std::popcount(run_starts(bits.row(y), i));
+    add_runs(band, y, runs, [&](int row, auto visit) { each_contact(row, diagonals, visit); });
+  }
+
+  // The same for any runs. contacts(y, visit) names the pairs that join row y to the row above.
+  void add_runs(Band band, int y, u32 runs, auto contacts) const {
     const u32 before = y == band.top ? y * nodes_a_row_ : rows_[y - 1].last;
     if (y == band.top) parents_[before] = before;
-    u32 last = before;
-    for (int i = 0; i < bits.words(); ++i) last += std::popcount(run_starts(bits.row(y), i));
-    rows_[y] = {before, last};
-    std::iota(parents_ + before + 1, parents_ + last + 1, before + 1);
-    if (y > band.top) each_contact(y, diagonals, [this](u32 a, u32 b) { join(a, b); });
+    rows_[y] = {before, before + runs};
+    std::iota(parents_ + before + 1, parents_ + before + runs + 1, before + 1);
+    if (y > band.top) contacts(y, [this](u32 a, u32 b) { join(a, b); });
   }
 
   // The node before a band's first run stands for the anchor until finish(), so that no two
@@ -95,6 +118,10 @@ class RunForest {
 
   // Every band calls this after its last row. Then the parent of each of its runs is the root.
   void finish(Band band, bool diagonals) const {
+    finish_runs(band, [&](int row, auto visit) { each_contact(row, diagonals, visit); });
+  }
+
+  void finish_runs(Band band, auto contacts) const {
     const auto [before, last] = runs_of(band);
     // Parents come first, so one pass reaches the band's own roots and keeps the seams' paths
     // short.
@@ -103,21 +130,38 @@ class RunForest {
 
     parents_[before] = anchor;
     wait_for_all_bands();
-    if (band.top > 0)
-      each_contact(band.top, diagonals, [this](u32 a, u32 b) { join_shared(a, b); });
+    if (band.top > 0) contacts(band.top, [this](u32 a, u32 b) { join_shared(a, b); });
     wait_for_all_bands();
     for (u32 run = before + 1; run <= last; ++run) {
       shared(run).store(shared_root(shared(run).load(relaxed)), relaxed);
     }
   }
 
+  // Writes row y as 0 or 255. mix(i, kept) gives word i, from its runs for which keeps(root).
+  void paint_row(Plane<u8> output, int y, auto keeps, auto mix) const {
+    const u64* words = bits.row(y);
+    const u32* root = parents_ + rows_[y].before;
+    write_in_pieces<64>(output.row(y), output.width, [&](int x, u8* to) {
+      const int i = x / 64;
+      const u64 word = words[i];
+      // A run that goes on from the last word is met a second time.
+      root -= word & words[i - 1] >> 63;
+      u64 kept_starts = 0;
+      for (u64 starts = word & ~(word << 1); starts != 0; starts &= starts - 1) {
+        kept_starts |= starts & -starts & -u64{keeps(*++root)};
+      }
+      // Adding a run's first bit carries through the run and clears it.
+      const u64 mixed = mix(i, word & ~(word + kept_starts));
+      for (int bit = 0; bit < 64; bit += 8) {
+        std::memcpy(to + bit, &bytes_of_bits[mixed >> bit & 255], 8);
+      }
+    });
+  }
+
   BitPlane bits;
 
  private:
   static constexpr auto relaxed = std::memory_order_relaxed;
-
-  // One more than a row can have runs, so that the node before a band's first is no band's run.
-  static u32 nodes_a_row(Size image) { return (image.width + 1) / 2 + 1; }
 
   // Two runs first touch where the later of them starts. There each is the last to have started
   // in its row, so counting starts names both.

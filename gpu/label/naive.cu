@@ -10,11 +10,12 @@ namespace {
 
 // A neighbour may shrink while it is being read. Either value is an index of the same component,
 // and the change causes another launch.
+template <bool from_ids>
 __global__ void propagate(Job job, PixelRoots state) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x;
   // A grid has at most 65,535 rows of blocks, so taller ones continue in z.
   const int y = (blockIdx.z * gridDim.y + blockIdx.y) * blockDim.y + threadIdx.y;
-  if (!job.gray.contains(x, y)) return;
+  if (!job.labels.contains(x, y)) return;
   const u32 own = state.links[state.index(x, y)];
   if (own == background) return;
 
@@ -22,7 +23,8 @@ __global__ void propagate(Job job, PixelRoots state) {
   for (int j = -1; j <= 1; ++j) {
     for (int i = -1; i <= 1; ++i) {
       const bool touches = job.params.connectivity == 8 || i == 0 || j == 0;
-      if (touches && job.gray.contains(x + i, y + j)) {
+      if (touches &&
+          (from_ids ? joins<true>(job, x, y, i, j) : job.labels.contains(x + i, y + j))) {
         smallest = min(smallest, state.links[state.index(x + i, y + j)]);
       }
     }
@@ -37,7 +39,8 @@ void run(const Job& job, const Context& context) {
   const auto state = context.scratch<PixelRoots>();
   state.start(job, context);
   do {
-    context.launch("propagate", propagate, context.grid(), job, state);
+    context.launch("propagate", job.from_ids() ? propagate<true> : propagate<false>, context.grid(),
+                   job, state);
   } while (context.take_flag(state.changed));
   state.number(job, context);
 }

@@ -1,36 +1,25 @@
 // A union-find with a node for each pixel, which `union_find` and `row_runs` share.
 #pragma once
 
+#include "gpu/label/pixel_contacts.cuh"
 #include "gpu/label/pixel_roots.cuh"
 #include "gpu/runtime/forest.cuh"
 
 namespace kernelscope::detail::label {
 
-// A thread's pixel. Its neighbour (i, j) is i to the right and j below.
-struct ForestPixel {
-  const Job& job;
-  const PixelRoots& state;
-  int x;
-  int y;
-
-  [[nodiscard]] __device__ bool is_set(int i, int j) const {
-    return job.gray.contains(x + i, y + j) && is_foreground(job, x + i, y + j);
-  }
-
-  __device__ void unite_with(int i, int j) const {
+// Unites a thread's pixel with the row above, and if asked with the pixel on its left.
+template <bool from_ids>
+__device__ void unite_pixel(const Job& job, const PixelRoots& state, bool with_left) {
+  const int x = grid_column();
+  const int y = grid_row();
+  if (!is_foreground<from_ids>(job, x, y)) return;
+  const auto is_joined = [&](int i, int j) { return joins<from_ids>(job, x, y, i, j); };
+  const auto unite = [&](int i, int j) {
     Forest{state.links}.unite(state.index(x, y), state.index(x + i, y + j), AnchorFirst{});
-  }
-
-  // A neighbour that touches one already joined is left to that one.
-  __device__ void unite_with_row_above() const {
-    if (is_set(0, -1)) {
-      if (!is_set(-1, 0) || !is_set(-1, -1)) unite_with(0, -1);
-    } else if (job.params.connectivity == 8) {
-      if (is_set(-1, -1) && !is_set(-1, 0)) unite_with(-1, -1);
-      if (is_set(1, -1)) unite_with(1, -1);
-    }
-  }
-};
+  };
+  if (with_left && is_joined(-1, 0)) unite(-1, 0);
+  unite_with_row_above(job.params.connectivity == 8, is_joined, unite);
+}
 
 // Links each pixel straight to its root. The stages are "find roots" and "flatten".
 void flatten(const Job& job, const PixelRoots& state, const Context& context);

@@ -5,11 +5,13 @@
 namespace kernelscope::detail::label {
 namespace {
 
+template <bool from_ids>
 __global__ void link_to_self(Job job, PixelRoots state) {
   const int x = grid_column();
   const int y = grid_row();
-  if (!job.gray.contains(x, y)) return;
-  state.links[state.index(x, y)] = is_foreground(job, x, y) ? state.index(x, y) : background;
+  if (!job.labels.contains(x, y)) return;
+  state.links[state.index(x, y)] =
+      is_foreground<from_ids>(job, x, y) ? state.index(x, y) : background;
 }
 
 // A warp a row.
@@ -28,7 +30,7 @@ __global__ void count_roots(PixelRoots state, int height) {
 }
 
 __global__ void __launch_bounds__(1024) sum_rows(Job job, PixelRoots state) {
-  const u32 count = block_exclusive_scan(state.roots_above, job.gray.height);
+  const u32 count = block_exclusive_scan(state.roots_above, job.labels.height);
   if (thread_rank() == 0) *job.summary = {count, threshold_of(job)};
 }
 
@@ -52,7 +54,8 @@ __global__ void write_labels(Plane<u32> labels, PixelRoots state) {
 
 void PixelRoots::start(const Job& job, const Context& context) const {
   choose_threshold(job, otsu, context);
-  context.launch("start", link_to_self, context.grid(), job, *this);
+  context.launch("start", job.from_ids() ? link_to_self<true> : link_to_self<false>, context.grid(),
+                 job, *this);
 }
 
 void PixelRoots::number(const Job& job, const Context& context) const {

@@ -15,29 +15,30 @@ namespace {
 //   foreground      . # # . # # # # . #
 //   run_starts      . # . . # . . . . #
 //   up to its lane  . # . . # . .          the last of these is its run's
+template <bool from_ids>
 __global__ void link_to_runs(Job job, PixelRoots state) {
   const int x = grid_column();
   const int y = grid_row();
-  const bool inside = job.gray.contains(x, y);
-  const bool is_set = inside && is_foreground(job, x, y);
-  const u32 starts = run_starts(lanes_where(is_set)) & low_bits(lane() + 1);
-  if (!inside) return;
+  const bool is_set = is_foreground<from_ids>(job, x, y);
+  const u32 starts = from_ids ? lanes_where(is_set && !joins<true>(job, x, y, -1, 0)) | 1
+                              : run_starts(lanes_where(is_set));
+  if (!job.labels.contains(x, y)) return;
   state.links[state.index(x, y)] =
-      is_set ? state.index(x - lane() + highest_bit(starts), y) : background;
+      is_set ? state.index(x - lane() + highest_bit(starts & low_bits(lane() + 1)), y) : background;
 }
 
+template <bool from_ids>
 __global__ void unite_runs(Job job, PixelRoots state) {
-  const ForestPixel pixel{job, state, grid_column(), grid_row()};
-  if (!pixel.is_set(0, 0)) return;
-  if (lane() == 0 && pixel.is_set(-1, 0)) pixel.unite_with(-1, 0);
-  pixel.unite_with_row_above();
+  unite_pixel<from_ids>(job, state, lane() == 0);
 }
 
 void run(const Job& job, const Context& context) {
   const auto state = context.scratch<PixelRoots>();
   choose_threshold(job, state.otsu, context);
-  context.launch("start", link_to_runs, context.grid(), job, state);
-  context.launch("unite", unite_runs, context.grid(), job, state);
+  context.launch("start", job.from_ids() ? link_to_runs<true> : link_to_runs<false>, context.grid(),
+                 job, state);
+  context.launch("unite", job.from_ids() ? unite_runs<true> : unite_runs<false>, context.grid(),
+                 job, state);
   flatten(job, state, context);
   state.number(job, context);
 }

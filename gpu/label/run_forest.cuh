@@ -10,15 +10,34 @@
 namespace kernelscope::detail::label {
 
 // The rows' first runs are stored together, then their second, so a warp's accesses coalesce.
-__device__ inline u32 node_of(u32 tile, int row, int run) {
-  return (tile * max_runs + run) * tile_side + row;
+// `runs` is the most that a word can hold.
+template <int runs = max_runs>
+__device__ u32 node_of(u32 tile, int row, int run) {
+  return (tile * runs + run) * tile_side + row;
 }
 __device__ inline u32 node_at(u32 tile, int row, u32 bits, int x) {
   return node_of(tile, row, run_at(bits, x));
 }
-__device__ inline u32 tile_of(u32 node) { return node / (max_runs * tile_side); }
+template <int runs = max_runs>
+__device__ u32 tile_of(u32 node) {
+  return node / (runs * tile_side);
+}
+template <int runs = max_runs>
+__device__ u32 run_of(u32 node) {
+  return node / tile_side % runs;
+}
 __device__ inline u32 row_of(u32 node) { return node % tile_side; }
-__device__ inline u32 run_of(u32 node) { return node / tile_side % max_runs; }
+
+// Nodes are stored tile by tile, but a component's root must be its first run in the image.
+template <int runs = max_runs>
+struct RasterOrder {
+  u32 columns;
+
+  __device__ bool operator()(u32 a, u32 b) const {
+    const bool same_band = tile_of<runs>(a) / columns == tile_of<runs>(b) / columns;
+    return same_band && row_of(a) != row_of(b) ? row_of(a) < row_of(b) : a < b;
+  }
+};
 
 // Two runs of adjacent lines that touch have one contact, at the start of the later one. The runs
 // of a contact at x are run_at(x) in each line.
@@ -32,12 +51,22 @@ __device__ inline Contacts contacts(u32 own, u32 other, bool diagonals) {
           run_starts(other) & own << 1 & (diagonals ? ~0U : own)};
 }
 
-// One warp's union-find, in shared memory.
+// One warp's union-find, in shared memory. A root is the first run of its component in raster
+// order.
+template <int most_runs = max_runs>
 class TileForest {
  public:
-  // Joins the tile's runs, and gives each its root as its parent in `forest`. A root is the first
-  // run of its component in raster order. Returns a bit for each run of this row that is a root.
-  __device__ u32 plant(u32 bits, bool diagonals, u32 tile, Forest forest) {
+  static constexpr int stride = most_runs + 1;  // odd, so that rows fall in different banks
+
+  __device__ static u32 local(int row, int run) { return row * stride + run; }
+
+  __device__ static u32 global(u32 tile, u32 node) {
+    return node_of<most_runs>(tile, static_cast<int>(node / stride),
+                              static_cast<int>(node % stride));
+  }
+
+  // Joins the runs of a tile of bits.
+  __device__ void join(u32 bits, bool diagonals) {
     const int row = thread_column();
     const u32 row_above = __shfl_up_sync(all_lanes, bits, 1);
     const u32 above = row == 0 ? 0 : row_above;
@@ -50,35 +79,84 @@ class TileForest {
       parents_[node] =
           (touching.at_own_starts >> x & 1) != 0 ? local(row - 1, run_at(above, x)) : node;
     }
-    const int runs = __popc(run_starts(bits));
-    shorten_paths(runs);
-    unite_all(touching.at_other_starts, bits, above);
-
-    u32 roots = 0;
-    for (int run = 0; run < runs; ++run) {
-      const u32 root = find(local(row, run));
-      if (root == local(row, run)) roots |= 1U << run;
-      forest.parents[node_of(tile, row, run)] =
-          node_of(tile, static_cast<int>(root / stride), static_cast<int>(root % stride));
-    }
-    return roots;
+    shorten_paths(__popc(run_starts(bits)));
+    u32 pending = touching.at_other_starts;
+    unite_all([&] { return pending != 0; },
+              [&] {
+                const int x = lowest_bit(pending);
+                pending &= pending - 1;
+                return uint2{local(row, run_at(bits, x)), local(row - 1, run_at(above, x))};
+              });
   }
 
- private:
-  static constexpr int stride = max_runs + 1;  // odd, so that rows fall in different banks
+  // Makes each of this row's runs a tree of its own.
+  __device__ void separate(int runs) {
+    for (int run = 0; run < runs; ++run) {
+      parents_[local(thread_column(), run)] = local(thread_column(), run);
+    }
+    __syncwarp();
+  }
 
-  __device__ static u32 local(int row, int run) { return row * stride + run; }
+  // Unites each lane's pairs of nodes. The lanes search together and then link together, so no read
+  // meets a write.
+  template <class HasPair, class TakePair>
+  __device__ void unite_all(HasPair has_pair, TakePair take_pair) {
+    uint2 pair{};
+    auto& [a, b] = pair;
+    while (any_lane(has_pair() || a != b)) {
+      if (a == b && has_pair()) pair = take_pair();
+      if (a != b) {
+        a = find(a);
+        b = find(b);
+      }
+      __syncwarp();
+      if (a != b) {
+        // If another lane linked this root first, its new parent is still to be joined.
+        const u32 later = max(a, b);
+        a = min(a, b);
+        const u32 displaced = link(later, a);
+        b = displaced == later ? a : displaced;
+      }
+      __syncwarp();
+    }
+  }
 
   [[nodiscard]] __device__ u32 find(u32 node) const {
     for (u32 parent = parents_[node]; parent != node; parent = parents_[node]) node = parent;
     return node;
   }
 
-  // Those first links lead up a row at a time. Jumping to the grandparent twice makes the paths a
+  // Gives each of this row's runs its root as its parent in `forest`. Returns a bit for each that
+  // is a root.
+  [[nodiscard]] __device__ u32 plant(int runs, u32 tile, Forest forest) const {
+    const int row = thread_column();
+    u32 roots = 0;
+    for (int run = 0; run < runs; ++run) {
+      const u32 root = find(local(row, run));
+      if (root == local(row, run)) roots |= 1U << run;
+      forest.parents[node_of<most_runs>(tile, row, run)] = global(tile, root);
+    }
+    return roots;
+  }
+
+ private:
+  // Twice the runs must fit the same shared memory.
+  using Node = std::conditional_t<most_runs == max_runs, u32, u16>;
+
+  // Returns the parent that `root` had.
+  __device__ u32 link(u32 root, u32 parent) {
+    if constexpr (std::is_same_v<Node, u32>) {
+      return atomicMin(&parents_[root], parent);
+    } else {
+      return atomicCAS(&parents_[root], static_cast<Node>(root), static_cast<Node>(parent));
+    }
+  }
+
+  // The first links lead up a row at a time. Jumping to the grandparent twice makes the paths a
   // quarter as long.
   __device__ void shorten_paths(int runs) {
-    const int most_runs = max_runs - static_cast<int>(warp_min(max_runs - runs));
-    for (int run = 0; run < most_runs; ++run) {
+    const int most_in_a_row = most_runs - static_cast<int>(warp_min(most_runs - runs));
+    for (int run = 0; run < most_in_a_row; ++run) {
       const u32 node = local(thread_column(), run);
 #pragma unroll
       for (int jump = 0; jump < 2; ++jump) {
@@ -91,35 +169,7 @@ class TileForest {
     __syncwarp();
   }
 
-  // The lanes search together and then link together, so no read meets a write.
-  __device__ void unite_all(u32 pending, u32 bits, u32 above) {
-    const int row = thread_column();
-    u32 a = 0;
-    u32 b = 0;
-    while (any_lane(pending != 0 || a != b)) {
-      if (a == b && pending != 0) {
-        const int x = lowest_bit(pending);
-        pending &= pending - 1;
-        a = local(row, run_at(bits, x));
-        b = local(row - 1, run_at(above, x));
-      }
-      if (a != b) {
-        a = find(a);
-        b = find(b);
-      }
-      __syncwarp();
-      if (a != b) {
-        // If another lane linked this root first, its new parent is still to be joined.
-        const u32 later = max(a, b);
-        a = min(a, b);
-        const u32 displaced = atomicMin(&parents_[later], a);
-        b = displaced == later ? a : displaced;
-      }
-      __syncwarp();
-    }
-  }
-
-  u32 parents_[tile_side * stride];
+  Node parents_[tile_side * stride];
 };
 
 // A tile's rows are stored together.

@@ -44,12 +44,6 @@ __global__ void __launch_bounds__(threads_in(rank_warps)) rank(Job job, RunRoots
   if (thread_rank() == 0) *job.summary = {total, threshold_of(job)};
 }
 
-__device__ u32 number_of(u32 root, const RunRoots& scratch) {
-  const u32 word = word_of(tile_of(root), row_of(root));
-  return scratch.roots_before_band[tile_of(root) / scratch.tiles.columns] +
-         scratch.roots_before_word[word] + __popc(scratch.roots[word] << (31 - run_of(root)));
-}
-
 // For each row of a tile, its pixels and then the label of each of its runs.
 struct RunLabels {
   u32 at[tile_side][max_runs + 1];
@@ -97,11 +91,15 @@ __global__ void __launch_bounds__(threads_in(max_warps))
 
 }  // namespace
 
+void rank_roots(const Job& job, const RunRoots& scratch, const Context& context) {
+  const Grid bands{.blocks = dim3(scratch.tiles.bands), .threads = dim3(warp_size, rank_warps)};
+  context.launch("rank", rank, starting_early(bands), job, scratch);
+}
+
 void write_labels(const Job& job, const RunRoots& scratch, const Grid& tiles,
                   const Context& context) {
   const std::size_t warps = tiles.threads.y;
-  const Grid bands{.blocks = dim3(scratch.tiles.bands), .threads = dim3(warp_size, rank_warps)};
-  context.launch("rank", rank, starting_early(bands), job, scratch);
+  rank_roots(job, scratch, context);
   context.launch("write", write, moving(with_shared(tiles, warps * sizeof(RunLabels)), sizeof(u32)),
                  job.labels, scratch);
 }

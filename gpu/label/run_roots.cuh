@@ -9,6 +9,9 @@ namespace kernelscope::detail::label {
 
 constexpr int max_warps = 16;
 
+// In a word of ids, where every pixel may start a run.
+constexpr int max_id_runs = tile_side;
+
 struct RunRoots {
   explicit RunRoots(Arena& arena)
       : otsu(arena),
@@ -18,7 +21,7 @@ struct RunRoots {
         roots(arena.take<u32>(tiles.words())),
         roots_before_word(arena.take<u32>(tiles.words())),
         roots_before_band(arena.take<u32>(tiles.bands)),
-        forest{arena.take<u32>(tiles.words() * max_runs)} {}
+        forest{arena.take<u32>(tiles.words() * max_id_runs)} {}
 
   Otsu otsu;
   u32* arrivals;  // zero between calls, so it comes before all that depends on the size
@@ -30,49 +33,34 @@ struct RunRoots {
   Forest forest;
 };
 
-// A bit for each of 32 bytes that exceeds the level.
-__device__ inline u32 threshold_bits(const Vectors<2>& bytes, int level) {
-  const threshold::BytesAbove above(level);
-  u32 bits = 0;
-#pragma unroll
-  for (int i = 0; i < 4; ++i) {
-    bits |= gather_top_bits(above(bytes.words[2 * i]), above(bytes.words[2 * i + 1])) << (8 * i);
-  }
-  return bits;
-}
-
-// The 32 pixels from (x, y), where x is inside the image. Those outside it are background.
+// The 32 pixels from (x, y), where x is inside the image.
 __device__ inline u32 foreground_bits(const Job& job, int x, int y) {
-  u32 bits = 0;
-  if (y < job.gray.height) {
-    bits = threshold_bits(load_vectors<2>(&job.gray(x, y), job.gray.width - x), threshold_of(job));
-    bits = (job.params.invert ? ~bits : bits) & low_bits(job.gray.width - x);
-  }
-  return bits;
+  return threshold::bits_above(job.gray, x, y, threshold_of(job), job.params.invert);
 }
-
-// Nodes are stored tile by tile, but a component's root must be its first run in the image.
-struct RasterOrder {
-  u32 columns;
-
-  __device__ bool operator()(u32 a, u32 b) const {
-    const bool same_band = tile_of(a) / columns == tile_of(b) / columns;
-    return same_band && row_of(a) != row_of(b) ? row_of(a) < row_of(b) : a < b;
-  }
-};
 
 // Every link strikes one run off the map of roots.
-__device__ inline void unite_runs(u32 a, u32 b, const RunRoots& scratch) {
-  const RasterOrder order{static_cast<u32>(scratch.tiles.columns)};
+template <int runs = max_runs>
+__device__ void unite_runs(u32 a, u32 b, const RunRoots& scratch) {
+  const RasterOrder<runs> order{static_cast<u32>(scratch.tiles.columns)};
   const u32 linked = scratch.forest.unite(a, b, order);
   if (linked == anchor) return;
-  atomicAnd(&scratch.roots[word_of(tile_of(linked), row_of(linked))], ~(1U << run_of(linked)));
+  atomicAnd(&scratch.roots[word_of(tile_of<runs>(linked), row_of(linked))],
+            ~(1U << run_of<runs>(linked)));
   // Runs that link at the same moment make a chain, which `write` could only walk.
   static_cast<void>(scratch.forest.find(linked));
 }
 
-// Once all runs are united, numbers the roots in raster order and writes the labels. The stages are
-// "rank" and "write". `tiles` has a warp for each tile.
+// Once all runs are united, numbers the roots in raster order. The stage is "rank".
+void rank_roots(const Job& job, const RunRoots& scratch, const Context& context);
+
+template <int runs = max_runs>
+__device__ u32 number_of(u32 root, const RunRoots& scratch) {
+  const u32 word = word_of(tile_of<runs>(root), row_of(root));
+  return scratch.roots_before_band[tile_of<runs>(root) / scratch.tiles.columns] +
+         scratch.roots_before_word[word] + __popc(scratch.roots[word] << (31 - run_of<runs>(root)));
+}
+
+// The stages "rank" and "write". `tiles` has a warp for each tile.
 void write_labels(const Job& job, const RunRoots& scratch, const Grid& tiles,
                   const Context& context);
 

@@ -6,9 +6,10 @@
 // write  looks up each run's number and stores it, a row an instruction.
 //
 // Until the last kernel, the image is a bit a pixel and a word a run, and stays in the L2 cache.
+// From ids, the same four take runs of one id (id_runs.cuh).
 // It is slowest on noise, where a run is a pixel or two, and on a component that winds through
 // many tiles. On a small image its four launches are most of the time.
-#include "gpu/label/run_roots.cuh"
+#include "gpu/label/id_runs.cuh"
 
 namespace kernelscope::detail::label {
 namespace {
@@ -21,8 +22,35 @@ __global__ void __launch_bounds__(threads_in(max_warps)) plant(Job job, RunRoots
   const u32 tile = scratch.tiles.index(column, band);
   const u32 word = word_of(tile, thread_column());
   scratch.pixels[word] = bits;
-  scratch.roots[word] = dynamic_shared<TileForest>()[thread_row()].plant(
-      bits, job.params.connectivity == 8, tile, scratch.forest);
+  TileForest<>& forest = dynamic_shared<TileForest<>>()[thread_row()];
+  forest.join(bits, job.params.connectivity == 8);
+  scratch.roots[word] = forest.plant(__popc(run_starts(bits)), tile, scratch.forest);
+}
+
+using IdForest = TileForest<max_id_runs>;
+
+template <class Id>
+__global__ void __launch_bounds__(threads_in(max_warps)) plant_ids(Job job, IdRuns scratch) {
+  const TilePlace place = tile_of_warp();
+  wait_for_previous_kernel();
+  if (!scratch.tiles.contains(place.column, place.band)) return;
+  const int row = thread_column();
+  const u32 tile = scratch.tiles.index(place.column, place.band);
+  IdWord word = read_ids<Id>(job, place);
+  IdContacts inner = word.contacts.take_inner(row);
+  scratch.store(word_of(tile, row), word);
+
+  const u32 starts_above = __shfl_up_sync(all_lanes, word.starts, 1);
+  IdForest& forest = dynamic_shared<IdForest>()[thread_row()];
+  forest.separate(__popc(word.starts));
+  forest.unite_all([&] { return inner.any(); },
+                   [&] {
+                     const IdContacts::Contact at = inner.take();
+                     return uint2{
+                         IdForest::local(row, last_started(word.starts, at.x)),
+                         IdForest::local(row - 1, last_started(starts_above, at.x + at.dx))};
+                   });
+  scratch.roots[word_of(tile, row)] = forest.plant(__popc(word.starts), tile, scratch.forest);
 }
 
 __global__ void __launch_bounds__(threads_in(max_warps)) join(RunRoots scratch, bool diagonals) {
@@ -35,8 +63,16 @@ void run(const Job& job, const Context& context) {
   const auto scratch = context.scratch<RunRoots>();
   const int warps = context.block.height;
   const Grid tiles = shaped(tile_per_warp_grid(context.image, warps));
+  if (job.from_ids()) {
+    const IdRuns runs = id_runs_of(context);
+    job.ids.typed([&]<class Id>(Plane<const Id> /*ids*/) {
+      context.launch("plant", plant_ids<Id>,
+                     moving(with_shared(tiles, warps * sizeof(IdForest)), sizeof(Id)), job, runs);
+    });
+    return join_and_write(job, runs, tiles, context);
+  }
   choose_threshold(job, scratch.otsu, context);
-  context.launch("plant", plant, moving(with_shared(tiles, warps * sizeof(TileForest)), 1), job,
+  context.launch("plant", plant, moving(with_shared(tiles, warps * sizeof(TileForest<>)), 1), job,
                  scratch);
   context.launch("join", join, tiles, scratch, job.params.connectivity == 8);
   write_labels(job, scratch, tiles, context);
@@ -50,7 +86,7 @@ Rung<Job> tuned() {
            .blocks = stacked_warps(8, max_warps),
            .drawback = "A small image gives it few warps, and noise has runs of a pixel or two."},
           run,
-          reserve<RunRoots>};
+          reserve<IdRuns>};
 }
 
 }  // namespace kernelscope::detail::label

@@ -8,17 +8,16 @@
 namespace kernelscope::detail::label {
 namespace {
 
+template <bool from_ids>
 __global__ void unite_neighbours(Job job, PixelRoots state) {
-  const ForestPixel pixel{job, state, grid_column(), grid_row()};
-  if (!pixel.is_set(0, 0)) return;
-  if (pixel.is_set(-1, 0)) pixel.unite_with(-1, 0);
-  pixel.unite_with_row_above();
+  unite_pixel<from_ids>(job, state, true);
 }
 
 void run(const Job& job, const Context& context) {
   const auto state = context.scratch<PixelRoots>();
   state.start(job, context);
-  context.launch("unite", unite_neighbours, context.grid(), job, state);
+  context.launch("unite", job.from_ids() ? unite_neighbours<true> : unite_neighbours<false>,
+                 context.grid(), job, state);
   flatten(job, state, context);
   state.number(job, context);
 }

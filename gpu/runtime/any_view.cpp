@@ -8,6 +8,7 @@ namespace kernelscope {
 
 int bytes_of(Sample sample) {
   if (sample == Sample::u8 || sample == Sample::i8) return 1;
+  if (sample == Sample::u64) return 8;
   return sample == Sample::u16 || sample == Sample::i16 ? 2 : 4;
 }
 

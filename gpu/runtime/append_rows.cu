@@ -19,6 +19,7 @@ struct Append {
     if (u64{before} + *from.count > to.capacity) return;
     for (u32 row = first; row < *from.count; row += step) {
       to.boxes[before + row] = from.boxes[row];
+      if (to.sums != nullptr) to.sums[before + row] = from.sums[row];
       images[before + row] = image;
     }
   }

@@ -46,7 +46,15 @@ __device__ inline TilePlace tile_of_warp() {
 __device__ inline u32 run_starts(u32 bits) { return bits & ~(bits << 1); }
 
 // Which run, counted from 0, was the last to start at or before x.
-__device__ inline int run_at(u32 bits, int x) { return __popc(run_starts(bits) << (31 - x)) - 1; }
+__device__ inline int last_started(u32 starts, int x) { return __popc(starts << (31 - x)) - 1; }
+__device__ inline int run_at(u32 bits, int x) { return last_started(run_starts(bits), x); }
+
+// Clears the first run of the bits, and returns it. Adding a run's first bit carries through it.
+__device__ inline u32 take_run(u32& bits) {
+  const u32 run = bits & ~(bits + (bits & -bits));
+  bits ^= run;
+  return run;
+}
 
 __device__ inline u32 widened(u32 line) { return line | line << 1 | line >> 1; }
 

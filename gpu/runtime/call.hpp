@@ -6,12 +6,14 @@
 
 #include "gpu/runtime/plane.hpp"
 #include "kernelscope/description.hpp"
+#include "kernelscope/measure.hpp"
 
 namespace kernelscope::detail {
 
 // Room for a table's rows, in any order.
 struct Rows {
   Box* boxes;
+  Sums* sums;  // null unless the description has them
   u32 capacity;
   u32* count;  // the version writes it: anything above the capacity on overflow
 };
@@ -19,6 +21,7 @@ struct Rows {
 // One image of a call whose views have been checked.
 struct Call {
   AnyView input;
+  AnyView second;  // may be empty
   AnyView output;
   const Values& values;
   u32* figures;  // the version writes them all

@@ -79,10 +79,19 @@ Values& Values::set(std::string_view name, std::string_view word) {
 
 bool Values::reads(std::string_view name) const {
   const Description& description = describe(operation_);
-  const std::string_view needed = description.parameter(name).needs;
+  const Parameter& parameter = description.parameter(name);
   return std::ranges::none_of(description.parameters, [&](const Parameter& other) {
-    return (*this)[other.name] == other.initial ? other.name == needed : other.replaces == name;
+    return other.name ==
+           ((*this)[other.name] == other.initial ? parameter.needs : parameter.unless);
   });
+}
+
+Kind Values::input() const {
+  const Description& description = describe(operation_);
+  const bool takes_ids = std::ranges::any_of(description.parameters, [&](const Parameter& each) {
+    return each.role == Parameter::Role::takes_ids && (*this)[each.name] != 0;
+  });
+  return takes_ids ? Kind::ids : description.inputs.front();
 }
 
 const Parameter& Description::parameter(std::string_view name) const {

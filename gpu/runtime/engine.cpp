@@ -18,6 +18,24 @@ constexpr std::int64_t max_pixels = 4'000'000'000;
 // Hash tables have at least twice as many slots, numbered in 32 bits.
 constexpr u32 max_capacity = 1U << 30;
 
+// Within each image.
+void sort_by_id(Findings& found) {
+  std::vector<u64> keys(found.boxes.size());  // an id, and below it its row
+  for (u32 row = 0; row < keys.size(); ++row) keys[row] = u64{found.boxes[row].id} << 32 | row;
+  for (auto first = found.images.begin(); first != found.images.end();) {
+    const auto last = std::upper_bound(first, found.images.end(), *first);
+    const auto own = keys.begin() + (first - found.images.begin());
+    std::sort(own, own + (last - first));
+    first = last;
+  }
+  const auto reorder = [&](auto& rows) {
+    const auto unsorted = rows;
+    for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = unsorted[static_cast<u32>(keys[i])];
+  };
+  reorder(found.boxes);
+  reorder(found.sums);
+}
+
 }  // namespace
 
 void refuse(const Version& version, std::string_view why) {
@@ -71,7 +89,9 @@ Engine::Engine(Operation operation, Size max_size, u32 capacity, const Options& 
 
 Engine::Results Engine::take_results(Arena& arena) const {
   const auto take_rows = [&] {
-    return Rows{arena.take<Box>(arena.capacity), arena.capacity, arena.take<u32>(1)};
+    return Rows{arena.take<Box>(arena.capacity),
+                description_.has_sums ? arena.take<Sums>(arena.capacity) : nullptr, arena.capacity,
+                arena.take<u32>(1)};
   };
   Results results;
   if (const std::size_t each = description_.figures.size(); each > 0) {
@@ -118,11 +138,12 @@ void Engine::set_block(BlockShape block) {
   context_.block = block;
 }
 
-void Engine::run(const AnyView& input, const AnyView& output, const Values& values, Stream stream) {
+void Engine::run(const AnyView& input, const AnyView& output, const Values& values, Stream stream,
+                 const AnyView& second) {
   if (values.operation() != version().operation) {
     refuse(version(), concat("the values are those of ", name_of(values.operation())));
   }
-  check_views(version(), input, output, max_size_, max_batch_);
+  check_views(version(), {input, second, output, values, nullptr, {}}, max_size_, max_batch_);
   const OnDevice on_device(device_);
   Context context = context_;
   context.image = input.size;
@@ -134,6 +155,7 @@ void Engine::run(const AnyView& input, const AnyView& output, const Values& valu
   }
   for (int image = 0; image < input.count; ++image) {
     rung_.run({.input = input.image(image),
+               .second = second.empty() ? second : second.image(image),
                .output = output.empty() ? output : output.image(image),
                .values = values,
                .figures = results_.figures + image * description_.figures.size(),
@@ -148,15 +170,30 @@ void Engine::run(const AnyView& input, const AnyView& output, const Values& valu
 Table Engine::table() const {
   if (description_.output != Kind::table) return {};
   const Box& first = *rows().boxes;
-  return {{{"image", Sample::u32, results_.images, gathers_rows() ? sizeof(u32) : 0},
-           {"id", Sample::u32, &first.id, sizeof first},
-           {"x0", Sample::i32, &first.x0, sizeof first},
-           {"y0", Sample::i32, &first.y0, sizeof first},
-           {"x1", Sample::i32, &first.x1, sizeof first},
-           {"y1", Sample::i32, &first.y1, sizeof first},
-           {"area", Sample::u32, &first.area, sizeof first}},
-          rows().capacity,
-          rows().count};
+  Table table{{{"image", Sample::u32, results_.images, gathers_rows() ? sizeof(u32) : 0},
+               {"id", Sample::u32, &first.id, sizeof first},
+               {"x0", Sample::i32, &first.x0, sizeof first},
+               {"y0", Sample::i32, &first.y0, sizeof first},
+               {"x1", Sample::i32, &first.x1, sizeof first},
+               {"y1", Sample::i32, &first.y1, sizeof first},
+               {"area", Sample::u32, &first.area, sizeof first}},
+              rows().capacity,
+              rows().count};
+  if (const Sums* sums = rows().sums) {
+    for (const auto& [name, total] : {std::pair{"x", &sums->x},
+                                      {"y", &sums->y},
+                                      {"xx", &sums->xx},
+                                      {"yy", &sums->yy},
+                                      {"xy", &sums->xy},
+                                      {"sides", &sums->sides},
+                                      {"corners", &sums->corners},
+                                      {"intensity", &sums->intensity}}) {
+      table.columns.push_back({name, Sample::u64, total, sizeof(Sums)});
+    }
+    table.columns.push_back({"min", Sample::u32, &sums->min, sizeof(Sums)});
+    table.columns.push_back({"max", Sample::u32, &sums->max, sizeof(Sums)});
+  }
+  return table;
 }
 
 template <class T>
@@ -186,12 +223,8 @@ Findings Engine::download(Stream stream) const {
   }
   found.boxes = fetch(rows().boxes, count, stream);
   found.images = gathers_rows() ? fetch(results_.images, count, stream) : std::vector<u32>(count);
-  for (auto first = found.images.begin(); first != found.images.end();) {
-    const auto last = std::upper_bound(first, found.images.end(), *first);
-    const auto boxes = found.boxes.begin() + (first - found.images.begin());
-    std::ranges::sort(boxes, boxes + (last - first), {}, &Box::id);
-    first = last;
-  }
+  if (rows().sums != nullptr) found.sums = fetch(rows().sums, count, stream);
+  sort_by_id(found);
   return found;
 }
 

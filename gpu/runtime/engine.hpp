@@ -23,7 +23,8 @@ class Engine {
   void set_block(BlockShape block);
   void set_observer(LaunchObserver* observer) { context_.observer = observer; }
 
-  void run(const AnyView& input, const AnyView& output, const Values& values, Stream stream);
+  void run(const AnyView& input, const AnyView& output, const Values& values, Stream stream,
+           const AnyView& second = {});
 
   [[nodiscard]] const u32* figures() const { return results_.figures; }
   [[nodiscard]] const Rows& rows() const { return results_.rows; }
@@ -61,8 +62,7 @@ class Engine {
 [[noreturn]] void refuse(const Version& version, std::string_view why);
 
 // In view_checks.cpp.
-void check_views(const Version& version, const AnyView& input, const AnyView& output, Size max_size,
-                 int max_batch);
+void check_views(const Version& version, const Call& batch, Size max_size, int max_batch);
 
 // In append_rows.cu: adds one image's rows to the batch's. The first image's replace them.
 void append_rows(const Rows& from, u32 image, const Rows& to, u32* images, Memory memory,

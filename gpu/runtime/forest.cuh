@@ -32,10 +32,11 @@ struct Forest {
   }
 
   // For a kernel that writes no node.
-  [[nodiscard]] __device__ bool is_anchored(u32 node) const {
+  [[nodiscard]] __device__ u32 read_root(u32 node) const {
     while (node != anchor && parents[node] != node) node = parents[node];
-    return node == anchor;
+    return node;
   }
+  [[nodiscard]] __device__ bool is_anchored(u32 node) const { return read_root(node) == anchor; }
 
   // Likewise, in a forest with no anchor: replaces each node by its root. The walks go in step, so
   // that their loads overlap.

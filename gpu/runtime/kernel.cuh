@@ -78,6 +78,32 @@ __device__ inline u32 lanes_where(bool holds) {
   return __ballot_sync(all_lanes, static_cast<int>(holds));
 }
 
+// Over the lanes in `group`, in each of them. Only those lanes call these.
+template <class Combine>
+__device__ u32 combine_lanes(u32 group, u32 own, Combine combine) {
+  u32 all = 0;
+  for (u32 rest = group; rest != 0; rest &= rest - 1) {
+    all = combine(all, __shfl_sync(group, own, lowest_bit(rest)));
+  }
+  return all;
+}
+
+__device__ inline u32 lanes_max(u32 group, u32 own) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(group, own);
+#else
+  return combine_lanes(group, own, [](u32 a, u32 b) { return max(a, b); });
+#endif
+}
+
+__device__ inline u32 lanes_sum(u32 group, u32 own) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(group, own);
+#else
+  return combine_lanes(group, own, [](u32 a, u32 b) { return a + b; });
+#endif
+}
+
 __device__ inline u32 warp_min(u32 value) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_min_sync(all_lanes, value);

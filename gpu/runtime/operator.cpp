@@ -29,6 +29,11 @@ void AnyOperator::operator()(const AnyView& input, const AnyView& output, const 
   engine().run(input, output, values, stream);
 }
 
+void AnyOperator::operator()(const AnyView& input, const AnyView& second, const AnyView& output,
+                             const Values& values, Stream stream) {
+  engine().run(input, output, values, stream, second);
+}
+
 const std::uint32_t* AnyOperator::figures() const { return engine().figures(); }
 Table AnyOperator::table() const { return engine().table(); }
 Findings AnyOperator::download(Stream stream) const { return engine().download(stream); }

@@ -58,18 +58,38 @@ void check_layout(const Version& version, const AnyView& view, std::string_view 
 }
 
 void check_input_type(const Version& version, const AnyView& input, Kind kind) {
-  if (kind != Kind::ids && input.sample != Sample::u8) {
-    refuse(version, "the input must have unsigned 8-bit samples");
+  if (kind == Kind::ids ? input.sample == Sample::u64 : input.sample != Sample::u8) {
+    refuse(version, kind == Kind::ids ? "the input must have samples of at most 32 bits"
+                                      : "the input must have unsigned 8-bit samples");
   }
   if (kind != Kind::picture && input.channels != Channels::gray) {
     refuse(version, "the input must have one channel");
   }
 }
 
+void check_same_shape(const Version& version, const AnyView& input, const AnyView& other,
+                      std::string_view role) {
+  if (input.size == other.size && input.count == other.count) return;
+  refuse(version, concat("the input is ", input.count, " of ", input.size, " and the ", role, ' ',
+                         other.count, " of ", other.size, "; they must be one size and count"));
+}
+
+void check_intensity(const Version& version, const Call& batch, Size max_size) {
+  if (describe(version.operation).inputs.size() < 2) refuse(version, "it takes only one input");
+  const AnyView& intensity = batch.second;
+  check_layout(version, intensity, "intensity", max_size);
+  if (intensity.channels != Channels::gray ||
+      (intensity.sample != Sample::u8 && intensity.sample != Sample::u16)) {
+    refuse(version, "the intensity must have one channel of 8 or 16 unsigned bits");
+  }
+  check_same_shape(version, batch.input, intensity, "intensity");
+}
+
 }  // namespace
 
-void check_views(const Version& version, const AnyView& input, const AnyView& output, Size max_size,
-                 int max_batch) {
+void check_views(const Version& version, const Call& batch, Size max_size, int max_batch) {
+  const AnyView& input = batch.input;
+  const AnyView& output = batch.output;
   const Description& description = describe(version.operation);
   if (input.count < 0 || input.count > max_batch) {
     refuse(version, concat("the batch has ", input.count,
@@ -77,7 +97,8 @@ void check_views(const Version& version, const AnyView& input, const AnyView& ou
   }
   if (input.count == 0) return;
   check_layout(version, input, "input", max_size);
-  check_input_type(version, input, description.inputs.front());
+  check_input_type(version, input, batch.values.input());
+  if (!batch.second.empty()) check_intensity(version, batch, max_size);
   if (description.output == Kind::table) return;
 
   check_layout(version, output, "output", max_size);
@@ -85,10 +106,7 @@ void check_views(const Version& version, const AnyView& input, const AnyView& ou
   if (output.channels != Channels::gray || output.pixel_bytes() != bytes) {
     refuse(version, concat("the output must have one channel of ", 8 * bytes, " bits"));
   }
-  if (input.size != output.size || input.count != output.count) {
-    refuse(version, concat("the input is ", input.count, " of ", input.size, " and the output ",
-                           output.count, " of ", output.size, "; they must be one size and count"));
-  }
+  check_same_shape(version, input, output, "output");
   if (output.count > 1 && output.stride < image_bytes(output)) {
     refuse(version, concat("the output's stride is ", output.stride,
                            "; it must be at least an image's ", image_bytes(output), " bytes"));

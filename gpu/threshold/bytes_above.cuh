@@ -26,4 +26,20 @@ class BytesAbove {
   u32 addend_;
 };
 
+// A bit for each of the 32 pixels from (x, y) that is above the level, or with `invert` is not. x
+// is inside the image, and the pixels outside it give 0.
+__device__ inline u32 bits_above(Plane<const u8> gray, int x, int y, int level, bool invert) {
+  u32 bits = 0;
+  if (y < gray.height) {
+    const Vectors<2> bytes = load_vectors<2>(&gray(x, y), gray.width - x);
+    const BytesAbove above(level);
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+      bits |= gather_top_bits(above(bytes.words[2 * i]), above(bytes.words[2 * i + 1])) << (8 * i);
+    }
+    bits = (invert ? ~bits : bits) & low_bits(gray.width - x);
+  }
+  return bits;
+}
+
 }  // namespace kernelscope::detail::threshold

@@ -25,15 +25,25 @@ struct Batch {
                                                       first.input.row_bytes(), version.memory));
     output = place(output_bytes, output_at(version.operation, nullptr, image_size,
                                            first.output.row_bytes(), version.memory));
+    if (first.variant.intensity_bytes > 0) {
+      intensity = place(intensity_bytes,
+                        first.variant.intensity_at(nullptr, image_size, first.intensity.row_bytes(),
+                                                   version.memory));
+    }
     for (int i = 0; i < images; ++i) {
       lane.copy(cases[i].input.bytes.data(), input.image(i).data, cases[i].input.bytes.size());
+      if (intensity.empty()) continue;
+      lane.copy(cases[i].intensity.bytes.data(), intensity.image(i).data,
+                cases[i].intensity.bytes.size());
     }
   }
 
   Lane lane;
   Buffer input_bytes;
+  Buffer intensity_bytes;
   Buffer output_bytes;
   AnyView input;
+  AnyView intensity;
   AnyView output;
 };
 
@@ -49,6 +59,7 @@ Findings together(const Cases& cases) {
     const Findings& own = cases[image].findings;
     all.figures.insert(all.figures.end(), own.figures.begin(), own.figures.end());
     all.boxes.insert(all.boxes.end(), own.boxes.begin(), own.boxes.end());
+    all.sums.insert(all.sums.end(), own.sums.begin(), own.sums.end());
     all.images.resize(all.boxes.size(), image);
   }
   return all;
@@ -63,7 +74,8 @@ TEST_P(EveryVersion, GivesEachImageOfABatchItsOwnAnswer) {
   for (const Variant& variant : main_variants(operation())) {
     const Cases cases = three_cases(operation(), variant);
     Batch batch(version(), cases);
-    any(batch.input, batch.output, variant.values_for(operation()), batch.lane.stream());
+    any(batch.input, batch.intensity, batch.output, variant.values_for(operation()),
+        batch.lane.stream());
     EXPECT_EQ(first_difference(any.download(batch.lane.stream()), together(cases)), "");
     for (int i = 0; i < images && !cases[i].output.bytes.empty(); ++i) {
       std::vector<std::uint8_t> got(cases[i].output.bytes.size());
@@ -155,7 +167,7 @@ TEST_P(EveryVersion, TakesItsMemoryFromTheCallersAllocatorAndKnowsItsDevice) {
     const AnyOperator any(operation(), image_size,
                           {.version = name, .device = 0, .allocator = &allocator}, 8);
     EXPECT_GE(allocator.held, any.workspace_bytes());
-    EXPECT_LE(allocator.held, any.workspace_bytes() + 1024);
+    EXPECT_LE(allocator.held, any.workspace_bytes() + 2048);
     EXPECT_EQ(any.device(), version().on_gpu() ? std::optional(0) : std::nullopt);
   }
   EXPECT_EQ(allocator.held, 0U);

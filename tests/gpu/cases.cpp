@@ -90,7 +90,8 @@ void add_crossed(Cases& cases, Operation operation, const std::vector<Named>& co
 }
 
 bool follows_chains(Operation operation) {
-  return operation == Operation::canny || operation == Operation::label;
+  return operation == Operation::canny || operation == Operation::label ||
+         operation == Operation::clean;
 }
 
 }  // namespace
@@ -100,23 +101,30 @@ Case::Case(Operation operation, const std::string& content_name, Pixels content,
     : name(detail::concat(content_name, ' ', content.size, ", ", variant.describe(operation))),
       variant(variant),
       input(widened(std::move(content), variant.input_bytes)),
+      intensity(noise(input.size, input.size.width, variant.intensity_bytes)),
       output(input.size, output_bytes(operation)) {
   const auto capacity = std::min<std::int64_t>(input.size.pixels(), 1 << 22);
   AnyOperator reference(operation, input.size, {.version = "reference"}, capacity);
   reference(
       variant.input_at(operation, input.bytes.data(), input.size, input.row_bytes(), Memory::host),
+      variant.intensity_at(intensity.bytes.data(), input.size, intensity.row_bytes(), Memory::host),
       output_at(operation, output.bytes.data(), input.size, output.row_bytes(), Memory::host),
       variant.values_for(operation));
   findings = reference.download(nullptr);
 }
 
 Case typical_case(Operation operation, Size size, const Variant& variant, std::uint32_t seed) {
-  const Kind kind = describe(operation).inputs.front();
+  const Kind kind = variant.input_kind(operation);
   if (kind == Kind::picture) {
     return {operation, "noise", noise(size, seed, variant.input_bytes), variant};
   }
   if (kind == Kind::ids) {
     return {operation, "regions", id_regions(size, seed, variant.input_bytes), variant};
+  }
+  if (operation == Operation::clean) {
+    const Pixels gray = patchwork(size, seed);
+    const auto above = [&](int x, int y) { return gray.at(x, y) > 120 ? gray.at(x, y) : 0; };
+    return {operation, "cut patchwork", paint(size, above), variant};
   }
   return {operation, "patchwork", patchwork(size, seed), variant};
 }
@@ -186,8 +194,14 @@ const Cases& large_cases(const Version& version) {
     for (const Variant& variant : choices) {
       cases.push_back(typical_case(operation, size, variant));
     }
-    if (!follows_chains(operation) && operation != Operation::boxes) return;
-    add_crossed(cases, operation, {{"blobs", blobs(size, 5)}, {"noise", noise(size, 6)}}, choices);
+    if (!follows_chains(operation) && describe(operation).output != Kind::table) return;
+    std::vector<Named> contents{{"blobs", blobs(size, 5)}, {"noise", noise(size, 6)}};
+    if (operation == Operation::clean) {
+      for (auto& [name, pixels] : contents) {
+        for (std::uint8_t& pixel : pixels.bytes) pixel &= 0x80;
+      }
+    }
+    add_crossed(cases, operation, contents, choices);
     if (version.synchronises) return;
     add_crossed(cases, operation,
                 {{"weak spiral with a strong end", spiral(size, 4)},

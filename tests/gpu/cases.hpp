@@ -11,13 +11,15 @@
 namespace kernelscope::test {
 
 struct Case {
-  // Runs the reference. A one-byte `content` is widened to what the variant reads.
+  // Runs the reference. A one-byte `content` is widened to what the variant reads, and any
+  // intensity is noise.
   Case(Operation operation, const std::string& content_name, Pixels content,
        const Variant& variant);
 
   std::string name;
   Variant variant;
   Pixels input;
+  Pixels intensity;
   Pixels output;
   Findings findings;
 };

@@ -23,7 +23,7 @@ constexpr int pulled_apart(int at) { return at < half ? at : at + huge_side - sm
 
 Case small_case(Operation operation) {
   Variant variant = main_variants(operation).front();
-  if (operation == Operation::boxes) variant.input_bytes = 2;
+  if (describe(operation).output == Kind::table) variant = {.input_bytes = 2};
   const Pixels full = typical_case(operation, {small_side, small_side}, variant).input;
   const auto in_corners = [&](int x, int y) {
     return std::abs(x - half) < 8 || std::abs(y - half) < 8 ? 0 : full.at(x, y);
@@ -74,6 +74,20 @@ void expect_pixels(const Lane& lane, const HugeImage& output, const Pixels& expe
   EXPECT_EQ(stray, 0) << "words between the corners are not zero";
 }
 
+// Pulling apart changes no pixel's neighbours, and so only the sums of coordinates.
+void pull_apart(Sums& sums, std::uint32_t id, const Pixels& ids) {
+  sums = {.sides = sums.sides, .corners = sums.corners};
+  for (int row = 0; row < small_side; ++row) {
+    for (int column = 0; column < small_side; ++column) {
+      if (ids.at(column, row) != id) continue;
+      const std::uint64_t x = pulled_apart(column);
+      const std::uint64_t y = pulled_apart(row);
+      sums = {sums.x + x,      sums.y + y, sums.xx + x * x, sums.yy + y * y,
+              sums.xy + x * y, sums.sides, sums.corners};
+    }
+  }
+}
+
 void check_huge(const Version& version) {
   Case small = small_case(version.operation);
   const Lane lane(version.memory);
@@ -89,6 +103,9 @@ void check_huge(const Version& version) {
 
   for (Box& box : small.findings.boxes) {
     for (int* corner : {&box.x0, &box.y0, &box.x1, &box.y1}) *corner = pulled_apart(*corner);
+  }
+  for (std::size_t i = 0; i < small.findings.sums.size(); ++i) {
+    pull_apart(small.findings.sums[i], small.findings.boxes[i].id, small.input);
   }
   EXPECT_EQ(first_difference(any.download(lane.stream()), small.findings), "");
   if (small.output.pixel_bytes > 0) expect_pixels(lane, output, small.output);

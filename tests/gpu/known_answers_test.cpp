@@ -88,6 +88,31 @@ TEST_P(BoxesVersion, SparseIdsNeedLittleMemory) {
   EXPECT_LT(Rig(version(), ids.size, 3).any().workspace_bytes(), 4 << 20);
 }
 
+TEST_P(LabelVersion, FromIdsJoinsOnlyEqualIdsAndLetsDiagonalsCross) {
+  constexpr std::array<std::array<int, 5>, 2> rows{{{7, 9, 0, 7, 7}, {9, 7, 0, 9, 7}}};
+  const Pixels ids = paint({5, 2}, [&](int x, int y) { return rows.at(y).at(x); });
+  const auto labels = [&](double connectivity, double background) {
+    const Pixels output =
+        answer(ids, {{{"from_ids", 1}, {"connectivity", connectivity}, {"background", background}}})
+            .output;
+    std::vector<std::uint32_t> all;
+    for (int i = 0; i < 10; ++i) all.push_back(output.at(i % 5, i / 5));
+    return all;
+  };
+  EXPECT_EQ(labels(8, 0), (std::vector<std::uint32_t>{1, 2, 0, 3, 3, 2, 1, 0, 4, 3}));
+  EXPECT_EQ(labels(4, 0), (std::vector<std::uint32_t>{1, 2, 0, 3, 3, 4, 5, 0, 6, 3}));
+  EXPECT_EQ(labels(8, 7), (std::vector<std::uint32_t>{0, 1, 2, 0, 0, 1, 0, 2, 3, 0}));
+}
+
+TEST(Label, ItsClassTakesIds) {
+  Pixels ids = row_of({3, 3, 4, 0, 0xffff, 4}, 2);
+  Pixels labels(ids.size, 4);
+  Label label(ids.size, {.version = "cpu"});
+  label.from_ids(ids.view<std::int16_t>(), labels.view<std::uint32_t>(), {.background = 3});
+  EXPECT_EQ(labels.bytes, row_of({0, 0, 1, 2, 0, 3}, 4).bytes);
+  EXPECT_EQ(label.download().count, 3U);
+}
+
 TEST_P(BoxesVersion, NegativeIdsAreBackgroundEvenWhenZeroIsNot) {
   const Variant variant{
       .values = {{"background", no_number}}, .input_bytes = 4, .signed_ids = true};
@@ -104,12 +129,12 @@ TEST_P(BoxesVersion, FindsAMillionObjects) {
   }
 }
 
-TEST_P(BoxesVersion, FindsEvery16BitId) {
+TEST_P(TableVersion, FindsEvery16BitId) {
   const Pixels ids = paint({512, 256}, [](int x, int y) { return x / 2 * 256 + y; }, 2);
   EXPECT_EQ(answer(ids, {.input_bytes = 2}).findings.boxes.size(), 65535);
 }
 
-TEST_P(BoxesVersion, ReportsOverflowAndThenWorksAgain) {
+TEST_P(TableVersion, ReportsOverflowAndThenWorksAgain) {
   constexpr std::uint32_t capacity = 20;
   constexpr Size size{300, 40};
   Rig rig(version(), size, capacity);

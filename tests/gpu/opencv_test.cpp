@@ -38,11 +38,12 @@ std::uint32_t opencv_cut(const cv::Mat& gray, cv::Mat& mask, double level, bool 
   return static_cast<std::uint32_t>(cv::threshold(gray, mask, std::max(level, 0.0), 255, type));
 }
 
-// OpenCV has no fast weights, overflows on an L1 threshold that does not fit an int, and rounds a
-// few means of large windows the other way.
+// OpenCV has no fast weights and no labels from ids, overflows on an L1 threshold that does not fit
+// an int, and rounds a few means of large windows the other way.
 bool opencv_has(const Values& values) {
   if (values.operation() == Operation::gray) return values["weights"] == 0;
   if (values.operation() == Operation::canny) return values["l2"] != 0 || values["high"] < 2e9;
+  if (values.input() == Kind::ids) return false;
   return values.operation() != Operation::threshold || values["adaptive"] <= 129;
 }
 

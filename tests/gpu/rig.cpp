@@ -37,6 +37,11 @@ std::string box_text(const Box& box) {
                 ") with area ", box.area);
 }
 
+std::string sums_text(const Sums& sums) {
+  return testing::PrintToString(std::tuple(sums.x, sums.y, sums.xx, sums.yy, sums.xy, sums.sides,
+                                           sums.corners, sums.intensity, sums.min, sums.max));
+}
+
 }  // namespace
 
 Lane::Lane(Memory memory) {
@@ -72,6 +77,11 @@ std::string first_difference(const Findings& got, const Findings& expected) {
   if (got.figures != expected.figures) {
     return concat("the figures are ", testing::PrintToString(got.figures), ", not ",
                   testing::PrintToString(expected.figures));
+  }
+  if (got.boxes == expected.boxes && got.sums != expected.sums) {
+    const auto [ours, right] = std::ranges::mismatch(got.sums, expected.sums);
+    return concat(box_text(got.boxes.at(ours - got.sums.begin())), " has the sums ",
+                  sums_text(*ours), ", not ", sums_text(*right));
   }
   if (got.boxes == expected.boxes) return got.images == expected.images ? "" : "the images differ";
   const auto [ours, right] = std::ranges::mismatch(got.boxes, expected.boxes);
@@ -115,21 +125,30 @@ void Rig::place(Slot& slot, const Pixels& pixels, Placement placement, int align
                         version_.memory);
 }
 
+void Rig::place_input(Slot& slot, const Pixels& pixels, Placement placement, const AnyView& type) {
+  place(slot, pixels, placement, bytes_of(type.sample));
+  slot.view.sample = type.sample;
+  slot.view.channels = type.channels;
+  staging_.assign(slot.used, outside_input);
+  for (int y = 0; y < pixels.size.height; ++y) {
+    std::memcpy(&staging_[slot.lead + y * slot.view.pitch], &pixels.bytes[pixels.offset(0, y)],
+                pixels.row_bytes());
+  }
+  // A copy from pageable memory has read its source when it returns.
+  lane_.copy(staging_.data(), slot.buffer.data(), slot.used);
+}
+
 void Rig::load(const Case& next, const Layout& layout) {
   case_ = &next;
   layout_ = layout;
-  const Pixels& input = next.input;
-  const AnyView type = next.variant.input_at(version_.operation, nullptr, {}, 0, version_.memory);
-  place(input_, input, layout.input, bytes_of(type.sample));
-  input_.view.sample = type.sample;
-  input_.view.channels = type.channels;
-  staging_.assign(input_.used, outside_input);
-  for (int y = 0; y < input.size.height; ++y) {
-    std::memcpy(&staging_[input_.lead + y * input_.view.pitch], &input.bytes[input.offset(0, y)],
-                input.row_bytes());
+  const Variant& variant = next.variant;
+  place_input(input_, next.input, layout.input,
+              variant.input_at(version_.operation, nullptr, {}, 0, version_.memory));
+  intensity_.view = {};
+  if (variant.intensity_bytes > 0) {
+    place_input(intensity_, next.intensity, layout.output,
+                variant.intensity_at(nullptr, {}, 0, version_.memory));
   }
-  // A copy from pageable memory has read its source when it returns.
-  lane_.copy(staging_.data(), input_.buffer.data(), input_.used);
   if (next.output.pixel_bytes > 0) {
     place(output_, next.output, layout.output, next.output.pixel_bytes);
   }
@@ -143,11 +162,16 @@ void Rig::poison_results() {
     const auto room = std::min<std::size_t>(case_->findings.boxes.size(), table.capacity);
     lane_.fill(table.count, poison, sizeof(std::uint32_t));
     lane_.fill(table.columns.at(1).data, poison, room * sizeof(Box));
+    if (describe(version_.operation).has_sums) {
+      lane_.fill(std::ranges::find(table.columns, "x", &Table::Column::name)->data, poison,
+                 room * sizeof(Sums));
+    }
   }
 }
 
 void Rig::enqueue() {
-  operator_(input_.view, output_.view, case_->variant.values_for(version_.operation), stream());
+  operator_(input_.view, intensity_.view, output_.view,
+            case_->variant.values_for(version_.operation), stream());
 }
 
 std::string Rig::first_wrong_byte() {

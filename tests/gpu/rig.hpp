@@ -78,6 +78,7 @@ class Rig {
     std::size_t used = 0;  // with the guards
   };
   void place(Slot& slot, const Pixels& pixels, Placement placement, int alignment) const;
+  void place_input(Slot& slot, const Pixels& pixels, Placement placement, const AnyView& type);
   void poison_results();
   [[nodiscard]] std::string first_wrong_byte();
 
@@ -87,6 +88,7 @@ class Rig {
   const Case* case_ = nullptr;
   Layout layout_;
   Slot input_;
+  Slot intensity_;
   Slot output_;
   std::vector<std::uint8_t> staging_;
 };

@@ -22,5 +22,6 @@ INSTANTIATE(BlurVersion, version.operation == Operation::blur);
 INSTANTIATE(CannyVersion, version.operation == Operation::canny);
 INSTANTIATE(LabelVersion, version.operation == Operation::label);
 INSTANTIATE(BoxesVersion, version.operation == Operation::boxes);
+INSTANTIATE(TableVersion, describe(version.operation).output == Kind::table);
 
 }  // namespace kernelscope::test

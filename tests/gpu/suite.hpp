@@ -42,6 +42,7 @@ class BlurVersion : public EveryVersion {};
 class CannyVersion : public EveryVersion {};
 class LabelVersion : public EveryVersion {};
 class BoxesVersion : public EveryVersion {};
+class TableVersion : public EveryVersion {};
 
 Pixels row_of(const std::vector<std::uint32_t>& values, int pixel_bytes = 1);
 

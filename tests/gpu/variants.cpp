@@ -21,7 +21,9 @@ std::vector<double> samples_of(const Parameter& parameter) {
       all.push_back(least + part * (parameter.slider_end > 0 ? parameter.slider_end : most));
     }
   }
-  if (parameter.type == Type::odd || parameter.type == Type::whole) {
+  if (parameter.type == Type::whole && parameter.slider_end > 0) {
+    all = {least, least + 1, least + parameter.slider_end / 40, most};
+  } else if (parameter.type == Type::odd || parameter.type == Type::whole) {
     const double middle = std::floor((least + most) / 2);
     all.insert(all.end(),
                {least, least + 1, least + 2, middle, middle + 1, most - 2, most - 1, most});
@@ -48,6 +50,9 @@ std::vector<Variant> input_types(Operation operation) {
       for (const int bytes : {1, 2, 4}) all.push_back({.input_bytes = bytes, .signed_ids = other});
     }
   }
+  if (describe(operation).inputs.size() > 1) {
+    for (std::size_t i = 0; i < all.size(); ++i) all[i].intensity_bytes = (i + i / 3) % 3;
+  }
   return all.empty() ? std::vector<Variant>(1) : all;
 }
 
@@ -71,8 +76,20 @@ std::vector<Variant> traps(Operation operation) {
       }
     }
   }
+  if (operation == Operation::label) {
+    for (Variant variant : input_types(Operation::boxes)) {
+      for (const double background : {0.0, 255.0, no_number}) {
+        for (const double connectivity : {8, 4}) {
+          variant.values = {
+              {"from_ids", 1}, {"background", background}, {"connectivity", connectivity}};
+          all.push_back(variant);
+        }
+      }
+    }
+  }
   if (operation == Operation::threshold) {
-    for (const double size : {3, 33, 101}) all.push_back({{{"adaptive", size}, {"offset", -15}}});
+    for (const double size : {3, 23, 25, 33, 63, 65, 101})
+      all.push_back({{{"adaptive", size}, {"offset", -15}}});
   }
   return all;
 }
@@ -120,9 +137,17 @@ AnyView Variant::input_at(Operation operation, void* data, Size size, std::size_
   return view;
 }
 
+AnyView Variant::intensity_at(void* data, Size size, std::size_t pitch, Memory memory) const {
+  if (intensity_bytes == 0) return {};
+  AnyView view = output_at(Operation::gray, data, size, pitch, memory);
+  view.sample = integer_sample(intensity_bytes);
+  return view;
+}
+
 std::string Variant::describe(Operation operation) const {
   std::string text = detail::concat(input_bytes, signed_ids ? " signed" : "", " bytes a pixel",
                                     blue_first ? ", blue first" : "");
+  if (intensity_bytes > 0) text += detail::concat(", ", intensity_bytes, " of intensity");
   for (const Parameter& parameter : kernelscope::describe(operation).parameters) {
     text += detail::concat(", ", parameter.name, ' ', values_for(operation)[parameter.name]);
   }
@@ -156,7 +181,25 @@ std::vector<Variant> main_variants(Operation operation) {
     case Operation::label:
       return {{{{"threshold", 150}}},
               {{{"threshold", 110}, {"connectivity", 4}}},
+              {{{"from_ids", 1}}, 2},
+              {{{"from_ids", 1}, {"background", no_number}, {"connectivity", 4}}, 4},
               {{{"threshold", no_number}, {"invert", 1}}}};
+    case Operation::morph:
+      return {{{{"action", 2}, {"size", 3}}},
+              {{{"action", 3}, {"size", 5}}},
+              {{{"action", 0}, {"size", 5}, {"shape", 1}}},
+              {{{"action", 3}, {"size", 9}}},
+              {{{"action", 1}, {"size", 31}}}};
+    case Operation::clean:
+      return {{{{"holes", 12}, {"specks", 6}}},
+              {{{"holes", no_number}, {"connectivity", 4}}},
+              {{{"specks", 1500}, {"connectivity", 4}}},
+              {{{"specks", 2}, {"clear_border", 1}}},
+              {{{"holes", 1500}, {"keep_largest", 1}}}};
+    case Operation::measure:
+      return {{.intensity_bytes = 1},
+              {.values = {{"background", no_number}}, .input_bytes = 2},
+              {.input_bytes = 4, .intensity_bytes = 2}};
     case Operation::boxes:
       return {{}, {{{"background", no_number}}, 2}, {.input_bytes = 4}};
     default:

@@ -15,11 +15,14 @@ struct Variant {
   int input_bytes = 1;                                           // a colour's or an id's
   bool blue_first = false;
   bool signed_ids = false;
+  int intensity_bytes = 0;  // of a second input
 
   [[nodiscard]] Values values_for(Operation operation) const;
-  // Those bytes as the operation's input, or as its output.
+  [[nodiscard]] Kind input_kind(Operation operation) const { return values_for(operation).input(); }
+  // Those bytes as the operation's input, as its intensity, or as its output.
   [[nodiscard]] AnyView input_at(Operation operation, void* data, Size size, std::size_t pitch,
                                  Memory memory) const;
+  [[nodiscard]] AnyView intensity_at(void* data, Size size, std::size_t pitch, Memory memory) const;
   [[nodiscard]] std::string describe(Operation operation) const;
 };
 

@@ -14,6 +14,7 @@
 #include "app/io/sequence.hpp"
 #include "app/pipeline/gpu_startup.hpp"
 #include "app/pipeline/meter.hpp"
+#include "app/pipeline/objects.hpp"
 
 namespace kernelscope::pipeline {
 
@@ -27,29 +28,29 @@ struct BatchPlan {
   const GpuStartup* gpu = nullptr;
   CpuStandIn stand_in = CpuStandIn::never;
   io::ReadOptions read = {};
+  std::optional<Area> crop = {};
   std::optional<Operation> wanted_pixels = {};  // the step whose output encode() gets
   bool wants_ids = false;        // it also gets the image that the boxes were taken from
   bool reports_launches = true;  // so a lone frame waits for the GPU
-  bool split = false;            // a box for each connected region of an id
   int jobs = 0;                  // threads; 0 for one a core
 };
 
 struct FrameResult {
   io::Frame frame = {};  // with an error, nothing else means anything
-  Size size = {};
+  Size size = {};        // before any crop
   std::vector<std::string> notices = {};
   Figures figures = {};
-  std::vector<Box> boxes = {};
+  Objects objects = {};
   std::vector<std::string> run_lengths = {};  // of the boxes, if the sink adds them
   io::IdCoding coding = {};                   // of a mask
   bool is_lossy = false;                      // of a picture
 };
 
-// On the host. Those that the plan does not want are empty.
+// The crop, on the host. Those that the plan does not want are empty.
 struct FramePixels {
   AnyView input = {};
   AnyView output = {};
-  AnyView ids = {};  // with `split`, each region has its place among the boxes, from 1
+  AnyView ids = {};
 };
 
 class FrameSink {
@@ -58,6 +59,9 @@ class FrameSink {
 
   // On many threads at once. Such a frame is delivered as skipped, with no work done.
   [[nodiscard]] virtual bool skips(const io::Frame& /*frame*/) const { return false; }
+
+  // Likewise: the whole intensity of a mask, where it has one. What it throws fails that frame.
+  [[nodiscard]] virtual AnyImage intensity_for(FrameResult& /*result*/) const { return AnyImage(); }
 
   // On many threads at once, for each good frame. The views last for the call. What it throws fails
   // that frame alone.

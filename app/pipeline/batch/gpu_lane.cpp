@@ -5,14 +5,15 @@ namespace kernelscope::pipeline {
 FramePixels wanted_of(Chain& chain, const BatchPlan& plan) {
   FramePixels wanted;
   if (plan.wanted_pixels) wanted.output = chain.output(*plan.wanted_pixels);
-  if (plan.wants_ids && !plan.settings.reads_ids()) wanted.ids = chain.output(Operation::label);
+  if (plan.wants_ids || splits(plan.settings)) wanted.ids = chain.output(Operation::label);
   return wanted;
 }
 
-FramePixels GpuLane::run(const AnyView& input, const BatchPlan& plan, Downloads& downloads,
-                         Effort& effort, LaunchObserver* observer) {
+FramePixels GpuLane::run(const AnyView& input, const AnyView& intensity, const BatchPlan& plan,
+                         Downloads& downloads, Effort& effort, LaunchObserver* observer) {
   // Every allocation comes first, so that none is timed.
-  chain_.load(upload_.reshape(input));
+  chain_.load(upload_.reshape(input),
+              intensity.empty() ? intensity : intensity_.reshape(intensity));
   chain_.configure(plan.settings);
   const FramePixels wanted = wanted_of(chain_, plan);
   FramePixels pixels;
@@ -23,7 +24,10 @@ FramePixels GpuLane::run(const AnyView& input, const BatchPlan& plan, Downloads&
     const Stopwatch::Work once = [&](LaunchObserver* /*none*/) { work(); };
     return Seconds(stopwatch_.measure(Memory::device, once, plain_run).timing.median_us / 1e6);
   };
-  effort.upload += time([&] { upload_.copy_from(input, stream_.get()); });
+  effort.upload += time([&] {
+    upload_.copy_from(input, stream_.get());
+    if (!intensity.empty()) intensity_.copy_from(intensity, stream_.get());
+  });
   effort.gpu_kernels += time([&] { chain_.run_all(observer); });
   if (wanted.output.empty() && wanted.ids.empty()) return pixels;
   effort.download += time([&] {

@@ -5,7 +5,7 @@
 
 namespace kernelscope::pipeline {
 
-// What the plan wants of a chain, wherever that lies. The ids of a mask are the input itself.
+// What the plan wants of a chain, wherever that lies. There are ids only if label ran.
 FramePixels wanted_of(Chain& chain, const BatchPlan& plan);
 
 // A thread's own, so that its lane is free again while it encodes.
@@ -17,8 +17,8 @@ struct Downloads {
 class GpuLane {
  public:
   // Uploads, runs every step and waits. Returns the wanted pixels, which lie in `downloads`.
-  FramePixels run(const AnyView& input, const BatchPlan& plan, Downloads& downloads, Effort& effort,
-                  LaunchObserver* observer);
+  FramePixels run(const AnyView& input, const AnyView& intensity, const BatchPlan& plan,
+                  Downloads& downloads, Effort& effort, LaunchObserver* observer);
 
   [[nodiscard]] Chain& chain() { return chain_; }
 
@@ -26,6 +26,7 @@ class GpuLane {
   OwnedStream stream_ = make_stream();
   Stopwatch stopwatch_{stream_.get()};
   AnyImage upload_{Allocation::device};
+  AnyImage intensity_{Allocation::device};
   Chain chain_{stream_.get()};
 };
 

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "app/pipeline/batch/gpu_turn.hpp"
-#include "app/pipeline/batch/regions.hpp"
 #include "app/pipeline/failure.hpp"
 
 namespace kernelscope::pipeline {
@@ -23,12 +22,6 @@ auto timed(Seconds& total, Work work) {
     ~Timer() { total += Clock::now() - start; }
   } const timer{total, Clock::now()};
   return work();
-}
-
-void collect(Chain& chain, FrameResult& result) {
-  result.figures = chain.figures();
-  if (describe(chain.version().operation).output == Kind::table)
-    result.boxes = chain.findings().boxes;
 }
 
 }  // namespace
@@ -61,10 +54,11 @@ void Worker::run_on(InOrder& in_order) {
       result.notices = image.notices;
       if constexpr (std::is_same_v<Image, io::Mask>) {
         result.coding = image.coding;
+        process(result, {image.view()});
       } else {
         result.is_lossy = image.is_lossy;
+        process(result, {image.view(), image.stored_view()});
       }
-      process(result, image.view());
     }
     if (!in_order.put(std::move(result))) return;
     if (!is_pinned && report_.effort.gpu_frames >= frames_before_pinning) {
@@ -91,11 +85,17 @@ bool Worker::takes_gpu(const FrameResult& result) {
   return has_gpu_;
 }
 
-void Worker::process(FrameResult& result, const AnyView& input) {
+void Worker::process(FrameResult& result, const Inputs& whole) {
   const bool on_gpu = takes_gpu(result);
   try {
-    FramePixels pixels = compute(result, input, on_gpu);
+    const AnyImage photo =
+        timed(report_.effort.decode, [&] { return shared_.sink.intensity_for(result); });
+    const AnyView input = cropped(whole.image, plan_.crop);
+    FramePixels pixels = compute(
+        result, {input, cropped(photo.view().empty() ? whole.intensity : photo.view(), plan_.crop)},
+        on_gpu);
     pixels.input = input;
+    if (splits(plan_.settings)) result.objects.name_regions(pixels.ids, input, plan_.crop);
     if (plan_.wants_ids && pixels.ids.empty()) pixels.ids = input;
     timed(report_.effort.encode, [&] { shared_.sink.encode(result, pixels); });
   } catch (const io::FileError& error) {
@@ -108,39 +108,40 @@ void Worker::process(FrameResult& result, const AnyView& input) {
   }
 }
 
-FramePixels Worker::compute(FrameResult& result, const AnyView& input, bool on_gpu) {
+FramePixels Worker::compute(FrameResult& result, const Inputs& inputs, bool on_gpu) {
   if (on_gpu) {
     FramePixels pixels;
-    const auto work = [&](GpuLane& lane) { pixels = compute_on_gpu(lane, result, input); };
-    if (shared_.lanes.run(input.size.pixels(), work)) return pixels;
+    const auto work = [&](GpuLane& lane) { pixels = compute_on_gpu(lane, result, inputs); };
+    if (shared_.lanes.run(inputs.image.size.pixels(), work)) return pixels;
     ++report_.effort.oversized_frames;
     result.notices.emplace_back("it does not fit the GPU's free memory, so `cpu` took it");
   }
-  return timed(report_.effort.cpu_kernels, [&] { return compute_on_cpu(result, input); });
+  return timed(report_.effort.cpu_kernels, [&] { return compute_on_cpu(result, inputs); });
 }
 
-FramePixels Worker::compute_on_cpu(FrameResult& result, const AnyView& input) {
+FramePixels Worker::compute_on_cpu(FrameResult& result, const Inputs& inputs) {
   ++report_.effort.cpu_frames;
-  if (plan_.split) {
-    result.boxes = region_boxes(input.ids<Memory::host>(), plan_.settings,
-                                plan_.wants_ids ? &regions_ : nullptr);
-    return {.ids = plan_.wants_ids ? AnyView(regions_.view()) : AnyView()};
-  }
-  cpu_chain_.load(input);
+  cpu_chain_.load(inputs.image, inputs.intensity);
   cpu_chain_.run(cpu_settings_);
   collect(cpu_chain_, result);
   return wanted_of(cpu_chain_, plan_);
 }
 
-FramePixels Worker::compute_on_gpu(GpuLane& lane, FrameResult& result, const AnyView& input) {
+FramePixels Worker::compute_on_gpu(GpuLane& lane, FrameResult& result, const Inputs& inputs) {
   const bool is_first = report_.effort.gpu_frames == 0;
   KernelLog log;
-  const FramePixels pixels =
-      lane.run(input, plan_, downloads_, report_.effort, is_first ? &log : nullptr);
+  const FramePixels pixels = lane.run(inputs.image, inputs.intensity, plan_, downloads_,
+                                      report_.effort, is_first ? &log : nullptr);
   timed(report_.effort.download, [&] { collect(lane.chain(), result); });
   ++report_.effort.gpu_frames;
   if (is_first && plan_.reports_launches) describe_launches(lane.chain(), log);
   return pixels;
+}
+
+void Worker::collect(Chain& chain, FrameResult& result) const {
+  result.figures = chain.figures();
+  if (describe(chain.version().operation).output != Kind::table) return;
+  result.objects = {chain.findings(), !chain.last_intensity().empty(), plan_.crop};
 }
 
 void Worker::describe_launches(Chain& chain, const KernelLog& log) {

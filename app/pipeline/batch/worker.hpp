@@ -27,20 +27,25 @@ class Worker {
   BatchReport run(InOrder& in_order);
 
  private:
+  struct Inputs {
+    AnyView image;
+    AnyView intensity = {};
+  };
+
   template <class Image>
   void run_on(InOrder& in_order);
   [[nodiscard]] bool takes_gpu(const FrameResult& result);
-  FramePixels compute(FrameResult& result, const AnyView& input, bool on_gpu);
-  void process(FrameResult& result, const AnyView& input);
-  FramePixels compute_on_cpu(FrameResult& result, const AnyView& input);
-  FramePixels compute_on_gpu(GpuLane& lane, FrameResult& result, const AnyView& input);
+  void process(FrameResult& result, const Inputs& whole);
+  FramePixels compute(FrameResult& result, const Inputs& inputs, bool on_gpu);
+  FramePixels compute_on_cpu(FrameResult& result, const Inputs& inputs);
+  FramePixels compute_on_gpu(GpuLane& lane, FrameResult& result, const Inputs& inputs);
+  void collect(Chain& chain, FrameResult& result) const;
   void describe_launches(Chain& chain, const KernelLog& log);
 
   const SharedWork& shared_;
   const BatchPlan& plan_;
   Settings cpu_settings_;
   Chain cpu_chain_;
-  io::Mask regions_;
   bool has_gpu_ = false;
   Downloads downloads_;
   BatchReport report_;

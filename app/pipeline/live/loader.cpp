@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/io/fail.hpp"
+#include "app/pipeline/intensity.hpp"
 #include "app/pipeline/reshape.hpp"
 
 namespace kernelscope::live {
@@ -23,6 +25,9 @@ void read_frame(io::Sequence& sequence, Image& image) {
   image.notices = pixels.notices;
   if constexpr (std::is_same_v<Pixels, io::Picture>) {
     image.mapping = pixels.mapping;
+    image.extent = pixels.extent;
+    if (image.wanted.is_photo || pixels.stored.size() > 0)
+      image.intensity = layer_of(pipeline::intensity_of(pixels));
   } else {
     image.coding = pixels.coding.kind;
   }
@@ -37,7 +42,8 @@ Image generate(const Wanted& wanted) {
                                     origin.reading.max_pixels));
   }
   Image image;
-  image.wanted = {origin, 0, wanted.content.value_or(io::Content::picture), wanted.tiled};
+  image.wanted = {origin, 0, wanted.content.value_or(io::Content::picture), wanted.tiled,
+                  wanted.crop};
   image.name = io::patterns.at(static_cast<std::size_t>(origin.pattern)).name;
   image.pixels = layer_of(io::generate_picture(origin.pattern, origin.size, origin.seed));
   if (image.is_mask()) {
@@ -56,10 +62,14 @@ void tile(Layer& layer) {
 std::shared_ptr<const Image> Loader::load(const Wanted& wanted, const std::stop_token& stop) {
   Image image = wanted.origin.paths.empty() ? generate(wanted) : read(wanted, stop);
   if (wanted.origin.paths.empty()) opened_.reset();
-  image.own_size = image.size();
-  if (wanted.tiled) {
-    tile(image.pixels);
-    tile(image.photo);
+  image.whole_size = image.size();
+  image.own_size = wanted.crop ? wanted.crop->size : image.size();
+  for (Layer* layer : {&image.pixels, &image.photo, &image.intensity}) {
+    if (*layer && wanted.crop) {
+      *layer = io::naming_errors(image.name,
+                                 [&] { return make_layer(cropped(**layer, wanted.crop), *layer); });
+    }
+    if (wanted.tiled) tile(*layer);
   }
   return std::make_shared<const Image>(std::move(image));
 }
@@ -83,7 +93,9 @@ Loader::Opened Loader::open(const Origin& origin, io::Content content,
   for (io::Input& input : inputs) io::find_frames(input, content, origin.reading, stop);
   // What was given up may be asked for again, so it is not kept as a failed input.
   if (stop.stop_requested()) throw Error("the loading was given up");
-  return {origin, content, std::make_shared<io::Sequence>(std::move(inputs), origin.reading),
+  io::ReadOptions reading = origin.reading;
+  reading.keeps_depth = true;
+  return {origin, content, std::make_shared<io::Sequence>(std::move(inputs), reading),
           is_listed ? before->notices : passed_over.notices()};
 }
 
@@ -109,6 +121,7 @@ Image Loader::read(const Wanted& wanted, const std::stop_token& stop) {
   io::Sequence& sequence = *opened.sequence;
   const io::Input& input = sequence.inputs().at(frame.input);
   image.frame_rate = sequence.frame_rate().value_or(image.frame_rate);
+  image.sequence = opened.sequence;
   image.path = input.path;
   image.name = input.path.substr(input.path.rfind('/') + 1);
   image.kind = input.kind;

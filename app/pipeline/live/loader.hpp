@@ -12,6 +12,7 @@
 #include "app/io/patterns.hpp"
 #include "app/io/read.hpp"
 #include "app/io/sequence.hpp"
+#include "app/pipeline/crop.hpp"
 #include "app/pipeline/live/layer.hpp"
 
 namespace kernelscope::live {
@@ -38,6 +39,8 @@ struct Wanted {
   std::size_t frame = 0;
   std::optional<io::Content> content = {};  // guessed if empty
   bool tiled = false;                       // repeated to large_size, if it is small
+  std::optional<pipeline::Area> crop = {};
+  bool is_photo = false;  // of a mask, so it always has an intensity
 
   friend bool operator==(const Wanted&, const Wanted&) = default;
 };
@@ -46,7 +49,9 @@ struct Image {
   Wanted wanted;     // with its content settled
   Layer pixels;      // on the host
   Layer photo;       // the picture that a generated mask belongs to
-  Size own_size;     // before any tiling
+  Layer intensity;   // what measure takes in place of the gray, if anything
+  Size whole_size;   // before any crop
+  Size own_size;     // after that, and before any tiling
   std::string path;  // empty if generated
   std::string name;
   io::InputKind kind = io::InputKind::image;
@@ -54,6 +59,8 @@ struct Image {
   io::StackShape stack;
   io::IdCoding::Kind coding = {};
   std::optional<io::LevelMapping> mapping;
+  std::optional<io::Range> extent;               // of a deep picture
+  std::shared_ptr<const io::Sequence> sequence;  // whose inputs other threads may read
   std::size_t frames = 1;
   double frame_rate = 10;
   std::vector<std::string> notices;

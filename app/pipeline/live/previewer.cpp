@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "app/pipeline/live/kept_table.hpp"
+
 namespace kernelscope::live {
 namespace {
 
@@ -51,7 +53,7 @@ std::shared_ptr<const Snapshot> Previewer::run(const Request& request,
                                                const std::stop_token& stop) {
   const auto start = Clock::now();
   auto snapshot = std::make_shared<Snapshot>(Snapshot{request, place_input(request)});
-  bench_.load(snapshot->input);
+  bench_.load(snapshot->input, request.intensity);
 
   const bool with_kernels = !has_timings_of(request) || start >= kernels_due_ ||
                             block_of(timings_->settings) != block_of(request.settings);
@@ -135,6 +137,8 @@ void Previewer::keep_outputs(Snapshot& snapshot) {
     arriving = result.output;
   }
   chain.wait();
+  if (snapshot.kind() == Kind::table)
+    keep_table(snapshot, !chain.last_intensity().empty(), bench_.stream.get());
 }
 
 void Previewer::inspect(const Values& values, StepResult& result) {

@@ -2,6 +2,17 @@
 
 namespace kernelscope::live {
 
+std::optional<std::int64_t> Snapshot::count() const {
+  if (kind() == Kind::table) return std::ssize(table.boxes);
+  return kind() == Kind::ids ? std::optional(figures.at("count")) : std::nullopt;
+}
+
+std::optional<std::uint32_t> Snapshot::background_after(Operation step) const {
+  const bool is_the_masks =
+      describe(step).output == Kind::table && !steps.contains(Operation::label);
+  return is_the_masks ? background_of(request.settings) : 0;
+}
+
 std::optional<Timing> Survey::earlier_timing(const Version& version) const {
   const auto found = earlier.find({version.operation, std::string(version.name)});
   return found == earlier.end() ? std::nullopt : std::optional(found->second);
@@ -9,9 +20,10 @@ std::optional<Timing> Survey::earlier_timing(const Version& version) const {
 
 bool same_values(const Settings& a, const Settings& b, Operation last) {
   if (a.input != b.input || a[last].values != b[last].values) return false;
-  for (std::size_t i = 0; !a.reads_ids() && a.steps[i].operation() != last; ++i) {
-    const pipeline::Step& step = a.steps[i];
-    if (step.on != b.steps[i].on || (step.on && step.values != b.steps[i].values)) return false;
+  for (const Operation step : pipeline::chain_order()) {
+    if (step == last) break;
+    if (runs(a, step) != runs(b, step) || (runs(a, step) && a[step].values != b[step].values))
+      return false;
   }
   return true;
 }

@@ -10,6 +10,7 @@
 
 #include "app/pipeline/live/loader.hpp"
 #include "app/pipeline/meter.hpp"
+#include "app/pipeline/objects.hpp"
 #include "app/pipeline/version_code.hpp"
 #include "kernelscope/device.hpp"
 
@@ -32,6 +33,8 @@ struct Request {
   int sweeps = 0;                      // each one sweeps the chosen version
   bool traces = false;
   std::optional<trace::Pixel> pixel = {};  // whose warps the chosen version's trace follows
+  Layer intensity = {};                    // the image's, or its photo's
+  pipeline::TableOptions table = {};
 
   [[nodiscard]] Operation chosen() const { return settings.last().operation(); }
   friend bool operator==(const Request&, const Request&) = default;
@@ -39,10 +42,25 @@ struct Request {
 
 struct StepResult {
   Layer input = {};
-  Layer output = {};  // null if the next step absorbed it; for a table, the ids that it read
+  Layer output = {};  // null if the next step absorbed it; for a table, the ids that it keeps
   // From the step's inspector, if it has one.
   Layer cells = {};
   std::vector<std::uint32_t> histogram = {};
+};
+
+// The rows of a table that the request keeps.
+struct KeptTable {
+  static constexpr int bins_per_doubling = 4;
+
+  pipeline::Objects objects = {};
+  std::vector<Box> boxes = {};            // where they lie on show, by the ids of their pixels
+  std::vector<std::uint32_t> names = {};  // those boxes' ids in the table
+  std::vector<std::uint32_t> area_counts = {};  // of all the rows, by the logarithm of their area
+
+  // Of one of those boxes itself.
+  [[nodiscard]] std::uint32_t name_of(const Box& box) const {
+    return names.at(&box - boxes.data());
+  }
 };
 
 // What one run computed.
@@ -51,6 +69,7 @@ struct Snapshot {
   Layer input = {};
   std::map<Operation, StepResult> steps = {};
   Findings findings = {};  // of the chosen step
+  KeptTable table = {};
   pipeline::Figures figures = {};
   // By the wall clock: running the steps, then copying and inspecting their outputs.
   double run_us = 0;
@@ -58,6 +77,22 @@ struct Snapshot {
 
   [[nodiscard]] const Layer& output() const { return steps.at(request.chosen()).output; }
   [[nodiscard]] Kind kind() const { return kind_after(request.settings, request.chosen()); }
+  // Of the objects, if it has any.
+  [[nodiscard]] std::optional<std::int64_t> count() const;
+  // The id that is no object in that step's output, if any.
+  [[nodiscard]] std::optional<std::uint32_t> background_after(Operation step) const;
+};
+
+// The result on show against one that was pinned.
+struct Change {
+  std::weak_ptr<const Snapshot> from = {};
+  std::weak_ptr<const Snapshot> to = {};
+  std::optional<std::int64_t> pixels = {};  // empty if the two are not of a kind
+};
+
+struct ExportProgress {
+  std::size_t done = 0;
+  std::size_t frames = 0;
 };
 
 // The chosen version, on the image shown. No figure here is from a version's first run.
@@ -117,6 +152,8 @@ struct Results {
   std::optional<Verdict> verdict = {};
   std::shared_ptr<const Trial> traced = {};  // the chosen version, at the chosen block shape
   std::shared_ptr<const Disassembly> disassembly = {};
+  std::optional<Change> change = {};
+  std::optional<ExportProgress> exporting = {};
   // Each of these is handed over once.
   std::optional<Load> load = {};
   std::optional<Load> photo = {};

@@ -3,45 +3,96 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "app/io/write.hpp"
+#include "app/pipeline/reshape.hpp"
 
 namespace kernelscope::live {
 namespace {
 
-// photo-canny.png, or clip-12-canny.png for a frame of many.
-std::string path_for(const Snapshot& snapshot, const std::string& folder, std::string_view ending) {
+std::string name_for(const Snapshot& snapshot, std::string_view ending) {
   const Image& image = *snapshot.request.image;
   std::string stem = image.name.substr(0, image.name.rfind('.'));
   if (image.frames > 1) stem += fmt::format("-{}", image.wanted.frame);
-  return fmt::format("{}/{}-{}{}", folder, stem, name_of(snapshot.request.chosen()), ending);
+  return fmt::format("{}-{}{}", stem, name_of(snapshot.request.chosen()), ending);
+}
+
+// That of the video or the folder.
+std::string stem_of_all(const Image& image) {
+  const std::vector<std::string>& paths = image.wanted.origin.paths;
+  if (paths.size() != 1) return paths.empty() ? image.name : "frames";
+  const std::filesystem::path whole =
+      (std::filesystem::absolute(paths.front()) / "").lexically_normal();
+  return whole.parent_path().stem();
+}
+
+std::string_view ending_of(io::BoxFormat format) {
+  constexpr std::array endings{".txt", ".csv", ".json", "-coco.json", "-yolo.txt"};
+  return endings.at(static_cast<std::size_t>(format));
+}
+
+bool holds_ids(const Snapshot& snapshot) {
+  return snapshot.kind() == Kind::ids || snapshot.kind() == Kind::table;
+}
+
+bool has_no_overlay(const Snapshot& snapshot) {
+  return snapshot.kind() == Kind::gray || snapshot.kind() == Kind::magnitude;
 }
 
 }  // namespace
 
-std::string save_plain(const Snapshot& snapshot, const std::string& folder) {
+std::string plain_name(const Snapshot& snapshot) {
+  const Sample sample = snapshot.output()->sample;
+  const bool fits_png = snapshot.figures.contains("count")
+                            ? snapshot.figures.at("count") <= 65535
+                            : sample == Sample::u8 || sample == Sample::u16;
+  return name_for(snapshot, fits_png ? ".png" : ".tif");
+}
+
+std::string overlay_name(const Snapshot& snapshot) {
+  return name_for(snapshot, has_no_overlay(snapshot) ? ".png" : "-overlay.png");
+}
+
+std::string table_name(const Snapshot& snapshot, io::BoxFormat format) {
+  return name_for(snapshot, ending_of(format));
+}
+
+std::string frames_table_name(const Snapshot& snapshot, io::BoxFormat format) {
+  return fmt::format("{}-{}{}", stem_of_all(*snapshot.request.image),
+                     name_of(snapshot.request.chosen()), ending_of(format));
+}
+
+std::string chain_name(const Image& image) { return stem_of_all(image) + "-chain.json"; }
+
+std::string save_plain(const Snapshot& snapshot, const Destination& to) {
   AnyImage room;
   const AnyView output = on_host(*snapshot.output(), room, nullptr);
-  if (snapshot.kind() != Kind::ids && snapshot.kind() != Kind::table) {
-    return io::write_picture(path_for(snapshot, folder, ".png"), output.picture<Memory::host>(),
-                             io::Existing::keep);
-  }
-  const bool fits_png = snapshot.request.image->is_mask()
-                            ? output.sample == Sample::u8 || output.sample == Sample::u16
-                            : snapshot.figures.at("count") <= 65535;
-  return io::write_ids(path_for(snapshot, folder, fits_png ? ".png" : ".tif"),
-                       output.ids<Memory::host>(), io::Existing::keep);
+  return holds_ids(snapshot)
+             ? io::write_ids(to.path, output.ids<Memory::host>(), to.existing)
+             : io::write_picture(to.path, output.picture<Memory::host>(), to.existing);
 }
 
 std::string save_with_overlays(const Snapshot& snapshot, const Overlays& overlays,
-                               const std::string& folder) {
-  const Kind kind = snapshot.kind();
-  if (kind == Kind::gray || kind == Kind::magnitude) return save_plain(snapshot, folder);
+                               const Destination& to) {
+  const Size own = snapshot.request.image->size();
+  const Size size = pipeline::size_at_width(own, std::max(overlays.width, own.width));
   AnyImage room;
-  const auto fetch = [&](const Layer& layer) { return on_host(*layer, room, nullptr); };
+  AnyImage larger;
+  const auto fetch = [&](const Layer& layer) {
+    const AnyView pixels = on_host(*layer, room, nullptr);
+    if (size == own) return pixels;
+    larger = pipeline::enlarged(pixels, size);
+    return larger.view();
+  };
+  if (has_no_overlay(snapshot)) {
+    return io::write_picture(to.path, fetch(snapshot.output()).picture<Memory::host>(),
+                             to.existing);
+  }
+  const Kind kind = snapshot.kind();
   io::Picture canvas = overlays.picture
                            ? io::make_canvas(fetch(overlays.picture).picture<Memory::host>())
-                           : io::make_canvas(snapshot.request.image->size());
+                           : io::make_canvas(size);
   const auto edges = kind == Kind::table ? edges_step(snapshot.request.settings) : std::nullopt;
   const AnyView top = fetch(edges ? snapshot.steps.at(*edges).output : snapshot.output());
   if (edges || kind == Kind::mask) {
@@ -49,23 +100,30 @@ std::string save_with_overlays(const Snapshot& snapshot, const Overlays& overlay
   } else {
     io::draw_mask(canvas, top.ids<Memory::host>(), overlays.mask);
   }
-  std::vector<Box> boxes = snapshot.findings.boxes;
-  if (const auto only = overlays.mask.only) {
-    std::erase_if(boxes, [&](const Box& box) { return box.id != *only; });
+  std::vector<Box> boxes;
+  for (std::size_t i = 0; i < snapshot.table.boxes.size(); ++i) {
+    const Box& box = snapshot.table.boxes[i];
+    if (box.id != overlays.mask.only.value_or(box.id)) continue;
+    boxes.push_back(pipeline::enlarged(box, own, size));
+    boxes.back().id = snapshot.table.names[i];
   }
   io::draw_boxes(canvas, boxes);
-  return io::write_picture(path_for(snapshot, folder, "-overlay.png"), canvas.view(),
-                           io::Existing::keep);
+  return io::write_picture(to.path, canvas.view(), to.existing);
 }
 
-std::string save_boxes(const Snapshot& snapshot, io::BoxFormat format, const std::string& folder) {
-  constexpr std::array endings{".txt", ".csv", ".json", "-coco.json", "-yolo.txt"};
+io::MeasureColumns columns_of(const Request& request, bool has_intensity) {
+  if (!describe(request.chosen()).has_sums) return {};
+  return io::measure_columns(has_intensity, request.table.pixel_size);
+}
+
+std::string save_table(const Snapshot& snapshot, io::BoxFormat format, const Destination& to) {
   const Image& image = *snapshot.request.image;
-  return io::write_boxes(
-      path_for(snapshot, folder, endings.at(static_cast<std::size_t>(format))), format,
-      {image.path.empty() ? image.name : image.path, image.index_in_file, image.size(),
-       snapshot.findings.boxes},
-      image.is_mask() ? io::ClassMap{} : io::ClassMap::single(), io::Existing::keep);
+  io::FrameBoxes rows = snapshot.table.objects.rows(image.whole_size);
+  rows.file = image.path.empty() ? image.name : image.path;
+  rows.frame = image.index_in_file;
+  return io::write_boxes(to.path, format, rows,
+                         image.is_mask() ? io::ClassMap{} : io::ClassMap::single(), to.existing,
+                         columns_of(snapshot.request, rows.has_intensity));
 }
 
 pipeline::ScriptInput script_input(const Image& image, const std::string& file,
@@ -76,10 +134,11 @@ pipeline::ScriptInput script_input(const Image& image, const std::string& file,
           .mapping = image.mapping,
           .sample = image.pixels->sample,
           .made_by = made_by,
-          .size = image.size(),
+          .size = image.whole_size,
           .stack = image.stack,
           .channel = image.wanted.origin.reading.channel,
-          .ids_are_colors = image.coding == io::IdCoding::Kind::color};
+          .ids_are_colors = image.coding == io::IdCoding::Kind::color,
+          .has_stored_values = image.intensity && image.intensity->sample == Sample::u16};
 }
 
 }  // namespace kernelscope::live

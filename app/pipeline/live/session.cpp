@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "app/pipeline/failure.hpp"
+#include "app/pipeline/live/change.hpp"
+#include "app/pipeline/live/frames_export.hpp"
 #include "kernelscope/device.hpp"
 
 namespace kernelscope::live {
@@ -33,6 +35,8 @@ Session::~Session() {
   running_.cancel();
   surveying_.cancel();
   disassembling_.cancel();
+  comparing_.cancel();
+  exporting_.cancel();
   user_runner_.shut_down();
 }
 
@@ -149,10 +153,42 @@ void Session::save(std::function<std::string()> write) {
   });
 }
 
+void Session::compare(const std::shared_ptr<const Snapshot>& from,
+                      const std::shared_ptr<const Snapshot>& to) {
+  comparing_.replace([=, this](const std::stop_token& /*stop*/) {
+    Change change{from, to};
+    const std::string failure = attempt([&] { change.pixels = changed_pixels(*from, *to); });
+    if (!failure.empty()) mailbox_.say({"comparing with the pinned result: " + failure, true});
+    mailbox_.change([&](Results& results) { results.change = change; });
+  });
+}
+
+void Session::export_frames(const Request& request, io::BoxFormat format, const std::string& path) {
+  exporting_.append([=, this](const std::stop_token& stop) {
+    // Each report wakes the window for a frame.
+    constexpr std::chrono::milliseconds between_reports{50};
+    pipeline::Clock::time_point next_report;
+    const auto report = [&](std::size_t done) {
+      if (pipeline::Clock::now() < next_report) return;
+      next_report = pipeline::Clock::now() + between_reports;
+      mailbox_.change([&](Results& results) { results.exporting = {done, request.image->frames}; });
+    };
+    report(0);
+    Message outcome;
+    const std::string failure =
+        failure_of([&] { outcome = live::export_frames(request, format, path, report, stop); });
+    mailbox_.change([&](Results& results) {
+      results.exporting.reset();
+      results.messages.push_back(failure.empty() ? outcome : Message{failure, true});
+    });
+  });
+}
+
 bool Session::busy() const {
   // In the order that work moves on in, so that none slips past.
   return loading_.busy() || loading_photo_.busy() || running_.busy() || surveying_.busy() ||
-         disassembling_.busy() || chores_.busy() || mailbox_.changed();
+         disassembling_.busy() || comparing_.busy() || exporting_.busy() || chores_.busy() ||
+         mailbox_.changed();
 }
 
 }  // namespace kernelscope::live

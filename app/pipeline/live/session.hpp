@@ -33,6 +33,12 @@ class Session {
   // `write` returns the path that it wrote, which becomes a message, as does its failure.
   void save(std::function<std::string()> write);
 
+  // These are answered in the results' `change`, and in their `exporting` and a message.
+  void compare(const std::shared_ptr<const Snapshot>& from,
+               const std::shared_ptr<const Snapshot>& to);
+  void export_frames(const Request& request, io::BoxFormat format, const std::string& path);
+  void cancel_export() { exporting_.cancel(); }
+
   bool collect(Results& results) { return mailbox_.collect(results); }
 
   // Whether work is in hand, or results are uncollected.
@@ -60,6 +66,8 @@ class Session {
   JobThread loading_;
   JobThread loading_photo_;
   JobThread disassembling_;
+  JobThread comparing_;
+  JobThread exporting_;
   JobThread chores_;
 };
 

@@ -63,7 +63,7 @@ Trial step_trial(const Settings& chain, Operation operation) {
 
 void Surveyor::trace(const Request& request, const std::stop_token& stop) {
   stop_ = stop;
-  bench_.load(request.image->pixels);
+  bench_.load(request.image->pixels, request.intensity);
   traced_ = {request.settings};
   bench_.meter.trace(*traced_, request.pixel, terms({}));
   publish_trace();
@@ -124,14 +124,18 @@ void Surveyor::take_up(const Request& request) {
   const std::vector<Trial> shapes = sweep_of(request.settings);
   const bool sweeps = request.sweeps != before.request.sweeps;
   if (sweeps) survey_.sweep = shapes;
-  bench_.load(request.image->pixels);
+  bench_.load(request.image->pixels, request.intensity);
   if (!before.request.image || before.request.image->size() != request.image->size()) return;
 
   survey_.earlier = before.earlier;
   if (request.retimings != before.request.retimings) return;
-  const bool same_image = request.image == before.request.image;
-  if (same_image ||
-      request.image->pixels->pixel_bytes() == before.request.image->pixels->pixel_bytes()) {
+  const bool same_image =
+      request.image == before.request.image && request.intensity == before.request.intensity;
+  const auto depths_of = [](const Request& each) {
+    return std::pair(each.image->pixels->pixel_bytes(),
+                     each.intensity ? each.intensity->pixel_bytes() : 0);
+  };
+  if (depths_of(request) == depths_of(before.request)) {
     if (request.chosen() == before.request.chosen() &&
         request.settings.input == before.request.settings.input) {
       survey_.floor = before.floor;

@@ -4,19 +4,14 @@
 #include <optional>
 #include <vector>
 
+#include "app/pipeline/crop.hpp"
 #include "app/pipeline/live/layer.hpp"
 #include "app/viewer/graphics/gl.hpp"
 #include "app/viewer/graphics/interop.hpp"
 
 namespace kernelscope::viewer {
 
-struct Area {
-  int x = 0;
-  int y = 0;
-  Size size = {};
-
-  friend bool operator==(const Area&, const Area&) = default;
-};
+using pipeline::Area;
 
 // How pixels reach textures.
 struct Route {

@@ -23,7 +23,7 @@ Scene backdrop_of(Scene scene) {
   scene.snapshot.reset();
   for (Side& side : scene.sides) {
     side.coats.resize(1);
-    side.boxes = false;
+    side.boxes.reset();
   }
   return scene;
 }
@@ -66,7 +66,7 @@ void Painter::paint(const Scene& scene) {
   glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
   paint_sides([&](const Side& side) {
     for (const Coat& coat : std::span(side.coats).subspan(1)) paint_coat(coat);
-    if (side.boxes) paint_boxes();
+    if (side.boxes) paint_boxes(side.boxes);
   });
   glBindFramebuffer(GL_FRAMEBUFFER, 0);
   glFlush();  // so that it draws while the other panels are laid out
@@ -148,7 +148,7 @@ void Painter::paint_coat(const Coat& coat) {
   glUniform1ui(uniform(program, "sign_bit"),
                is_signed(coat.layer->sample) ? 1U << (8 * bytes - 1) : 0);
   glUniform1f(uniform(program, "outline"), scene_.outline ? scene_.line_width : 0);
-  set_optional(program, "background", background_of(settings));
+  set_optional(program, "background", coat.background);
   for (const LayerTexture::Tile& tile : textures_.at(coat.slot).tiles()) {
     const int x = tile.owned.x - tile.held.x;
     const int y = tile.owned.y - tile.held.y;
@@ -161,10 +161,10 @@ void Painter::paint_coat(const Coat& coat) {
   }
 }
 
-void Painter::paint_boxes() {
-  const std::vector<Box>& boxes = scene_.snapshot->findings.boxes;
-  if (boxes_from_.lock() != scene_.snapshot) {
-    boxes_from_ = scene_.snapshot;
+void Painter::paint_boxes(const std::shared_ptr<const live::Snapshot>& snapshot) {
+  const std::vector<Box>& boxes = snapshot->table.boxes;
+  if (boxes_from_.lock() != snapshot) {
+    boxes_from_ = snapshot;
     glBindBuffer(GL_ARRAY_BUFFER, box_buffer_.name());
     glBufferData(GL_ARRAY_BUFFER, static_cast<GLsizeiptr>(boxes.size() * sizeof(Box)), boxes.data(),
                  GL_DYNAMIC_DRAW);

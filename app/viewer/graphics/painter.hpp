@@ -36,7 +36,7 @@ class Painter {
   void paint_sides(const std::function<void(const Side&)>& paint_side) const;
   const GlObject& program_for(const Coat& coat);
   void paint_coat(const Coat& coat);
-  void paint_boxes();
+  void paint_boxes(const std::shared_ptr<const live::Snapshot>& snapshot);
   void set_shared_uniforms(const GlObject& program, int x, int y) const;
 
   Route route_;

@@ -12,10 +12,11 @@
 namespace kernelscope::viewer {
 
 // How a layer's bytes become colours. shaders/layer.frag has the same list.
-enum class Look : std::uint8_t { picture, peaks, cells, marks, ids, black };
+enum class Look : std::uint8_t { picture, peaks, cells, marks, ids, black, plain_ids };
 
 // Each layer that can be on show has a texture of its own.
 constexpr std::size_t wrong_slot = 0;
+constexpr std::size_t pinned_slots = 1000;  // added to those of the pinned result's views
 constexpr std::size_t slot_of(CanvasView view) {
   constexpr std::size_t parts = 4;
   return 1 + static_cast<std::size_t>(view.part) + parts * static_cast<std::size_t>(view.step);
@@ -27,6 +28,7 @@ struct Coat {
   Look look = Look::picture;
   std::array<float, 4> tint = {1, 1, 1, 1};
   CanvasView view = {};  // whose cells they are
+  std::optional<std::uint32_t> background = {};
 
   friend bool operator==(const Coat&, const Coat&) = default;
 };
@@ -36,7 +38,7 @@ struct Side {
   int left = 0;
   int right = 0;
   std::vector<Coat> coats = {};  // the first is opaque, and depends on nothing but its layer
-  bool boxes = false;
+  std::shared_ptr<const live::Snapshot> boxes = {};  // whose are drawn, if any
 
   friend bool operator==(const Side&, const Side&) = default;
 };

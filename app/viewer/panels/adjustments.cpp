@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "app/viewer/actions.hpp"
 #include "app/viewer/panels/panels.hpp"
@@ -23,11 +24,12 @@ struct Control {
   }
 };
 
+// Those that other values leave unread keep their places, so that no control moves.
 std::vector<Control> controls_of(const Settings& settings) {
   std::vector<Control> controls;
   for (const Operation step : running(settings)) {
     for (const Parameter& parameter : describe(step).parameters) {
-      if (!is_read(settings, step, parameter)) continue;
+      if (!may_be_read(settings, step, parameter)) continue;
       controls.push_back({step, &parameter, nullptr});
       if (const auto* word = parameter.word_for(no_number))
         controls.push_back({step, &parameter, word});
@@ -40,14 +42,21 @@ bool shares_line(const std::vector<Control>& controls, std::size_t index) {
   return index > 0 && controls[index].is_toggle() && controls[index - 1].is_toggle();
 }
 
+std::optional<Operation> plotted_step(const std::vector<Control>& controls) {
+  const auto cutting = std::ranges::find(controls, Parameter::Role::cuts,
+                                         [](const Control& each) { return each.parameter->role; });
+  return cutting != controls.end() ? std::optional(cutting->step) : std::nullopt;
+}
+
 // Short of room, the earliest steps go: a click on one brings its controls back.
-void keep_what_fits(std::vector<Control>& controls, float height) {
+void keep_what_fits(std::vector<Control>& controls, Operation chosen, float height,
+                    float plot_height) {
   const auto needed = [&] {
     float lines = 0;
     for (std::size_t i = 0; i < controls.size(); ++i) lines += shares_line(controls, i) ? 0 : 1;
-    return lines * ImGui::GetFrameHeightWithSpacing();
+    return lines * ImGui::GetFrameHeightWithSpacing() + (plotted_step(controls) ? plot_height : 0);
   };
-  while (needed() > height && controls.front().step != controls.back().step) {
+  while (!controls.empty() && needed() > height && controls.front().step != chosen) {
     std::erase_if(controls, [first = controls.front().step](const Control& each) {
       return each.step == first;
     });
@@ -83,6 +92,12 @@ void draw_number(const Parameter& parameter, double shown, double& value) {
                                                                          : "%.1f";
     slider(label.c_str(), value, parameter.least,
            parameter.slider_end > 0 ? parameter.slider_end : parameter.most, format.c_str());
+  } else if (parameter.slider_end > 0) {
+    const Parameter::Word* word = parameter.word_for(value);
+    if (slider(label.c_str(), shown, parameter.least, parameter.slider_end,
+               word != nullptr ? std::string(word->text).c_str() : "%.0f")) {
+      value = std::round(shown);
+    }
   } else if (parameter.most - parameter.least <= widest_slider) {
     int whole = static_cast<int>(shown);
     if (slider(label.c_str(), whole, static_cast<int>(parameter.least),
@@ -103,9 +118,12 @@ void draw_number(const Parameter& parameter, double shown, double& value) {
 
 void draw_control(const Ui& ui, const Control& control, bool on_same_line) {
   const Parameter& parameter = *control.parameter;
-  Values& values = ui.state.chain[control.step].values;
+  Settings& chain = ui.state.chain;
   const double shown = number_on_show(ui, control.step, parameter);
-  double value = values[parameter.name];
+  const double before = chain[control.step].values[parameter.name];
+  double value = before;
+  const bool is_idle = !is_read(chain, control.step, parameter);
+  ImGui::BeginDisabled(is_idle);
   if (control.is_toggle()) {
     on_same_line ? ImGui::SameLine(0, px(14)) : field_label("");
     bool on = value == (control.word != nullptr ? no_number : 1);
@@ -117,8 +135,9 @@ void draw_control(const Ui& ui, const Control& control, bool on_same_line) {
   } else {
     draw_number(parameter, shown, value);
   }
+  ImGui::EndDisabled();
   if (!ImGui::IsItemActive()) tooltip(parameter.help);
-  if (parameter.allows(value)) values.set(parameter.name, value);
+  if (value != before && parameter.allows(value)) set_value(chain, control.step, parameter, value);
 }
 
 void draw_id_colors(io::ReadOptions& reading) {
@@ -146,6 +165,34 @@ void draw_reading_choices(const live::Image& image, io::ReadOptions& reading) {
   }
 }
 
+// Which stored values of a deep picture become black and white.
+void draw_range(const live::Image& image, io::ReadOptions& reading) {
+  const io::LevelMapping mapping = image.mapping.value_or(io::LevelMapping{});
+  const io::Range extent = image.extent.value_or(io::Range{});
+  io::Range range = reading.range.value_or(io::Range{mapping.low, mapping.low + mapping.span});
+  const char* format = extent.high - extent.low < 100 ? "%.3f" : "%.0f";
+  bool changed = slider("Black at", range.low, extent.low, extent.high, format);
+  changed |= slider("White at", range.high, extent.low, extent.high, format);
+  if (changed && range.low < range.high) reading.range = range;
+  field_label("");
+  bool is_automatic = !reading.range;
+  if (toggle("Automatic range", is_automatic))
+    reading.range = is_automatic ? std::nullopt : std::optional(range);
+}
+
+// How the file is read.
+void draw_reading(const Ui& ui) {
+  State& state = ui.state;
+  if (!state.image || state.image->path.empty()) return;
+  io::ReadOptions& reading = state.wanted.origin.reading;
+  if (state.chain.reads_ids()) {
+    draw_id_colors(reading);
+  } else if (state.image->extent || reading.range) {
+    draw_range(*state.image, reading);
+  }
+  draw_reading_choices(*state.image, reading);
+}
+
 }  // namespace
 
 double number_on_show(const Ui& ui, Operation step, const Parameter& parameter) {
@@ -161,33 +208,34 @@ double number_on_show(const Ui& ui, Operation step, const Parameter& parameter) 
 void draw_adjustments(const Ui& ui, bool roomy) {
   State& state = ui.state;
   const Settings settings = state.settings();
+  const Operation chosen = state.operation();
+  const Kind kind = kind_after(settings, chosen);
+  const float line = ImGui::GetFrameHeightWithSpacing();
   if (roomy) heading("Adjust");
-  if (state.image && !state.image->path.empty())
-    draw_reading_choices(*state.image, state.wanted.origin.reading);
-  std::vector<Control> controls = controls_of(settings);
-  const auto cutting = std::ranges::find(controls, Parameter::Role::cuts,
-                                         [](const Control& each) { return each.parameter->role; });
-  std::optional<Operation> plotted;
-  if (cutting != controls.end()) plotted = cutting->step;
-  const float least_plot = px(36);
-  if (!roomy)
-    keep_what_fits(controls, ImGui::GetContentRegionAvail().y - (plotted ? least_plot : 0));
+  // Short of room, these are under the first step alone.
+  if (roomy || chosen == running(settings).front()) draw_reading(ui);
 
+  const float plot = roomy ? px(88) : px(36);
+  // In a column of its own, it leaves room for the overlay's options and the tabs.
+  float room =
+      ImGui::GetContentRegionAvail().y - (roomy ? px(chosen == Operation::boxes ? 380 : 300) : 0);
+  if (kind == Kind::table) room -= plot + line * (describe(chosen).has_sums ? 3.0F : 2.0F);
+  std::vector<Control> controls = controls_of(settings);
+  keep_what_fits(controls, chosen, room, plot);
+  const auto plotted = plotted_step(controls);
   for (std::size_t i = 0; i < controls.size(); ++i) {
     const Operation step = controls[i].step;
     ImGui::PushID(static_cast<int>(step));
     draw_control(ui, controls[i], shares_line(controls, i));
     ImGui::PopID();
+    if (step != plotted || (i + 1 < controls.size() && controls[i + 1].step == step)) continue;
+    const bool takes_the_rest = !roomy && step == chosen;
+    draw_histogram(ui, step,
+                   takes_the_rest ? std::clamp(ImGui::GetContentRegionAvail().y, plot, px(150))
+                                  : plot - px(5));
   }
-  if (plotted && std::ranges::count(controls, *plotted, &Control::step) > 0) {
-    draw_histogram(
-        ui, *plotted,
-        roomy ? px(104) : std::clamp(ImGui::GetContentRegionAvail().y, least_plot, px(150)));
-  }
-  if (settings.reads_ids() && !state.wanted.origin.paths.empty())
-    draw_id_colors(state.wanted.origin.reading);
-  const Kind kind = kind_after(settings, state.operation());
-  if (roomy ? kind != Kind::gray && kind != Kind::magnitude : settings.reads_ids()) {
+  if (kind == Kind::table) draw_table_options(ui, plot - px(5));
+  if (roomy && kind != Kind::gray && kind != Kind::magnitude) {
     divider();
     heading("Overlay");
     draw_overlay_options(ui);
@@ -203,6 +251,8 @@ void draw_overlay_options(const Ui& ui) {
     ImGui::SameLine(0, px(14));
     toggle("Outline", state.display.outline);
   }
+  if (kind != Kind::gray && kind != Kind::magnitude)
+    toggle("Dim what was removed", state.display.removed);
   if (!state.chain.reads_ids()) return;
   const std::string name = state.photo_path.substr(state.photo_path.rfind('/') + 1);
   field_label("Photo");

@@ -1,109 +1,227 @@
-// The boxes as a table that sorts, exports, and follows the canvas.
+// The objects as a table that sorts, sums up, exports, and follows the canvas.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
 
 #include "app/io/overlay.hpp"
+#include "app/pipeline/live/saving.hpp"
 #include "app/viewer/actions.hpp"
 #include "app/viewer/panels/panels.hpp"
 
 namespace kernelscope::viewer {
 namespace {
 
-constexpr std::array column_names{"id", "x", "y", "w", "h", "area"};
-constexpr std::array column_weights{1.9F, 1.0F, 1.0F, 1.0F, 1.0F, 1.6F};
+using Column = io::MeasureColumn;
 
-std::int64_t value_of(const Box& box, std::size_t column) {
-  return std::array<std::int64_t, 6>{box.id, box.x0, box.y0, box.width(), box.height(), box.area}
-      .at(column);
+constexpr std::array summary_names{"mean", "SD"};
+
+// Of a row of boxes too, which has only its box.
+Measures row_of_table(const pipeline::Objects& objects, std::size_t row) {
+  return objects.measures.empty() ? Measures{objects.boxes[row]} : objects.measures[row];
 }
 
-void draw_export(const Ui& ui, std::size_t count) {
+// With a pixel size, the scaled columns take the places of their own.
+std::vector<Column> columns_for(const live::Snapshot& snapshot) {
+  std::vector<Column> columns{{"id", [](const Measures& row) { return row.box.id; }}};
+  const Column area{"area", [](const Measures& row) { return row.box.area; }, 2};
+  const io::MeasureColumns measured =
+      columns_of(snapshot.request, snapshot.table.objects.has_intensity);
+  if (measured.in_pixels.empty()) {
+    columns.insert(columns.end(), {{"x", [](const Measures& row) { return row.box.x0; }},
+                                   {"y", [](const Measures& row) { return row.box.y0; }},
+                                   {"w", [](const Measures& row) { return row.box.width(); }},
+                                   {"h", [](const Measures& row) { return row.box.height(); }}});
+  }
+  columns.push_back(area);
+  columns.insert(columns.end(), measured.in_pixels.begin(), measured.in_pixels.end());
+  for (Column& column : columns) {
+    const auto scaled = std::ranges::find(measured.scaled, column.name + "_scaled", &Column::name);
+    if (scaled != measured.scaled.end()) column.value = scaled->value;
+    std::ranges::replace(column.name, '_', ' ');
+  }
+  return columns;
+}
+
+// Whole numbers in full, and others to four digits.
+std::string cell_text(double value) {
+  if (value == std::floor(value) || std::abs(value) >= 1000) {
+    return std::abs(value) < 1e10 ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
+  }
+  return fmt::format("{:#.4g}", value);
+}
+
+void draw_cell(float y, std::string_view text, ImU32 tint, float indent = 0) {
+  const float room = ImGui::GetContentRegionAvail().x + px(4) - indent;
+  draw_text(
+      {ImGui::GetCursorScreenPos().x + indent, y}, text,
+      {tint, width_of(text, type::small) > room ? type::tiny : type::small, Align::left, room});
+}
+
+void draw_export(const Ui& ui) {
+  if (!begin_menu("Export", "Export", {})) return;
+  using io::BoxFormat;
+  const auto item = [&](const char* name, BoxFormat format, Do action) {
+    if (ImGui::MenuItem(name)) {
+      ui.state.export_format = format;
+      perform(ui, action);
+    }
+    name_last_item(name);
+  };
+  item("CSV", BoxFormat::csv, Do::export_boxes);
+  item("JSON", BoxFormat::json, Do::export_boxes);
+  item("COCO", BoxFormat::coco, Do::export_boxes);
+  item("YOLO", BoxFormat::yolo, Do::export_boxes);
+  if (ui.results.snapshot->request.image->frames > 1) {
+    ImGui::Separator();
+    item("Every frame, as CSV", BoxFormat::csv, Do::export_frames);
+    item("Every frame, as JSON", BoxFormat::json, Do::export_frames);
+  }
+  ImGui::EndPopup();
+}
+
+void draw_table_title(const Ui& ui, const live::Snapshot& snapshot, std::int64_t pixels) {
+  const std::int64_t count = std::ssize(snapshot.table.boxes);
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const Row row{corner, corner + ImVec2(ImGui::GetContentRegionAvail().x, ImGui::GetFrameHeight())};
-  draw_text(row.from_left(), fmt::format("{} {}", count_text(static_cast<std::int64_t>(count)),
-                                         count == 1 ? "box" : "boxes"));
-  ImGui::SetCursorScreenPos({row.max.x - button_width("Export"), corner.y});
-  if (begin_menu("Export", "Export", {})) {
-    using io::BoxFormat;
-    for (const auto& [name, format] : {std::pair{"CSV", BoxFormat::csv},
-                                       {"JSON", BoxFormat::json},
-                                       {"COCO", BoxFormat::coco},
-                                       {"YOLO", BoxFormat::yolo}}) {
-      if (ImGui::MenuItem(name)) {
-        ui.state.export_format = format;
-        perform(ui, Do::export_boxes);
-      }
-      name_last_item(name);
+  if (describe(snapshot.request.chosen()).has_sums) {
+    std::string note = counted_text(pixels, "pixel") + " in all";
+    if (const auto& size = snapshot.request.table.pixel_size) {
+      note += fmt::format(", or {0} {1}².  Lengths are in {1}, and areas in {1}².",
+                          cell_text(static_cast<double>(pixels) * size->length * size->length),
+                          size->unit);
     }
-    ImGui::EndPopup();
+    const float used = draw_text(row.from_left(), counted_text(count, "object")) + px(12);
+    draw_text(
+        row.from_left(used), note,
+        {color::muted, type::small, Align::left, row.width() - used - button_width("Export")});
+  } else {
+    draw_text(row.from_left(),
+              fmt::format("{} {}", count_text(count), count == 1 ? "box" : "boxes"));
   }
-}
-
-void draw_row(Selection& selection, const Box& box) {
-  ImGui::TableNextRow();
-  ImGui::TableNextColumn();
-  const ImVec2 corner = ImGui::GetCursorScreenPos();
-  const bool isolated = selection.isolated == box.id;
-  ImGui::PushID(static_cast<int>(box.id));
-  if (ImGui::Selectable("", isolated, ImGuiSelectableFlags_SpanAllColumns)) {
-    selection.isolated = isolated ? std::nullopt : std::optional(box.id);
-    selection.move_canvas = !isolated;
-  }
-  ImGui::PopID();
-  name_last_item(fmt::format("Row {}", box.id));
-  if (ImGui::IsItemHovered()) selection.under_table = box.id;
-  if (selection.under_canvas == box.id)
-    ImGui::TableSetBgColor(ImGuiTableBgTarget_RowBg1, color::hovered);
-
-  const float y = corner.y + ImGui::GetTextLineHeight() / 2;
-  const io::Color tint = io::id_color(box.id);
-  ImGui::GetWindowDrawList()->AddCircleFilled({corner.x + px(5), y}, px(3.5F),
-                                              IM_COL32(tint.r, tint.g, tint.b, 255));
-  for (std::size_t column = 0; column < column_names.size(); ++column) {
-    if (column > 0) ImGui::TableNextColumn();
-    const float indent = column == 0 ? px(13) : 0;
-    const std::string text = std::to_string(value_of(box, column));
-    const float room = ImGui::GetContentRegionAvail().x + px(4) - indent;
-    draw_text({ImGui::GetCursorScreenPos().x + indent, y}, text,
-              {column == 0 ? color::text : color::muted,
-               width_of(text, type::small) > room ? type::tiny : type::small, Align::left, room});
-  }
+  ImGui::SetCursorScreenPos({row.max.x - button_width("Export"), corner.y});
+  draw_export(ui);
 }
 
 }  // namespace
 
-void BoxTable::sort(const std::shared_ptr<const live::Snapshot>& snapshot) {
+void BoxTable::take_up(const std::shared_ptr<const live::Snapshot>& snapshot) {
+  taken_ = snapshot;
+  const pipeline::Objects& objects = snapshot->table.objects;
+  const std::size_t count = objects.boxes.size();
+  columns_ = columns_for(*snapshot);
+  order_.clear();
+  pixels_ = 0;
+  for (const Box& box : objects.boxes) pixels_ += box.area;
+  summaries_.clear();
+  if (objects.measures.empty()) return;
+  for (const Column& column : columns_) {
+    // Welford's running mean and sum of squared deviations.
+    double mean = 0;
+    double squares = 0;
+    for (std::size_t row = 0; row < count; ++row) {
+      const double value = column.value(objects.measures[row]);
+      const double step = value - mean;
+      mean += step / static_cast<double>(row + 1);
+      squares += step * (value - mean);
+    }
+    // Directions wrap around, so their plain mean says nothing.
+    const bool has_mean = column.name != "angle";
+    summaries_.push_back({has_mean ? cell_text(mean) : "",
+                          has_mean && count > 1
+                              ? cell_text(std::sqrt(squares / static_cast<double>(count - 1)))
+                              : ""});
+  }
+  summaries_.front() = {summary_names[0], summary_names[1]};
+}
+
+void BoxTable::sort(const pipeline::Objects& objects) {
   ImGuiTableSortSpecs& specs = *ImGui::TableGetSortSpecs();
-  if (!std::exchange(specs.SpecsDirty, false) && sorted_.lock() == snapshot) return;
-  sorted_ = snapshot;
-  order_.resize(snapshot->findings.boxes.size());
+  if (!std::exchange(specs.SpecsDirty, false) && !order_.empty()) return;
+  order_.resize(objects.boxes.size());
   std::iota(order_.begin(), order_.end(), 0);
   if (specs.SpecsCount == 0) return;
   // They come in order of id.
   if (const std::size_t column = specs.Specs->ColumnIndex; column != 0) {
-    std::ranges::stable_sort(
-        order_, {}, [&](std::uint32_t i) { return value_of(snapshot->findings.boxes[i], column); });
+    std::ranges::stable_sort(order_, {}, [&](std::uint32_t row) {
+      return columns_.at(column).value(row_of_table(objects, row));
+    });
   }
   if (specs.Specs->SortDirection == ImGuiSortDirection_Descending) std::ranges::reverse(order_);
 }
 
-void BoxTable::draw_rows(const Ui& ui, const std::vector<Box>& boxes) {
+void BoxTable::draw_head() const {
+  ImGui::TableSetupScrollFreeze(0, summaries_.empty() ? 1 : 1 + summary_names.size());
+  for (const Column& column : columns_) {
+    const float weight = column.name == "id"       ? 1.9F
+                         : column.name.size() == 1 ? 1
+                         : column.name.size() > 7  ? 2.3F
+                                                   : 1.6F;
+    ImGui::TableSetupColumn(column.name.c_str(), ImGuiTableColumnFlags_WidthStretch, weight);
+  }
+  ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
+  for (const Column& column : columns_) {
+    ImGui::TableNextColumn();
+    ImGui::TableHeader(column.name.c_str());
+    name_last_item(fmt::format("Column {}", column.name));
+  }
+  for (std::size_t line = 0; !summaries_.empty() && line < summary_names.size(); ++line) {
+    ImGui::TableNextRow(0, ImGui::GetTextLineHeight() + 2 * ImGui::GetStyle().CellPadding.y);
+    ImGui::TableSetBgColor(ImGuiTableBgTarget_RowBg0, color::well);
+    for (const auto& summary : summaries_) {
+      ImGui::TableNextColumn();
+      draw_cell(ImGui::GetCursorScreenPos().y + ImGui::GetTextLineHeight() / 2, summary.at(line),
+                color::accent);
+    }
+  }
+}
+
+void BoxTable::draw_row(Selection& selection, const pipeline::Objects& objects,
+                        std::size_t row) const {
+  const std::uint32_t id = objects.pixel_ids[row];
+  ImGui::TableNextRow();
+  ImGui::TableNextColumn();
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  const bool isolated = selection.isolated == id;
+  ImGui::PushID(static_cast<int>(id));
+  if (ImGui::Selectable("", isolated, ImGuiSelectableFlags_SpanAllColumns)) {
+    selection.isolated = isolated ? std::nullopt : std::optional(id);
+    selection.move_canvas = !isolated;
+  }
+  ImGui::PopID();
+  name_last_item(fmt::format("Row {}", id));
+  if (ImGui::IsItemHovered()) selection.under_table = id;
+  if (selection.under_canvas == id)
+    ImGui::TableSetBgColor(ImGuiTableBgTarget_RowBg1, color::hovered);
+
+  const float y = corner.y + ImGui::GetTextLineHeight() / 2;
+  const io::Color tint = io::id_color(id);
+  ImGui::GetWindowDrawList()->AddCircleFilled({corner.x + px(5), y}, px(3.5F),
+                                              IM_COL32(tint.r, tint.g, tint.b, 255));
+  const Measures object = row_of_table(objects, row);
+  draw_cell(y, std::to_string(object.box.id), color::text, px(13));
+  for (const Column& column : std::span(columns_).subspan(1)) {
+    ImGui::TableNextColumn();
+    draw_cell(y, cell_text(column.value(object)), color::muted);
+  }
+}
+
+void BoxTable::draw_rows(const Ui& ui, const pipeline::Objects& objects) const {
   Selection& selection = ui.state.selection;
   ImGuiListClipper clipper;
   clipper.Begin(static_cast<int>(order_.size()));
   int revealed = -1;
   if (std::exchange(selection.scroll_table, false)) {
     const auto found = std::ranges::find_if(
-        order_, [&](std::uint32_t i) { return boxes[i].id == selection.isolated; });
+        order_, [&](std::uint32_t row) { return objects.pixel_ids[row] == selection.isolated; });
     if (found != order_.end())
       clipper.IncludeItemByIndex(revealed = static_cast<int>(found - order_.begin()));
   }
   while (clipper.Step()) {
     for (int row = clipper.DisplayStart; row < clipper.DisplayEnd; ++row) {
-      draw_row(selection, boxes[order_[row]]);
+      draw_row(selection, objects, order_[row]);
       if (row == revealed) ImGui::SetScrollHereY();
     }
   }
@@ -112,25 +230,17 @@ void BoxTable::draw_rows(const Ui& ui, const std::vector<Box>& boxes) {
 void BoxTable::draw(const Ui& ui) {
   const auto& snapshot = ui.results.snapshot;
   if (!snapshot || snapshot->kind() != Kind::table) return;
-  draw_export(ui, snapshot->findings.boxes.size());
+  if (taken_.lock() != snapshot) take_up(snapshot);
+  draw_table_title(ui, *snapshot, pixels_);
   constexpr ImGuiTableFlags flags = ImGuiTableFlags_Sortable | ImGuiTableFlags_ScrollY |
                                     ImGuiTableFlags_RowBg | ImGuiTableFlags_PadOuterX;
-  if (!ImGui::BeginTable("Boxes", column_names.size(), flags)) return;
-  ImGui::TableSetupScrollFreeze(0, 1);
-  for (std::size_t column = 0; column < column_names.size(); ++column) {
-    ImGui::TableSetupColumn(column_names.at(column), ImGuiTableColumnFlags_WidthStretch,
-                            column_weights.at(column));
-  }
-  ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
-  for (const char* name : column_names) {
-    ImGui::TableNextColumn();
-    ImGui::TableHeader(name);
-    name_last_item(fmt::format("Column {}", name));
-  }
-  sort(snapshot);
+  const int count = static_cast<int>(columns_.size());
+  if (!ImGui::BeginTable(fmt::format("Objects {}", count).c_str(), count, flags)) return;
+  draw_head();
+  sort(snapshot->table.objects);
   // A row reaches half this far into its neighbours, so more would put the cursor in two.
   ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, 2 * ImGui::GetStyle().CellPadding.y);
-  draw_rows(ui, snapshot->findings.boxes);
+  draw_rows(ui, snapshot->table.objects);
   ImGui::PopStyleVar();
   ImGui::EndTable();
 }

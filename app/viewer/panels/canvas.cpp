@@ -1,6 +1,7 @@
 #include "app/viewer/panels/canvas.hpp"
 
 #include <fmt/core.h>
+#include <imgui_internal.h>
 
 #include <algorithm>
 #include <cmath>
@@ -26,7 +27,7 @@ double allowed_zoom(double zoom, const Row& canvas, Size image) {
 }
 
 // After the canvas's button, whose hovering and dragging it follows.
-void steer(Camera& camera, const Row& canvas, Size image) {
+void steer(Camera& camera, const Row& canvas, Size image, bool drag_pans) {
   const ImGuiIO& io = ImGui::GetIO();
   if (ImGui::IsItemHovered() && io.MouseWheel != 0) {
     const ImVec2 offset = (io.MousePos - (canvas.min + canvas.max) / 2) * density();
@@ -34,8 +35,8 @@ void steer(Camera& camera, const Row& canvas, Size image) {
     const double shift = 1 / camera.zoom - 1 / zoom;
     camera = {false, camera.x + offset.x * shift, camera.y + offset.y * shift, zoom};
   }
-  const bool dragging =
-      ImGui::IsMouseDragging(ImGuiMouseButton_Left) || ImGui::IsMouseDown(ImGuiMouseButton_Middle);
+  const bool dragging = (drag_pans && ImGui::IsMouseDragging(ImGuiMouseButton_Left)) ||
+                        ImGui::IsMouseDown(ImGuiMouseButton_Middle);
   if (ImGui::IsItemActive() && dragging) {
     const ImVec2 moved = io.MouseDelta * density();
     camera = {false, camera.x - moved.x / camera.zoom, camera.y - moved.y / camera.zoom,
@@ -85,35 +86,35 @@ Placement place_image(const Camera& camera, const Row& canvas) {
           std::round(camera.y * camera.zoom - half.y) / camera.zoom, camera.zoom / density()};
 }
 
-void draw_wipe(const Ui& ui, const Row& canvas, float divide) {
-  Display& display = ui.state.display;
-  ImGui::SetCursorScreenPos({divide - px(8), canvas.min.y});
-  ImGui::InvisibleButton("wipe", {px(16), canvas.max.y - canvas.min.y});
-  name_last_item("Wipe handle");
-  if (ImGui::IsItemHovered() || ImGui::IsItemActive())
-    ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeEW);
-  if (ImGui::IsItemActive()) {
-    display.wipe =
-        std::clamp((ImGui::GetIO().MousePos.x - canvas.min.x) / canvas.width(), 0.01F, 0.99F);
-  }
-  ImDrawList& list = *ImGui::GetWindowDrawList();
-  const ImVec2 middle{divide, canvas.from_left().y};
-  list.AddRectFilled({divide - px(1), canvas.min.y}, {divide + px(1), canvas.max.y}, color::text);
-  list.AddRectFilled(middle - px(5, 18), middle + px(5, 18), color::text, px(5));
-
-  const live::Snapshot& snapshot = *ui.results.snapshot;
-
-  const float y = canvas.min.y + px(22);
-  draw_chip({divide + px(12), y}, fmt::format(" {} ", title_of(shown_view(ui.state, snapshot))), {},
-            color::raised);
-  const std::string left = title_of(wiped_view(ui.state, snapshot)) + "  ▼";
-  ImGui::SetCursorScreenPos(
-      {divide - px(12) - button_width(left), y - ImGui::GetFrameHeight() / 2});
-  if (!begin_menu("Wipe view", left, {})) return;
-  for (const CanvasView view : views_of(ui.state, snapshot)) {
-    if (ImGui::MenuItem(title_of(view).c_str())) display.wipe_view = view;
-  }
-  ImGui::EndPopup();
+// After the canvas's button: a drag marks a part of what is on show, which then becomes the crop.
+void drag_crop(State& state, const Placement& place, const live::Image& image) {
+  if (ImGui::IsItemHovered()) ImGui::SetMouseCursor(ImGuiMouseCursor_ResizeAll);
+  if (!ImGui::IsItemActive() && !ImGui::IsItemDeactivated()) return;
+  const ImGuiIO& io = ImGui::GetIO();
+  const ImVec2 min = ImMin(io.MouseClickedPos[ImGuiMouseButton_Left], io.MousePos);
+  const ImVec2 max = ImMax(io.MouseClickedPos[ImGuiMouseButton_Left], io.MousePos);
+  const auto edge = [](double at, int length) {
+    return static_cast<int>(std::clamp<double>(std::round(at), 0, length));
+  };
+  const auto [width, height] = image.size();
+  const int left = edge(place.image_x(min.x), width);
+  const int top = edge(place.image_y(min.y), height);
+  const Area shown = image.wanted.crop.value_or(Area{});
+  const Area crop{
+      shown.x + left,
+      shown.y + top,
+      {edge(place.image_x(max.x), width) - left, edge(place.image_y(max.y), height) - top}};
+  if (crop.size.pixels() == 0) return;
+  ImDrawList& list = *ImGui::GetForegroundDrawList();
+  const ImVec2 from = place.on_screen(left, top);
+  const ImVec2 to = place.on_screen(left + crop.size.width, top + crop.size.height);
+  list.PushClipRect(place.canvas.min, place.canvas.max);
+  list.AddRectFilled(from, to, faded(color::accent, 0.12F));
+  list.AddRect(from, to, color::accent, 0, 0, px(2));
+  list.PopClipRect();
+  if (!ImGui::IsItemDeactivated()) return;
+  state.wanted.crop = crop;
+  state.draws_crop = false;
 }
 
 }  // namespace
@@ -141,18 +142,23 @@ void Canvas::draw(const Ui& ui) {
   const Area followed = state.trace.pixel ? followed_area(ui) : Area{};
   if (std::exchange(followed_, followed) != followed && followed.size.pixels() > 0)
     frame_area(state.camera, canvas, followed);
-  steer(state.camera, canvas, size);
+  steer(state.camera, canvas, size, !state.draws_crop);
   const Placement place = place_image(state.camera, canvas);
   name_place("Image", place.on_screen(0, 0), place.on_screen(size.width, size.height));
   const bool hovered = ImGui::IsItemHovered();
   const bool clicked = released && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
-                       ImGui::GetMouseDragDelta() == ImVec2();
+                       ImGui::GetMouseDragDelta() == ImVec2() && !state.draws_crop;
+  if (state.draws_crop) drag_crop(state, place, *snapshot.request.image);
   const float divide =
       canvas.min.x + (state.display.wiping ? std::round(state.display.wipe * canvas.width()) : 0);
 
   // The GPU and OpenGL can fail here, for want of memory above all.
   const std::string failure = live::failure_of([&] {
-    if (hovered) point(ui, place, clicked);
+    if (std::exchange(state.selection.picks_middle, false)) {
+      point(ui, place, (canvas.min + canvas.max) / 2, true);
+    } else if (hovered) {
+      point(ui, place, ImGui::GetIO().MousePos, clicked);
+    }
     paint(ui, place, divide);
   });
   if (!failure.empty()) say(state, {failure, true});
@@ -180,7 +186,11 @@ void Canvas::paint(const Ui& ui, const Placement& place, float divide) {
               .line_width = px(2) * density(),
               .surround = {surround.x, surround.y, surround.z}};
   const int split = whole(divide - canvas.min.x);
-  if (split > 0) scene.sides.push_back(side_for(ui, wiped_view(state, snapshot), 0, split));
+  const bool wipes_pinned = pinned_on_show(state, snapshot) != nullptr;
+  if (split > 0) {
+    scene.sides.push_back(wipes_pinned ? pinned_side(state, split)
+                                       : side_for(ui, wiped_view(state, snapshot), 0, split));
+  }
   scene.sides.push_back(side_for(ui, shown_view(state, snapshot), split, scene.canvas.width));
   painter_.paint(scene);
 
@@ -192,36 +202,39 @@ void Canvas::paint(const Ui& ui, const Placement& place, float divide) {
     if (kind_of(view, snapshot) == Kind::table) draw_box_tags(ui, place);
     list.PopClipRect();
   };
-  if (split > 0) draw_marks(wiped_view(state, snapshot), canvas.min.x, divide);
+  if (split > 0 && !wipes_pinned) draw_marks(wiped_view(state, snapshot), canvas.min.x, divide);
   draw_marks(shown_view(state, snapshot), divide, canvas.max.x);
 }
 
-void Canvas::point(const Ui& ui, const Placement& place, bool clicked) {
+void Canvas::point(const Ui& ui, const Placement& place, ImVec2 at, bool clicked) {
   const live::Snapshot& snapshot = *ui.results.snapshot;
   const Settings& settings = snapshot.request.settings;
   const Size size = snapshot.request.image->size();
-  const ImVec2 mouse = ImGui::GetIO().MousePos + ImVec2(0.5F, 0.5F) / density();
+  const ImVec2 mouse = at + ImVec2(0.5F, 0.5F) / density();
   const double x = std::floor(place.image_x(mouse.x));
   const double y = std::floor(place.image_y(mouse.y));
   Selection& selection = ui.state.selection;
   if (x >= 0 && y >= 0 && x < size.width && y < size.height) {
     const Area pixel{static_cast<int>(x), static_cast<int>(y), {1, 1}};
     if (clicked && ui.state.trace.is_open) ui.state.trace.pixel = {pixel.x, pixel.y};
-    readout_ = {{"x", std::to_string(pixel.x)}, {"y", std::to_string(pixel.y)}};
+    const Area crop = snapshot.request.image->wanted.crop.value_or(Area{});
+    readout_ = {{"x", std::to_string(crop.x + pixel.x)}, {"y", std::to_string(crop.y + pixel.y)}};
     for (const CanvasView view : views_of(ui.state, snapshot)) {
       if (kind_of(view, snapshot) == Kind::table) continue;
       const AnyView patch = probe_.read(ui.state, snapshot, view, pixel);
       readout_.emplace_back(title_of(view), value_text(view, settings, patch, 0, 0, " "));
       if (kind_of(view, snapshot) != Kind::ids) continue;
       const std::int64_t id = live::sample_at(patch, 0, 0);
-      if (id >= 0 && id != background_of(settings)) selection.under_canvas = id;
+      const bool is_object = id >= 0 && id != background_in(snapshot, view);
+      selection.under_canvas = is_object ? std::optional<std::uint32_t>(id) : std::nullopt;
     }
   }
   if (!clicked || ui.state.trace.is_open) return;
   selection.isolated =
       selection.under_canvas != selection.isolated ? selection.under_canvas : std::nullopt;
   selection.scroll_table = selection.isolated.has_value();
-  if (selection.isolated && snapshot.kind() == Kind::table) ui.state.tab = Tab::boxes;
+  if (selection.isolated && snapshot.request.chosen() == Operation::boxes)
+    ui.state.tab = Tab::boxes;
 }
 
 }  // namespace kernelscope::viewer

@@ -40,6 +40,10 @@ class Probe {
 
 // In canvas_scene.cpp: the layers that make up a view.
 Side side_for(const Ui& ui, CanvasView view, int left, int right);
+Side pinned_side(const State& state, int right);
+
+// In wipe.cpp: its handle at that x of the window, and what each side shows.
+void draw_wipe(const Ui& ui, const Row& canvas, float divide);
 
 // In canvas_marks.cpp. Values are drawn between two x coordinates of the window.
 void draw_pixel_values(const Ui& ui, const Placement& place, Probe& probe, CanvasView view,
@@ -57,7 +61,7 @@ class Canvas {
 
  private:
   void paint(const Ui& ui, const Placement& place, float divide);
-  void point(const Ui& ui, const Placement& place, bool clicked);
+  void point(const Ui& ui, const Placement& place, ImVec2 at, bool clicked);
 
   Painter& painter_;
   Probe probe_;

@@ -50,15 +50,19 @@ Row frame_of(const Placement& place, const Box& box) {
   return {place.on_screen(box.x0, box.y0), place.on_screen(box.x1 + 1.0, box.y1 + 1.0)};
 }
 
-ImRect tag_of(const Placement& place, const Box& box) {
-  const ImVec2 corner = ImMax(frame_of(place, box).min - px(2, 16), place.canvas.min);
-  return {corner, corner + ImVec2(width_of(std::to_string(box.id), type::caption) + px(8), px(16))};
+std::string name_of_box(const live::Snapshot& snapshot, const Box& box) {
+  return std::to_string(snapshot.table.name_of(box));
 }
 
-void draw_tag(const Placement& place, const Box& box) {
+ImRect tag_of(const Placement& place, const Box& box, const std::string& name) {
+  const ImVec2 corner = ImMax(frame_of(place, box).min - px(2, 16), place.canvas.min);
+  return {corner, corner + ImVec2(width_of(name, type::caption) + px(8), px(16))};
+}
+
+void draw_tag(const Placement& place, const Box& box, const std::string& name) {
   const io::Color tint = io::id_color(box.id);
-  draw_chip(tag_of(place, box).Min + px(0, 8), std::to_string(box.id),
-            {color::surround, type::caption}, IM_COL32(tint.r, tint.g, tint.b, 255));
+  draw_chip(tag_of(place, box, name).Min + px(0, 8), name, {color::surround, type::caption},
+            IM_COL32(tint.r, tint.g, tint.b, 255));
 }
 
 }  // namespace
@@ -96,17 +100,17 @@ void draw_box_tags(const Ui& ui, const Placement& place) {
   constexpr std::size_t few = 150;
   const std::size_t most = selection.isolated ? 0 : 400;
   std::vector<ImRect> tags;
-  const float smallest = snapshot.findings.boxes.size() <= few ? 0 : px(26);
-  for (const Box& box : snapshot.findings.boxes) {
+  const float smallest = snapshot.table.boxes.size() <= few ? 0 : px(26);
+  for (const Box& box : snapshot.table.boxes) {
     if (tags.size() == most) break;
     if (std::min(box.width(), box.height()) * place.zoom < smallest) continue;
     const Row seen = frame_of(place, box);
     if (!ImGui::IsRectVisible(seen.min, seen.max)) continue;
-    const ImRect tag = tag_of(place, box);
+    const ImRect tag = tag_of(place, box, name_of_box(snapshot, box));
     if (std::ranges::any_of(tags, [&](const ImRect& other) { return tag.Overlaps(other); }))
       continue;
     tags.push_back(tag);
-    draw_tag(place, box);
+    draw_tag(place, box, name_of_box(snapshot, box));
   }
   for (const auto id : {selection.isolated, selection.under_canvas, selection.under_table}) {
     const Box* box = find_box(snapshot, id);
@@ -115,7 +119,7 @@ void draw_box_tags(const Ui& ui, const Placement& place) {
     if (!ImGui::IsRectVisible(seen.min, seen.max)) continue;
     ImGui::GetWindowDrawList()->AddRect(seen.min - px(2, 2), seen.max + px(2, 2), color::text, 0, 0,
                                         px(2));
-    draw_tag(place, *box);
+    draw_tag(place, *box, name_of_box(snapshot, *box));
   }
 }
 

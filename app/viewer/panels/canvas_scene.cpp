@@ -20,9 +20,21 @@ Coat coat_of(const State& state, const live::Snapshot& snapshot, CanvasView view
   // A step that changes nothing shares the texture of what it was given.
   for (const CanvasView earlier : views_of(state, snapshot)) {
     if (layer_of(state, snapshot, earlier) == layer)
-      return {layer, slot_of(earlier), look, tint, view};
+      return {layer, slot_of(earlier), look, tint, view, background_in(snapshot, view)};
   }
   return {};
+}
+
+// Under the result, the chain's first objects: what shows of them is what later steps removed.
+std::optional<Coat> removed_coat(const State& state, const live::Snapshot& snapshot,
+                                 const Coat& top) {
+  for (const CanvasView first : views_of(state, snapshot)) {
+    const Kind kind = kind_of(first, snapshot);
+    if (kind != Kind::mask && kind != Kind::ids) continue;
+    if (layer_of(state, snapshot, first) == top.layer || top.look == Look::cells) break;
+    return coat_of(state, snapshot, first, Look::plain_ids, {0.62F, 0.65F, 0.72F, 0.55F});
+  }
+  return std::nullopt;
 }
 
 // A result over the picture, which is dimmed so that it stands out, or else over black.
@@ -34,8 +46,15 @@ std::vector<Coat> overlay_coats(const State& state, const live::Snapshot& snapsh
   if (look == Look::ids) tint = {1, 1, 1, opacity_of(state, snapshot, !state.display.outline)};
   if (look == Look::marks) tint = over_picture ? mark_tint(mark_opacity(state, snapshot)) : gray(1);
   const Coat top = coat_of(state, snapshot, view, look, tint);
-  if (!over_picture) return {{top.layer, top.slot, Look::black}, top};
-  return {coat_of(state, snapshot, {}, Look::picture, gray(1 - 0.35F * opacity)), top};
+  std::vector<Coat> coats{
+      over_picture ? coat_of(state, snapshot, {}, Look::picture, gray(1 - 0.35F * opacity))
+                   : Coat{top.layer, top.slot, Look::black}};
+  if (const auto removed =
+          state.display.removed ? removed_coat(state, snapshot, top) : std::nullopt) {
+    coats.push_back(*removed);
+  }
+  coats.push_back(top);
+  return coats;
 }
 
 std::vector<Coat> coats_of(const State& state, const live::Snapshot& snapshot, CanvasView view) {
@@ -63,10 +82,18 @@ std::vector<Coat> coats_of(const State& state, const live::Snapshot& snapshot, C
 
 }  // namespace
 
+Side pinned_side(const State& state, int right) {
+  const live::Snapshot& pinned = *state.pinned;
+  Side side{0, right, coats_of(state, pinned, views_of(state, pinned).back()),
+            pinned.kind() == Kind::table ? state.pinned : nullptr};
+  for (Coat& coat : side.coats) coat.slot += pinned_slots;
+  return side;
+}
+
 Side side_for(const Ui& ui, CanvasView view, int left, int right) {
   const live::Snapshot& snapshot = *ui.results.snapshot;
   Side side{left, right, coats_of(ui.state, snapshot, view),
-            kind_of(view, snapshot) == Kind::table};
+            kind_of(view, snapshot) == Kind::table ? ui.results.snapshot : nullptr};
   if (ui.verdict() != nullptr && ui.verdict()->wrong &&
       view == views_of(ui.state, snapshot).back()) {
     side.coats.push_back({ui.verdict()->wrong, wrong_slot, Look::marks, {1, 0.15F, 0.35F, 1}});

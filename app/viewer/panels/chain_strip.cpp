@@ -8,10 +8,10 @@
 namespace kernelscope::viewer {
 namespace {
 
-constexpr float switch_width = 30;
+constexpr float switch_width = 28;
 
 float text_width(std::string_view title) {
-  return std::max(width_of(title), width_of("99.9 ms", type::tiny)) + px(10);
+  return std::max(width_of(title), width_of("99.9 ms", type::tiny)) + px(7);
 }
 
 float width_of_step(Operation operation) {
@@ -70,7 +70,9 @@ void draw_step(State& state, Operation operation, const StepNote& note, const Ro
     ImGui::GetWindowDrawList()->AddRectFilled(
         chip.min, chip.max, operation == state.operation() ? color::chosen : color::raised, px(5));
   }
-  const bool is_needed = on && operation == running(state.chain).front();
+  const std::vector<Operation> steps = running(state.chain);
+  const bool is_needed =
+      on && operation == steps.front() && (steps.size() == 1 || !state.chain.reads_ids());
   draw_switch(chip.from_left(px(6)), px(19), on, is_needed ? color::faint : color::accent);
   draw_lines(name, title, on ? color::text : color::muted, note.text, note.color);
 
@@ -79,7 +81,7 @@ void draw_step(State& state, Operation operation, const StepNote& note, const Ro
       !is_needed) {
     switch_step(state, operation, !on);
   }
-  tooltip(is_needed ? "Every chain starts here" : on ? "Switch it off" : "Switch it on");
+  tooltip(is_needed ? "The chain starts here" : on ? "Switch it off" : "Switch it on");
   ImGui::SetCursorScreenPos(name.min);
   if (invisible_button("Step " + title, name.max - name.min)) choose_operation(state, operation);
   tooltip(note.explanation);

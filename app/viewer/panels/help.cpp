@@ -6,7 +6,7 @@ namespace kernelscope::viewer {
 namespace {
 
 void draw_shortcut(std::string_view title, std::string_view keys) {
-  const Row row = next_row(px(21));
+  const Row row = next_row(px(18));
   const float used =
       draw_chip(row.from_right(), keys, {color::text, type::tiny, Align::right}, color::hovered);
   draw_text(row.from_left(), title, {color::text, type::body, Align::left, row.width() - used});
@@ -22,24 +22,28 @@ void draw_group(std::string_view title, Group group) {
 }  // namespace
 
 bool draw_help() {
-  return sheet("Shortcuts", px(1000, 620), [] {
+  return sheet("Shortcuts", px(1040, 670), [] {
     ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, px(16, 0));
     if (ImGui::BeginTable("Groups", 3, ImGuiTableFlags_SizingStretchSame)) {
       ImGui::TableNextColumn();
       draw_group("Files", Group::files);
       next_row(px(8));
-      draw_group("Frames", Group::frames);
+      draw_group("Edit", Group::edit);
+      draw_shortcut("Go from control to control", "Tab");
+      draw_shortcut("Type a slider's value", "Ctrl+click");
       ImGui::TableNextColumn();
       draw_group("View", Group::view);
       draw_shortcut("Zoom about the cursor", "Wheel");
-      draw_shortcut("Pan", "Drag");
+      draw_shortcut("Pan", "Drag, Shift+arrows");
       draw_shortcut("Isolate an id, or see a warp", "Click");
       draw_shortcut("Left side of the wipe", "Shift+view");
-      draw_shortcut("Type a slider's value", "Ctrl+click");
+      draw_shortcut("Move the wipe", "Ctrl+arrows");
       ImGui::TableNextColumn();
       draw_group("Speed", Group::speed);
       draw_shortcut("Choose a version", "1 to 9, 0");
       draw_shortcut("Make it the baseline", "Shift+pick");
+      next_row(px(8));
+      draw_group("Frames", Group::frames);
       ImGui::EndTable();
     }
     ImGui::PopStyleVar();

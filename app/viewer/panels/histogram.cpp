@@ -1,4 +1,4 @@
-// What a step's levels cut, with the levels as lines to drag.
+// What a step's levels cut, and the objects' areas, with the limits as lines to drag.
 #include "app/viewer/panels/panels.hpp"
 
 #include <fmt/core.h>
@@ -37,6 +37,34 @@ ImU32 tint_above(std::size_t place, std::size_t cuts) {
   return place + 1 == cuts ? color::good : color::warning;
 }
 
+bool drag_line(int id, std::string_view label, double& level, ImU32 tint) {
+  const bool dragged = ImPlot::DragLineX(id, &level, as_vector(tint), px(2));
+  const ImVec2 top{ImPlot::PlotToPixels(level, 0).x, ImPlot::GetPlotPos().y};
+  name_place(fmt::format("{} line", label), top, top + ImVec2(0, ImPlot::GetPlotSize().y));
+  return dragged;
+}
+
+// An empty well if there are no counts yet.
+void plot_well(const char* id, std::string_view counted, std::span<const std::uint32_t> counts,
+               double end, float height, const std::function<void()>& contents) {
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  const ImVec2 size{ImGui::GetContentRegionAvail().x, height};
+  ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, color::well, px(5));
+  if (counts.empty()) return ImGui::Dummy(size);
+  ImPlot::PushStyleVar(ImPlotStyleVar_PlotPadding, px(5, 0));
+  if (ImPlot::BeginPlot(id, size, ImPlotFlags_CanvasOnly)) {
+    constexpr ImPlotAxisFlags bare = ImPlotAxisFlags_NoDecorations | ImPlotAxisFlags_Lock;
+    ImPlot::SetupAxes(nullptr, nullptr, bare, bare);
+    ImPlot::SetupAxesLimits(0, end, 0, 1.15 * std::log1p(std::ranges::max(counts)) + 1,
+                            ImPlotCond_Always);
+    contents();
+    ImPlot::EndPlot();
+  }
+  ImPlot::PopStyleVar();
+  draw_text({corner.x + size.x - px(8), corner.y + px(11)}, fmt::format("{}, log count", counted),
+            {color::faint, type::tiny, Align::right});
+}
+
 void plot_cuts(std::span<const std::uint32_t> counts, std::vector<Cut> cuts, Values& values,
                double end) {
   const Description& description = describe(values.operation());
@@ -48,20 +76,16 @@ void plot_cuts(std::span<const std::uint32_t> counts, std::vector<Cut> cuts, Val
     edges.push_back(cut.level + (cut.parameter->type == Parameter::Type::whole ? 1 : 0));
   std::ranges::sort(edges);
   for (std::size_t part = 0; part <= cuts.size(); ++part) {
-    const std::size_t above = inverted ? cuts.size() - part : part;
+    const std::size_t above = inverted && !cuts.empty() ? cuts.size() - part : part;
     shade(counts, description.inspector.bin_width, edges[part], edges[part + 1],
           above == 0 ? color::faint : tint_above(above - 1, cuts.size()));
   }
   for (std::size_t i = 0; i < cuts.size(); ++i) {
     auto& [parameter, level] = cuts[i];
-    if (ImPlot::DragLineX(static_cast<int>(i), &level, as_vector(tint_above(i, cuts.size())),
-                          px(2))) {
-      level = std::clamp(std::round(level), parameter->least, std::min(parameter->most, end));
-      values.set(parameter->name, level);
-    }
-    const ImVec2 top{ImPlot::PlotToPixels(level, 0).x, ImPlot::GetPlotPos().y};
-    name_place(fmt::format("{} line", parameter->label), top,
-               top + ImVec2(0, ImPlot::GetPlotSize().y));
+    if (!drag_line(static_cast<int>(i), parameter->label, level, tint_above(i, cuts.size())))
+      continue;
+    values.set(parameter->name,
+               std::clamp(std::round(level), parameter->least, std::min(parameter->most, end)));
   }
 }
 
@@ -69,37 +93,49 @@ void plot_cuts(std::span<const std::uint32_t> counts, std::vector<Cut> cuts, Val
 
 void draw_histogram(const Ui& ui, Operation step, float height) {
   const auto& snapshot = ui.results.snapshot;
-  const ImVec2 corner = ImGui::GetCursorScreenPos();
-  const ImVec2 size{ImGui::GetContentRegionAvail().x, height};
-  ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, color::well, px(5));
-  if (!snapshot || !snapshot->steps.contains(step) || snapshot->steps.at(step).histogram.empty()) {
-    return ImGui::Dummy(size);
-  }
-
   const Description& description = describe(step);
   const double widest = Inspector::bins * description.inspector.bin_width;
   std::vector<Cut> cuts;
   double end = 0;
   for (const Parameter& parameter : description.parameters) {
     if (parameter.role != Parameter::Role::cuts) continue;
-    cuts.push_back({&parameter, number_on_show(ui, step, parameter)});
+    const double level = number_on_show(ui, step, parameter);
+    if (is_read(ui.state.chain, step, parameter)) cuts.push_back({&parameter, level});
     end = std::max(end, std::min(parameter.most + 1, double{Inspector::bins}));
-    while (end < widest && cuts.back().level > end) end *= 2;
+    while (end < widest && level > end) end *= 2;
   }
-  const std::vector<std::uint32_t>& counts = snapshot->steps.at(step).histogram;
-  ImPlot::PushStyleVar(ImPlotStyleVar_PlotPadding, px(5, 0));
-  if (ImPlot::BeginPlot("##histogram", size, ImPlotFlags_CanvasOnly)) {
-    constexpr ImPlotAxisFlags bare = ImPlotAxisFlags_NoDecorations | ImPlotAxisFlags_Lock;
-    ImPlot::SetupAxes(nullptr, nullptr, bare, bare);
-    ImPlot::SetupAxesLimits(0, end, 0, 1.15 * std::log1p(std::ranges::max(counts)) + 1,
-                            ImPlotCond_Always);
-    plot_cuts(counts, cuts, ui.state.chain[step].values, end);
-    ImPlot::EndPlot();
-  }
-  ImPlot::PopStyleVar();
-  draw_text({corner.x + size.x - px(8), corner.y + px(11)},
-            fmt::format("{}, log count", description.inspector.counted),
-            {color::faint, type::tiny, Align::right});
+  std::span<const std::uint32_t> counts;
+  if (snapshot && snapshot->steps.contains(step)) counts = snapshot->steps.at(step).histogram;
+  plot_well("##histogram", description.inspector.counted, counts, end, height,
+            [&] { plot_cuts(counts, cuts, ui.state.chain[step].values, end); });
+}
+
+void draw_area_histogram(const Ui& ui, float height) {
+  constexpr double bins_per_doubling = live::KeptTable::bins_per_doubling;
+  pipeline::TableOptions& table = ui.state.table;
+  std::span<const std::uint32_t> counts;
+  if (ui.results.snapshot) counts = ui.results.snapshot->table.area_counts;
+  const auto end = static_cast<double>(counts.size());
+  const auto place_of = [&](double area) {
+    return std::min(end, bins_per_doubling * std::log2(std::max(area, 1.0)));
+  };
+  const auto area_at = [&](double place) {
+    return static_cast<std::uint32_t>(
+        std::min<double>(std::round(std::exp2(place / bins_per_doubling)), UINT32_MAX));
+  };
+  plot_well("##areas", "log area", counts, end, height, [&] {
+    double least = place_of(table.min_area);
+    double most = place_of(table.max_area + 1.0);
+    shade(counts, 1, 0, least, color::faint);
+    shade(counts, 1, least, most, color::accent);
+    shade(counts, 1, most, end, color::faint);
+    if (drag_line(0, "Least area", least, color::accent)) {
+      table.min_area = least <= 0 ? 0 : std::min(area_at(least), table.max_area);
+    }
+    if (drag_line(1, "Most area", most, color::accent)) {
+      table.max_area = most >= end ? UINT32_MAX : std::max(area_at(most), table.min_area);
+    }
+  });
 }
 
 }  // namespace kernelscope::viewer

@@ -54,8 +54,22 @@ void draw_messages(const Ui& ui) {
     tooltip("Click to go to the first");
   }
   if (const auto id = state.selection.isolated) {
-    if (draw_card({fmt::format("Only id {} is shown. Click here for all.", *id)}, bottom))
+    const live::Snapshot* snapshot = ui.results.snapshot.get();
+    const Box* box = snapshot != nullptr ? find_box(*snapshot, id) : nullptr;
+    const std::uint32_t name = box != nullptr ? snapshot->table.name_of(*box) : *id;
+    if (draw_card({fmt::format("Only id {} is shown. Click here for all.", name)}, bottom))
       state.selection = {};
+  }
+  if (state.draws_crop &&
+      draw_card({"Drag around the region to keep. Esc leaves it as it is."}, bottom)) {
+    state.draws_crop = false;
+  }
+  if (const auto& progress = ui.results.exporting) {
+    const std::string text = fmt::format("Exporting frame {} of {}. Click here to cancel.",
+                                         count_text(static_cast<std::int64_t>(progress->done)),
+                                         count_text(static_cast<std::int64_t>(progress->frames)));
+    if (draw_card({text}, bottom)) state.commands.push_back(Command::cancel_export);
+    name_last_item("Export progress");
   }
   std::erase_if(state.toasts, [&](const Toast& toast) { return draw_card(toast.message, bottom); });
 }

@@ -15,10 +15,15 @@ Readout describe_image(const Ui& ui) {
                                : (pixels.channels == Channels::gray ? "gray" : "colour");
   Readout facts{
       {"", image->name}, {"", size_text(pixels.size.width, pixels.size.height)}, {"", kind}};
+  if (const auto& crop = image->wanted.crop) {
+    facts.emplace_back("Crop",
+                       fmt::format("{} of {}", crop_text(*crop),
+                                   size_text(image->whole_size.width, image->whole_size.height)));
+  }
   if (image->is_tiled())
     facts.emplace_back("Tiled from", size_text(image->own_size.width, image->own_size.height));
   if (const auto& snapshot = ui.results.snapshot; snapshot && snapshot->kind() == Kind::table) {
-    facts.emplace_back("Boxes", count_text(std::ssize(snapshot->findings.boxes)));
+    facts.emplace_back("Boxes", count_text(std::ssize(snapshot->table.boxes)));
   } else if (snapshot && snapshot->kind() == Kind::ids) {
     facts.emplace_back("Labels", count_text(snapshot->figures.at("count")));
   }

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "app/pipeline/live/mailbox.hpp"
 #include "app/viewer/actions.hpp"
 #include "app/viewer/panels/panels.hpp"
 
@@ -29,17 +30,29 @@ void draw_name() {
   draw_text(left + px(24, 0), "Kernelscope", {color::text, type::strong});
 }
 
-void menu(const Ui& ui, const char* label, std::initializer_list<Do> items) {
+void draw_typed_crop(State& state) {
+  std::string text = state.wanted.crop ? crop_text(*state.wanted.crop) : "";
+  if (!text_field("Region", "WxH+X+Y", text)) return;
+  const std::string failure = live::failure_of([&] {
+    state.wanted.crop = text.empty() ? std::nullopt : std::optional(pipeline::parse_crop(text));
+  });
+  if (!failure.empty()) say(state, {"The region " + failure, true});
+  ImGui::CloseCurrentPopup();
+}
+
+void menu(const Ui& ui, const char* label, std::initializer_list<Do> items,
+          void (*more)(State&) = nullptr) {
   if (!begin_menu(label, label)) return;
   ImGui::PushStyleVar(ImGuiStyleVar_ItemSpacing, px(16, 9));
   for (const Do item : items) action_menu_item(ui, item);
+  if (more != nullptr) more(ui.state);
   ImGui::PopStyleVar();
   ImGui::EndPopup();
 }
 
 float right_group_width() {
   float width = px(8);
-  for (const char* label : {"Source", "Trace", "New kernel", "Copy", "Save", "Help"})
+  for (const char* label : {"Source", "Trace", "New kernel", "Edit", "Copy", "Save", "Help"})
     width += button_width(label);
   return width;
 }
@@ -73,9 +86,13 @@ void draw_toolbar(const Ui& ui) {
   ImGui::SameLine(0, 0);
   action_button(ui, Do::new_kernel, "New kernel", quiet);
   ImGui::SameLine(0, 0);
+  menu(ui, "Edit", {Do::undo, Do::redo, Do::draw_crop, Do::whole_image}, draw_typed_crop);
+  ImGui::SameLine(0, 0);
   menu(ui, "Copy", {Do::copy_command, Do::copy_opencv});
   ImGui::SameLine(0, 0);
-  menu(ui, "Save", {Do::save_overlays, Do::save_plain, Do::export_boxes, Do::screenshot});
+  menu(ui, "Save",
+       {Do::save_overlays, Do::save_plain, Do::save_as, Do::save_chain, Do::export_boxes,
+        Do::export_frames, Do::screenshot});
   ImGui::SameLine(0, 0);
   action_button(ui, Do::help, "Help", quiet);
 }

@@ -25,6 +25,7 @@ void draw_views(const Ui& ui, const live::Snapshot& snapshot, float room) {
       if (ImGui::GetIO().KeyShift) {
         display.wiping = true;
         display.wipe_view = view;
+        display.wipes_pinned = false;
       } else {
         display.view = view == views.back() ? std::nullopt : std::optional(view);
       }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "kernelscope/description.hpp"
+#include "kernelscope/measure.hpp"
 
 namespace kernelscope {
 
@@ -26,7 +27,7 @@ struct Table {
     std::size_t stride = 0;  // bytes from one row to the next; 0 where all rows are equal
   };
 
-  std::vector<Column> columns = {};  // "image", then the members of Box
+  std::vector<Column> columns = {};  // "image", then the members of Box, and of any Sums
   std::uint32_t capacity = 0;
   const std::uint32_t* count = nullptr;  // above the capacity after an overflow
 };
@@ -36,6 +37,7 @@ struct Findings {
   std::vector<std::uint32_t> figures = {};  // the description's, image after image
   std::vector<Box> boxes = {};              // by image, and then by id
   std::vector<std::uint32_t> images = {};   // of each box
+  std::vector<Sums> sums = {};              // likewise, where the table has them
 
   friend bool operator==(const Findings&, const Findings&) = default;
 };
@@ -49,6 +51,10 @@ class AnyOperator : public Operator {
   // The output has the input's size and count, and is ignored where it is a table.
   void operator()(const AnyView& input, const AnyView& output, const Values& values,
                   Stream stream = nullptr);
+
+  // With the description's second input, of the first's size and count, or empty for none.
+  void operator()(const AnyView& input, const AnyView& second, const AnyView& output,
+                  const Values& values, Stream stream = nullptr);
 
   // The last call's, in the version's memory. Each is empty if the operation has none.
   [[nodiscard]] const std::uint32_t* figures() const;

@@ -9,7 +9,7 @@
 namespace kernelscope {
 
 // The type of one channel of a pixel, or of a table's column. More may follow.
-enum class Sample : std::uint8_t { u8, i8, u16, i16, u32, i32 };
+enum class Sample : std::uint8_t { u8, i8, u16, i16, u32, i32, u64 };
 
 int bytes_of(Sample sample);
 bool is_signed(Sample sample);

@@ -21,7 +21,8 @@ enum class Kind : std::uint8_t {
   magnitude,  // 8 bits of strength, such as a gradient's
   mask,       // 8 bits: foreground where not 0, and written as 0 or 255
   ids,        // any integers as an input, and 32 bits as an output
-  table       // a row for each object, and no image
+  table,      // a row for each object, and no image
+  intensity   // 8 or 16 bits that a table sums up, as a second input that may be left out
 };
 
 // The value of a word, such as "otsu", that takes the place of a number.
@@ -33,7 +34,10 @@ struct Parameter {
     plain,
     cuts,      // a level on the inspector's histogram
     switches,  // giving its option puts the operation in a command's chain
-    of_input   // it is about the chain's input, and so is read only in the first step
+    enables,   // so does giving it another value than the initial one
+    shared,    // all the steps that have its option take the first one's value
+    of_input,  // it is about the chain's input, and so is read only in the first step
+    takes_ids  // a flag, which a chain sets: the input is ids
   };
   struct Word {
     std::string_view text = {};
@@ -52,8 +56,8 @@ struct Parameter {
   double slider_end = 0;         // if below `most`
   std::vector<Word> words = {};  // a choice's values, or those allowed beside a range
   Role role = Role::plain;
-  std::string_view needs = {};     // it is read only while that parameter is not its initial
-  std::string_view replaces = {};  // that parameter is read only while this one is its initial
+  std::string_view needs = {};   // it is read only while that parameter is not its initial
+  std::string_view unless = {};  // and only while this one is
 
   [[nodiscard]] bool allows(double value) const;
   [[nodiscard]] std::string allowed() const;  // "odd, from 1 to 31"
@@ -75,6 +79,9 @@ class Values {
 
   // Whether the operation reads that parameter, given the others.
   [[nodiscard]] bool reads(std::string_view name) const;
+
+  // What the operation's first input must be, with these values.
+  [[nodiscard]] Kind input() const;
 
   friend bool operator==(const Values&, const Values&) = default;
 
@@ -108,6 +115,7 @@ struct Description {
   std::vector<Kind> inputs = {};
   Kind output = {};
   std::string_view result = {};  // one word for the output: "edges"
+  bool has_sums = false;         // each row of its table has Sums beside its Box
   std::vector<Parameter> parameters = {};
   std::vector<std::string_view> figures = {};   // the 32-bit numbers that it gives for each image
   std::vector<std::string_view> examples = {};  // of its command

@@ -77,6 +77,13 @@ struct BoxesParams {
   friend bool operator==(const BoxesParams&, const BoxesParams&) = default;
 };
 
+struct LabelIdsParams {
+  std::optional<std::uint32_t> background = 0;  // the id that gets no label, if any
+  int connectivity = 8;                         // or 4
+
+  friend bool operator==(const LabelIdsParams&, const LabelIdsParams&) = default;
+};
+
 // Each throws the ArgumentError that a call with these parameters would.
 void validate(const BlurParams& params);
 void validate(const CannyParams& params);
@@ -176,6 +183,11 @@ class Label : public Operator {
                   const LabelParams& params = {}, Stream stream = nullptr);
   void operator()(HostView<const std::uint8_t> gray, HostView<std::uint32_t> labels,
                   const LabelParams& params = {});
+
+  // Joins only pixels that hold the same id.
+  void from_ids(DeviceIdView ids, DeviceView<std::uint32_t> labels,
+                const LabelIdsParams& params = {}, Stream stream = nullptr);
+  void from_ids(HostIdView ids, HostView<std::uint32_t> labels, const LabelIdsParams& params = {});
 
   // The last call's summary, in the version's memory. The address never changes.
   [[nodiscard]] const LabelSummary* summary() const;

@@ -1,0 +1,67 @@
+#include "app/cli/chain_flags.hpp"
+
+#include <fmt/format.h>
+
+#include "app/cli/values.hpp"
+
+namespace kernelscope::cli {
+
+void ChainFlags::add_to(Command& command, std::span<const Operation> for_operations) {
+  command.section("STEPS");
+  command.option("--preset", "FILE", "A chain that the window saved; other options override it",
+                 [this](const std::string& path) {
+                   preset_path_ = path;
+                   preset_ = pipeline::read_preset(path);
+                 });
+  command.option("--crop", "WxH+X+Y",
+                 "Work on this part alone; a table keeps the whole's coordinates",
+                 [this](const std::string& text) { crop_ = pipeline::parse_crop(text); });
+  steps_.add_to(command, for_operations);
+}
+
+void ChainFlags::add_table_options(Command& command, bool with_measures) {
+  command.section("OBJECTS");
+  command.option("--min-area", "N", "Leave out those of fewer pixels",
+                 [this](const auto& text) { min_area_ = parse_integer(text, 0, UINT32_MAX); });
+  command.option("--max-area", "N", "Leave out those of more pixels",
+                 [this](const auto& text) { max_area_ = parse_integer(text, 0, UINT32_MAX); });
+  command.flag("--split", "A row for each connected region of an id", splits_);
+  if (!with_measures) return;
+  command.option("--pixel-size", "0.65um", "A pixel's side, for more columns in that unit",
+                 [this](const auto& text) { pixel_size_ = io::parse_pixel_size(text); });
+}
+
+pipeline::StepOptions ChainFlags::steps() const {
+  pipeline::StepOptions given = steps_.given();
+  given.splits = splits_;
+  return preset_ ? overriding(given, options_of(preset_->chain)) : given;
+}
+
+std::optional<pipeline::Area> ChainFlags::crop() const {
+  return crop_ || !preset_ ? crop_ : preset_->crop;
+}
+
+pipeline::TableOptions ChainFlags::table() const {
+  const pipeline::TableOptions under = preset_ ? preset_->table : pipeline::TableOptions{};
+  pipeline::TableOptions table{min_area_.value_or(under.min_area),
+                               max_area_.value_or(under.max_area),
+                               pixel_size_ ? pixel_size_ : under.pixel_size};
+  if (table.min_area > table.max_area) {
+    throw ArgumentError(fmt::format("--min-area {} is above --max-area {}, which leaves no object",
+                                    table.min_area, table.max_area));
+  }
+  return table;
+}
+
+io::ReadOptions ChainFlags::reading(io::ReadOptions flags) const {
+  if (!flags.range && preset_) flags.range = preset_->range;
+  return flags;
+}
+
+std::optional<Operation> ChainFlags::implied_operation() const {
+  if (preset_) return preset_->chain.last().operation();
+  if (pixel_size_) return Operation::measure;
+  return min_area_ || max_area_ || splits_ ? Operation::boxes : steps_.implied_operation();
+}
+
+}  // namespace kernelscope::cli

@@ -1,0 +1,11 @@
+// Puts the command or the script that gives the result on show on the clipboard.
+#pragma once
+
+#include "app/viewer/ui.hpp"
+
+namespace kernelscope::viewer {
+
+void copy_command(const Ui& ui);
+void copy_opencv(const Ui& ui);
+
+}  // namespace kernelscope::viewer

@@ -1,0 +1,70 @@
+// The count of the objects, and the options that say which of them count.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/pipeline/live/mailbox.hpp"
+#include "app/viewer/panels/panels.hpp"
+
+namespace kernelscope::viewer {
+namespace {
+
+void draw_area_sliders(pipeline::TableOptions& table, double pixels) {
+  const double end = std::max(pixels, 2.0);
+  double least = std::max(1U, table.min_area);
+  if (slider("Least area", least, 1, end, least <= 1 ? "any" : "%.0f", Scale::logarithmic)) {
+    table.min_area =
+        least < 1.5
+            ? 0
+            : static_cast<std::uint32_t>(std::min<double>(std::round(least), table.max_area));
+  }
+  double most = std::min<double>(table.max_area, end);
+  if (slider("Most area", most, 1, end, table.max_area == UINT32_MAX ? "any" : "%.0f",
+             Scale::logarithmic)) {
+    // What is being typed may pass below the least on its way, and must not drag that down.
+    table.max_area = most >= end
+                         ? UINT32_MAX
+                         : std::max(static_cast<std::uint32_t>(std::round(most)), table.min_area);
+  }
+}
+
+void draw_pixel_size(State& state) {
+  auto& size = state.table.pixel_size;
+  std::string text = size ? to_text(*size) : "";
+  if (text_field("Pixel size", "such as 0.65um", text)) {
+    const std::string failure = live::failure_of(
+        [&] { size = text.empty() ? std::nullopt : std::optional(io::parse_pixel_size(text)); });
+    if (!failure.empty()) say(state, {"The pixel size " + failure, true});
+  }
+  tooltip("A pixel's side, for a table in real units");
+}
+
+}  // namespace
+
+void draw_table_options(const Ui& ui, float plot_height) {
+  const auto& image = ui.state.image;
+  draw_area_sliders(ui.state.table, image ? static_cast<double>(image->size().pixels()) : 0);
+  draw_area_histogram(ui, plot_height);
+  if (describe(ui.state.operation()).has_sums) draw_pixel_size(ui.state);
+}
+
+void draw_count(const Ui& ui) {
+  const auto& snapshot = ui.results.snapshot;
+  const auto count = snapshot ? snapshot->count() : std::nullopt;
+  if (!count || ui.state.display.block_grid) return;
+  const std::string number = count_text(*count);
+  std::string words = *count == 1 ? "object" : "objects";
+  if (std::ssize(snapshot->findings.boxes) > *count) {
+    words += fmt::format(" of {}", count_text(std::ssize(snapshot->findings.boxes)));
+  }
+  const ImVec2 corner = ImGui::GetWindowPos() + px(12, 12);
+  const ImVec2 size{width_of(number, type::headline) + width_of(words) + px(32), px(48)};
+  ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, faded(color::panel, 0.9F),
+                                            px(7));
+  const float used = draw_text(corner + px(12, 24), number, {color::text, type::headline});
+  draw_text(corner + ImVec2(used + px(20), px(29)), words, {color::muted});
+  name_place("Count", corner, corner + size);
+}
+
+}  // namespace kernelscope::viewer

@@ -1,0 +1,104 @@
+#include "app/viewer/saves.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/io/text.hpp"
+#include "app/io/write.hpp"
+#include "app/pipeline/batch/names.hpp"
+#include "app/pipeline/reshape.hpp"
+
+namespace kernelscope::viewer {
+namespace {
+
+live::Overlays overlays_of(const State& state, const live::Snapshot& snapshot, int width) {
+  return {.picture = state.display.over_picture ? picture_of(state, snapshot) : nullptr,
+          .mark_opacity = mark_opacity(state, snapshot),
+          .mask = {.opacity = opacity_of(state, snapshot, !state.display.outline),
+                   .outline = state.display.outline,
+                   .background = snapshot.background_after(snapshot.request.chosen()),
+                   .only = state.selection.isolated},
+          .width = width};
+}
+
+std::optional<io::BoxFormat> table_format_of(const std::string& path) {
+  const std::string extension = io::lower_case(io::extension_of(path));
+  if (extension == ".csv") return io::BoxFormat::csv;
+  return extension == ".json" ? std::optional(io::BoxFormat::json) : std::nullopt;
+}
+
+Save saving(const State& state, const SharedSnapshot& snapshot, const SaveAs& wanted,
+            io::BoxFormat format, io::Existing existing) {
+  const live::Destination to{wanted.path, existing};
+  switch (wanted.what) {
+    case Saved::overlay:
+      return [=, overlays = overlays_of(state, *snapshot, wanted.width)] {
+        return live::save_with_overlays(*snapshot, overlays, to);
+      };
+    case Saved::plain:
+      return [=] { return live::save_plain(*snapshot, to); };
+    case Saved::table:
+      return [=] { return live::save_table(*snapshot, format, to); };
+    case Saved::chain:
+      break;
+  }
+  return [=, preset = preset_of(state)] { return write_preset(to.path, preset, to.existing); };
+}
+
+}  // namespace
+
+std::string suggested_path(const State& state, const live::Snapshot& snapshot, Saved what) {
+  const std::array names{overlay_name(snapshot), plain_name(snapshot),
+                         table_name(snapshot, frames_format(state)),
+                         chain_name(*snapshot.request.image)};
+  return state.save_folder + '/' + names.at(static_cast<std::size_t>(what));
+}
+
+Save quick_save(const State& state, const SharedSnapshot& snapshot, Saved what) {
+  const std::string path =
+      what == Saved::table ? state.save_folder + '/' + table_name(*snapshot, state.export_format)
+                           : suggested_path(state, *snapshot, what);
+  return saving(state, snapshot, {what, path}, state.export_format, io::Existing::keep);
+}
+
+Save save_as(const State& state, const SharedSnapshot& snapshot) {
+  return saving(state, snapshot, state.save_as,
+                table_format_of(state.save_as.path).value_or(io::BoxFormat::csv),
+                io::Existing::replace);
+}
+
+std::string save_as_problem(const SaveAs& wanted, const live::Snapshot& snapshot) {
+  const live::Image& image = *snapshot.request.image;
+  const auto is_wanted = [&](const io::Input& input) {
+    return pipeline::is_same_path(input.path, wanted.path);
+  };
+  if (pipeline::is_folder(wanted.path)) return "That is a folder. Add a file's name.";
+  if (image.sequence && std::ranges::any_of(image.sequence->inputs(), is_wanted)) {
+    return "That file is open as the input. Choose another name.";
+  }
+  if (wanted.what == Saved::chain) {
+    return table_format_of(wanted.path) == io::BoxFormat::json ? ""
+                                                               : "A chain's name ends in .json.";
+  }
+  if (wanted.what == Saved::table) {
+    if (snapshot.kind() != Kind::table) return "There is no table. Choose Boxes or Measure first.";
+    if (image.is_tiled()) return "Untile the image first.";
+    return table_format_of(wanted.path) ? "" : "A table's name ends in .csv or .json.";
+  }
+  if (!io::is_image_output(wanted.path))
+    return "An image's name ends in .png, .tif, .ppm, .pgm or .npy.";
+  if (wanted.what == Saved::plain) return "";
+  if (wanted.width < image.size().width)
+    return fmt::format("The width must be {} or more.", image.size().width);
+  const std::int64_t most = std::max(image.size().pixels(), io::default_max_pixels / 4);
+  return pipeline::size_at_width(image.size(), wanted.width).pixels() > most
+             ? "That is too large an image."
+             : "";
+}
+
+io::BoxFormat frames_format(const State& state) {
+  return state.export_format == io::BoxFormat::json ? io::BoxFormat::json : io::BoxFormat::csv;
+}
+
+}  // namespace kernelscope::viewer

@@ -1,0 +1,152 @@
+// The sums of a set of pixels in a thread's 8x8 patch, from its 64 bits (boxes/patch.cuh).
+//
+// A set has a byte for each column and a bit for each row. So one row of four columns is a word of
+// 0s and 1s, which a dot product weighs by x, by x squared or by the pixels' intensities.
+#pragma once
+
+#include "gpu/boxes/patch.cuh"
+#include "gpu/measure/near_sums.cuh"
+
+namespace kernelscope::detail::measure {
+
+using boxes::patch_side;
+using boxes::PatchRows;
+using boxes::PixelSet;
+
+constexpr u32 ones = 0x01010101;
+
+// Four columns of one row of the set, each 0 or 1.
+__device__ inline u32 row_of(PixelSet pixels, int half, int row) {
+  return (half == 0 ? pixels.left : pixels.right) >> row & ones;
+}
+
+// From the patch's corner.
+__device__ inline Moments<u32> moments_of(PixelSet pixels) {
+  constexpr u32 columns[] = {0x03020100, 0x07060504};
+  constexpr u32 columns_squared[] = {0x09040100, 0x31241910};
+  Moments<u32> moments{};
+#pragma unroll
+  for (int half = 0; half < 2; ++half) {
+    // For each column, in a byte: none passes 140.
+    u32 counts = 0;
+    u32 rows = 0;
+    u32 rows_squared = 0;
+#pragma unroll
+    for (int row = 0; row < patch_side; ++row) {
+      counts += row_of(pixels, half, row);
+      rows += row_of(pixels, half, row) * row;
+      rows_squared += row_of(pixels, half, row) * (row * row);
+    }
+    moments = {__dp4a(counts, columns[half], moments.x), __dp4a(rows, ones, moments.y),
+               __dp4a(counts, columns_squared[half], moments.xx),
+               __dp4a(rows_squared, ones, moments.yy), __dp4a(rows, columns[half], moments.xy)};
+  }
+  return moments;
+}
+
+// Counts the pairs of neighbours that hold one id. A pair belongs to its later pixel, so only the
+// ids above and beside the patch are needed.
+class Outline {
+ public:
+  template <class Id>
+  __device__ explicit Outline(const PatchRows<Id>& patch) {
+    constexpr int last = patch_side - 1;
+    const Plane<const Id> ids = patch.ids;
+    // What is outside the image is masked below.
+    const auto near = [&](int i, int j) -> u32 {
+      return ids(repeat(patch.x + i, ids.width), repeat(patch.y + j, ids.height));
+    };
+#pragma unroll
+    for (int i = 0; i < patch_side; ++i) {
+      left_ |= bit_if(patch.at(0, i) == near(-1, i), 0, i);
+      up_ |= bit_if(patch.at(i, 0) == near(i, -1), i, 0);
+      up_left_ |= bit_if(patch.at(i, 0) == near(i - 1, -1), i, 0);
+      up_right_ |= bit_if(patch.at(i, 0) == near(i + 1, -1), i, 0);
+      if (i == 0) continue;
+      up_left_ |= bit_if(patch.at(0, i) == near(-1, i - 1), 0, i);
+      up_right_ |= bit_if(patch.at(last, i) == near(patch_side, i - 1), last, i);
+    }
+    const u64 has_left = patch.x > 0 ? ~u64{0} : ~u64{0xff};
+    const u64 has_above = patch.y > 0 ? ~u64{0} : ~top_row;
+    const int bits = patch_side * (ids.width - 1 - patch.x);
+    left_ &= has_left;
+    up_ &= has_above;
+    up_left_ &= has_left & has_above;
+    up_right_ &= has_above & (u64{low_bits(bits - 32)} << 32 | low_bits(bits));
+  }
+
+  // Each pixel has four sides and four corners, and a pair hides two.
+  __device__ void add_to(NearSums& sums, PixelSet pixels) const {
+    const u64 set = u64{pixels.right} << 32 | pixels.left;
+    const auto pairs = [set](u64 inside, u64 outside) {
+      return __popcll(set & (inside | outside));
+    };
+    const u64 down = set << 1 & ~top_row;
+    sums.at[NearSums::sides] =
+        4 * sums.bounds.area() - 2 * (pairs(set << patch_side, left_) + pairs(down, up_));
+    sums.at[NearSums::corners] =
+        4 * sums.bounds.area() -
+        2 * (pairs(down << patch_side, up_left_) + pairs(down >> patch_side, up_right_));
+  }
+
+ private:
+  static constexpr u64 top_row = 0x0101010101010101;
+
+  __device__ static u64 bit_if(bool holds, int column, int row) {
+    return holds ? u64{1} << (patch_side * column + row) : 0;
+  }
+
+  // The pixels whose neighbour that way is outside the patch, and holds their id.
+  u64 left_ = 0;
+  u64 up_ = 0;
+  u64 up_left_ = 0;
+  u64 up_right_ = 0;
+};
+
+// A patch's intensities, two to a word whatever their depth.
+class Intensities {
+ public:
+  __device__ Intensities(const Integers& image, int x, int y) {
+    if (image.bytes == 2) {
+      const PatchRows<u16> loaded(image.as<u16>(), x, y);
+      for (int row = 0; row < patch_side; ++row) rows_[row] = loaded.rows[row];
+    } else if (image.bytes == 1) {
+      const PatchRows<u8> loaded(image.plane, x, y);
+      for (int row = 0; row < patch_side; ++row) {
+        for (int i = 0; i < 4; ++i) {
+          rows_[row].words[i] =
+              __byte_perm(loaded.rows[row].words[i / 2], 0, i % 2 == 0 ? 0x4140 : 0x4342);
+        }
+      }
+    }
+  }
+
+  __device__ void add_to(NearSums& sums, PixelSet pixels) const {
+    u32 total = 0;
+    u32 most = 0;
+    u32 inverted_least = 0;
+#pragma unroll
+    for (int row = 0; row < patch_side; ++row) {
+#pragma unroll
+      for (int half = 0; half < 2; ++half) {
+        const u32 chosen = row_of(pixels, half, row);
+        const u32 first = rows_[row].words[2 * half];
+        const u32 second = rows_[row].words[2 * half + 1];
+        const u32 in_first = __byte_perm(chosen * 0xff, 0, 0x1100);
+        const u32 in_second = __byte_perm(chosen * 0xff, 0, 0x3322);
+        total = __dp2a_hi(second, chosen, __dp2a_lo(first, chosen, total));
+        most = __vimax3_u16x2(most, first & in_first, second & in_second);
+        inverted_least = __vimax3_u16x2(inverted_least, ~first & in_first, ~second & in_second);
+      }
+    }
+    const auto greater_half = [](u32 pair) { return max(pair >> 16, pair & 0xffff); };
+    sums.at[NearSums::intensity] = total;
+    sums.at[NearSums::max] = greater_half(most);
+    sums.at[NearSums::inverted_min] = greater_half(inverted_least) | 0xffff0000;
+  }
+
+ private:
+  Vector rows_[patch_side] = {};
+};
+
+}  // namespace kernelscope::detail::measure

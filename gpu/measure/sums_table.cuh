@@ -1,0 +1,31 @@
+// The image's table from id to bounds and sums: that of boxes, with sums beside each slot.
+#pragma once
+
+#include "gpu/boxes/id_table.cuh"
+#include "gpu/measure/job.hpp"
+
+namespace kernelscope::detail::measure {
+
+using boxes::Bounds;
+
+struct SumsTable {
+  explicit SumsTable(Arena& arena) : ids(arena), sums(arena.take<Sums>(ids.slots)) {}
+
+  __device__ void vote(u32 id, const Bounds& bounds, const Sums& part) const {
+    const u32 slot = ids.vote(id, bounds);
+    if (slot == boxes::no_slot) return;
+    each_total(sums[slot], part, [](std::uint64_t& total, std::uint64_t more) {
+      if (more != 0) atomicAdd(reinterpret_cast<u64*>(&total), u64{more});
+    });
+    atomicMax(&sums[slot].min, ~part.min);
+    if (part.max != 0) atomicMax(&sums[slot].max, part.max);
+  }
+
+  // The stage "collect", which also empties the table.
+  void collect(const Job& job, const Context& context) const;
+
+  boxes::IdTable<boxes::Layout::sectors> ids;
+  Sums* sums;  // with the least intensity inverted, so that all zeros is empty
+};
+
+}  // namespace kernelscope::detail::measure

@@ -1,0 +1,120 @@
+// Measure, tuned: a vote for each id in a patch, with sums from bit counts and dot products.
+//
+// A thread holds 8x8 ids as bit planes, as in boxes, and takes them out one at a time. An id's
+// pixels are then 64 bits, and all its sums follow from those (patch_sums.cuh). A block gathers
+// them in shared memory, in 32 bits, and widens them only for its one vote an id in the image's
+// table. It loses on a small image, which gives it few threads, and is slowest on noise.
+#include "gpu/boxes/block_table.cuh"
+#include "gpu/measure/patch_sums.cuh"
+
+namespace kernelscope::detail::measure {
+namespace {
+
+// A block is then at most 256x64 pixels, whose sums fit 32 bits.
+constexpr int max_warps = 8;
+constexpr int block_slots = 128;
+
+__device__ int2 block_corner() {
+  return {block_column() * block_width() * patch_side, block_row() * block_height() * patch_side};
+}
+
+// The whole block calls clear() and flush().
+class BlockSums {
+ public:
+  __device__ void clear() {
+    for (int slot = thread_rank(); slot < block_slots; slot += block_threads()) {
+      keys_[slot] = 0;
+      bounds().clear(slot);
+      for (auto& field : fields_) field[slot] = 0;
+    }
+    __syncthreads();
+  }
+
+  // An id that finds no slot soon votes in the image's table instead.
+  __device__ void vote(u32 id, const NearSums& part, const SumsTable& image_table) {
+    const auto add = [&](u32 slot) {
+      bounds().stretch(slot, part.bounds);
+#pragma unroll
+      for (int i = 0; i < NearSums::fields; ++i) {
+        i < NearSums::totals ? atomicAdd(&fields_[i][slot], part.at[i])
+                             : atomicMax(&fields_[i][slot], part.at[i]);
+      }
+    };
+    if (!boxes::claim_slot(keys_, id, add)) part.vote(id, block_corner(), image_table);
+  }
+
+  __device__ void flush(const SumsTable& image_table) {
+    __syncthreads();
+    for (int slot = thread_rank(); slot < block_slots; slot += block_threads()) {
+      if (keys_[slot] == 0) continue;
+      NearSums whole{bounds().read(slot), {}};
+      for (int i = 0; i < NearSums::fields; ++i) whole.at[i] = fields_[i][slot];
+      whole.vote(static_cast<u32>(keys_[slot]), block_corner(), image_table);
+    }
+  }
+
+ private:
+  __device__ boxes::BoundsTable<boxes::Layout::structure_of_arrays> bounds() {
+    return {bounds_, block_slots};
+  }
+
+  u64 keys_[block_slots];
+  u32 bounds_[block_slots * Bounds::fields];
+  u32 fields_[NearSums::fields][block_slots];
+};
+
+template <class Id>
+__global__ void __launch_bounds__(threads_in(max_warps), 2) vote(Job job, SumsTable image_table) {
+  __shared__ BlockSums table;
+  table.clear();
+  wait_for_previous_kernel();
+  const int x = grid_column() * patch_side;
+  const int y = grid_row() * patch_side;
+  // The registers are full until the ids are sliced, so the intensities wait in the L2 cache.
+  const Integers& picture = job.intensity;
+  if (picture.bytes != 0 && picture.plane.contains(x, y)) {
+    for (int row = y; row < min(y + patch_side, picture.plane.height); ++row) {
+      prefetch(picture.plane.row(row) + x * picture.bytes);
+    }
+  }
+  const PatchRows<Id> rows(job.ids.as<Id>(), x, y);
+  const Outline outline(rows);
+  const boxes::Patch<Id> patch(rows);
+  const Intensities intensities(picture, x, y);
+
+  const auto sums_of = [&](PixelSet pixels) {
+    NearSums sums{patch.bounds_of(pixels), {}};
+    sums.set(moments_of(pixels).moved<u32>(sums.bounds.area(), thread_column() * patch_side,
+                                           thread_row() * patch_side));
+    outline.add_to(sums, pixels);
+    sums.at[NearSums::inverted_min] = ~0U;
+    if (picture.bytes != 0) intensities.add_to(sums, pixels);
+    return sums;
+  };
+  boxes::vote_by_id(patch, job.is_object, sums_of,
+                    [&](u32 id, const NearSums& sums) { table.vote(id, sums, image_table); });
+  table.flush(image_table);
+}
+
+void run(const Job& job, const Context& context) {
+  const auto table = context.scratch<SumsTable>();
+  const Grid patches = moving(starting_early(context.grid({patch_side, patch_side})),
+                              job.ids.bytes + job.intensity.bytes);
+  job.ids.typed([&]<class Id>(Plane<const Id> /*ids*/) {
+    context.launch("vote", vote<Id>, patches, job, table);
+  });
+  table.collect(job, context);
+}
+
+}  // namespace
+
+Rung<Job> tuned() {
+  return {{.summary = "An id's 8x8 pixels are 64 bits, and its sums bit counts and dot products.",
+           .stages = {"vote", "collect"},
+           .blocks = stacked_warps(4, max_warps),
+           .drawback = "A small image gives it few threads, and each id in a patch costs a vote."},
+          run,
+          reserve<SumsTable>};
+}
+
+}  // namespace kernelscope::detail::measure

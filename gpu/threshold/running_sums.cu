@@ -1,0 +1,197 @@
+// A thread slides its 16 columns' window down a band: one row in, and one out. For each row the
+// block takes a running sum along those, so that a pixel's window is one subtraction.
+#include "gpu/threshold/running_sums.cuh"
+
+#include "gpu/runtime/scan.cuh"
+
+namespace kernelscope::detail::threshold {
+namespace {
+
+// A window of fewer rows is added up row by row, which saves a launch.
+constexpr int least_rows_by_bands = 24;
+
+constexpr int band_rows = BandSums::band_rows;
+constexpr int group_bands = BandSums::group_bands;
+constexpr int warp_pixels = warp_size * vector_bytes;
+
+// One spare word in every 16 keeps lanes that are 16 columns apart in different banks.
+constexpr int words_per_thread = vector_bytes + 1;
+
+// The columns that a block sums on each side of those that it writes.
+__host__ __device__ int margin_for(int radius) {
+  return (radius / vector_bytes + 1) * vector_bytes;
+}
+
+// `whole` says that every row is whole aligned vectors. The loads then have no branch between them.
+template <bool whole>
+__device__ Vector load_row(Plane<const u8> gray, int x, int y) {
+  const u8* from = &gray(x, repeat(y, gray.height));
+  return whole ? load_aligned<1>(from) : load_vectors<1>(from, gray.width - x);
+}
+
+template <bool whole>
+__device__ void add_rows(Columns& sums, Plane<const u8> gray, int x, int first, int end) {
+#pragma unroll 8
+  for (int y = first; y < end; ++y) sums.add(Columns::of(load_row<whole>(gray, x, y)));
+}
+
+// A warp a band, and a block a group.
+template <bool whole>
+__global__ void __launch_bounds__(threads_in(group_bands))
+    sum_bands(Plane<const u8> gray, BandSums bands, int radius, int band_count) {
+  __shared__ u32 own_bands[group_bands][Columns::words][warp_size];
+  const int x = grid_column() * vector_bytes;
+  const int band = grid_row();
+  const bool has_work = x < gray.width && band < band_count;
+  wait_for_previous_kernel();
+  Columns sums{};
+  const int top = band * band_rows - radius;
+  if (has_work) add_rows<whole>(sums, gray, x, top, top + band_rows);
+  for (int i = 0; i < Columns::words; ++i) own_bands[thread_row()][i][lane()] = sums.pairs[i];
+  __syncthreads();
+  for (int above = 0; above < thread_row(); ++above) {
+    for (int i = 0; i < Columns::words; ++i) sums.pairs[i] += own_bands[above][i][lane()];
+  }
+  if (has_work) bands.at(x, band) = sums;
+}
+
+// Of the window around the first row of a band.
+template <bool whole>
+__device__ Columns first_window(const Job& job, const BandSums& bands, int x, int band) {
+  const int rows = 2 * job.radius + 1;
+  const int whole_bands = rows >= least_rows_by_bands ? rows / band_rows : 0;
+  Columns sums{};
+  if (whole_bands > 0) {
+    constexpr int most_groups = divide_up((2 * max_radius + 1) / band_rows, group_bands);
+    const int last = band + whole_bands - 1;
+    sums.add(bands.at(x, last), band % group_bands != 0 ? bands.at(x, band - 1) : Columns{});
+#pragma unroll
+    for (int i = 0; i < most_groups; ++i) {
+      const int end_of_group = (band | (group_bands - 1)) + i * group_bands;
+      if (end_of_group < last) sums.add(bands.at(x, end_of_group));
+    }
+  }
+  const int top = band * band_rows - job.radius;
+  add_rows<whole>(sums, job.gray, x, top + whole_bands * band_rows, top + rows);
+  return sums;
+}
+
+// Past the image's sides, the edge column again. `sums` are those of the nearest vector inside.
+__device__ Columns with_border(Columns sums, int x, int width) {
+  if (x >= 0 && x + vector_bytes <= width) return sums;
+  const int edge = x < 0 ? 0 : (width - 1) % vector_bytes;
+  const int inside = x < 0 ? 0 : width - x;
+  u32 pair = 0;
+#pragma unroll
+  for (int i = 0; i < Columns::words; ++i) pair = i == edge / 2 ? sums.pairs[i] : pair;
+  const u32 repeated = __byte_perm(pair, 0, edge % 2 == 0 ? 0x1010 : 0x3232);
+#pragma unroll
+  for (int i = 0; i < Columns::words; ++i) {
+    sums.pairs[i] = select_bits(low_bits(16 * (inside - 2 * i)), sums.pairs[i], repeated);
+  }
+  return sums;
+}
+
+// Leaves in `before` the sum of all the block's columns before each of this thread's.
+__device__ void run_along(const Columns& row, u32* before) {
+  constexpr u32 first = 0x0001;
+  constexpr u32 both = 0x0101;
+  __shared__ u32 warp_totals[max_warps];
+  u32 own = 0;
+  for (const u32 pair : row.pairs) own = __dp2a_lo(pair, both, own);
+  const u32 through = warp_running_sum(own);
+  if (lane() == warp_size - 1) warp_totals[thread_row()] = through;
+  __syncthreads();
+  u32 sum = through - own + lanes_sum(all_lanes, lane() < thread_row() ? warp_totals[lane()] : 0);
+#pragma unroll
+  for (int i = 0; i < Columns::words; ++i) {
+    before[2 * i] = sum;
+    before[2 * i + 1] = __dp2a_lo(row.pairs[i], first, sum);
+    sum = __dp2a_lo(row.pairs[i], both, sum);
+  }
+  __syncthreads();
+}
+
+// Job::is_above_mean() is whether area x (value + offset) - sum - (area + 1) / 2 is not negative.
+__device__ uint4 cut(const Job& job, const Vector& pixels, const u32* before) {
+  const u32 area = (2 * job.radius + 1) * (2 * job.radius + 1);
+  const u32 bias = area * job.offset - (area + 1) / 2;
+  const auto sum_before = [&](int column) { return before[column + (column >> 4)]; };
+  const u32 flip = job.invert ? 0 : ~0U;
+  Vector mask;
+#pragma unroll
+  for (int word = 0; word < 4; ++word) {
+    u32 margins[4];
+#pragma unroll
+    for (int byte = 0; byte < 4; ++byte) {
+      const int i = 4 * word + byte;
+      const u32 rest = bias + sum_before(i - job.radius) - sum_before(i + job.radius + 1);
+      const u32 weights = area << (16 * (byte % 2));
+      margins[byte] = byte < 2 ? __dp2a_lo(weights, pixels.words[word], rest)
+                               : __dp2a_hi(weights, pixels.words[word], rest);
+    }
+    const u32 signs = gather_bytes<3>(margins[0], margins[1], margins[2], margins[3]);
+    mask.words[word] = ((signs >> 7 & 0x01010101) * 255) ^ flip;
+  }
+  return mask.get();
+}
+
+// A block's warps lie side by side.
+template <bool whole>
+__global__ void __launch_bounds__(threads_in(max_warps)) cut_at_mean(Job job, BandSums bands) {
+  __shared__ RaggedRow ragged[max_warps];
+  u32* const before = dynamic_shared<u32>() + words_per_thread * thread_rank();
+  const int width = job.gray.width;
+  const int margin = margin_for(job.radius);
+  const int written = block_threads() * vector_bytes - 2 * margin;
+  const int block_left = block_column() * written;
+  const int warp_left = block_left - margin + thread_row() * warp_pixels;
+  const int x = warp_left + lane() * vector_bytes;
+  const int top = block_row() * band_rows;
+  wait_for_previous_kernel();
+  if (top >= job.gray.height || warp_left >= width + margin) return;
+  if (x == 0 && top == 0 && block_left == 0) *job.used_level = job.level;
+
+  const int left = max(warp_left, block_left);
+  const int length = min(min(warp_left + warp_pixels, block_left + written), width) - left;
+  const bool writes = x >= left && x < left + length;
+  const bool writes_vectors = has_aligned_rows(job.mask) && length % vector_bytes == 0;
+  const int source = min(max(x, 0), (width - 1) / vector_bytes * vector_bytes);
+  Columns sums = first_window<whole>(job, bands, source, block_row());
+#pragma unroll 1
+  for (int y = top; y < min(top + band_rows, job.gray.height); ++y) {
+    // These arrive while the block sums.
+    const Vector pixels = load_row<whole>(job.gray, source, y);
+    const Vector added = load_row<whole>(job.gray, source, y + job.radius + 1);
+    const Vector dropped = load_row<whole>(job.gray, source, y - job.radius);
+    run_along(with_border(sums, x, width), before);
+    const uint4 mask = writes ? cut(job, pixels, before) : uint4{};
+    if (writes_vectors) {
+      if (writes) reinterpret_cast<uint4&>(job.mask(x, y)) = mask;
+    } else if (length > 0) {
+      ragged[thread_row()].store(mask, left - warp_left, &job.mask(left, y), length);
+    }
+    sums.add(Columns::of(added), Columns::of(dropped));
+  }
+}
+
+}  // namespace
+
+void cut_at_means(const Job& job, const BandSums& bands, const Context& context) {
+  const bool whole = has_aligned_rows(job.gray) && job.gray.width % vector_bytes == 0;
+  if (2 * job.radius + 1 >= least_rows_by_bands) {
+    const int count = BandSums::bands_for(context.image, job.radius);
+    const Grid groups = tile_grid({context.image.width, count * band_rows},
+                                  {warp_size, group_bands}, {warp_pixels, group_bands * band_rows});
+    context.launch("sum bands", whole ? sum_bands<true> : sum_bands<false>,
+                   moving(starting_early(groups), 1), job.gray, bands, job.radius, count);
+  }
+  const int threads = context.block.threads();
+  const Size tile{threads * vector_bytes - 2 * margin_for(job.radius), band_rows};
+  const Grid grid = starting_early(shaped(tile_grid(context.image, context.block, tile)));
+  context.launch("cut at mean", whole ? cut_at_mean<true> : cut_at_mean<false>,
+                 moving(with_shared(grid, sizeof(u32) * words_per_thread * threads), 2), job,
+                 bands);
+}
+
+}  // namespace kernelscope::detail::threshold

@@ -1,0 +1,58 @@
+// The adaptive threshold of `tuned`, whose cost hardly grows with the window.
+#pragma once
+
+#include "gpu/runtime/vectors.cuh"
+#include "gpu/threshold/job.hpp"
+
+namespace kernelscope::detail::threshold {
+
+constexpr int max_warps = 8;
+
+// The sums down 16 columns, two to a word. A window's are at most 255 x 255, so whatever carries
+// between the halves on the way to it is taken back again.
+struct alignas(vector_bytes) Columns {
+  static constexpr int words = vector_bytes / 2;
+
+  __device__ static Columns of(const Vector& row) {
+    Columns columns;
+    for (int i = 0; i < words; ++i) {
+      columns.pairs[i] = __byte_perm(row.words[i / 2], 0, i % 2 == 0 ? 0x4140 : 0x4342);
+    }
+    return columns;
+  }
+
+  __device__ void add(const Columns& added, const Columns& dropped = {}) {
+    for (int i = 0; i < words; ++i) pairs[i] += added.pairs[i] - dropped.pairs[i];
+  }
+
+  u32 pairs[words];
+};
+
+// Column sums of bands of rows, from which a tall window starts in a few loads. Band 0 begins at
+// the top of the first row's window. Each entry also holds the bands before it in its group.
+struct BandSums {
+  static constexpr int band_rows = 8;
+  static constexpr int group_bands = 8;
+
+  explicit BandSums(Arena& arena)
+      : across(divide_up(arena.image.width, vector_bytes)),
+        sums(arena.take<Columns>(std::size_t{1} * across * bands_for(arena.image, max_radius))) {}
+
+  // In whole groups.
+  static int bands_for(Size image, int radius) {
+    const int bands = divide_up(image.height, band_rows) + (2 * radius + 1) / band_rows;
+    return divide_up(bands, group_bands) * group_bands;
+  }
+
+  [[nodiscard]] __device__ Columns& at(int x, int band) const {
+    return sums[std::size_t{1} * band * across + x / vector_bytes];
+  }
+
+  int across;
+  Columns* sums;
+};
+
+// The stages "sum bands", for a tall window, and "cut at mean".
+void cut_at_means(const Job& job, const BandSums& bands, const Context& context);
+
+}  // namespace kernelscope::detail::threshold
