@@ -91,6 +91,7 @@ void name_place(std::string_view name, ImVec2 min, ImVec2 max) {
 
 void name_last_item(std::string_view name) {
   name_place(name, ImGui::GetItemRectMin(), ImGui::GetItemRectMax());
+  if (transcript() != nullptr && ImGui::IsItemFocused()) transcript()->focused = name;
 }
 
 std::string time_text(double microseconds) {

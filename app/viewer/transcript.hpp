@@ -17,6 +17,7 @@ struct Transcript {
   std::map<std::string, Place, std::less<>> controls;
   std::vector<std::string> texts;
   std::vector<std::string> clipped;  // texts that were cut short, and panels that had to scroll
+  std::string focused;               // the control that the keys go to
 };
 
 }  // namespace kernelscope::viewer

@@ -2,7 +2,8 @@
 //
 // It takes in the element's rows from the middle outwards, and widens what it has as they get
 // narrower, as `tuned` does. Widening doubles its reach at each step, so a square's whole width
-// costs four or five. The rows still cost one step each, so it is slowest on the largest discs.
+// costs four or five, and four rows of a square's output share all but three of their input's. A
+// disc's rows cost one step each, so it is slowest on the largest discs.
 #include "gpu/morph/job.hpp"
 #include "gpu/runtime/cpu_bands.hpp"
 
@@ -15,50 +16,108 @@ struct Scratch {
   explicit Scratch(Arena& arena) : between(arena), rows(arena) {}
 
   Between between;
-  BandRows<u8, 2> rows;
+  BandRows<u8, 3> rows;
 };
 
-// Afterwards each of `row`'s pixels is the extreme of those within `reach` of it before.
+// One thread's work on a pass.
 template <class Extreme>
-void widen(u8*& row, u8*& spare, int width, int reach, Extreme extreme) {
-  std::fill_n(row - reach, reach, row[0]);
-  std::fill_n(row + width, reach, row[width - 1]);
-  for (int done = 0; done < reach;) {
-    const int step = std::min(2 * done + 1, reach - done);
-    done += step;
-    vector_for(done - reach, width + reach - done, [=, from = row, to = spare](int x) {
-      to[x] = extreme(extreme(from[x - step], from[x]), from[x + step]);
-    });
-    std::swap(row, spare);
-  }
-}
+class BandPass {
+ public:
+  BandPass(const Pass& pass, const Scratch& scratch, Band band, Extreme extreme)
+      : pass_(pass),
+        band_(band),
+        extreme_(extreme),
+        width_(pass.from.width),
+        row_(scratch.rows(band, 0)),
+        spare_(scratch.rows(band, 1)),
+        common_(scratch.rows(band, 2)) {}
 
-template <class Extreme>
-void run_band(const Pass& pass, const Scratch& scratch, Band band, Extreme extreme) {
-  const int width = pass.from.width;
-  const Element& element = pass.element;
-  u8* row = scratch.rows(band, 0);
-  u8* spare = scratch.rows(band, 1);
-  for (int y = band.top; y < band.bottom; ++y) {
-    std::copy_n(pass.from.row(y), width, row);
-    for (int dy = 1; dy <= element.radius; ++dy) {
-      widen(row, spare, width, element.reach[dy - 1] - element.reach[dy], extreme);
-      const u8* above = pass.from.row(repeat(y - dy, pass.from.height));
-      const u8* below = pass.from.row(repeat(y + dy, pass.from.height));
-      vector_for(0, width, [=](int x) { row[x] = extreme(extreme(above[x], row[x]), below[x]); });
+  void run() {
+    const Element& element = pass_.element;
+    const int radius = element.radius;
+    const bool shares_rows = radius > 1 && element.reach[radius] == radius;
+    for (int y = band_.top; y < band_.bottom; ++y) {
+      shares_rows ? take_square(y) : take_rows(y);
+      widen(element.reach[radius], pass_.to.row(y));
     }
-    widen(row, spare, width, element.reach[element.radius], extreme);
-    std::copy_n(row, width, pass.to.row(y));
   }
-}
+
+ private:
+  [[nodiscard]] const u8* input(int y) const {
+    return pass_.from.row(repeat(y, pass_.from.height));
+  }
+
+  void combine(const u8* a, const u8* b, const u8* c, u8* to, int begin, int end) const {
+    vector_for(begin, end,
+               [=, extreme = extreme_](int x) { to[x] = extreme(extreme(a[x], b[x]), c[x]); });
+  }
+
+  void take_rows(int y) {
+    const Element& element = pass_.element;
+    const u8* so_far = input(y);
+    for (int dy = std::min(1, element.radius); dy <= element.radius; ++dy) {
+      if (const int narrower = element.radius > 0 ? element.reach[dy - 1] - element.reach[dy] : 0;
+          narrower > 0) {
+        if (so_far != row_) std::copy_n(so_far, width_, row_);
+        widen(narrower, nullptr);
+        so_far = row_;
+      }
+      combine(input(y - dy), so_far, input(y + dy), row_, 0, width_);
+      so_far = row_;
+    }
+  }
+
+  // As in tuned.cu.
+  void take_square(int y) {
+    constexpr int own_rows = 3;
+    const int radius = pass_.element.radius;
+    const int place = (y - band_.top) % (own_rows + 1);
+    const u8* so_far = input(y + radius);
+    for (int top = own_rows - radius, bottom = radius - 1; place == 0 && top <= bottom;
+         ++top, --bottom) {
+      combine(input(y + top), so_far, input(y + bottom), common_, 0, width_);
+      so_far = common_;
+    }
+    const auto own = [&](int i) {
+      return input(place + i < own_rows ? y - radius + i : y + radius - (own_rows - 1 - i));
+    };
+    vector_for(
+        0, width_,
+        [a = own(0), b = own(1), c = own(2), common = common_, to = row_, extreme = extreme_](
+            int x) { to[x] = extreme(extreme(a[x], b[x]), extreme(c[x], common[x])); });
+  }
+
+  // Makes each of the row's pixels the extreme of those within `reach` of it, in `output` if there
+  // is one.
+  void widen(int reach, u8* output) {
+    if (reach == 0 && output != nullptr) std::copy_n(row_, width_, output);
+    std::fill_n(row_ - reach, reach, row_[0]);
+    std::fill_n(row_ + width_, reach, row_[width_ - 1]);
+    for (int done = 0; done < reach;) {
+      const int step = std::min(2 * done + 1, reach - done);
+      done += step;
+      combine(row_ - step, row_, row_ + step, done == reach && output != nullptr ? output : spare_,
+              done - reach, width_ + reach - done);
+      std::swap(row_, spare_);
+    }
+  }
+
+  const Pass& pass_;
+  Band band_;
+  Extreme extreme_;
+  int width_;
+  u8* row_;
+  u8* spare_;
+  u8* common_;
+};
 
 void run(const Job& job, const Context& context) {
   const auto scratch = context.scratch<Scratch>();
   job.each_pass(scratch.between, [&](const Pass& pass) {
     in_bands(context.image, [&](Band band, auto /*simd*/) {
       if (pass.dilates)
-        return run_band(pass, scratch, band, [](u8 a, u8 b) { return a > b ? a : b; });
-      run_band(pass, scratch, band, [](u8 a, u8 b) { return a < b ? a : b; });
+        return BandPass(pass, scratch, band, [](u8 a, u8 b) { return a > b ? a : b; }).run();
+      BandPass(pass, scratch, band, [](u8 a, u8 b) { return a < b ? a : b; }).run();
     });
   });
 }

@@ -51,19 +51,6 @@ struct Extremes {
     }
   }
 
-  // Two steps of one at once: neighbouring pixels share four of their five.
-  template <bool dilates>
-  __device__ void widen_twice() {
-    const Extremes old = *this;
-#pragma unroll
-    for (int i = 0; i < words; ++i) {
-      const u32 three = extreme<dilates>(old.from<-1>(i), old.even[i], old.odd[i]);
-      const u32 fourth = old.from<2>(i);
-      even[i] = extreme<dilates>(old.from<-2>(i), three, fourth);
-      odd[i] = extreme<dilates>(three, fourth, old.from<3>(i));
-    }
-  }
-
   [[nodiscard]] __device__ uint4 pixels() const {
     constexpr u32 high_bytes_in_turn = 0x7351;
     Vector row;

@@ -2,7 +2,7 @@
 //
 // any element    takes steps that grow with the radius, not with the area.
 // large squares  share most of their rows between neighbouring outputs, and widen by tripling.
-// small squares  open or close in one launch, with the image between in registers.
+// square of 3    opens or closes in one launch, with the image between in registers.
 //
 // Any other opening or closing is two launches, with the whole image through memory between. A
 // large disc is slowest, as no two of its rows share any work.
@@ -13,13 +13,8 @@
 namespace kernelscope::detail::morph {
 namespace {
 
-constexpr int max_small_radius = 2;
-constexpr int rows_that_share = 4;
-
-// A taller strip spends less on its halo, but a block's rows must fit 48 KB of shared memory.
-int rows_per_warp(const Context& context, int halo) {
-  return halo > max_small_radius && context.block.height <= 4 ? 8 : 4;
-}
+constexpr int least_large_radius = 3;
+constexpr int rows_per_warp = 4;
 
 // A thread takes in the element's rows from the middle outwards. Whenever the next is narrower, it
 // first widens what it has by the difference, so every row ends up widened by its own reach:
@@ -29,9 +24,9 @@ int rows_per_warp(const Context& context, int halo) {
 //     # # # # #
 template <bool dilates>
 __global__ void __launch_bounds__(threads_in(max_strip_warps))
-    any_element(const __grid_constant__ Pass pass, int rows) {
+    any_element(const __grid_constant__ Pass pass) {
   const Element& element = pass.element;
-  const Strip strip = stage_strip<repeat>(pass.from, rows, element.radius);
+  const Strip strip = stage_strip<repeat>(pass.from, rows_per_warp, element.radius);
   strip.write<1>(pass.to, [&](int row) {
     Extremes so_far = strip.row(row);
     int reach = element.radius;
@@ -60,7 +55,7 @@ __device__ void widen_by(Extremes& row, int reach) {
   if (take(1)) row.widen<dilates, 1>();
 }
 
-// Four outputs, one below the other, have all but three rows each in common. At size 7:
+// A warp's four outputs, one below the other, have all but three rows each in common. At size 7:
 //
 //   input row   -3 -2 -1  0  1  2  3  4  5  6
 //   output 0     #  #  #  =  =  =  =
@@ -68,22 +63,19 @@ __device__ void widen_by(Extremes& row, int reach) {
 //   output 3              =  =  =  =  #  #  #
 template <bool dilates>
 __global__ void __launch_bounds__(threads_in(max_strip_warps))
-    large_square(const __grid_constant__ Pass pass, int rows) {
-  constexpr int own_rows = rows_that_share - 1;
+    large_square(const __grid_constant__ Pass pass) {
+  constexpr int own_rows = rows_per_warp - 1;
   const int radius = pass.element.radius;
-  const Strip strip = stage_strip<repeat>(pass.from, rows, radius);
-  Extremes common{};
-  strip.write<1>(pass.to, [&](int row) {
-    const int place = row % rows_that_share;
-    if (place == 0) {
-      common = strip.row(row + radius);
+  const Strip strip = stage_strip<repeat>(pass.from, rows_per_warp, radius);
+  if (strip.rows <= 0) return;
+  Extremes common = strip.row(radius);
 #pragma unroll 2
-      for (int top = own_rows - radius, bottom = radius - 1; top <= bottom; ++top, --bottom) {
-        common.take_in<dilates>(strip.row(row + top), strip.row(row + bottom));
-      }
-    }
+  for (int top = own_rows - radius, bottom = radius - 1; top <= bottom; ++top, --bottom) {
+    common.take_in<dilates>(strip.row(top), strip.row(bottom));
+  }
+  strip.write<1>(pass.to, [&](int row) {
     const auto own = [&](int i) {
-      return strip.row(place + i < own_rows ? row - radius + i : row + radius - (own_rows - 1 - i));
+      return strip.row(row + i < own_rows ? row - radius + i : row + radius - (own_rows - 1 - i));
     };
     Extremes so_far = own(0);
     so_far.take_in<dilates>(own(1), own(2));
@@ -93,46 +85,37 @@ __global__ void __launch_bounds__(threads_in(max_strip_warps))
   });
 }
 
-// A square that slides down the rows that it is given, as `radius` windows of three in a chain.
-template <bool dilates, int radius>
-class SlidingSquare {
- public:
-  // Returns the extremes down the columns, around the row that is `radius` before this one.
-  __device__ Extremes add(Extremes row) {
-    for (auto& [older, newer] : windows_) {
-      const Extremes given = row;
-      row.take_in<dilates>(older, newer);
-      older = newer;
-      newer = given;
-    }
-    return row;
-  }
-
+// A square of 3 that slides down the rows that it is given.
+template <bool dilates>
+struct SlidingSquare {
+  // Around the row before this one.
   __device__ Extremes slide(const Extremes& row) {
-    Extremes columns = add(row);
-    radius == 1 ? columns.widen<dilates, 1>() : columns.widen_twice<dilates>();
-    return columns;
+    Extremes square = row;
+    square.take_in<dilates>(older, newer);
+    square.widen<dilates, 1>();
+    older = newer;
+    newer = row;
+    return square;
   }
 
- private:
-  Extremes windows_[radius][2] = {};
+  Extremes older;
+  Extremes newer;
 };
 
-template <bool closes, int radius>
+// At size 5 this would hold so many rows in registers that few warps fit.
+template <bool closes>
 __global__ void __launch_bounds__(threads_in(max_strip_warps))
-    small_square_twice(Plane<const u8> from, Plane<u8> to, int rows) {
-  const Strip strip = stage_strip<repeat>(from, rows, 2 * radius);
-  const auto halves_inside = [&](int x) {
-    return (from.contains(x, 0) ? 0xffffU : 0) | (from.contains(x + 2, 0) ? 0xffff0000U : 0);
-  };
-  SlidingSquare<closes, radius> first;
-  SlidingSquare<!closes, radius> second;
+    square_of_3_twice(Plane<const u8> from, Plane<u8> to) {
+  const Strip strip = stage_strip<repeat>(from, rows_per_warp, 2);
+  if (strip.rows <= 0) return;
+  SlidingSquare<closes> first{strip.row(-2), strip.row(-1)};
   // Outside the image, the first result must take no part in the second.
   const auto between = [&](int row) {
-    Extremes pixels = first.slide(strip.row(row + radius));
+    Extremes pixels = first.slide(strip.row(row + 1));
     const u32 row_inside = from.contains(0, strip.y + row) ? ~0U : 0;
     const auto keep = [&](u32& pair, int x) {
-      const u32 inside = halves_inside(x) & row_inside;
+      const u32 inside = row_inside & ((from.contains(x, 0) ? 0xffffU : 0) |
+                                       (from.contains(x + 2, 0) ? 0xffff0000U : 0));
       pair = closes ? pair | ~inside : pair & inside;
     };
     for (int i = 0; i < Extremes::words; ++i) {
@@ -141,34 +124,26 @@ __global__ void __launch_bounds__(threads_in(max_strip_warps))
     }
     return pixels;
   };
-
-#pragma unroll
-  for (int row = -2 * radius; row < 0; ++row) first.add(strip.row(row));
-#pragma unroll
-  for (int row = -radius; row < radius; ++row) second.add(between(row));
-  strip.write<2>(to, [&](int row) { return second.slide(between(row + radius)).pixels(); });
+  const Extremes above = between(-1);
+  SlidingSquare<!closes> second{above, between(0)};
+  strip.write<2>(to, [&](int row) { return second.slide(between(row + 1)).pixels(); });
 }
 
 void run(const Job& job, const Context& context) {
   const int radius = job.element.radius;
   const bool is_square = job.element.reach[radius] == radius;
   const bool closes = job.action == MorphAction::close;
-  if ((closes || job.action == MorphAction::open) && is_square && radius >= 1 &&
-      radius <= max_small_radius) {
-    constexpr std::array kernels{small_square_twice<false, 1>, small_square_twice<true, 1>,
-                                 small_square_twice<false, 2>, small_square_twice<true, 2>};
-    const int rows = rows_per_warp(context, 2 * radius);
-    return context.launch(
-        closes ? "close" : "open", kernels.at(2 * (radius - 1) + (closes ? 1 : 0)),
-        moving(strip_grid(context, rows, 2 * radius), 2), job.gray, job.morphed, rows);
+  if ((closes || job.action == MorphAction::open) && is_square && radius == 1) {
+    return context.launch(closes ? "close" : "open",
+                          closes ? square_of_3_twice<true> : square_of_3_twice<false>,
+                          moving(strip_grid(context, rows_per_warp, 2), 2), job.gray, job.morphed);
   }
   job.each_pass(context.scratch<Between>(), [&](const Pass& pass) {
-    const bool is_large_square = is_square && radius > max_small_radius;
+    const bool is_large_square = is_square && radius >= least_large_radius;
     const auto erode = is_large_square ? large_square<false> : any_element<false>;
     const auto dilate = is_large_square ? large_square<true> : any_element<true>;
-    const int rows = rows_per_warp(context, is_large_square ? radius : 0);
     context.launch(pass.stage(), pass.dilates ? dilate : erode,
-                   moving(strip_grid(context, rows, radius), 2), pass, rows);
+                   moving(strip_grid(context, rows_per_warp, radius), 2), pass);
   });
 }
 

@@ -14,8 +14,9 @@ constexpr int band_rows = BandSums::band_rows;
 constexpr int group_bands = BandSums::group_bands;
 constexpr int warp_pixels = warp_size * vector_bytes;
 
-// One spare word in every 16 keeps lanes that are 16 columns apart in different banks.
-constexpr int words_per_thread = vector_bytes + 1;
+// Running sums lie in shared memory, four to a vector. A spare vector after each thread's four
+// keeps neighbouring threads in different banks.
+constexpr int vectors_per_thread = 5;
 
 // The columns that a block sums on each side of those that it writes.
 __host__ __device__ int margin_for(int radius) {
@@ -77,23 +78,25 @@ __device__ Columns first_window(const Job& job, const BandSums& bands, int x, in
 }
 
 // Past the image's sides, the edge column again. `sums` are those of the nearest vector inside.
+template <bool whole>
 __device__ Columns with_border(Columns sums, int x, int width) {
   if (x >= 0 && x + vector_bytes <= width) return sums;
-  const int edge = x < 0 ? 0 : (width - 1) % vector_bytes;
-  const int inside = x < 0 ? 0 : width - x;
+  const int edge = x < 0 ? 0 : whole ? vector_bytes - 1 : (width - 1) % vector_bytes;
+  const int inside = x < 0 || whole ? 0 : width - x;
   u32 pair = 0;
 #pragma unroll
-  for (int i = 0; i < Columns::words; ++i) pair = i == edge / 2 ? sums.pairs[i] : pair;
+  for (int i = 0; i < Columns::words; ++i) pair |= sums.pairs[i] & (i == edge / 2 ? ~0U : 0);
   const u32 repeated = __byte_perm(pair, 0, edge % 2 == 0 ? 0x1010 : 0x3232);
 #pragma unroll
   for (int i = 0; i < Columns::words; ++i) {
-    sums.pairs[i] = select_bits(low_bits(16 * (inside - 2 * i)), sums.pairs[i], repeated);
+    sums.pairs[i] =
+        whole ? repeated : select_bits(low_bits(16 * (inside - 2 * i)), sums.pairs[i], repeated);
   }
   return sums;
 }
 
 // Leaves in `before` the sum of all the block's columns before each of this thread's.
-__device__ void run_along(const Columns& row, u32* before) {
+__device__ void run_along(const Columns& row, uint4* before) {
   constexpr u32 first = 0x0001;
   constexpr u32 both = 0x0101;
   __shared__ u32 warp_totals[max_warps];
@@ -104,52 +107,82 @@ __device__ void run_along(const Columns& row, u32* before) {
   __syncthreads();
   u32 sum = through - own + lanes_sum(all_lanes, lane() < thread_row() ? warp_totals[lane()] : 0);
 #pragma unroll
-  for (int i = 0; i < Columns::words; ++i) {
-    before[2 * i] = sum;
-    before[2 * i + 1] = __dp2a_lo(row.pairs[i], first, sum);
-    sum = __dp2a_lo(row.pairs[i], both, sum);
+  for (int i = 0; i < Columns::words; i += 2) {
+    const u32 half_way = __dp2a_lo(row.pairs[i], both, sum);
+    before[i / 2] = {sum, __dp2a_lo(row.pairs[i], first, sum), half_way,
+                     __dp2a_lo(row.pairs[i + 1], first, half_way)};
+    sum = __dp2a_lo(row.pairs[i + 1], both, half_way);
   }
   __syncthreads();
 }
 
+// The running sums before 16 columns, from one that is `skip` past a multiple of four.
+template <int skip>
+class SumsBefore {
+ public:
+  __device__ SumsBefore(const uint4* own, int column) {
+#pragma unroll
+    for (int i = 0; i < vectors; ++i) {
+      const int vector = (column >> 2) + i;
+      sums_.set(i, own[vector + (vector >> 2)]);
+    }
+  }
+
+  __device__ u32 operator[](int i) const { return sums_.words[skip + i]; }
+
+ private:
+  static constexpr int vectors = skip == 0 ? 4 : 5;
+
+  Vectors<vectors> sums_;
+};
+
 // Job::is_above_mean() is whether area x (value + offset) - sum - (area + 1) / 2 is not negative.
-__device__ uint4 cut(const Job& job, const Vector& pixels, const u32* before) {
+// Registers cannot be indexed, so the radius's remainder by four is known when compiling.
+template <int remainder>
+__device__ uint4 cut(const Job& job, const Vector& pixels, const uint4* before) {
   const u32 area = (2 * job.radius + 1) * (2 * job.radius + 1);
   const u32 bias = area * job.offset - (area + 1) / 2;
-  const auto sum_before = [&](int column) { return before[column + (column >> 4)]; };
+  const SumsBefore<(4 - remainder) % 4> window(before, -job.radius);
+  const SumsBefore<(remainder + 1) % 4> past_window(before, job.radius + 1);
   const u32 flip = job.invert ? 0 : ~0U;
   Vector mask;
 #pragma unroll
   for (int word = 0; word < 4; ++word) {
-    u32 margins[4];
+    u32 leads[4];
 #pragma unroll
     for (int byte = 0; byte < 4; ++byte) {
-      const int i = 4 * word + byte;
-      const u32 rest = bias + sum_before(i - job.radius) - sum_before(i + job.radius + 1);
+      const u32 rest = bias + window[4 * word + byte] - past_window[4 * word + byte];
       const u32 weights = area << (16 * (byte % 2));
-      margins[byte] = byte < 2 ? __dp2a_lo(weights, pixels.words[word], rest)
-                               : __dp2a_hi(weights, pixels.words[word], rest);
+      leads[byte] = byte < 2 ? __dp2a_lo(weights, pixels.words[word], rest)
+                             : __dp2a_hi(weights, pixels.words[word], rest);
     }
-    const u32 signs = gather_bytes<3>(margins[0], margins[1], margins[2], margins[3]);
+    const u32 signs = gather_bytes<3>(leads[0], leads[1], leads[2], leads[3]);
     mask.words[word] = ((signs >> 7 & 0x01010101) * 255) ^ flip;
   }
   return mask.get();
 }
 
-// A block's warps lie side by side.
+__device__ uint4 cut(const Job& job, const Vector& pixels, const uint4* before) {
+  if ((job.radius & 2) == 0) {
+    return (job.radius & 1) == 0 ? cut<0>(job, pixels, before) : cut<1>(job, pixels, before);
+  }
+  return (job.radius & 1) == 0 ? cut<2>(job, pixels, before) : cut<3>(job, pixels, before);
+}
+
+// A block's warps lie side by side, and it writes `written` columns.
 template <bool whole>
-__global__ void __launch_bounds__(threads_in(max_warps)) cut_at_mean(Job job, BandSums bands) {
+__global__ void __launch_bounds__(threads_in(max_warps), whole ? 4 : 3)
+    cut_at_mean(Job job, BandSums bands, int written) {
   __shared__ RaggedRow ragged[max_warps];
-  u32* const before = dynamic_shared<u32>() + words_per_thread * thread_rank();
+  uint4* const before = dynamic_shared<uint4>() + vectors_per_thread * thread_rank();
   const int width = job.gray.width;
   const int margin = margin_for(job.radius);
-  const int written = block_threads() * vector_bytes - 2 * margin;
   const int block_left = block_column() * written;
   const int warp_left = block_left - margin + thread_row() * warp_pixels;
   const int x = warp_left + lane() * vector_bytes;
   const int top = block_row() * band_rows;
   wait_for_previous_kernel();
-  if (top >= job.gray.height || warp_left >= width + margin) return;
+  if (top >= job.gray.height || warp_left >= min(block_left + written, width) + margin) return;
   if (x == 0 && top == 0 && block_left == 0) *job.used_level = job.level;
 
   const int left = max(warp_left, block_left);
@@ -164,7 +197,7 @@ __global__ void __launch_bounds__(threads_in(max_warps)) cut_at_mean(Job job, Ba
     const Vector pixels = load_row<whole>(job.gray, source, y);
     const Vector added = load_row<whole>(job.gray, source, y + job.radius + 1);
     const Vector dropped = load_row<whole>(job.gray, source, y - job.radius);
-    run_along(with_border(sums, x, width), before);
+    run_along(with_border<whole>(sums, x, width), before);
     const uint4 mask = writes ? cut(job, pixels, before) : uint4{};
     if (writes_vectors) {
       if (writes) reinterpret_cast<uint4&>(job.mask(x, y)) = mask;
@@ -187,11 +220,14 @@ void cut_at_means(const Job& job, const BandSums& bands, const Context& context)
                    moving(starting_early(groups), 1), job.gray, bands, job.radius, count);
   }
   const int threads = context.block.threads();
-  const Size tile{threads * vector_bytes - 2 * margin_for(job.radius), band_rows};
+  // The blocks of a band share its width evenly.
+  const int blocks =
+      divide_up(context.image.width, threads * vector_bytes - 2 * margin_for(job.radius));
+  const Size tile{divide_up(context.image.width, blocks * vector_bytes) * vector_bytes, band_rows};
   const Grid grid = starting_early(shaped(tile_grid(context.image, context.block, tile)));
   context.launch("cut at mean", whole ? cut_at_mean<true> : cut_at_mean<false>,
-                 moving(with_shared(grid, sizeof(u32) * words_per_thread * threads), 2), job,
-                 bands);
+                 moving(with_shared(grid, sizeof(uint4) * vectors_per_thread * threads), 2), job,
+                 bands, tile.width);
 }
 
 }  // namespace kernelscope::detail::threshold

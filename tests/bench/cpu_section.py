@@ -14,12 +14,12 @@ from scipy import ndimage
 from section import Section
 
 
-def measure(work: Callable[[], object]) -> tuple[float, float]:
+def measure(work: Callable[[], object], least_samples: int = 5) -> tuple[float, float]:
     """The median and the interquartile range, in microseconds."""
     time.sleep(0.02)  # the last library's threads spin for a while before they sleep
     work()
     samples: list[float] = []
-    while len(samples) < 5 or (len(samples) < 41 and sum(samples) < 150_000):
+    while len(samples) < least_samples or (len(samples) < 41 and sum(samples) < 150_000):
         start = time.perf_counter()
         work()
         samples.append(1e6 * (time.perf_counter() - start))

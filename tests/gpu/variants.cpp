@@ -186,7 +186,7 @@ std::vector<Variant> main_variants(Operation operation) {
               {{{"threshold", no_number}, {"invert", 1}}}};
     case Operation::morph:
       return {{{{"action", 2}, {"size", 3}}},
-              {{{"action", 3}, {"size", 5}}},
+              {{{"action", 3}, {"size", 3}}},
               {{{"action", 0}, {"size", 5}, {"shape", 1}}},
               {{{"action", 3}, {"size", 9}}},
               {{{"action", 1}, {"size", 31}}}};

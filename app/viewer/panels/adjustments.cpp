@@ -13,7 +13,7 @@ namespace {
 
 using Type = Parameter::Type;
 
-// One control. Toggles that follow each other share a line.
+// One control. Short toggles that follow each other share a line.
 struct Control {
   Operation step;
   const Parameter* parameter;
@@ -21,6 +21,9 @@ struct Control {
 
   [[nodiscard]] bool is_toggle() const {
     return word != nullptr || (parameter->type == Type::flag && parameter->words.empty());
+  }
+  [[nodiscard]] std::string_view label() const {
+    return word != nullptr ? word->label : parameter->label;
   }
 };
 
@@ -39,7 +42,9 @@ std::vector<Control> controls_of(const Settings& settings) {
 }
 
 bool shares_line(const std::vector<Control>& controls, std::size_t index) {
-  return index > 0 && controls[index].is_toggle() && controls[index - 1].is_toggle();
+  if (index == 0 || !controls[index].is_toggle() || !controls[index - 1].is_toggle()) return false;
+  // Two fit the narrowest column if both are short.
+  return width_of(controls[index].label()) + width_of(controls[index - 1].label()) < px(110);
 }
 
 std::optional<Operation> plotted_step(const std::vector<Control>& controls) {
@@ -127,7 +132,7 @@ void draw_control(const Ui& ui, const Control& control, bool on_same_line) {
   if (control.is_toggle()) {
     on_same_line ? ImGui::SameLine(0, px(14)) : field_label("");
     bool on = value == (control.word != nullptr ? no_number : 1);
-    if (toggle(control.word != nullptr ? control.word->label : parameter.label, on)) {
+    if (toggle(control.label(), on)) {
       value = control.word == nullptr ? on : on ? no_number : shown;
     }
   } else if (parameter.type == Type::flag || parameter.type == Type::choice) {

@@ -40,7 +40,9 @@ std::vector<Column> columns_for(const live::Snapshot& snapshot) {
   for (Column& column : columns) {
     const auto scaled = std::ranges::find(measured.scaled, column.name + "_scaled", &Column::name);
     if (scaled != measured.scaled.end()) column.value = scaled->value;
-    std::ranges::replace(column.name, '_', ' ');
+    // The full names do not fit a small window.
+    if (column.name.starts_with("centroid_")) column.name = column.name.back();
+    if (column.name.ends_with("_axis")) column.name.resize(column.name.find('_'));
   }
   return columns;
 }
@@ -155,10 +157,8 @@ void BoxTable::sort(const pipeline::Objects& objects) {
 void BoxTable::draw_head() const {
   ImGui::TableSetupScrollFreeze(0, summaries_.empty() ? 1 : 1 + summary_names.size());
   for (const Column& column : columns_) {
-    const float weight = column.name == "id"       ? 1.9F
-                         : column.name.size() == 1 ? 1
-                         : column.name.size() > 7  ? 2.3F
-                                                   : 1.6F;
+    float weight = column.name == "id" || column.name.size() > 7 ? 2 : 1.6F;
+    if (summaries_.empty() && column.name.size() == 1) weight = 1;
     ImGui::TableSetupColumn(column.name.c_str(), ImGuiTableColumnFlags_WidthStretch, weight);
   }
   ImGui::TableNextRow(ImGuiTableRowFlags_Headers);

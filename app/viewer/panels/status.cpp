@@ -23,7 +23,8 @@ Readout describe_image(const Ui& ui) {
   if (image->is_tiled())
     facts.emplace_back("Tiled from", size_text(image->own_size.width, image->own_size.height));
   if (const auto& snapshot = ui.results.snapshot; snapshot && snapshot->kind() == Kind::table) {
-    facts.emplace_back("Boxes", count_text(std::ssize(snapshot->table.boxes)));
+    facts.emplace_back(describe(snapshot->request.chosen()).has_sums ? "Objects" : "Boxes",
+                       count_text(std::ssize(snapshot->table.boxes)));
   } else if (snapshot && snapshot->kind() == Kind::ids) {
     facts.emplace_back("Labels", count_text(snapshot->figures.at("count")));
   }

@@ -1,8 +1,8 @@
 // What the window copies, run: the command and the OpenCV script both give the chain's own pixels.
 #include <fmt/format.h>
 
-#include <cstdlib>
 #include <filesystem>
+#include <regex>
 
 #include "app/pipeline/live/loader.hpp"
 #include "app/pipeline/live/saving.hpp"
@@ -16,16 +16,7 @@ namespace {
 
 class Copied : public Shell {
  protected:
-  void SetUp() override {
-    if (shell(python() + " -c 'import cv2, PIL'").status != 0)
-      GTEST_SKIP() << python() << " lacks OpenCV or Pillow";
-  }
-
-  // A distribution's OpenCV belongs to the distribution's Python.
-  static std::string python() {
-    const char* named = std::getenv("KERNELSCOPE_PYTHON");
-    return named != nullptr ? named : "/usr/bin/python3";
-  }
+  void SetUp() override { SKIP_BECAUSE(missing_image_modules()); }
 
   void expect_output(const std::string& stem, const char* ids_extension,
                      const pipeline::Answer& expected) {
@@ -51,21 +42,26 @@ class Copied : public Shell {
       boxes_expected.push_back(fmt::format("{},{},{},{},{},{}", id, x0, y0, x1, y1, area));
     }
 
-    write("script.py", as_opencv_script(settings, live::script_input(*image, file)));
+    write("script.py", pipeline::as_opencv_script({settings}, live::script_input(*image, file)));
     SCOPED_TRACE(read("script.py"));
-    const Outcome ran = shell(fmt::format("rm -f {}.*; {} script.py", name, python()));
+    const Outcome ran = shell(fmt::format("rm -f {}.*; {} script.py", name, system_python()));
     ASSERT_EQ(ran.status, 0) << ran.err;
     const bool is_table = expected.pixels.view().empty();
     if (is_table) {
-      EXPECT_EQ(lines_of(read(name + ".csv")), boxes_expected);
+      Lines rows = lines_of(read(name + ".csv"));
+      // Other tests follow the measures.
+      for (std::string& row : rows)
+        row = std::regex_replace(row, std::regex("^((\\d+,){5}\\d+).*"), "$1");
+      EXPECT_EQ(rows, boxes_expected);
     } else {
       expect_output(name, ".npy", expected);
     }
     if (!and_command) return;
-    const std::string call = as_command_line(settings, file).substr(sizeof "kernelscope") + " -q";
+    const std::string call =
+        pipeline::as_command_line({settings}, file).substr(sizeof "kernelscope") + " -q";
     shell(fmt::format("rm -f {}.*", name));
     if (is_table) {
-      EXPECT_EQ(boxes(call.substr(name.size())), boxes_expected);
+      EXPECT_EQ(boxes(call.substr(name.size()), name), boxes_expected);
     } else {
       EXPECT_EQ(succeeds(call + " --kernel cpu").err, "");
       expect_output(name, ".tif", expected);
@@ -75,14 +71,22 @@ class Copied : public Shell {
 
 TEST_F(Copied, EveryOperationAfterEverySource) {
   succeeds("generate shapes --size 150x90 -o 'it'\\''s \"é\".png'");
+  succeeds("generate shapes --size 150x90 --mask -o mask.png");
   std::size_t turn = 0;
   for (const Operation operation : operations()) {
     for (const Variant& variant : main_variants(operation)) {
+      const char* source = ++turn % 2 == 0 ? "edges" : "threshold";
+      const bool from_ids =
+          operation == Operation::label && variant.input_kind(operation) == Kind::ids;
       pipeline::Settings settings = pipeline::command_settings(
-          operation, {++turn % 2 == 0 ? "edges" : "threshold", {{"--threshold", 120}}});
+          operation, {from_ids ? "ids" : source, {{"--threshold", 120}}});
       if (turn % 3 == 0) switch_on(settings, Operation::blur);
-      settings[operation].values = variant.values_for(operation);
-      expect_script(until(settings, operation), path("it's \"é\".png"), {}, 0, true);
+      settings[operation].values = Values(operation);
+      for (const auto& [name, value] : variant.values) {
+        set_value(settings, operation, describe(operation).parameter(name), value);
+      }
+      expect_script(until(settings, operation), path(from_ids ? "mask.png" : "it's \"é\".png"), {},
+                    0, true);
     }
   }
 }
@@ -109,7 +113,8 @@ TEST_F(Copied, ADeepPictureIsMappedAsItWasRead) {
 }
 
 TEST_F(Copied, StacksChannelsAndPalettesAreReadAsTheyWere) {
-  SKIP_BECAUSE(shell(python() + " -c 'import tifffile'").status == 0 ? "" : "tifffile is missing");
+  SKIP_BECAUSE(
+      shell(system_python() + " -c 'import tifffile'").status == 0 ? "" : "tifffile is missing");
   write("make.py", R"(import numpy as np, tifffile, PIL.Image
 planes = np.random.default_rng(1).integers(0, 9, (3, 20, 30), np.uint8)
 np.save("first.npy", planes)
@@ -117,7 +122,7 @@ np.save("last.npy", np.moveaxis(planes, 0, -1))
 tifffile.imwrite("planar.tif", planes, photometric="rgb", planarconfig="separate")
 PIL.Image.fromarray(np.dstack([*planes, planes[0] + planes[1]])).save("alpha.png")
 PIL.Image.fromarray(np.dstack(planes)).quantize(9).save("palette.png"))");
-  ASSERT_EQ(shell(python() + " make.py").status, 0);
+  ASSERT_EQ(shell(system_python() + " make.py").status, 0);
   const pipeline::Settings boxes = pipeline::command_settings(Operation::boxes);
   for (const pipeline::Settings& settings : {boxes, pipeline::command_settings(Operation::gray)}) {
     for (const char* name : {"first.npy", "last.npy", "planar.tif"}) {

@@ -71,9 +71,9 @@ Outcome Shell::ends_with(int status, const std::string& arguments) {
   return outcome;
 }
 
-Lines Shell::boxes(const std::string& arguments) {
+Lines Shell::boxes(const std::string& arguments, const std::string& command) {
   Lines rows;
-  for (Record& box : records_of(succeeds("boxes --format csv " + arguments).out)) {
+  for (Record& box : records_of(succeeds(command + " --format csv " + arguments).out)) {
     rows.push_back(fmt::format("{},{},{},{},{},{}", box["id"], box["x0"], box["y0"], box["x1"],
                                box["y1"], box["area"]));
   }
@@ -111,14 +111,25 @@ Lines Shell::files_in(const std::string& folder) {
       shell(fmt::format("find {} -type f -printf '%P\\n' | LC_ALL=C sort", folder)).out);
 }
 
-std::string Shell::run_python(const std::string& script) {
+std::string Shell::run_python(const std::string& script, const std::string& python) {
   write("../script.py", "import numpy as np\n" + script);
-  const Outcome outcome = shell(absolute_word(TEST_PYTHON) + " ../script.py");
+  const Outcome outcome =
+      shell((python.empty() ? absolute_word(TEST_PYTHON) : python) + " ../script.py");
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   return outcome.out;
 }
 
 std::string Shell::missing_python() { return missing_program(absolute_word(TEST_PYTHON)); }
+
+std::string Shell::system_python() {
+  const char* named = std::getenv("KERNELSCOPE_PYTHON");
+  return named != nullptr ? named : "/usr/bin/python3";
+}
+
+std::string Shell::missing_image_modules() {
+  const bool has_them = shell(system_python() + " -c 'import cv2, PIL, skimage'").status == 0;
+  return has_them ? "" : system_python() + " lacks OpenCV, Pillow or scikit-image";
+}
 
 std::string Shell::missing_program(const std::string& name) {
   return shell("command -v " + name).status == 0 ? "" : name + " is not installed";

@@ -44,7 +44,7 @@ class Shell : public testing::Test {
   Outcome is_refused(const std::string& arguments) { return ends_with(2, arguments); }
 
   // `boxes --format csv`, as rows of id,x0,y0,x1,y1,area.
-  Lines boxes(const std::string& arguments);
+  Lines boxes(const std::string& arguments, const std::string& command = "boxes");
 
   [[nodiscard]] std::string path(const std::string& name) const { return folder_ + "/" + name; }
   void write(const std::string& name, const std::string& bytes) const;
@@ -59,9 +59,14 @@ class Shell : public testing::Test {
 
   std::string missing_program(const std::string& name);
 
-  // Runs a script with NumPy as np, tifffile and pycocotools at hand, and expects it to succeed.
-  std::string run_python(const std::string& script);
+  // Runs a script with NumPy as np, and expects it to succeed. The usual Python has tifffile and
+  // pycocotools.
+  std::string run_python(const std::string& script, const std::string& python = "");
   std::string missing_python();
+
+  // A distribution's OpenCV, Pillow and scikit-image belong to the distribution's Python.
+  static std::string system_python();
+  std::string missing_image_modules();
 
  private:
   Outcome ends_with(int status, const std::string& arguments);

@@ -4,7 +4,6 @@
 
 #include "app/pipeline/batch/in_order.hpp"
 #include "app/pipeline/batch/names.hpp"
-#include "app/pipeline/batch/regions.hpp"
 #include "app/pipeline/step_options.hpp"
 #include "tests/support/content.hpp"
 #include "tests/support/environment.hpp"
@@ -26,7 +25,7 @@ struct Recorder : FrameSink {
 FrameResult frame_at(std::size_t order, std::size_t boxes = 0) {
   FrameResult result;
   result.frame.order = order;
-  result.boxes.resize(boxes);
+  result.objects.boxes.resize(boxes);
   return result;
 }
 
@@ -107,8 +106,14 @@ TEST(Regions, EqualLabellingEachIdAlone) {
       }
     }
     test::Pixels ids = test::paint(size, id_at, 2);
-    EXPECT_EQ(region_boxes(ids.view<std::int16_t>(), {.background = 1}, connectivity), expected)
-        << seed;
+    Chain chain;
+    chain.load(ids.view<std::int16_t>());
+    const StepOptions split{"ids", {{"--connectivity", connectivity}, {"--background", 1}}, true};
+    Objects regions(
+        compute_answer(chain, by_reference(command_settings(Operation::boxes, split))).findings,
+        false, {});
+    regions.name_regions(chain.output(Operation::label), chain.input(), {});
+    EXPECT_EQ(regions.boxes, expected) << seed;
   }
 }
 

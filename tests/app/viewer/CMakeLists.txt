@@ -5,7 +5,7 @@ target_compile_options(window_driver PRIVATE -O0)
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
 add_executable(window_tests ${tests} stacks.cpp ../../released/window_test.cpp)
 target_link_libraries(window_tests PRIVATE
-  window_driver kernelscope_user_kernel_test_main test_support GTest::gmock
+  window_driver kernelscope_user_kernel_test_main test_shell GTest::gmock
   released_files nlohmann_json::nlohmann_json)
 # Waiting for frames is all that these spend time on.
 target_compile_options(window_tests PRIVATE -O0)

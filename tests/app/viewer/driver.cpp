@@ -45,7 +45,8 @@ void Driver::until(const std::string& what, const std::function<bool()>& holds, 
 bool Driver::shown() {
   const auto& snapshot = results().snapshot;
   return snapshot && !state().loading && snapshot->request.image == state().image &&
-         snapshot->request.settings == state().settings();
+         snapshot->request.settings == state().settings() &&
+         (snapshot->kind() != Kind::table || snapshot->request.table == state().table);
 }
 
 void Driver::until_shown() {
@@ -84,6 +85,17 @@ void Driver::send(std::vector<std::string> words) {
 }
 
 void Driver::press(const std::string& keys) { send({"key", keys}); }
+
+void Driver::type(const std::string& text) { send({"type", "--delay", "1", "--", text}); }
+
+void Driver::type_into(const std::string& slider, const std::string& text) {
+  move(point_in(slider));
+  send({"keydown", "ctrl"});
+  send({"click", "1"});
+  send({"keyup", "ctrl"});
+  type(text);
+  press("Return");
+}
 
 void Driver::enter_path(const std::string& path) {
   glfwSetClipboardString(nullptr, std::filesystem::absolute(path).c_str());

@@ -40,6 +40,9 @@ class Driver {
   void send(std::vector<std::string> words);
   // `keys` is in xdotool's words, such as "ctrl+shift+s".
   void press(const std::string& keys);
+  void type(const std::string& text);
+  // By Ctrl+click, and then Enter.
+  void type_into(const std::string& slider, const std::string& text);
   // Into the file dialog.
   void enter_path(const std::string& path);
   void move(Point to);

@@ -65,6 +65,7 @@ viewer::State state_for(Operation operation, const char* source) {
   if (source == std::string_view("threshold")) {
     // The longest chain there is.
     for (const Operation step : pipeline::chain_order()) switch_on(state.chain, step);
+    if (describe(operation).output == Kind::table) switch_on(state.chain, operation);
   }
   state.image = live::Loader().load(
       {.origin = {.size = image_size},
@@ -114,6 +115,9 @@ TEST_F(Layout, NothingIsClippedAndTheImageHasMostOfTheSpace) {
                                             {Operation::canny, "edges"},
                                             {Operation::threshold, "threshold"},
                                             {Operation::boxes, "threshold"},
+                                            {Operation::clean, "threshold"},
+                                            {Operation::measure, "threshold"},
+                                            {Operation::measure, "ids"},
                                             {Operation::boxes, "ids"},
                                             {Operation::boxes, "edges"}}) {
       viewer::State state = state_for(operation, source);
@@ -126,8 +130,10 @@ TEST_F(Layout, NothingIsClippedAndTheImageHasMostOfTheSpace) {
         const viewer::Transcript& drawn = panels.draw(state, results);
         EXPECT_THAT(drawn.clipped, IsEmpty()) << name;
         const auto canvas = drawn.controls.at("Canvas panel");
-        EXPECT_GT((canvas.right - canvas.left) * (canvas.bottom - canvas.top), size.pixels() / 2)
-            << name;
+        const float bottom =
+            drawn.controls.at(operation == Operation::measure ? "Measures panel" : "Canvas panel")
+                .bottom;
+        EXPECT_GT((canvas.right - canvas.left) * (bottom - canvas.top), size.pixels() / 2) << name;
         panels.save(name);
       }
     }

@@ -32,14 +32,16 @@ TEST_F(Remembered, EveryValueOfEveryStepComesBack) {
     step.version = "reference";
     for (const Parameter& parameter : describe(step.operation()).parameters) {
       const bool is_flag = parameter.type == Parameter::Type::flag;
-      step.values.set(parameter.name, is_flag ? 1
-                                      : parameter.type == Parameter::Type::choice
-                                          ? parameter.words.back().value
-                                          : parameter.most);
+      set_value(state.chain, step.operation(), parameter,
+                is_flag                                     ? 1
+                : parameter.type == Parameter::Type::choice ? parameter.words.back().value
+                                                            : parameter.most);
     }
   }
   state.chosen = Operation::label;
   state.chain.input = Kind::ids;
+  switch_on(state.chain, Operation::label);
+  switch_on(state.chain, Operation::measure);
   save_preferences(file(), initial, state);
   EXPECT_EQ(stored().chain, state.chain);
   EXPECT_EQ(stored().chosen, Operation::label);

@@ -78,14 +78,18 @@ void show_chain(Driver& window, const std::string& folder, const std::string& da
   window.open(data + "/photos/coins.png");
   window.until_shown();
   window.click("Switch Canny");
-  for (const char* step : {"Step Threshold", "Step Morph", "Step Boxes"}) window.click(step);
+  window.click("Switch Blur");
+  for (const char* step : {"Step Threshold", "Step Morph", "Step Clean", "Step Measure"})
+    window.click(step);
   pipeline::Settings& chain = window.state().chain;
-  chain[Operation::threshold].values.set("adaptive", 101).set("offset", -20);
-  chain[Operation::morph].values.set("size", 7).set("shape", "disc");
+  chain[Operation::threshold].values.set("adaptive", 101).set("offset", -15);
+  chain[Operation::morph].values.set("action", "close").set("size", 5);
+  chain[Operation::clean].values.set("specks", 200);
+  window.press("d");
   window.until_shown();
-  window.click("Table");
   window.move({2, 2});
   take(window, folder + "/chain.png");
+  window.press("d");
   chain = before;
 }
 

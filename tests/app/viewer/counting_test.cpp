@@ -1,0 +1,288 @@
+// From a photo to a table in the window, and taking that table elsewhere.
+#include <GLFW/glfw3.h>
+#include <fmt/core.h>
+
+#include <filesystem>
+
+#include "app/io/write.hpp"
+#include "tests/app/cli/shell.hpp"
+#include "tests/app/viewer/fixture.hpp"
+
+namespace kernelscope::test {
+namespace {
+
+struct Terminal : Shell {
+  using Shell::missing_image_modules;
+  using Shell::read;
+  using Shell::run_python;
+  using Shell::shell;
+  using Shell::system_python;
+
+  void TestBody() override {}
+};
+
+class Count : public Window {
+ protected:
+  std::int64_t count() {
+    driver->until_shown();
+    return driver->results().snapshot->count().value_or(-1);
+  }
+
+  std::string copied(const std::string& keys) {
+    driver->press(keys);
+    return glfwGetClipboardString(nullptr);
+  }
+
+  std::string printed_by(const std::string& command) {
+    const Outcome outcome = Terminal().shell(command + " --format csv");
+    EXPECT_EQ(outcome.status, 0) << command << '\n' << outcome.err;
+    return outcome.out;
+  }
+
+  // The export, the copied command and the copied script give one table.
+  void expect_one_table(const std::string& exported) {
+    driver->until_shown();
+    driver->press("ctrl+e");
+    driver->until_rest();
+    const std::string table = text_of(scratch / exported);
+    EXPECT_EQ(printed_by(copied("ctrl+c")), table);
+    Terminal terminal;
+    SKIP_BECAUSE(terminal.missing_image_modules());
+    terminal.run_python(copied("ctrl+shift+c"), Terminal::system_python());
+    const Lines script = lines_of(terminal.read("measure.csv"));
+    const std::vector<Record> rows = records_of(table);
+    ASSERT_EQ(script.size(), rows.size());
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      std::istringstream cells(script[row]);
+      for (const char* name : {"id", "x0", "y0", "x1", "y1", "area", "centroid_x", "centroid_y",
+                               "diameter", "perimeter", "major_axis", "minor_axis", "angle", "min",
+                               "max", "mean", "area_scaled"}) {
+        std::string cell;
+        if (!rows[row].contains(name)) continue;
+        std::getline(cells, cell, ',');
+        ASSERT_NEAR(std::stod(cell), std::stod(rows[row].at(name)), 1e-6)
+            << name << " of row " << row;
+      }
+    }
+  }
+
+  // Squares of 1, 4, 9, 16 and 25 pixels, with ids 9, 9, 7, 7 and 5.
+  std::string write_squares(const std::string& name) {
+    Pixels ids = paint({100, 60}, [](int x, int y) {
+      const int side = x / 20 + 1;
+      return x % 20 >= 5 && x % 20 < 5 + side && y >= 20 && y < 20 + side ? 9 - x / 40 * 2 : 0;
+    });
+    return io::write_ids(scratch / name, ids.view());
+  }
+};
+
+TEST_F(Count, ReachesTheTwentyFourCoins) {
+  SKIP_WITHOUT_DATA();
+  Driver& window = start();
+  window.open(data_file("photos/coins.png"));
+  window.until_says("coins.png");
+  window.click("Switch Blur");
+  window.click("Step Threshold");
+  window.type_into("Adaptive", "101");
+  window.type_into("Offset", "-15");
+  window.click("Step Morph");
+  window.click("Close");
+  window.type_into("Size", "5");
+  window.click("Step Clean");
+  window.type_into("Specks", "200");
+  window.click("Step Measure");
+  EXPECT_EQ(count(), 24);
+  // The mean area, and its deviation.
+  for (const char* words : {"24 objects", "39,346 pixels in all", "1639", "535.6"})
+    window.until_says(words);
+  EXPECT_TRUE(
+      copied("ctrl+c").ends_with("coins.png --from threshold --adaptive 101 --offset -15 --morph "
+                                 "close --morph-size 5 --holes all --specks 200"));
+  expect_one_table("coins-measure.csv");
+
+  window.press("ctrl+p");
+  window.until_rest();
+  const std::string coins = std::filesystem::canonical(data_file("photos/coins.png"));
+  EXPECT_EQ(records_of(printed_by(fmt::format("kernelscope measure {} --preset {}", coins,
+                                              scratch / "coins-chain.json")))
+                .size(),
+            24U);
+  start().click("Step Sobel");
+  driver->open(scratch / "coins-chain.json");
+  EXPECT_EQ(driver->state().operation(), Operation::measure);
+  driver->click("Step Sobel");
+  driver->open(coins);
+  driver->until("the file's own settings",
+                [&] { return driver->says("coins.png") && count() == 24; });
+}
+
+TEST_F(Count, LabelFindsEveryNucleusOfAMaskAndMeasuresItsPhoto) {
+  SKIP_WITHOUT_DATA();
+  const std::string nuclei = std::filesystem::absolute(data_file("masks/stardist_nuclei_u16"));
+  Driver& window = start({.inputs = {nuclei + ".tif"}, .photo = nuclei + ".photo.tif"});
+  window.click("Step Label");
+  EXPECT_EQ(count(), 125);
+  window.click("Step Measure");
+  window.click("Pixel size");
+  window.type("0.65um");
+  window.press("Return");
+  window.type_into("Least area", "300");
+  window.press("k");
+  window.drag(window.point_of_pixel(40, 50), window.point_of_pixel(400, 300));
+  window.until("the crop", [&] { return window.state().image->wanted.crop.has_value(); });
+  window.until_rest();
+  const pipeline::Area crop = *window.state().wanted.crop;
+  EXPECT_NEAR(crop.x, 40, 3);
+  EXPECT_NEAR(crop.size.height, 250, 3);
+  EXPECT_EQ(window.state().image->size(), crop.size);
+  EXPECT_TRUE(window.results().snapshot->table.objects.has_intensity);
+  window.until_says("areas in um²");
+  expect_one_table("stardist_nuclei_u16-measure.csv");
+  window.press("shift+k");
+  window.until_says("512 × 512");
+}
+
+TEST_F(Count, AreasChooseTheObjectsAndTheRestCanShowDimmed) {
+  Driver& window = start_on(write_squares("squares.png"));
+  window.click("Switch Label");
+  EXPECT_EQ(count(), 5);
+  window.click("Adjust");
+  window.type_into("Most area", "16");
+  // The line's place is the area's logarithm, and the other line lies just above 16.
+  const Point least = window.point_in("Least area line");
+  window.drag(least,
+              {(least.x + window.point_in("Most area line").x) * 2 / 5 + least.x / 5, least.y});
+  EXPECT_EQ(count(), 3);
+  window.until_says("objects of 5");
+  EXPECT_EQ(window.results().snapshot->table.names, (std::vector<std::uint32_t>{9, 7, 7}));
+
+  const auto at_largest = [&] {
+    return color_at(window.viewer().screenshot(), window.point_of_pixel(87, 22));
+  };
+  window.move({2, 2});
+  EXPECT_EQ(at_largest(), io::Color{});
+  window.press("d");
+  EXPECT_NEAR(at_largest().g, 90, 15);
+}
+
+TEST_F(Count, UndoAndRedoTakeADragAsOneStep) {
+  Driver& window = start();
+  const pipeline::Settings first = window.state().chain;
+  window.hold(window.point_in("High", 0.5));
+  window.move(window.point_in("High", 0.7));
+  window.move(window.point_in("High", 0.9));
+  window.release();
+  const pipeline::Settings dragged = window.state().chain;
+  window.click("Step Measure");
+  window.press("ctrl+z");
+  EXPECT_EQ(window.state().chain, dragged);
+  EXPECT_EQ(window.state().operation(), Operation::canny);
+  window.press("ctrl+z");
+  window.press("ctrl+z");
+  EXPECT_EQ(window.state().chain, first);
+  window.press("ctrl+shift+z");
+  EXPECT_EQ(window.state().chain, dragged);
+  window.click("Switch Blur");
+  window.press("ctrl+shift+z");
+  EXPECT_FALSE(runs(window.state().chain, Operation::measure));
+}
+
+TEST_F(Count, TheWipeShowsThePinnedResultAndWhatChanged) {
+  Driver& window = start_on(write_squares("squares.png"));
+  window.click("As picture");
+  window.until_shown();
+  window.click("Step Threshold");
+  window.click("Switch Blur");
+  window.type_into("Level", "0");
+  window.click("Step Label");
+  EXPECT_EQ(count(), 5);
+  window.until_rest();
+  window.press("b");
+  window.type_into("Level", "7");
+  window.press("w");
+  window.until_says("50 pixels changed  ·  5 → 2 objects");
+  const auto is_coloured = [&] {
+    const io::Color color = color_at(window.viewer().screenshot(), window.point_of_pixel(87, 22));
+    return color.r != color.g || color.g != color.b;
+  };
+  EXPECT_FALSE(is_coloured());
+  for (int press = 0; press < 10; ++press) window.press("ctrl+Right");
+  EXPECT_TRUE(is_coloured());
+}
+
+TEST_F(Count, ADeepPictureHasARangeAndIsMeasuredInItsOwnValues) {
+  Pixels deep = paint({64, 48}, [](int x, int y) { return 60 * x + y * y % 7; }, 2);
+  viewer::Startup startup = startup_for(Operation::gray);
+  startup.inputs = {
+      std::filesystem::absolute(io::write_ids(scratch / "deep.png", deep.view<std::uint16_t>()))};
+  Driver& window = start(startup);
+  window.type_into("Black at", "600");
+  window.type_into("White at", "3150");
+  window.until("the range",
+               [&] { return window.shown() && window.state().image->mapping->span == 2550; });
+  EXPECT_EQ(live::sample_at(*window.state().image->pixels, 20, 0), 60);
+  window.click("Step Measure");
+  EXPECT_EQ(count(), 1);
+  EXPECT_EQ(window.results().snapshot->table.objects.measures.at(0).max, 60U * 63 + 4);
+  expect_one_table("deep-measure.csv");
+}
+
+TEST_F(Count, EveryFramesTableIsExportedInTheBackgroundOrCancelled) {
+  for (int frame = 0; frame < 3; ++frame) write_squares(fmt::format("clip/{}.png", frame));
+  io::write_file(scratch / "clip/3.png", "no image");
+  Driver& window = start_on(scratch / "clip");
+  window.click("Step Measure");
+  window.type_into("Least area", "6");
+  window.until_shown();
+  window.click("Export");
+  window.click("Every frame, as CSV");
+  window.until_says("with 3 frames. It lacks 1 that failed");
+  EXPECT_EQ(text_of(scratch / "clip-measure.csv"),
+            Terminal().shell(copied("ctrl+c") + " --format csv").out);
+  EXPECT_EQ(lines_of(text_of(scratch / "clip-measure.csv")).size(), 7U);
+
+  // Far more work than can end before the click.
+  io::write_picture(scratch / "long/0.png",
+                    io::generate_picture(io::Pattern::noise, {1500, 1000}).view());
+  for (int frame = 1; frame < 4000; ++frame) {
+    std::filesystem::create_hard_link(scratch / "long/0.png",
+                                      scratch / fmt::format("long/{}.png", frame));
+  }
+  viewer::Startup startup = startup_for(Operation::measure, {}, {{"--threshold", 254}});
+  startup.chain->options.source = "threshold";
+  startup.inputs = {scratch / "long"};
+  start(startup).press("ctrl+shift+e");
+  driver->until_says("of 4,000");
+  driver->click("Export progress");
+  driver->until_says("cancelled");
+  EXPECT_FALSE(std::filesystem::exists(scratch / "long-measure.csv"));
+}
+
+TEST_F(Count, SaveAsEnlargesTheOverlayAndAsksBeforeItReplaces) {
+  Driver& window = start_on(write_squares("squares.png"));
+  const auto save = [&](const std::string& name) {
+    window.press("ctrl+alt+s");
+    window.type(scratch / name);
+    window.press("Tab");
+    window.type("1000");
+    window.press("Return");
+  };
+  save("figure.png");
+  window.until_says("Saved ");
+  const io::Picture figure = io::read_picture(scratch / "figure.png");
+  ASSERT_EQ(figure.size, (Size{1000, 600}));
+  // The far corner of the largest square's box, and the pixel beyond it.
+  EXPECT_EQ(color_at(figure, {899, 249}), io::id_color(5));
+  EXPECT_EQ(color_at(figure, {900, 250}), io::Color{});
+
+  io::write_file(scratch / "mine.png", "mine");
+  save("mine.png");
+  window.until_says("That file exists");
+  EXPECT_EQ(text_of(scratch / "mine.png"), "mine");
+  window.press("Escape");
+  save("squares.png");
+  window.until_says("open as the input");
+}
+
+}  // namespace
+}  // namespace kernelscope::test

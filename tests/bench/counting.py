@@ -1,0 +1,130 @@
+#!/usr/bin/env python3
+"""Times the operations that count objects at 3840x2160, beside OpenCV, SciPy and scikit-image.
+
+Ours are timed by `kernelscope bench`, so with a GPU the table has `tuned` and its floor too.
+"""
+
+import argparse
+import csv
+import os
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import cv2
+import inputs
+import numpy as np
+from cpu_section import measure
+from inputs import Pixels
+from machine import DATA, ROOT, cores
+from scipy import ndimage
+from skimage import measure as regions
+
+PROPERTIES = (
+    *("label", "bbox", "area", "centroid", "perimeter_crofton"),
+    *("axis_major_length", "axis_minor_length", "orientation"),
+)
+
+
+@dataclass
+class Work:
+    call: str
+    name: str
+    pixels: Pixels
+    peer: str = ""
+    peer_call: Callable[[], object] | None = None
+
+
+def drop_specks(mask: Pixels, most: int) -> Pixels:
+    _, labels, facts, _ = cv2.connectedComponentsWithStats(mask)
+    kept = np.where(facts[:, cv2.CC_STAT_AREA] > most, 255, 0).astype(np.uint8)
+    kept[0] = 0
+    return np.asarray(kept[labels])
+
+
+def picture_works(photo: Pixels) -> Iterator[Work]:
+    out = np.zeros_like(photo)
+    work = partial(Work, name="mountain", pixels=photo, peer="OpenCV")
+    cut = partial(cv2.threshold, photo, 127, 255, cv2.THRESH_BINARY, out)
+    yield work("threshold --threshold 127", peer_call=cut)
+    for size in (3, 25, 101, 255):
+        kinds = cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY
+        adapt = partial(cv2.adaptiveThreshold, photo, 255, *kinds, size, 0, out)
+        yield work(f"threshold --adaptive {size}", peer_call=adapt)
+    actions = {"erode": cv2.MORPH_ERODE, "open": cv2.MORPH_OPEN}
+    for action, size in [(action, size) for action in actions for size in (3, 5, 31)]:
+        morph = partial(cv2.morphologyEx, photo, actions[action], np.ones((size, size)), out)
+        yield work(f"morph --morph {action} --morph-size {size}", peer_call=morph)
+
+
+def works(data: Path) -> Iterator[Work]:
+    def read(operation: str, name: str) -> Pixels:
+        return inputs.tiled(inputs.read(data, operation, name), 3840, 2160)
+
+    yield from picture_works(read("blur", "mountain"))
+    for name in ("coins", "nuclei"):
+        mask = read("label", name)
+        yield Work("label", name, mask)
+        fill = partial(ndimage.binary_fill_holes, mask)
+        yield Work("clean --holes all", name, mask, "SciPy", fill)
+        yield Work("clean --holes 200", name, mask)
+        yield Work("clean --specks 200", name, mask, "OpenCV", partial(drop_specks, mask, 200))
+    for name in ("fish8", "nuclei16", "cells16", "panoptic32"):
+        ids = read("boxes", name)
+        yield Work("label --from ids", name, ids, "scikit-image", partial(regions.label, ids))
+        yield Work("boxes", name, ids)
+        yield Work("measure", name, ids)
+    # A tiled mask repeats its ids, and scikit-image is slow on objects that span the image.
+    labels = regions.label(read("boxes", "nuclei16")).astype(np.uint32)
+    name = f"{labels.max():,} nuclei"
+    yield Work("boxes", name, labels)
+    table = partial(regions.regionprops_table, labels, properties=PROPERTIES)
+    yield Work("measure", name, labels, "scikit-image", table)
+
+
+def bench(program: str, work: Work, file: Path, kernel: str, threads: int) -> dict[str, str]:
+    """Empty if that version cannot run here."""
+    operation, *options = work.call.split()
+    call = [program, "bench", operation, str(file), *options, "--kernel", kernel, "--format", "csv"]
+    variables = {**os.environ, "OMP_NUM_THREADS": str(threads)}
+    ran = subprocess.run(call, env=variables, capture_output=True, text=True, check=kernel == "cpu")
+    return next(csv.DictReader(ran.stdout.splitlines()), {})
+
+
+def row_of(program: str, work: Work, file: Path, threads: int) -> list[str]:
+    np.save(file, work.pixels)
+    cells = [f"`{work.call}`", work.name, "", ""]
+    if tuned := bench(program, work, file, "tuned", threads):
+        cells[2:] = [f"{float(tuned['median_us']):.1f}", tuned["times_floor"]]
+    if work.peer_call is None:
+        return [*cells, "", "", ""]
+    ours, theirs = [], []
+    for count in sorted({1, threads}):
+        ours.append(float(bench(program, work, file, "cpu", count)["median_us"]))
+        cv2.setNumThreads(count)
+        if count == 1 or work.peer == "OpenCV":
+            theirs.append(measure(work.peer_call, least_samples=1)[0])
+    times = [" / ".join(f"{time / 1e3:.3g}" for time in each) for each in (ours, theirs)]
+    return [*cells, times[0], work.peer, times[1]]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", default=str(ROOT / "build/kernelscope"))
+    parser.add_argument("--data", type=Path, default=DATA, help="the folder of real files")
+    parser.add_argument("--threads", type=int, default=cores(), help="for `cpu`, beside 1")
+    arguments = parser.parse_args()
+    threads = f"1 / {arguments.threads} threads"
+    print(f"| work | input | `tuned`, µs | x floor | `cpu`, ms on {threads} | peer | its ms |")
+    print("|---" * 7 + "|")
+    with tempfile.TemporaryDirectory() as folder:
+        for work in works(arguments.data):
+            cells = row_of(arguments.program, work, Path(folder, "input.npy"), arguments.threads)
+            print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
