@@ -60,10 +60,10 @@ __global__ void __launch_bounds__(threads_in(group_bands))
 template <bool whole>
 __device__ Columns first_window(const Job& job, const BandSums& bands, int x, int band) {
   const int rows = 2 * job.radius + 1;
-  const int whole_bands = rows >= least_rows_by_bands ? rows / band_rows : 0;
+  const int whole_bands = rows >= least_rows_by_bands ? BandSums::nearest_bands(job.radius) : 0;
   Columns sums{};
   if (whole_bands > 0) {
-    constexpr int most_groups = divide_up((2 * max_radius + 1) / band_rows, group_bands);
+    constexpr int most_groups = divide_up(BandSums::nearest_bands(max_radius), group_bands);
     const int last = band + whole_bands - 1;
     sums.add(bands.at(x, last), band % group_bands != 0 ? bands.at(x, band - 1) : Columns{});
 #pragma unroll
@@ -73,7 +73,10 @@ __device__ Columns first_window(const Job& job, const BandSums& bands, int x, in
     }
   }
   const int top = band * band_rows - job.radius;
-  add_rows<whole>(sums, job.gray, x, top + whole_bands * band_rows, top + rows);
+  const int banded_rows = whole_bands * band_rows;
+  Columns rest{};
+  add_rows<whole>(rest, job.gray, x, top + min(banded_rows, rows), top + max(banded_rows, rows));
+  banded_rows < rows ? sums.add(rest) : sums.add({}, rest);
   return sums;
 }
 

@@ -38,9 +38,14 @@ struct BandSums {
       : across(divide_up(arena.image.width, vector_bytes)),
         sums(arena.take<Columns>(std::size_t{1} * across * bands_for(arena.image, max_radius))) {}
 
+  // The bands that come closest to a window, which leaves at most three rows to add or take away.
+  __host__ __device__ static constexpr int nearest_bands(int radius) {
+    return (2 * radius + 1 + band_rows / 2) / band_rows;
+  }
+
   // In whole groups.
   static int bands_for(Size image, int radius) {
-    const int bands = divide_up(image.height, band_rows) + (2 * radius + 1) / band_rows;
+    const int bands = divide_up(image.height, band_rows) + nearest_bands(radius);
     return divide_up(bands, group_bands) * group_bands;
   }
 

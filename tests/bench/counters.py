@@ -47,7 +47,9 @@ INPUTS = {
     "threshold": [PHOTO],
     "morph": [PHOTO, "--morph", "erode", "--morph-size", "5"],
     "label": ["photos/coins.png", "--threshold", "107"],  # Otsu's, without its two kernels
+    "clean": ["photos/coins.png", "--threshold", "107", "--specks", "200"],
     "boxes": ["masks/davis_goldfish.png"],
+    "measure": ["masks/davis_goldfish.png"],
 }
 
 

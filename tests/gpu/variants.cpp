@@ -88,7 +88,7 @@ std::vector<Variant> traps(Operation operation) {
     }
   }
   if (operation == Operation::threshold) {
-    for (const double size : {3, 23, 25, 33, 63, 65, 101})
+    for (const double size : {3, 23, 25, 27, 33, 63, 65, 101})
       all.push_back({{{"adaptive", size}, {"offset", -15}}});
   }
   return all;

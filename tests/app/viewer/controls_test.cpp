@@ -62,12 +62,12 @@ TEST_F(Controls, OneChainKeepsItsValuesWhicheverStepsAreOn) {
   EXPECT_EQ(window.results().snapshot->figures.at("threshold"), 107U);
   EXPECT_EQ(window.results().snapshot->findings.boxes.size(), 96U);
   EXPECT_TRUE(window.says("in label") && window.says("no work"));
+
+  window.click("Step Threshold");
+  expect_reference_on_show();
   const Point line = window.point_in("Level line");
   window.drag(line, {line.x + 30, line.y});
   EXPECT_GT(window.state().chain[threshold].values["level"], 107);
-  expect_reference_on_show();
-
-  window.click("Step Threshold");
   expect_reference_on_show();
   EXPECT_TRUE(window.says("THRESHOLD LADDER"));
   EXPECT_TRUE(runs(window.state().chain, boxes));
@@ -85,7 +85,7 @@ TEST_F(Controls, EveryParameterOfEveryStepHasAControlThatSetsIt) {
       if (!is_read(window.state().chain, operation, parameter)) continue;
       const double before = window.state().step().values[parameter.name];
       const auto other = std::ranges::find_if(
-          parameter.words, [&](const auto& word) { return word.value != before; });
+          parameter.words, [&](const auto& word) { return word.value != before || word.value == no_number; });
       const bool is_slider = other == parameter.words.end() ||
                              (parameter.type != Parameter::Type::choice &&
                               parameter.type != Parameter::Type::flag && other->value != no_number);
