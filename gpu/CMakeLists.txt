@@ -3,8 +3,13 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 # A new operation is one folder, with its public header, and one line of ladders.def.
 file(GLOB public_folders CONFIGURE_DEPENDS LIST_DIRECTORIES true include */include)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
-add_library(kernelscope STATIC ${sources})
+file(GLOB_RECURSE host_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} *.cpp)
+file(GLOB_RECURSE cuda_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} *.cu)
+add_library(kernelscope STATIC)
+include(${PROJECT_SOURCE_DIR}/cmake/units.cmake)
+add_in_units(kernelscope --pre-include ${cuda_files})
+add_in_units(kernelscope --include ${host_files})
+file(GENERATE OUTPUT units.txt CONTENT "$<JOIN:$<TARGET_PROPERTY:kernelscope,KERNELSCOPE_UNITS>,\n>\n")
 add_library(kernelscope::kernelscope ALIAS kernelscope)
 target_include_directories(kernelscope
   PUBLIC "$<BUILD_INTERFACE:${public_folders}>"
@@ -13,7 +18,6 @@ target_include_directories(kernelscope
 target_compile_features(kernelscope PUBLIC cxx_std_20)
 target_link_libraries(kernelscope PUBLIC CUDA::cudart_static PRIVATE OpenMP::OpenMP_CXX)
 target_compile_options(kernelscope PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${OpenMP_CXX_FLAGS}>)
-# The versions of an operation use the same names for their parts, so each compiles alone.
 set_target_properties(kernelscope PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
 
 include(CMakePackageConfigHelpers)

@@ -10,6 +10,7 @@ target_link_libraries(kernelscope_io
     yaml-cpp::yaml-cpp ${ICONV_LIBRARY})
 
 set(embedded
+  units ${PROJECT_BINARY_DIR}/gpu/units.txt
   fonts/text ${KERNELSCOPE_TEXT_FONT}
   fonts/strong ${KERNELSCOPE_STRONG_FONT}
   fonts/code ${KERNELSCOPE_CODE_FONT})

@@ -7,7 +7,8 @@
 
 namespace kernelscope::io {
 
-// By its path in the project, or as fonts/NAME. Empty if there is no such file.
+// By its path in the project, or as fonts/NAME. Empty if there is no such file. "units" has a line
+// for the library's files that were compiled together.
 std::string_view embedded_file(std::string_view name);
 
 std::span<const std::string_view> embedded_names();

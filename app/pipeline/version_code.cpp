@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 #include <tuple>
 
+#include "app/io/embedded.hpp"
 #include "app/io/text.hpp"
 #include "app/pipeline/assembly/fatbin.hpp"
 #include "app/pipeline/assembly/tools.hpp"
@@ -32,12 +35,52 @@ int choose_architecture(const DeviceCode& code, Language language, std::optional
   return chosen->first;
 }
 
-std::vector<Routine> routines_of(const CodeUnit& unit, Language language,
+// The file under whose name this one was compiled.
+std::string_view compiled_with(std::string_view file) {
+  for (const std::string_view unit : io::split_lines(io::embedded_file("units"))) {
+    if (unit.find(file) != unit.npos) return unit.substr(0, unit.find(' '));
+  }
+  return file;
+}
+
+// The tools take a second to start, and many versions share each unit of the program's own code.
+template <class Make>
+const auto& remembered(const std::string& key, const Make& make) {
+  static std::mutex mutex;
+  static std::map<std::string, decltype(make())> results;
+  std::unique_lock lock(mutex);
+  if (const auto found = results.find(key); found != results.end()) return found->second;
+  lock.unlock();
+  auto result = make();
+  lock.lock();
+  return results.try_emplace(key, std::move(result)).first->second;
+}
+
+// A unit holds one file of each of several folders. A function stays if a kernel that stays calls it.
+void keep_own(std::vector<Routine>& routines, const CodeUnit& unit) {
+  const std::string_view folder = std::string_view(unit.file).substr(0, unit.file.rfind('/') + 1);
+  std::erase_if(routines, [&](const Routine& routine) {
+    const assembly::Place* start = routine.start();
+    return routine.is_kernel && (start == nullptr || !start->file.starts_with(folder));
+  });
+  std::string kernels;
+  for (const Routine& routine : routines) {
+    if (routine.is_kernel) kernels += routine.span.in(unit.ptx);
+  }
+  std::erase_if(routines, [&](const Routine& routine) {
+    return !routine.is_kernel && kernels.find(routine.symbol) == kernels.npos;
+  });
+}
+
+std::vector<Routine> routines_of(const CodeUnit& unit, const CodeWanted& wanted,
                                  const std::stop_token& stop) {
   assembly::Ptx ptx = assembly::parse_ptx(unit.ptx, unit.name_file);
-  std::vector<Routine> routines = language == Language::ptx
-                                      ? std::move(ptx.routines)
-                                      : parse_sass(assembly::disassemble(unit.cubin, stop), ptx);
+  const auto sass = [&] { return assembly::disassemble(unit.cubin, stop); };
+  std::vector<Routine> routines =
+      wanted.language == Language::ptx
+          ? std::move(ptx.routines)
+          : parse_sass(wanted.kernel ? sass() : remembered(unit.cubin, sass), ptx);
+  if (!wanted.kernel) keep_own(routines, unit);
   // A template's instances share a line, and by length <7> comes before <11>.
   std::ranges::sort(routines, {}, [&](const Routine& routine) {
     const assembly::Place* start = routine.start();
@@ -53,9 +96,9 @@ std::vector<Routine> routines_of(const CodeUnit& unit, Language language,
 std::vector<CodeUnit> units_of(const CodeWanted& wanted, std::optional<int> gpu,
                                const std::stop_token& stop) {
   std::vector<CodeUnit> units;
-  const auto add = [&](const std::string& file, DeviceCode code, const assembly::FileNamer& namer) {
+  const auto add = [&](const std::string& file, const DeviceCode& code, const assembly::FileNamer& namer) {
     const int architecture = choose_architecture(code, wanted.language, gpu);
-    units.push_back({file, architecture, std::move(code.ptx.at(architecture)),
+    units.push_back({file, architecture, code.ptx.at(architecture),
                      wanted.language == Language::sass ? code.cubins.at(architecture) : "", namer});
   };
   if (const auto& kernel = wanted.kernel) {
@@ -77,9 +120,13 @@ std::vector<CodeUnit> units_of(const CodeWanted& wanted, std::optional<int> gpu,
   };
   for (const std::string& file : files) {
     if (!file.ends_with(".cu")) continue;
-    const std::string fatbin = assembly::own_fatbin(file);
-    if (fatbin.empty()) throw Error(fmt::format("this program holds no code for {}", file));
-    add(file, assembly::unpack(fatbin, stop), name_file);
+    const std::string unit(compiled_with(file));
+    const auto unpack = [&] {
+      const std::string fatbin = assembly::own_fatbin(unit);
+      if (fatbin.empty()) throw Error(fmt::format("this program holds no code for {}", file));
+      return assembly::unpack(fatbin, stop);
+    };
+    add(file, remembered(unit, unpack), name_file);
   }
   return units;
 }
@@ -89,7 +136,7 @@ assembly::Assembly assembly_of(const CodeWanted& wanted, std::optional<int> gpu,
   assembly::Assembly all;
   for (const CodeUnit& unit : units_of(wanted, gpu, stop)) {
     all.architecture = unit.architecture;
-    for (Routine& routine : routines_of(unit, wanted.language, stop)) {
+    for (Routine& routine : routines_of(unit, wanted, stop)) {
       // Each file that calls a function which is not inlined has a copy of it.
       if (routine.is_kernel || std::ranges::count(all.routines, routine.name, &Routine::name) == 0)
         all.routines.push_back(std::move(routine));

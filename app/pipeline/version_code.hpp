@@ -19,7 +19,7 @@ struct CodeWanted {
   friend bool operator==(const CodeWanted&, const CodeWanted&) = default;
 };
 
-// What the compiler made of one .cu file.
+// What the compiler made of one .cu file, and of any that were compiled with it.
 struct CodeUnit {
   std::string file = {};
   int architecture = 0;

@@ -42,15 +42,17 @@ float drag_divide(float& share, ImVec2 min, ImVec2 max) {
 void hand_keys_to_focus(Dialog dialog) {
   ImGuiContext& context = *ImGui::GetCurrentContext();
   const bool tab_completes = dialog == Dialog::open || dialog == Dialog::open_photo;
-  const auto is_tab = [](const ImGuiInputEvent& event) {
-    return event.Type == ImGuiInputEventType_Key && event.Key.Key == ImGuiKey_Tab && event.Key.Down;
+  const auto is_pressed = [&](ImGuiKey key) {
+    return std::ranges::any_of(context.InputEventsQueue, [key](const ImGuiInputEvent& event) {
+      return event.Type == ImGuiInputEventType_Key && event.Key.Key == key && event.Key.Down;
+    });
   };
-  if (!tab_completes && std::ranges::any_of(context.InputEventsQueue, is_tab)) {
+  if (!tab_completes && is_pressed(ImGuiKey_Tab)) {
     context.IO.ConfigFlags |= ImGuiConfigFlags_NavEnableKeyboard;
-  } else if (tab_completes ||
-             (!context.NavCursorVisible && context.ActiveId == 0 && context.NavId == 0) ||
+  } else if (tab_completes || (is_pressed(ImGuiKey_Escape) && context.ActiveId == 0) ||
              ImGui::IsMouseClicked(ImGuiMouseButton_Left)) {
     context.IO.ConfigFlags &= ~ImGuiConfigFlags_NavEnableKeyboard;
+    ImGui::SetNavCursorVisible(false);
   }
 }
 
@@ -121,29 +123,30 @@ void Interface::render() {
 // its width for the image, and folds the left column into tabs under the ladder.
 void Interface::lay_out(const Ui& ui, const std::function<void()>& sliders_drawn) {
   const ImVec2 size = ImGui::GetIO().DisplaySize;
-  const bool wide = size.x >= px(1680) && size.y >= px(900);
+  const bool wide = size.x >= px(1720) && size.y >= px(900);
   const float top = px(44);
   const auto [gap_left, gap_right] = toolbar_gap(size.x);
   const bool chain_in_toolbar = gap_right - gap_left >= chain_strip_width();
 
   const float bottom = size.y - px(26);
-  const float left = wide ? px(320) : 0;
+  const float left = wide ? px(304) : 0;
   const float right = size.x - px(384);
   const ImVec2 padding = px(14, 10);
 
   region("Toolbar", {0, 0}, {size.x, top - 1}, px(14, 10), [&] { draw_toolbar(ui); }, fixed);
   rule({0, top - 1}, {size.x, top});
+  const float below_chain = chain_in_toolbar ? top : top + px(40);
   const auto draw_chain = [&](float from, float to, float y) {
     const float x = std::floor((from + to - chain_strip_width()) / 2);
     region(
-        "Chain", {std::max(x, from), y + px(4)}, {to, y + top - px(4) - 1}, {0, 0},
+        "Chain", {std::max(x, from), y}, {to, y + px(35)}, {0, 0},
         [&] { draw_chain_strip(ui); }, fixed);
   };
   if (chain_in_toolbar) {
-    draw_chain(gap_left, gap_right, 0);
+    draw_chain(gap_left, gap_right, px(4));
   } else {
-    draw_chain(left, right, top);
-    rule({left, 2 * top - 1}, {right, 2 * top});
+    draw_chain(left, right, top + px(2));
+    rule({left, below_chain - 1}, {right, below_chain});
   }
   const auto draw_right = [&] {
     region("Right", {right + 1, top}, {size.x, bottom}, padding, [&] {
@@ -165,7 +168,7 @@ void Interface::lay_out(const Ui& ui, const std::function<void()>& sliders_drawn
   }
   sliders_drawn();
   rule({right, top}, {right, bottom});
-  draw_middle(ui, {left, chain_in_toolbar ? top : 2 * top}, {right, bottom}, wide);
+  draw_middle(ui, {left, below_chain}, {right, bottom}, wide);
   if (wide) draw_right();  // while OpenGL paints the canvas
   rule({0, bottom}, {size.x, bottom});
   region(

@@ -130,6 +130,7 @@ void choose_version(State& state, const Version& version) {
 void read_as_mask(State& state, bool mask) {
   if (mask == state.chain.reads_ids()) return;
   state.chain.input = mask ? Kind::ids : Kind::picture;
+  state.opened_as_mask = mask;
   state.selection = {};
 }
 

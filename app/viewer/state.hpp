@@ -113,7 +113,7 @@ struct State {
   live::Wanted wanted;
   bool loading = false;
   std::shared_ptr<const live::Image> image;
-  bool opened_as_mask = false;
+  bool opened_as_mask = false;  // or declared one since
   std::string photo_path;
   std::shared_ptr<const live::Image> photo;
   bool playing = false;

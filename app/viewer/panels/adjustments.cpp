@@ -185,14 +185,14 @@ void draw_range(const live::Image& image, io::ReadOptions& reading) {
     reading.range = is_automatic ? std::nullopt : std::optional(range);
 }
 
-// How the file is read.
-void draw_reading(const Ui& ui) {
+// How the file is read. What a notice has named is offered even when short of room.
+void draw_reading(const Ui& ui, bool has_room) {
   State& state = ui.state;
   if (!state.image || state.image->path.empty()) return;
   io::ReadOptions& reading = state.wanted.origin.reading;
-  if (state.chain.reads_ids()) {
+  if (has_room && state.chain.reads_ids()) {
     draw_id_colors(reading);
-  } else if (state.image->extent || reading.range) {
+  } else if (has_room && (state.image->extent || reading.range)) {
     draw_range(*state.image, reading);
   }
   draw_reading_choices(*state.image, reading);
@@ -217,13 +217,12 @@ void draw_adjustments(const Ui& ui, bool roomy) {
   const Kind kind = kind_after(settings, chosen);
   const float line = ImGui::GetFrameHeightWithSpacing();
   if (roomy) heading("Adjust");
-  // Short of room, these are under the first step alone.
-  if (roomy || chosen == running(settings).front()) draw_reading(ui);
+  draw_reading(ui, roomy || chosen == running(settings).front());
 
   const float plot = roomy ? px(88) : px(36);
   // In a column of its own, it leaves room for the overlay's options and the tabs.
-  float room =
-      ImGui::GetContentRegionAvail().y - (roomy ? px(chosen == Operation::boxes ? 380 : 300) : 0);
+  const bool has_overlay = roomy && kind != Kind::gray && kind != Kind::magnitude;
+  float room = ImGui::GetContentRegionAvail().y - px(roomy ? 270 : 0) - px(has_overlay ? 130 : 0);
   if (kind == Kind::table) room -= plot + line * (describe(chosen).has_sums ? 3.0F : 2.0F);
   std::vector<Control> controls = controls_of(settings);
   keep_what_fits(controls, chosen, room, plot);
@@ -240,7 +239,7 @@ void draw_adjustments(const Ui& ui, bool roomy) {
                                   : plot - px(5));
   }
   if (kind == Kind::table) draw_table_options(ui, plot - px(5));
-  if (roomy && kind != Kind::gray && kind != Kind::magnitude) {
+  if (has_overlay) {
     divider();
     heading("Overlay");
     draw_overlay_options(ui);

@@ -46,7 +46,7 @@ void explain_lock(State& state) {
   draw_wrapped(row.min + px(0, 1),
                state.step().user_kernel
                    ? "Locked: your file asks for Blocks::only_this."
-                   : "The width is locked: each warp works on its own part of the image.",
+                   : "The width is locked: each warp has its own part.",
                {color::muted, type::tiny, Align::left, row.width() - button_width(label) - px(6)});
   const ImVec2 below = ImGui::GetCursorScreenPos();
   ImGui::SetCursorScreenPos(row.from_right(button_width(label)) -

@@ -89,16 +89,16 @@ void draw_kernel(const live::Timings& timings, const KernelReport& kernel, ImU32
   const KernelFacts& facts = kernel.facts;
   const Ink left{color::muted, type::small};
   const Ink right{color::muted, type::small, Align::right};
-  draw_text(
-      line(25).from_left(),
+  const float share = draw_text(
+      line(25).from_right(),
+      fmt::format("{:.0f}% of the time", 100 * pipeline::share_of(kernel, timings.kernels)), right);
+  const std::string uses =
       fmt::format("{} registers · {} shared{}", facts.registers,
                   facts.shared_bytes == 0 ? "none" : bytes_text(facts.shared_bytes),
-                  facts.local_bytes != 0 ? " · " + bytes_text(facts.local_bytes) + " local" : ""),
-      left);
+                  facts.local_bytes != 0 ? " · " + bytes_text(facts.local_bytes) + " local" : "");
+  const bool fits = width_of(uses, type::small) + px(8) + share <= line(25).width();
+  draw_text(line(25).from_left(), uses, {color::muted, fits ? type::small : type::tiny});
   draw_text(line(40).from_left(), occupancy_text(facts), left);
-  draw_text(line(25).from_right(),
-            fmt::format("{:.0f}% of the time", 100 * pipeline::share_of(kernel, timings.kernels)),
-            right);
   if (const auto rate = pipeline::gigabytes_a_second(kernel, timings.size)) {
     draw_text(line(40).from_right(), fmt::format("{:.0f} GB/s", *rate), right);
   }

@@ -12,7 +12,8 @@ target_compile_options(window_tests PRIVATE -O0)
 # On a display of their own, because they move its pointer and press its keys.
 add_test(NAME window COMMAND xvfb-run --auto-servernum
   "--server-args=-screen 0 1920x1080x24 -noreset" $<TARGET_FILE:window_tests>)
-set_tests_properties(window PROPERTIES LABELS window TIMEOUT 900)
+# The longest, so it starts first.
+set_tests_properties(window PROPERTIES LABELS window TIMEOUT 900 COST 1000)
 
 foreach(tool window_bench window_screenshots)
   add_executable(${tool} ${tool}.cpp)

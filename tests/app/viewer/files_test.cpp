@@ -92,6 +92,7 @@ TEST_F(Files, AMaskLiesOverItsPhoto) {
   Driver& window = start_on(data_file("masks/stardist_nuclei_u16.tif"));
   const auto black = [](io::Color color) { return color == io::Color{}; };
   const int bare = count_on_canvas(black);
+  window.click("Overlay");
   window.click("Photo");
   window.enter_path(data_file("masks/stardist_nuclei_u16.photo.tif"));
   window.until("the photo", [&] { return window.state().photo != nullptr; });

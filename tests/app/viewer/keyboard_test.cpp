@@ -41,9 +41,9 @@ TEST_F(Keyboard, TheOpenDialogCompletesTakesArrowsAndOutlivesATypo) {
 TEST_F(Keyboard, DigitsTypedIntoASliderAreItsValue) {
   Driver& window = start(startup_for(Operation::blur));
   const Version* version = &window.state().version();
-  window.type_into("Size", "21");
+  window.type_into("Blur", "21");
   EXPECT_EQ(window.state().step().values["size"], 21);
-  window.type_into("Size", "99");
+  window.type_into("Blur", "99");
   EXPECT_EQ(window.state().step().values["size"], 31);
   EXPECT_EQ(&window.state().version(), version);
 }
@@ -59,7 +59,7 @@ TEST_F(Keyboard, TabReachesSwitchesAndSlidersAndEscapeGivesTheKeysBack) {
   tab_to("Switch Sobel");
   window.press("space");
   EXPECT_EQ(window.state().operation(), Operation::sobel);
-  tab_to("Size");
+  tab_to("Blur");
   window.type("9");
   window.press("Return");
   EXPECT_EQ(window.state().chain[Operation::blur].values["size"], 9);

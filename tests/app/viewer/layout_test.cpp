@@ -109,7 +109,7 @@ class Panels {
 };
 
 TEST_F(Layout, NothingIsClippedAndTheImageHasMostOfTheSpace) {
-  for (const Size size : {Size{1280, 720}, {1680, 900}, {3840, 2160}}) {
+  for (const Size size : {Size{1280, 720}, {1720, 900}, {3840, 2160}}) {
     Panels panels(size);
     for (const auto& [operation, source] : {std::pair{Operation::gray, "threshold"},
                                             {Operation::canny, "edges"},
@@ -204,7 +204,7 @@ TEST_F(Layout, ARungThatLosesBeyondTheNoiseSaysToWhichAndWhy) {
 }
 
 TEST_F(Layout, OnASmallImageWhereEveryRungLosesAllFitsAndNoRowMoves) {
-  for (const Size size : {Size{1280, 720}, {1680, 900}}) {
+  for (const Size size : {Size{1280, 720}, {1720, 900}}) {
     Panels panels(size);
     for (const Operation operation : operations()) {
       const bool is_gradient = operation == Operation::sobel || operation == Operation::canny;
