@@ -13,8 +13,10 @@ Area parse_crop(std::string_view text) {
   Area crop;
   const char* next = text.begin();
   const auto take = [&](std::string_view before, int& number, int least) {
-    if (!before.empty() && (next == text.end() || before.find(*next++) == std::string_view::npos))
-      return false;
+    if (!before.empty()) {
+      if (next == text.end() || before.find(*next) == std::string_view::npos) return false;
+      ++next;
+    }
     const auto [end, error] = std::from_chars(next, text.end(), number);
     next = end;
     return error == std::errc{} && number >= least;

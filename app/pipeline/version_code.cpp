@@ -56,7 +56,8 @@ const auto& remembered(const std::string& key, const Make& make) {
   return results.try_emplace(key, std::move(result)).first->second;
 }
 
-// A unit holds one file of each of several folders. A function stays if a kernel that stays calls it.
+// A unit holds one file of each of several folders. A function stays if a kernel that stays calls
+// it.
 void keep_own(std::vector<Routine>& routines, const CodeUnit& unit) {
   const std::string_view folder = std::string_view(unit.file).substr(0, unit.file.rfind('/') + 1);
   std::erase_if(routines, [&](const Routine& routine) {
@@ -96,7 +97,8 @@ std::vector<Routine> routines_of(const CodeUnit& unit, const CodeWanted& wanted,
 std::vector<CodeUnit> units_of(const CodeWanted& wanted, std::optional<int> gpu,
                                const std::stop_token& stop) {
   std::vector<CodeUnit> units;
-  const auto add = [&](const std::string& file, const DeviceCode& code, const assembly::FileNamer& namer) {
+  const auto add = [&](const std::string& file, const DeviceCode& code,
+                       const assembly::FileNamer& namer) {
     const int architecture = choose_architecture(code, wanted.language, gpu);
     units.push_back({file, architecture, code.ptx.at(architecture),
                      wanted.language == Language::sass ? code.cubins.at(architecture) : "", namer});

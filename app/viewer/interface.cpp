@@ -139,8 +139,8 @@ void Interface::lay_out(const Ui& ui, const std::function<void()>& sliders_drawn
   const auto draw_chain = [&](float from, float to, float y) {
     const float x = std::floor((from + to - chain_strip_width()) / 2);
     region(
-        "Chain", {std::max(x, from), y}, {to, y + px(35)}, {0, 0},
-        [&] { draw_chain_strip(ui); }, fixed);
+        "Chain", {std::max(x, from), y}, {to, y + px(35)}, {0, 0}, [&] { draw_chain_strip(ui); },
+        fixed);
   };
   if (chain_in_toolbar) {
     draw_chain(gap_left, gap_right, px(4));

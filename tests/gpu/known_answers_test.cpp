@@ -95,8 +95,8 @@ TEST_P(LabelVersion, FromIdsJoinsOnlyEqualIdsAndLetsDiagonalsCross) {
     const Pixels output =
         answer(ids, {{{"from_ids", 1}, {"connectivity", connectivity}, {"background", background}}})
             .output;
-    std::vector<std::uint32_t> all;
-    for (int i = 0; i < 10; ++i) all.push_back(output.at(i % 5, i / 5));
+    std::vector<std::uint32_t> all(10);
+    for (int i = 0; i < 10; ++i) all[i] = output.at(i % 5, i / 5);
     return all;
   };
   EXPECT_EQ(labels(8, 0), (std::vector<std::uint32_t>{1, 2, 0, 3, 3, 2, 1, 0, 4, 3}));

@@ -9,8 +9,9 @@ namespace {
 constexpr std::size_t max_held_bytes = std::size_t{8} << 20;
 
 std::size_t bytes_of(const FrameResult& result) {
-  std::size_t bytes = sizeof result + result.objects.boxes.size() * (sizeof(Box) + sizeof(std::uint32_t)) +
- result.objects.measures.size() * sizeof(Measures) +
+  std::size_t bytes = sizeof result +
+                      result.objects.boxes.size() * (sizeof(Box) + sizeof(std::uint32_t)) +
+                      result.objects.measures.size() * sizeof(Measures) +
                       result.coding.palette.size() * sizeof(std::uint32_t);
   for (const std::string& counts : result.run_lengths) bytes += sizeof(std::string) + counts.size();
   return bytes;

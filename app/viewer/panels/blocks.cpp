@@ -44,9 +44,8 @@ void explain_lock(State& state) {
   const std::string label = fmt::format("Try {}", unlocked->name);
   const Row row = next_row(px(32));
   draw_wrapped(row.min + px(0, 1),
-               state.step().user_kernel
-                   ? "Locked: your file asks for Blocks::only_this."
-                   : "The width is locked: each warp has its own part.",
+               state.step().user_kernel ? "Locked: your file asks for Blocks::only_this."
+                                        : "The width is locked: each warp has its own part.",
                {color::muted, type::tiny, Align::left, row.width() - button_width(label) - px(6)});
   const ImVec2 below = ImGui::GetCursorScreenPos();
   ImGui::SetCursorScreenPos(row.from_right(button_width(label)) -

@@ -72,7 +72,8 @@ TEST_F(Dataset, ABlackAndWhiteMaskGetsAdviceThatGivesItsObjects) {
   EXPECT_TRUE(holds(advice, "--split"));
   EXPECT_TRUE(holds(advice, "--classes with a file of one name"));
   write("one.txt", "road\n");
-  const Outcome followed = succeeds("boxes m.pgm --format yolo --split --classes one.txt -q --kernel cpu");
+  const Outcome followed =
+      succeeds("boxes m.pgm --format yolo --split --classes one.txt -q --kernel cpu");
   EXPECT_EQ(followed.out, "0 0.125 0.5 0.25 1\n0 0.625 0.5 0.25 1\n");
   EXPECT_EQ(followed.err, "");
 

@@ -73,7 +73,8 @@ Outcome Shell::ends_with(int status, const std::string& arguments) {
 
 Lines Shell::boxes(const std::string& arguments, const std::string& command) {
   Lines rows;
-  for (Record& box : records_of(succeeds(command + " --format csv " + arguments).out)) {
+  const Outcome outcome = succeeds(command + " --format csv " + arguments);
+  for (Record& box : records_of(outcome.out)) {
     rows.push_back(fmt::format("{},{},{},{},{},{}", box["id"], box["x0"], box["y0"], box["x1"],
                                box["y1"], box["area"]));
   }

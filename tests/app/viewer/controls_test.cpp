@@ -84,8 +84,9 @@ TEST_F(Controls, EveryParameterOfEveryStepHasAControlThatSetsIt) {
     for (const Parameter& parameter : describe(operation).parameters) {
       if (!is_read(window.state().chain, operation, parameter)) continue;
       const double before = window.state().step().values[parameter.name];
-      const auto other = std::ranges::find_if(
-          parameter.words, [&](const auto& word) { return word.value != before || word.value == no_number; });
+      const auto other = std::ranges::find_if(parameter.words, [&](const auto& word) {
+        return word.value != before || word.value == no_number;
+      });
       const bool is_slider = other == parameter.words.end() ||
                              (parameter.type != Parameter::Type::choice &&
                               parameter.type != Parameter::Type::flag && other->value != no_number);
