@@ -52,7 +52,7 @@ void show_trace(Driver& window, const std::string& folder) {
   window.state().camera = {};
   window.click("Step Canny");
   window.click("tiled");
-  window.state().trace.stage = window.state().version().stages.at(2);
+  window.state().trace.stage = find_version(Operation::canny, "tiled").stages.at(2);
   window.move({2, 2});
   take(window, folder + "/heat.png");
   window.press("x");
