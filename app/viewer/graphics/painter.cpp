@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <span>
+#include <utility>
 
 namespace kernelscope::viewer {
 namespace {
@@ -94,16 +95,18 @@ void Painter::paint_sides(const std::function<void(const Side&)>& paint_side) co
 }
 
 void Painter::fill_textures() {
+  const Size size = scene_.snapshot->request.image->size();
   for (auto& [slot, texture] : textures_) {
-    if (texture.size() != scene_.snapshot->request.image->size()) texture.clear();
+    if (texture.size() != size) texture.clear();
   }
+  if (std::exchange(timed_size_, size) != size) display_us_.clear();
   const auto start = std::chrono::steady_clock::now();
   bool copied = false;
   for (const Side& side : scene_.sides) {
     for (const Coat& coat : side.coats) copied |= textures_[coat.slot].show(coat.layer, route_);
   }
   const std::chrono::duration<double, std::micro> taken = std::chrono::steady_clock::now() - start;
-  if (copied) display_us_ = taken.count();
+  if (copied) display_us_.add(taken.count());
 }
 
 // (x, y) is the pixel of the image that the shader counts from.

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "app/viewer/graphics/layer_texture.hpp"
+#include "app/viewer/graphics/recent_median.hpp"
 #include "app/viewer/graphics/scene.hpp"
 
 namespace kernelscope::viewer {
@@ -21,8 +22,8 @@ class Painter {
   [[nodiscard]] const Route& route() const { return route_; }
   [[nodiscard]] const LayerTexture& texture(std::size_t slot) const { return textures_.at(slot); }
 
-  // What the last new pixels took to reach their textures.
-  [[nodiscard]] double display_us() const { return display_us_; }
+  // What new pixels lately took to reach their textures. A copy waits while the driver compiles.
+  [[nodiscard]] double display_us() const { return display_us_.value(); }
 
  private:
   struct Target {
@@ -53,7 +54,8 @@ class Painter {
   std::map<std::size_t, LayerTexture> textures_;
   std::weak_ptr<const live::Snapshot> boxes_from_;
   Scene scene_;
-  double display_us_ = 0;
+  Size timed_size_;
+  RecentMedian display_us_;
 };
 
 }  // namespace kernelscope::viewer

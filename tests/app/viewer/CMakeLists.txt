@@ -10,10 +10,15 @@ target_link_libraries(window_tests PRIVATE
 # Waiting for frames is all that these spend time on.
 target_compile_options(window_tests PRIVATE -O0)
 # On a display of their own, because they move its pointer and press its keys.
+set(through_egl "Offscreen.TheCudaDevice*")
 add_test(NAME window COMMAND xvfb-run --auto-servernum
-  "--server-args=-screen 0 1920x1080x24 -noreset" $<TARGET_FILE:window_tests>)
+  "--server-args=-screen 0 1920x1080x24 -noreset" $<TARGET_FILE:window_tests>
+  "--gtest_filter=-${through_egl}")
 # The longest, so it starts first.
 set_tests_properties(window PROPERTIES LABELS window TIMEOUT 900 COST 1000)
+# CUDA refuses textures from EGL in a process that has shared some from GLX.
+add_test(NAME window_through_egl COMMAND window_tests "--gtest_filter=${through_egl}")
+set_tests_properties(window_through_egl PROPERTIES LABELS window)
 
 foreach(tool window_bench window_screenshots)
   add_executable(${tool} ${tool}.cpp)
