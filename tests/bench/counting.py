@@ -94,6 +94,10 @@ def bench(program: str, work: Work, file: Path, kernel: str, threads: int) -> di
     return next(csv.DictReader(ran.stdout.splitlines()), {})
 
 
+def milliseconds(microseconds: float) -> str:
+    return f"{microseconds / 1e3:,.{2 if microseconds < 1e4 else 1 if microseconds < 1e5 else 0}f}"
+
+
 def row_of(program: str, work: Work, file: Path, threads: int) -> list[str]:
     np.save(file, work.pixels)
     cells = [f"`{work.call}`", work.name, "", ""]
@@ -107,7 +111,7 @@ def row_of(program: str, work: Work, file: Path, threads: int) -> list[str]:
         cv2.setNumThreads(count)
         if count == 1 or work.peer == "OpenCV":
             theirs.append(measure(work.peer_call, least_samples=1)[0])
-    times = [" / ".join(f"{time / 1e3:.3g}" for time in each) for each in (ours, theirs)]
+    times = [" / ".join(map(milliseconds, each)) for each in (ours, theirs)]
     return [*cells, times[0], work.peer, times[1]]
 
 

@@ -53,19 +53,23 @@ std::optional<Operation> plotted_step(const std::vector<Control>& controls) {
   return cutting != controls.end() ? std::optional(cutting->step) : std::nullopt;
 }
 
-// Short of room, the earliest steps go: a click on one brings its controls back.
-void keep_what_fits(std::vector<Control>& controls, Operation chosen, float height,
-                    float plot_height) {
-  const auto needed = [&] {
+// Short of room, the earliest step goes, its histogram first: a click on it brings them back.
+// Returns the step whose histogram is left.
+std::optional<Operation> keep_what_fits(std::vector<Control>& controls, Operation chosen,
+                                        float height, float plot_height) {
+  const auto spare = [&] {
     float lines = 0;
     for (std::size_t i = 0; i < controls.size(); ++i) lines += shares_line(controls, i) ? 0 : 1;
-    return lines * ImGui::GetFrameHeightWithSpacing() + (plotted_step(controls) ? plot_height : 0);
+    return height - lines * ImGui::GetFrameHeightWithSpacing();
   };
-  while (!controls.empty() && needed() > height && controls.front().step != chosen) {
-    std::erase_if(controls, [first = controls.front().step](const Control& each) {
-      return each.step == first;
-    });
+  while (!controls.empty() && controls.front().step != chosen) {
+    const Operation first = controls.front().step;
+    const auto plotted = plotted_step(controls);
+    if (spare() >= (plotted ? plot_height : 0)) break;
+    if (plotted == first && spare() >= 0) return std::nullopt;
+    std::erase_if(controls, [first](const Control& each) { return each.step == first; });
   }
+  return plotted_step(controls);
 }
 
 void draw_choice(const Parameter& parameter, double& value) {
@@ -225,8 +229,7 @@ void draw_adjustments(const Ui& ui, bool roomy) {
   float room = ImGui::GetContentRegionAvail().y - px(roomy ? 270 : 0) - px(has_overlay ? 130 : 0);
   if (kind == Kind::table) room -= plot + line * (describe(chosen).has_sums ? 3.0F : 2.0F);
   std::vector<Control> controls = controls_of(settings);
-  keep_what_fits(controls, chosen, room, plot);
-  const auto plotted = plotted_step(controls);
+  const auto plotted = keep_what_fits(controls, chosen, room, plot);
   for (std::size_t i = 0; i < controls.size(); ++i) {
     const Operation step = controls[i].step;
     ImGui::PushID(static_cast<int>(step));

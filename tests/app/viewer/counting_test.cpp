@@ -116,6 +116,16 @@ TEST_F(Count, ReachesTheTwentyFourCoins) {
                 [&] { return driver->says("coins.png") && count() == 24; });
 }
 
+TEST_F(Count, AFullScreenKeepsTheThresholdsSlidersBesideTheCount) {
+  Driver& window = start({.size = Size{611, 397}, .window_size = Size{1920, 1080}});
+  window.click("Switch Blur");
+  for (const char* step : {"Step Threshold", "Step Morph", "Step Clean", "Step Measure"})
+    window.click(step);
+  window.type_into("Adaptive", "101");
+  EXPECT_EQ(window.state().chain[Operation::threshold].values["adaptive"], 101);
+  EXPECT_EQ(window.state().operation(), Operation::measure);
+}
+
 TEST_F(Count, LabelFindsEveryNucleusOfAMaskAndMeasuresItsPhoto) {
   SKIP_WITHOUT_DATA();
   const std::string nuclei = std::filesystem::absolute(data_file("masks/stardist_nuclei_u16"));
