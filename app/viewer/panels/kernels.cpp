@@ -121,7 +121,8 @@ void draw_kernels(const Ui& ui, bool roomy) {
        {on_gpu ? "Kernels" : "Compute",
         timings != nullptr ? time_text(timings->timing.median_us) : "…",
         "The chosen step alone, without those before it"},
-       {"Display", time_text(ui.graphics.display_us), "New pixels into their textures: the median of the last five times"}});
+       {"Display", time_text(ui.graphics.display_us),
+        "New pixels into their textures: the median of the last five times"}});
   if (timings == nullptr) return;
   draw_history(*timings, px(roomy ? 110 : 52));
   if (!on_gpu)
