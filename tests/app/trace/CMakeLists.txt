@@ -2,7 +2,11 @@ find_package(CUDAToolkit REQUIRED)
 add_executable(trace_tests figures_test.cpp instrument_test.cpp run_test.cpp)
 target_link_libraries(trace_tests PRIVATE
   kernelscope_pipeline kernelscope_user_kernel_test_main test_support GTest::gmock)
-target_compile_definitions(trace_tests PRIVATE KERNELSCOPE_PTXAS="${CUDAToolkit_BIN_DIR}/ptxas")
+# conda-forge's toolkit folder has only a link to nvcc, and ptxas is beside the real one.
+file(REAL_PATH ${CMAKE_CUDA_COMPILER} nvcc)
+cmake_path(GET nvcc PARENT_PATH beside_nvcc)
+find_program(KERNELSCOPE_PTXAS ptxas HINTS ${CUDAToolkit_BIN_DIR} ${beside_nvcc} REQUIRED)
+target_compile_definitions(trace_tests PRIVATE KERNELSCOPE_PTXAS="${KERNELSCOPE_PTXAS}")
 add_test(NAME trace_tests COMMAND trace_tests --gtest_brief=1)
 
 add_executable(trace_bench trace_bench.cpp)
