@@ -202,6 +202,15 @@ void draw_reading(const Ui& ui, bool has_room) {
   draw_reading_choices(*state.image, reading);
 }
 
+// Whether there are objects before the chain's last step.
+bool may_remove_objects(const pipeline::Settings& chain) {
+  const std::vector<Operation> steps = running(chain);
+  return chain.reads_ids() || std::ranges::any_of(steps, [&](Operation step) {
+           const Kind kind = kind_after(chain, step);
+           return step != steps.back() && (kind == Kind::mask || kind == Kind::ids);
+         });
+}
+
 }  // namespace
 
 double number_on_show(const Ui& ui, Operation step, const Parameter& parameter) {
@@ -258,8 +267,7 @@ void draw_overlay_options(const Ui& ui) {
     ImGui::SameLine(0, px(14));
     toggle("Outline", state.display.outline);
   }
-  if (kind != Kind::gray && kind != Kind::magnitude)
-    toggle("Dim what was removed", state.display.removed);
+  if (may_remove_objects(state.chain)) toggle("Dim what was removed", state.display.removed);
   if (!state.chain.reads_ids()) return;
   const std::string name = state.photo_path.substr(state.photo_path.rfind('/') + 1);
   field_label("Photo");

@@ -157,7 +157,8 @@ void BoxTable::sort(const pipeline::Objects& objects) {
 void BoxTable::draw_head() const {
   ImGui::TableSetupScrollFreeze(0, summaries_.empty() ? 1 : 1 + summary_names.size());
   for (const Column& column : columns_) {
-    float weight = column.name == "id" || column.name.size() > 7 ? 2 : 1.6F;
+    float weight =
+        column.name == "id" ? 2 : std::max(1.6F, 0.26F * static_cast<float>(column.name.size()));
     if (summaries_.empty() && column.name.size() == 1) weight = 1;
     ImGui::TableSetupColumn(column.name.c_str(), ImGuiTableColumnFlags_WidthStretch, weight);
   }

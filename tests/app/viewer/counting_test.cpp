@@ -175,6 +175,13 @@ TEST_F(Count, AreasChooseTheObjectsAndTheRestCanShowDimmed) {
   EXPECT_NEAR(at_largest().g, 90, 15);
 }
 
+TEST_F(Count, DimmingIsOfferedOnceAStepCanRemoveObjects) {
+  Driver& window = start({.size = Size{611, 397}, .window_size = Size{1920, 1080}});
+  EXPECT_FALSE(window.says("Dim what was removed"));
+  window.click("Step Clean");
+  window.until_says("Dim what was removed");
+}
+
 TEST_F(Count, UndoAndRedoTakeADragAsOneStep) {
   Driver& window = start();
   const pipeline::Settings first = window.state().chain;
