@@ -27,7 +27,9 @@ std::vector<Field> bench_columns(bool with_stages) {
                                    {"occupancy", "occupancy", 9, 2},
                                    {"share", "share", 5, 2}});
   }
-  return timing_columns_and(columns);
+  columns = timing_columns_and(columns);
+  columns.push_back({"batch", "", 0, 0});
+  return columns;
 }
 
 void add_stage_rows(Printout& table, const Row& identity, const Measurement& measurement) {
@@ -54,6 +56,10 @@ struct Overheads {
 
 Overheads measure_overheads(pipeline::Meter& meter, const Subject& subject,
                             const pipeline::Terms& terms, pipeline::Seconds startup) {
+  if (subject.sam_call != nullptr) {
+    const double floor_us = meter.floor(*subject.sam_call, terms)->timing.median_us;
+    return {floor_us, {}, fmt::format("\nfloor {}", duration_text(floor_us))};
+  }
   const pipeline::Transfers transfers = *meter.transfers(subject.settings, terms);
   const double floor_us = meter.floor(subject.settings, terms)->timing.median_us;
   return {
@@ -69,7 +75,8 @@ Overheads measure_overheads(pipeline::Meter& meter, const Subject& subject,
 void bench_subject(const TimingOptions& options, const Lineup& lineup, Printout& table,
                    const Subject& subject, std::vector<Trial>& ladder, pipeline::Meter& meter) {
   const pipeline::Terms terms = options.terms(subject);
-  meter.time(ladder, terms);
+  subject.sam_call != nullptr ? meter.time(*subject.sam_call, ladder, terms)
+                              : meter.time(ladder, terms);
   std::optional<double> naive_us;
   Overheads overheads;
   for (const Trial& trial : ladder) {
@@ -87,8 +94,10 @@ void bench_subject(const TimingOptions& options, const Lineup& lineup, Printout&
     if (trial.version().on_gpu()) row.insert(overheads.cells.begin(), overheads.cells.end());
     if (trial.measured) {
       if (naive_us) row.emplace("speedup", *naive_us / trial.measured->timing.median_us);
+    }
+    if (trial.measured && subject.sam_call == nullptr) {
       row.emplace("workspace_bytes", trial.workspace_bytes);
-      row.emplace("workspace_per_pixel", 1.0 * trial.workspace_bytes / subject.input.size.pixels());
+      row.emplace("workspace_per_pixel", 1.0 * trial.workspace_bytes / subject.input.pixels());
     }
     table.add(row);
     if (trial.measured && options.stages)
@@ -111,14 +120,14 @@ int bench(TimingOptions& options) {
 }  // namespace
 
 void add_bench(Program& program) {
-  const auto options = std::make_shared<TimingOptions>();
-  Command command =
-      program.add({"bench",
-                   "Time every version, and the floor that memory sets",
-                   {"all", "canny photo.jpg --size 3840x2160 --stages", "chain --kernel tuned",
-                    "boxes mask.png --id-bits 8,16,32 --format csv", "sobel --kernel my_sobel.cu",
-                    "label --kernel tuned --repeat 1"}},
-                  [options] { return bench(*options); });
+  const auto options = std::make_shared<TimingOptions>(true);
+  Command command = program.add(
+      {"bench",
+       "Time every version, and the floor that memory sets",
+       {"all", "canny photo.jpg --size 3840x2160 --stages", "chain --kernel tuned",
+        "boxes mask.png --id-bits 8,16,32 --format csv", "sobel --kernel my_sobel.cu",
+        "label --kernel tuned --repeat 1", "label --batch 64", "sam --batch 64 --kernel tuned"}},
+      [options] { return bench(*options); });
   options->add_to(command, "every version");
   command.flag("--stages", "Add a row for each kernel of a version", options->stages);
 }

@@ -47,6 +47,10 @@ Lineup::Lineup(LineupOptions& options, std::vector<std::string> beside_file)
     if (options.subjects.is_chain()) {
       throw ArgumentError("a kernel of your own runs alone; name its operation in place of chain");
     }
+    if (options.subjects.is_batch() || options.subjects.is_sam()) {
+      throw ArgumentError(
+          "a kernel of your own takes one image of one operation; leave out --batch or sam");
+    }
     start_gpu();
     compile(options.version.kernel);
   } else {
@@ -185,8 +189,10 @@ Row identify(const Subject& subject, const Trial& trial) {
   Row row{{"op", subject.name},
           {"kernel", version.name},
           {"width", subject.input.size.width},
-          {"height", subject.input.size.height}};
+          {"height", subject.input.size.height},
+          {"batch", subject.input.count}};
   if (version.on_gpu()) row.emplace("block", to_text(trial.block()));
+  if (subject.sam_call != nullptr) return row;
   if (trial.settings.reads_ids() || describe(version.operation).inputs.front() == Kind::ids) {
     row.emplace("id_bits", trial.settings.reads_ids() ? 8 * subject.input.pixel_bytes() : 32);
   }
@@ -194,7 +200,7 @@ Row identify(const Subject& subject, const Trial& trial) {
 }
 
 std::vector<Field> identity_and(const std::vector<Field>& more) {
-  std::vector<Field> columns{{"op", "op", 9},     {"kernel", "kernel", 18}, {"block", "block", 6},
+  std::vector<Field> columns{{"op", "op", 10},    {"kernel", "kernel", 18}, {"block", "block", 6},
                              {"width", "", 0, 0}, {"height", "", 0, 0},     {"id_bits", "", 0, 0}};
   columns.insert(columns.end(), more.begin(), more.end());
   return columns;

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "app/cli/console.hpp"
 #include "app/cli/values.hpp"
 #include "app/pipeline/intensity.hpp"
@@ -16,6 +19,9 @@ namespace {
 // The default of 0 would make all of a photograph one component.
 constexpr int middle_gray = 127;
 
+// What a segmenter gives.
+constexpr Size batch_image_size{256, 256};
+
 void print_notices(const std::string& path, const std::vector<std::string>& notices) {
   for (const std::string& notice : notices) print_notice(fmt::format("{}: {}", path, notice));
 }
@@ -23,14 +29,20 @@ void print_notices(const std::string& path, const std::vector<std::string>& noti
 }  // namespace
 
 std::string Subject::describe() const {
-  return fmt::format(
-      "{}{} on {}, {}{}", name, pipeline::as_options(settings), source, to_text(input.size),
-      settings.reads_ids() ? fmt::format(", {}-bit ids", 8 * input.pixel_bytes()) : "");
+  return fmt::format("{}{} on {}, {}{}{}", name,
+                     sam_call != nullptr ? "" : pipeline::as_options(settings), source,
+                     input.count > 1 ? fmt::format("{} of ", input.count) : "", to_text(input.size),
+                     settings.reads_ids() && sam_call == nullptr
+                         ? fmt::format(", {}-bit ids", 8 * input.pixel_bytes())
+                         : "");
 }
 
 void SubjectOptions::add_arguments(Command& command) {
-  command.required_argument("OP", "An operation, all, or chain for gray, blur and canny together",
-                            target_);
+  command.required_argument(
+      "OP",
+      fmt::format("An operation, all, {}or chain for gray, blur and canny together",
+                  manner_.takes_sam ? "sam for a segmenter's three calls, " : ""),
+      target_);
   command.optional_argument("INPUT", "An image [a generated pattern]", input_);
 }
 
@@ -38,8 +50,15 @@ void SubjectOptions::add_options(Command& command) {
   command.section("INPUT");
   command.option("--size", "WxH",
                  fmt::format("Tile or cut the input to this size [its own; {} for a pattern]",
-                             to_text(generated_size_)),
+                             to_text(manner_.generated_size)),
                  [this](const auto& text) { size_ = parse_size(text); });
+  if (manner_.takes_batches) {
+    command.option("--batch", "N",
+                   fmt::format("Take this many images in each call: copies of INPUT, or patterns "
+                               "of {} with a seed each",
+                               to_text(batch_image_size)),
+                   [this](const auto& text) { batch_ = parse_int(text, 1); });
+  }
   command.option("--pattern", "NAME", "What to generate without INPUT; see generate [shapes]",
                  [this](const auto& text) { pattern_ = io::find_pattern(text).name; });
   command.option("--seed", "N", "The pattern's seed [0]",
@@ -61,6 +80,11 @@ std::vector<Operation> SubjectOptions::operations() const {
     throw ArgumentError("--pattern stands in for INPUT; give only one of the two");
   }
   if (size_) check_pixel_limit(*size_, read_.max_pixels);
+  if (is_sam()) {
+    std::vector<Operation> all;
+    for (const pipeline::SamCall& call : pipeline::sam_calls()) all.push_back(call.operation);
+    return all;
+  }
   if (is_all()) {
     static_cast<void>(chain_.steps());
     return {pipeline::chain_order().begin(), pipeline::chain_order().end()};
@@ -69,7 +93,8 @@ std::vector<Operation> SubjectOptions::operations() const {
   try {
     if (!is_chain()) operation = find_operation(target_);
   } catch (const ArgumentError& error) {
-    throw ArgumentError(fmt::format("{}, or all, or chain", error.what()));
+    throw ArgumentError(
+        fmt::format("{}, or all, or chain{}", error.what(), manner_.takes_sam ? ", or sam" : ""));
   }
   chain_.tell_of_unused(pipeline::command_settings(operation, chain_.steps()));
   return {operation};
@@ -94,47 +119,67 @@ Settings SubjectOptions::settings_for(Operation operation) const {
   return settings;
 }
 
-const io::PatternInfo& SubjectOptions::pattern() const {
-  return io::find_pattern(pattern_.empty() ? "shapes" : pattern_);
+const io::PatternInfo& SubjectOptions::pattern(Operation operation) const {
+  if (!pattern_.empty()) return io::find_pattern(pattern_);
+  const Kind input = describe(operation).inputs.front();
+  const bool reads_masks = input == Kind::mask || input == Kind::ids;
+  return io::find_pattern((batch_ || is_sam()) && reads_masks ? "segments" : "shapes");
+}
+
+Size SubjectOptions::generated_size() const {
+  return size_.value_or(batch_ || is_sam() ? batch_image_size : manner_.generated_size);
 }
 
 AnyImage SubjectOptions::fitted(const AnyView& image) const {
   const AnyView part = pipeline::cropped(image, chain_.crop());
-  return pipeline::tiled(part, size_.value_or(part.size));
+  const Size size = size_.value_or(part.size);
+  if (size.pixels() > read_.max_pixels / batch_.value_or(1) && batch_) {
+    throw ArgumentError(fmt::format("{} images of {} have more than {} pixels; raise --max-pixels",
+                                    *batch_, to_text(size), read_.max_pixels));
+  }
+  return pipeline::tiled(part, size);
 }
 
-AnyImage SubjectOptions::load_picture() const {
-  const io::Picture picture =
-      input_.empty()
-          ? io::generate_picture(pattern().pattern, size_.value_or(generated_size_), seed_)
-          : io::read_picture(input_, chain_.reading(read_));
+AnyImage SubjectOptions::copies_of(const AnyView& image) const {
+  return pipeline::stacked(batch_.value_or(1), [&](int /*index*/) { return fitted(image); });
+}
+
+AnyImage SubjectOptions::load_picture(io::Pattern pattern) const {
+  if (input_.empty()) {
+    return pipeline::stacked(batch_.value_or(1), [&](int index) {
+      return fitted(io::generate_picture(pattern, generated_size(), seed_ + index).view());
+    });
+  }
+  const io::Picture picture = io::read_picture(input_, chain_.reading(read_));
   print_notices(input_, picture.notices);
-  return fitted(picture.view());
+  return copies_of(picture.view());
 }
 
 AnyImage SubjectOptions::load_intensity(Size size) const {
   if (photo_.empty()) return AnyImage();
   const io::Picture photo =
       io::read_picture(photo_, {.max_pixels = read_.max_pixels, .keeps_depth = true});
-  AnyImage intensity = fitted(pipeline::intensity_of(photo).view());
+  AnyImage intensity = copies_of(pipeline::intensity_of(photo).view());
   if (intensity.view().size == size) return intensity;
   throw io::FileError(photo_, fmt::format("the photo is {} and the mask {}",
                                           to_text(intensity.view().size), to_text(size)));
 }
 
-AnyImage SubjectOptions::load_mask() const {
-  const io::Mask mask =
-      mask_path().empty()
-          ? io::generate_mask(pattern().pattern, size_.value_or(generated_size_), seed_)
-          : io::read_mask(mask_path(), read_);
+AnyImage SubjectOptions::load_mask(io::Pattern pattern) const {
+  if (mask_path().empty()) {
+    return pipeline::stacked(batch_.value_or(1), [&](int index) {
+      return fitted(io::generate_mask(pattern, generated_size(), seed_ + index).view());
+    });
+  }
+  const io::Mask mask = io::read_mask(mask_path(), read_);
   print_notices(mask_path(), mask.notices);
-  return fitted(mask.view());
+  return copies_of(mask.view());
 }
 
 std::vector<int> SubjectOptions::id_widths(int own) const {
   if (!id_bytes_.empty()) return id_bytes_;
   std::vector<int> widths{own};
-  while (every_id_width_ && widths.back() < 4) widths.push_back(2 * widths.back());
+  while (manner_.every_id_width && widths.back() < 4) widths.push_back(2 * widths.back());
   return widths;
 }
 
@@ -143,17 +188,25 @@ void SubjectOptions::for_each(Operation operation,
   Subject subject{.name = is_chain() ? "chain" : name_of(operation),
                   .whole_chain = is_chain(),
                   .settings = settings_for(operation)};
-  const bool reads_ids = subject.settings.reads_ids();
+  if (is_sam()) {
+    subject.sam_call =
+        &*std::ranges::find(pipeline::sam_calls(), operation, &pipeline::SamCall::operation);
+    subject.name = subject.sam_call->name;
+  }
+  const bool reads_ids = subject.settings.reads_ids() || is_sam();
+  const io::PatternInfo& generated = pattern(operation);
   subject.source = reads_ids ? mask_path() : input_;
-  if (subject.source.empty()) subject.source = pattern().name;
+  if (subject.source.empty()) subject.source = generated.name;
 
   if (!reads_ids) {
-    if (picture_.view().empty()) picture_ = load_picture();
+    const bool is_other = std::exchange(picture_pattern_, generated.pattern) != generated.pattern;
+    if (picture_.view().empty() || (is_other && input_.empty()))
+      picture_ = load_picture(generated.pattern);
     subject.input = picture_.view();
     visit(subject);
     return;
   }
-  const AnyImage mask = load_mask();
+  const AnyImage mask = load_mask(generated.pattern);
   const AnyImage intensity = load_intensity(mask.view().size);
   subject.intensity = intensity.view();
   const int own = mask.view().pixel_bytes();

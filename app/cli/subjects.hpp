@@ -10,13 +10,15 @@
 #include "app/cli/chain_flags.hpp"
 #include "app/cli/options.hpp"
 #include "app/io/patterns.hpp"
+#include "app/pipeline/sam_calls.hpp"
 #include "kernelscope/resources.hpp"
 
 namespace kernelscope::cli {
 
 struct Subject {
-  std::string_view name;  // the operation's, or "chain"
+  std::string_view name;  // the operation's, a SAM call's, or "chain"
   bool whole_chain = false;
+  const pipeline::SamCall* sam_call = nullptr;  // in the place of the settings' last step
   pipeline::Settings settings = {};
   AnyView input = {};
   AnyView intensity = {};   // a photo's, beside a mask
@@ -28,9 +30,15 @@ struct Subject {
 
 class SubjectOptions {
  public:
-  // `generated_size` is that of the pattern that stands in for a missing INPUT.
-  SubjectOptions(Size generated_size, bool every_id_width)
-      : generated_size_(generated_size), every_id_width_(every_id_width) {}
+  // How the commands differ.
+  struct Manner {
+    Size generated_size;  // of the pattern that stands in for a missing INPUT
+    bool every_id_width = false;
+    bool takes_batches = false;
+    bool takes_sam = false;
+  };
+
+  SubjectOptions(Manner manner) : manner_(manner) {}
 
   void add_arguments(Command& command);
   void add_options(Command& command);
@@ -39,6 +47,8 @@ class SubjectOptions {
   [[nodiscard]] std::vector<Operation> operations() const;
   [[nodiscard]] bool is_all() const { return target_ == "all"; }
   [[nodiscard]] bool is_chain() const { return target_ == "chain"; }
+  [[nodiscard]] bool is_sam() const { return manner_.takes_sam && target_ == "sam"; }
+  [[nodiscard]] bool is_batch() const { return batch_.has_value(); }
 
   // Reads or generates the input, which lasts as long as each call. Boxes has a subject for each
   // width of id.
@@ -48,26 +58,29 @@ class SubjectOptions {
   [[nodiscard]] pipeline::Settings settings_for(Operation operation) const;
   [[nodiscard]] bool input_is_picture() const;
   [[nodiscard]] const std::string& mask_path() const { return mask_.empty() ? input_ : mask_; }
-  [[nodiscard]] const io::PatternInfo& pattern() const;
+  [[nodiscard]] const io::PatternInfo& pattern(Operation operation) const;
+  [[nodiscard]] Size generated_size() const;
   [[nodiscard]] AnyImage fitted(const AnyView& image) const;
-  [[nodiscard]] AnyImage load_picture() const;
+  [[nodiscard]] AnyImage copies_of(const AnyView& image) const;
+  [[nodiscard]] AnyImage load_picture(io::Pattern pattern) const;
   [[nodiscard]] AnyImage load_intensity(Size size) const;
-  [[nodiscard]] AnyImage load_mask() const;
+  [[nodiscard]] AnyImage load_mask(io::Pattern pattern) const;
   [[nodiscard]] std::vector<int> id_widths(int own) const;
 
-  Size generated_size_;
-  bool every_id_width_;
+  Manner manner_;
   std::string target_;
   std::string input_;
   std::string mask_;
   std::string photo_;
   std::string pattern_;
   std::optional<Size> size_;
+  std::optional<int> batch_;
   std::uint32_t seed_ = 0;
   std::vector<int> id_bytes_;
   ChainFlags chain_;
   io::ReadOptions read_;
   AnyImage picture_;  // most operations share it
+  io::Pattern picture_pattern_ = {};
 };
 
 }  // namespace kernelscope::cli

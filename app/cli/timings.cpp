@@ -65,7 +65,7 @@ Row timing_row(const Subject& subject, const pipeline::Trial& trial,
   row.insert({{"median_us", timing.median_us},
               {"spread_us", timing.spread_us},
               {"samples", timing.samples},
-              {"gpixel_per_s", subject.input.size.pixels() / (1e3 * timing.median_us)}});
+              {"gpixel_per_s", subject.input.pixels() / (1e3 * timing.median_us)}});
   if (floor_us) row.emplace("times_floor", timing.median_us / *floor_us);
   return row;
 }

@@ -11,7 +11,13 @@
 namespace kernelscope::cli {
 
 struct TimingOptions {
-  LineupOptions lineup{.subjects = {{3840, 2160}, false}, .patience = pipeline::Terms{}.patience};
+  explicit TimingOptions(bool is_bench = false)
+      : lineup{.subjects = {{.generated_size = {3840, 2160},
+                             .takes_batches = is_bench,
+                             .takes_sam = is_bench}},
+               .patience = pipeline::Terms{}.patience} {}
+
+  LineupOptions lineup;
   std::optional<int> repeats;
   bool warm = false;
   bool stages = false;

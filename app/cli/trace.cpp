@@ -132,7 +132,8 @@ TraceRows trace_rows(std::string_view kind) {
 }
 
 struct TraceOptions {
-  LineupOptions lineup{.subjects = {{3840, 2160}, false}, .patience = pipeline::Seconds(60)};
+  LineupOptions lineup{.subjects = {{.generated_size = {3840, 2160}}},
+                       .patience = pipeline::Seconds(60)};
   std::string_view rows;
   std::optional<trace::Pixel> pixel;
 };

@@ -15,7 +15,9 @@ using pipeline::Trouble;
 
 struct VerifyOptions {
   // Odd sides leave a part of a tile at the right and at the bottom.
-  LineupOptions lineup{.subjects = {{1283, 719}, true}, .patience = pipeline::Seconds(60)};
+  LineupOptions lineup{
+      .subjects = {{.generated_size = {1283, 719}, .every_id_width = true, .takes_batches = true}},
+      .patience = pipeline::Seconds(60)};
   bool every_block = false;
 };
 
@@ -50,7 +52,8 @@ int verify(VerifyOptions& options) {
                                                       {"differences", "", 0, 0},
                                                       {"row", "", 0, 0},
                                                       {"column", "", 0, 0},
-                                                      {"note", " "}}));
+                                                      {"note", " "},
+                                                      {"batch", "", 0, 0}}));
   std::size_t checks = 0;
   std::size_t passes = 0;
   const int status =
@@ -76,11 +79,12 @@ int verify(VerifyOptions& options) {
 
 void add_verify(Program& program) {
   const auto options = std::make_shared<VerifyOptions>();
-  Command command = program.add({"verify",
-                                 "Compare every version with the reference",
-                                 {"all", "canny photo.jpg --low 20 --l2", "boxes mask.png",
-                                  "sobel --kernel my_sobel.cu --every-block"}},
-                                [options] { return verify(*options); });
+  Command command =
+      program.add({"verify",
+                   "Compare every version with the reference",
+                   {"all", "canny photo.jpg --low 20 --l2", "boxes mask.png",
+                    "all --batch 100 --size 37x21", "sobel --kernel my_sobel.cu --every-block"}},
+                  [options] { return verify(*options); });
   options->lineup.add_to(command, "every version");
   command.flag("--every-block", "Try each block shape that sweep would", options->every_block);
 }

@@ -106,7 +106,8 @@ Picture generate_picture(Pattern pattern, Size size, std::uint32_t seed) {
   if (pattern == Pattern::shapes) return scene::shapes_picture(size, seed);
   if (pattern == Pattern::pebbles) return scene::pebbles_picture(size, seed);
   Picture picture;
-  const bool gray = pattern == Pattern::spiral || pattern == Pattern::checker;
+  const bool gray =
+      pattern == Pattern::spiral || pattern == Pattern::checker || pattern == Pattern::segments;
   picture.reshape(size, gray ? Channels::gray : Channels::rgb);
   const Checker checker = {seed};
   const Spiral spiral = {size, seed};
@@ -114,6 +115,8 @@ Picture generate_picture(Pattern pattern, Size size, std::uint32_t seed) {
     fill_ramps(picture, checker);
   } else if (pattern == Pattern::noise) {
     fill_noise(picture.pixels, seed);
+  } else if (pattern == Pattern::segments) {
+    scene::paint_segments(picture.pixels.data(), size, seed);
   } else if (pattern == Pattern::spiral) {
     fill_bytes(picture.pixels, size,
                [&](int x, int y) { return spiral_ground + spiral.height(x, y); });
@@ -133,6 +136,8 @@ Mask generate_mask(Pattern pattern, Size size, std::uint32_t seed) {
   const Spiral spiral = {size, seed};
   if (pattern == Pattern::noise) {
     fill_noise(mask.pixels, seed);
+  } else if (pattern == Pattern::segments) {
+    scene::paint_segments(mask.pixels.data(), size, seed);
   } else if (pattern == Pattern::spiral) {
     fill_bytes(mask.pixels, size, [&](int x, int y) { return spiral.height(x, y) > 0; });
   } else {

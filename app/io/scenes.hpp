@@ -16,4 +16,7 @@ Mask shapes_mask(Size size, std::uint32_t seed);
 Picture pebbles_picture(Size size, std::uint32_t seed);
 Mask pebbles_mask(Size size, std::uint32_t seed);
 
+// 0 or 255, in packed rows: a few blobs with rough outlines, and specks and holes.
+void paint_segments(std::uint8_t* pixels, Size size, std::uint32_t seed);
+
 }  // namespace kernelscope::io::scene

@@ -69,9 +69,11 @@ void Chain::configure(const Settings& settings) {
   active_.clear();
   validate(settings);
   check_input(settings);
-  if (const Size room = room_for(input_.size, max_size_); room != max_size_) {
+  if (const Size room = room_for(input_.size, max_size_);
+      room != max_size_ || input_.count != batch_) {
     for (auto& [operation, link] : links_) link.made.reset();
     max_size_ = room;
+    batch_ = input_.count;
   }
   AnyView arriving = input_;
   for (const Step& step : launched(settings)) {
@@ -96,7 +98,9 @@ void Chain::connect(Link& link, const AnyView& arriving) {
   }
   const Description& description = describe(link.step.operation());
   if (description.output != Kind::table) {
-    link.output = link.output_room.in(memory).reshape(description.output_shape(input_.size));
+    AnyView shape = description.output_shape(input_.size);
+    shape.count = input_.count;
+    link.output = link.output_room.in(memory).reshape(shape);
   }
   if (!link.step.user_kernel) make_operator(link);
 }
@@ -118,7 +122,8 @@ void Chain::make_operator(Link& link) {
   const Version& version = *link.version;
   if (!link.made || &link.made->version() != &version) {
     link.capacity = capacity_for(link.capacity);
-    link.made.emplace(version.operation, max_size_, Options{.version = std::string(version.name)},
+    link.made.emplace(version.operation, max_size_,
+                      Options{.version = std::string(version.name), .batch = batch_},
                       link.capacity);
     link.warm = false;
   }
@@ -215,10 +220,11 @@ void Chain::poison_output() {
   if (describe(version().operation).output == Kind::table) return;
   constexpr int poison = 0xa5;
   const AnyView& pixels = last().output;
+  const std::size_t bytes = pixels.stride * pixels.count;
   if (pixels.memory == Memory::host) {
-    std::memset(pixels.data, poison, pixels.stride);
+    std::memset(pixels.data, poison, bytes);
   } else {
-    check_cuda(cudaMemsetAsync(pixels.data, poison, pixels.stride, stream_), "filling the output");
+    check_cuda(cudaMemsetAsync(pixels.data, poison, bytes, stream_), "filling the output");
   }
 }
 
@@ -258,9 +264,10 @@ std::uint32_t Chain::grow_table() {
       throw Error("there are too many ids for a table");
     // An earlier step may know the count. An overflow gives only a lower bound.
     const Figures known = figures();
-    const std::int64_t guess = std::min(8 * std::int64_t{last().capacity}, input_.size.pixels());
-    run_with_capacity(capacity_for(known.contains("count") ? known.at("count")
-                                                           : std::max<std::int64_t>(rows, guess)));
+    const std::int64_t guess = std::min(8 * std::int64_t{last().capacity}, input_.pixels());
+    run_with_capacity(capacity_for(known.contains("count") && batch_ == 1
+                                       ? known.at("count")
+                                       : std::max<std::int64_t>(rows, guess)));
   }
 }
 

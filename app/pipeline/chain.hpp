@@ -16,7 +16,8 @@
 
 namespace kernelscope::pipeline {
 
-// The steps' figures by name. Where two steps give one, it is the earlier step's.
+// The steps' figures by name. Where two steps give one, it is the earlier step's. A batch has its
+// first image's.
 using Figures = std::map<std::string_view, std::uint32_t>;
 
 // Owns the operators and the buffers between them, and reuses both across calls and sizes. It
@@ -31,9 +32,9 @@ class Chain {
   explicit Chain(Stream stream = nullptr, user_kernel::Runner* runner = nullptr)
       : stream_(stream), runner_(runner) {}
 
-  // A picture or a mask, which must outlive the runs on it. It is copied to the other memory once,
-  // if a version needs it there. A step that measures an intensity takes that one, or with none the
-  // picture in gray.
+  // A picture, a mask or a batch of them, which must outlive the runs on it. It is copied to the
+  // other memory once, if a version needs it there. A step that measures an intensity takes that
+  // one, or with none the picture in gray.
   void load(const AnyView& input, const AnyView& intensity = {});
 
   // Frees all that it holds, and keeps the input.
@@ -139,6 +140,7 @@ class Chain {
   Room input_room_;
   bool input_copied_ = false;
   Size max_size_;  // that the operators serve
+  int batch_ = 1;
   std::map<Operation, Link> links_;
   std::vector<Link*> active_;
 };

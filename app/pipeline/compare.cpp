@@ -42,10 +42,45 @@ Difference compare_sums(const Findings& actual, const Findings& expected) {
   return difference;
 }
 
+Findings of_image(const Answer& answer, std::uint32_t image) {
+  const Findings& all = answer.findings;
+  const auto part = [](const auto& whole, std::size_t first, std::size_t count) {
+    return whole.empty() ? whole
+                         : std::vector(whole.begin() + first, whole.begin() + first + count);
+  };
+  const std::size_t figures = describe(answer.operation).figures.size();
+  // A user's kernel gives no image column.
+  const auto rows = std::ranges::equal_range(all.images, image);
+  const std::size_t first = rows.begin() - all.images.begin();
+  const std::size_t count = answer.images == 1 ? all.boxes.size() : rows.size();
+  return {.figures = part(all.figures, image * figures, figures),
+          .boxes = part(all.boxes, first, count),
+          .sums = part(all.sums, first, count)};
+}
+
+Difference compare_image(const Answer& actual, const Answer& expected, int image) {
+  const Findings got = of_image(actual, image);
+  const Findings right = of_image(expected, image);
+  Difference difference =
+      expected.pixels.view().empty()
+          ? compare(got.boxes, right.boxes)
+          : compare(actual.pixels.view().image(image), expected.pixels.view().image(image));
+  if (!difference.any()) difference = compare_sums(got, right);
+  const auto [figure, right_figure] = std::ranges::mismatch(got.figures, right.figures);
+  if (difference.any() || figure == got.figures.end()) return difference;
+  return {.count = 1,
+          .description =
+              fmt::format("it reports a {} of {}, not {}",
+                          describe(expected.operation).figures.at(figure - got.figures.begin()),
+                          *figure, *right_figure)};
+}
+
 }  // namespace
 
 Answer download_answer(Chain& chain) {
-  Answer answer{.operation = chain.version().operation, .findings = chain.findings()};
+  Answer answer{.operation = chain.version().operation,
+                .findings = chain.findings(),
+                .images = chain.input().count};
   if (describe(answer.operation).output != Kind::table) {
     answer.pixels.copy_from(chain.output(), chain.stream());
     chain.wait();
@@ -103,18 +138,18 @@ Difference compare(const std::vector<Box>& actual, const std::vector<Box>& expec
 }
 
 Difference compare(const Answer& actual, const Answer& expected) {
-  Difference difference = expected.pixels.view().empty()
-                              ? compare(actual.findings.boxes, expected.findings.boxes)
-                              : compare(actual.pixels.view(), expected.pixels.view());
-  if (!difference.any()) difference = compare_sums(actual.findings, expected.findings);
-  const auto [got, right] =
-      std::ranges::mismatch(actual.findings.figures, expected.findings.figures);
-  if (difference.any() || got == actual.findings.figures.end()) return difference;
-  return {.count = 1,
-          .description = fmt::format(
-              "it reports a {} of {}, not {}",
-              describe(expected.operation).figures.at(got - actual.findings.figures.begin()), *got,
-              *right)};
+  Difference all;
+  for (int image = 0; image < expected.images; ++image) {
+    const Difference own = compare_image(actual, expected, image);
+    if (own.any() && !all.any()) {
+      all = own;
+      if (expected.images > 1)
+        all.description = fmt::format("in image {}, {}", image, own.description);
+    } else {
+      all.count += own.count;
+    }
+  }
+  return all;
 }
 
 }  // namespace kernelscope::pipeline

@@ -14,6 +14,7 @@ struct Answer {
   Operation operation = {};
   AnyImage pixels{};  // empty for a table
   Findings findings = {};
+  int images = 1;
 };
 
 struct Difference {

@@ -104,7 +104,7 @@ void Meter::record(Trial& trial, Measurement measured, const Terms& terms) {
     // A lone kernel moves all the bytes itself.
     const AnyView input = chain_.last_input();
     measured.kernels.front().grid.pixel_bytes =
-        static_cast<int>(floor_bytes(input, chain_.version().operation) / input.size.pixels());
+        static_cast<int>(floor_bytes(input, chain_.version().operation) / input.pixels());
   }
   trial.measured = std::move(measured);
   trial.workspace_bytes = chain_.workspace_bytes();
@@ -121,6 +121,20 @@ void Meter::time(std::span<Trial> trials, const Terms& terms) {
       record(trial, measure_fitted(trial.settings, terms), terms);
     });
     if (terms.after_each) terms.after_each();
+  }
+}
+
+void Meter::time(const SamCall& call, std::span<Trial> trials, const Terms& terms) {
+  for (Trial& trial : trials) {
+    const Turn turn = wait_for_turn(terms);
+    if (!turn) return;
+    attempt(trial, terms, [&] {
+      const Version& version = trial.version();
+      const std::function<void()> run = call.prepare(chain_.input(), version, chain_.stream());
+      Method method = terms.method;
+      method.synchronises |= version.synchronises;
+      trial.measured = stopwatch_.measure(version.memory, [&](LaunchObserver*) { run(); }, method);
+    });
   }
 }
 
@@ -220,8 +234,17 @@ std::optional<Floor> Meter::floor(const Settings& settings, const Terms& terms) 
   if (!turn) return std::nullopt;
   chain_.configure(on_gpu(settings));
   // What lies between the steps of a whole chain need never reach memory.
-  const std::size_t bytes = floor_bytes(terms.whole_chain ? chain_.input() : chain_.last_input(),
-                                        settings.last().operation(), chain_.last_intensity());
+  return floor_of(floor_bytes(terms.whole_chain ? chain_.input() : chain_.last_input(),
+                              settings.last().operation(), chain_.last_intensity()),
+                  terms);
+}
+
+std::optional<Floor> Meter::floor(const SamCall& call, const Terms& terms) {
+  const Turn turn = wait_for_turn(terms);
+  return turn ? floor_of(call.pixel_bytes * chain_.input().pixels(), terms) : std::nullopt;
+}
+
+std::optional<Floor> Meter::floor_of(std::size_t bytes, const Terms& terms) {
   const Floor floor{stopwatch_.measure_floor(bytes, terms.method), bytes};
   return terms.is_cancelled() ? std::nullopt : std::optional(floor);
 }

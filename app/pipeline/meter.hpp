@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "app/pipeline/deadline.hpp"
+#include "app/pipeline/sam_calls.hpp"
 #include "app/pipeline/tracer.hpp"
 #include "app/pipeline/trial.hpp"
 
@@ -48,6 +49,8 @@ class Meter {
   // Each passes over the trials that have their result already, so it can go on where it stopped.
   void time(std::span<Trial> trials, const Terms& terms);
   void verify(std::span<Trial> trials, const Terms& terms);
+  // That call on the loaded masks, by each trial's version.
+  void time(const SamCall& call, std::span<Trial> trials, const Terms& terms);
   // The version's own shape first. If that one fails or takes too long, so do the rest, untried.
   void sweep(std::span<Trial> shapes, const Terms& terms);
 
@@ -66,6 +69,7 @@ class Meter {
 
   // These need a GPU, and are empty if cancelled. They take their settings' default version there.
   std::optional<Floor> floor(const Settings& settings, const Terms& terms);
+  std::optional<Floor> floor(const SamCall& call, const Terms& terms);
   std::optional<Transfers> transfers(const Settings& settings, const Terms& terms);
 
  private:
@@ -73,6 +77,7 @@ class Meter {
   void prepare(const Settings& settings, const Terms& terms);
   Measurement measure(const Terms& terms, Method method);
   Measurement measure_fitted(const Settings& settings, const Terms& terms);
+  std::optional<Floor> floor_of(std::size_t bytes, const Terms& terms);
   void record(Trial& trial, Measurement measured, const Terms& terms);
 
   Chain& chain_;

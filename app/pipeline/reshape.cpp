@@ -23,6 +23,17 @@ AnyImage tiled(const AnyView& image, Size size) {
   return result;
 }
 
+AnyImage stacked(int count, const std::function<AnyImage(int)>& make) {
+  AnyImage first = make(0);
+  if (count == 1) return first;
+  AnyView shape = first.view();
+  shape.count = count;
+  AnyImage batch;
+  copy_pixels(first.view(), batch.reshape(shape).image(0));
+  for (int i = 1; i < count; ++i) copy_pixels(make(i).view(), batch.view().image(i));
+  return batch;
+}
+
 Size size_at_width(Size size, int width) {
   const std::int64_t height = (std::int64_t{size.height} * width + size.width / 2) / size.width;
   return {width, static_cast<int>(std::clamp<std::int64_t>(height, 1, INT32_MAX))};
@@ -57,6 +68,8 @@ Box enlarged(const Box& box, Size from, Size to) {
 }
 
 AnyImage with_id_width(const AnyView& ids, int bytes) {
+  if (ids.count > 1)
+    return stacked(ids.count, [&](int i) { return with_id_width(ids.image(i), bytes); });
   AnyView shape = ids;
   shape.sample = integer_sample(bytes);
   AnyImage result;

@@ -1,6 +1,8 @@
 // An image at another size or depth, for a benchmark or a figure. Everything here lies on the host.
 #pragma once
 
+#include <functional>
+
 #include "kernelscope/kernelscope.hpp"
 #include "kernelscope/resources.hpp"
 
@@ -8,6 +10,9 @@ namespace kernelscope::pipeline {
 
 // The image repeated from the top left, and cut to that size.
 AnyImage tiled(const AnyView& image, Size size);
+
+// A batch of `count` images, each of which `make` gives by its index, at one size and type.
+AnyImage stacked(int count, const std::function<AnyImage(int)>& make);
 
 // With the same proportions.
 Size size_at_width(Size size, int width);

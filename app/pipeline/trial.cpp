@@ -115,8 +115,9 @@ std::optional<double> gigabytes_a_second(const KernelReport& kernel, Size image)
 
 std::size_t floor_bytes(const AnyView& input, Operation operation, const AnyView& intensity) {
   const AnyView output = describe(operation).output_shape(input.size);
-  return (input.row_bytes() + intensity.row_bytes()) * input.size.height +
-         output.row_bytes() * output.size.height;
+  return ((input.row_bytes() + intensity.row_bytes()) * input.size.height +
+          output.row_bytes() * output.size.height) *
+         input.count;
 }
 
 }  // namespace kernelscope::pipeline

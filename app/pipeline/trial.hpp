@@ -79,7 +79,7 @@ double share_of(const KernelReport& kernel, std::span<const KernelReport> kernel
 // From the bytes of the input and the output that this kernel moves itself, if it moves any.
 std::optional<double> gigabytes_a_second(const KernelReport& kernel, Size image);
 
-// The bytes that a step which reads such an image must read and write.
+// The bytes that a step which reads such an image or batch must read and write.
 std::size_t floor_bytes(const AnyView& input, Operation operation, const AnyView& intensity = {});
 
 }  // namespace kernelscope::pipeline

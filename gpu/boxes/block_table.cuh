@@ -5,15 +5,15 @@
 
 namespace kernelscope::detail::boxes {
 
-// Calls found(slot) for an id that soon finds one of the keys' slots, and says whether it did.
+// Calls found(slot) for an object that soon finds one of the keys' slots, and says whether it did.
 template <int slots, class Found>
-__device__ bool claim_slot(u64 (&keys)[slots], u32 id, Found found) {
+__device__ bool claim_slot(u64 (&keys)[slots], Object object, Found found) {
   constexpr int max_probes = 3;
-  u32 probe = id;
+  u32 probe = object.first_probe();
 #pragma unroll 1
-  for (int i = 0; i < max_probes; ++i, probe += probe_step(id)) {
-    const u64 key = atomicCAS(&keys[probe % slots], 0, key_of(id));
-    if (key == 0 || key == key_of(id)) {
+  for (int i = 0; i < max_probes; ++i, probe += object.probe_step()) {
+    const u64 key = atomicCAS(&keys[probe % slots], 0, object.key());
+    if (key == 0 || key == object.key()) {
       found(probe % slots);
       return true;
     }
@@ -34,16 +34,17 @@ class BlockTable {
   }
 
   // An id that finds no slot soon votes in the image's table instead.
-  __device__ void vote(u32 id, const Bounds& part, const IdTable<image_layout>& image_table) {
-    if (!claim_slot(keys_, id, [&](u32 slot) { bounds().stretch(slot, part); })) {
-      image_table.vote(id, part);
+  __device__ void vote(Object object, const Bounds& part,
+                       const IdTable<image_layout>& image_table) {
+    if (!claim_slot(keys_, object, [&](u32 slot) { bounds().stretch(slot, part); })) {
+      image_table.vote(object, part);
     }
   }
 
   __device__ void flush(const IdTable<image_layout>& image_table) {
     __syncthreads();
     for (int slot = thread_rank(); slot < slots; slot += block_threads()) {
-      if (keys_[slot] != 0) image_table.vote(static_cast<u32>(keys_[slot]), bounds().read(slot));
+      if (keys_[slot] != 0) image_table.vote(Object::of_key(keys_[slot]), bounds().read(slot));
     }
   }
 

@@ -1,4 +1,4 @@
-// The image's table from id to bounds, in global memory.
+// The batch's table from object to bounds, in global memory.
 //
 // It is a hash table, so its size follows the capacity and not the ids' values. Collecting the
 // boxes empties it again, which saves every call a launch to clear it.
@@ -13,15 +13,29 @@
 
 namespace kernelscope::detail::boxes {
 
-// Any 32-bit value can be an id, so a key has a bit more: 0 is a free slot.
-__device__ inline u64 key_of(u32 id) { return u64{1} << 32 | id; }
+// An id of one image of a batch.
+struct Object {
+  __device__ Object(u32 id, u32 image = 0) : id(id), image(image) {}
+  __device__ static Object of_key(u64 key) {
+    return {static_cast<u32>(key), static_cast<u32>(key >> 32) - 1};
+  }
 
-// Small ids get neighbouring slots. After a collision each id strides on by its own odd step,
-// which visits every slot of a table whose size is a power of two.
-__device__ inline u32 probe_step(u32 id) {
-  const u32 mixed = (id ^ id >> 16) * 0x9e3779b1U;
-  return (mixed ^ mixed >> 15) | 1;
-}
+  // Any 32-bit value can be an id, so the image counts from 1 here: 0 is a free slot.
+  [[nodiscard]] __device__ u64 key() const { return u64{image + 1} << 32 | id; }
+
+  // An image's small ids get neighbouring slots, far from those of the next.
+  [[nodiscard]] __device__ u32 first_probe() const { return id + image * 0x3779b1U; }
+
+  // After a collision each strides on by its own odd step, which visits every slot of a table whose
+  // size is a power of two.
+  [[nodiscard]] __device__ u32 probe_step() const {
+    const u32 mixed = (id ^ id >> 16 ^ image << 12) * 0x9e3779b1U;
+    return (mixed ^ mixed >> 15) | 1;
+  }
+
+  u32 id;
+  u32 image;
+};
 
 constexpr u32 no_slot = ~0U;
 
@@ -30,21 +44,22 @@ struct IdTable {
   explicit IdTable(Arena& arena)
       : capacity(arena.capacity),
         slots(std::bit_ceil(std::max(2 * capacity, 1024U))),
-        used_count(arena.take<u32>(1)),
-        arrivals(arena.take<u32>(1)),
-        keys(arena.take<u64>(layout == Layout::sectors ? 0 : slots)),
-        used_slots(arena.take<u32>(slots)),
-        bounds{arena.take<u32>(std::size_t{slots} * BoundsTable<layout>::words_per_slot), slots} {}
+        used_count(arena.take_zeros<u32>(1)),
+        arrivals(arena.take_zeros<u32>(1)),
+        keys(arena.take_zeros<u64>(layout == Layout::sectors ? 0 : slots)),
+        bounds{arena.take_zeros<u32>(std::size_t{slots} * BoundsTable<layout>::words_per_slot),
+               slots},
+        used_slots(arena.take<u32>(slots)) {}
 
   // A sector has room for the key in its padding, so one read from the L2 cache brings both.
   [[nodiscard]] __device__ u64& key_at(u32 slot) const {
     return layout == Layout::sectors ? reinterpret_cast<u64&>(bounds.field(slot, 6)) : keys[slot];
   }
 
-  // Returns the id's slot, which it may lack after an overflow.
-  __device__ u32 vote(u32 id, const Bounds& part) const {
-    const u64 key = key_of(id);
-    for (u32 probe = id;; probe += probe_step(id)) {
+  // Returns the object's slot, which it may lack after an overflow.
+  __device__ u32 vote(Object object, const Bounds& part) const {
+    const u64 key = object.key();
+    for (u32 probe = object.first_probe();; probe += object.probe_step()) {
       const u32 slot = probe & (slots - 1);
       u64 found = key_at(slot);  // may be a stale 0, which the swap corrects
       if (found == 0) found = atomicCAS(&key_at(slot), 0, key);
@@ -54,7 +69,8 @@ struct IdTable {
         return slot;
       }
       // After an overflow the table may be full, and the boxes no longer matter.
-      if (probe != id && *static_cast<volatile u32*>(used_count) > capacity) return no_slot;
+      if (probe != object.first_probe() && *static_cast<volatile u32*>(used_count) > capacity)
+        return no_slot;
     }
   }
 
@@ -63,26 +79,32 @@ struct IdTable {
   u32* used_count;
   u32* arrivals;
   u64* keys;
-  u32* used_slots;
   BoundsTable<layout> bounds;
+  u32* used_slots;
 };
+
+__device__ inline void store_row(const Job& job, u32 row, Object object, const Bounds& bounds) {
+  job.boxes[row] = bounds.box(object.id);
+  if (job.images != nullptr) job.images[row] = object.image;
+}
 
 // A whole kernel's work. It calls also(row, slot) for each slot, whose row may be past the
 // capacity.
 template <Layout layout, class Also>
-__device__ void drain(const IdTable<layout>& table, Box* boxes, u32* count, Also also) {
+__device__ void drain(const IdTable<layout>& table, const Job& job, Also also) {
   wait_for_previous_kernel();
   const u32 used = *table.used_count;
   for (u32 i = grid_column(); i < used; i += gridDim.x * blockDim.x) {
     const u32 slot = table.used_slots[i];
-    if (i < table.capacity)
-      boxes[i] = table.bounds.read(slot).box(static_cast<u32>(table.key_at(slot)));
+    if (i < table.capacity) {
+      store_row(job, i, Object::of_key(table.key_at(slot)), table.bounds.read(slot));
+    }
     table.key_at(slot) = 0;
     table.bounds.clear(slot);
     also(i, slot);
   }
   if (is_last_block(table.arrivals) && thread_rank() == 0) {
-    *count = used;
+    *job.count = used;
     *table.used_count = 0;
   }
 }
@@ -94,15 +116,14 @@ inline Grid drain_grid(const Context& context) {
 }
 
 template <Layout layout>
-__global__ void collect_boxes(IdTable<layout> table, Box* boxes, u32* count) {
-  drain(table, boxes, count, [](u32 /*row*/, u32 /*slot*/) {});
+__global__ void collect_boxes(IdTable<layout> table, Job job) {
+  drain(table, job, [](u32 /*row*/, u32 /*slot*/) {});
 }
 
 // The stage "collect".
 template <Layout layout>
 void collect(const IdTable<layout>& table, const Job& job, const Context& context) {
-  context.launch("collect", collect_boxes<layout>, drain_grid(context), table, job.boxes,
-                 job.count);
+  context.launch("collect", collect_boxes<layout>, drain_grid(context), table, job);
 }
 
 }  // namespace kernelscope::detail::boxes

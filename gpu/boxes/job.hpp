@@ -10,8 +10,9 @@ struct Job {
   Integers ids;
   IdFilter is_object;
   u32 capacity;
-  Box* boxes;  // room for `capacity`, in any order
-  u32* count;  // the version writes it: anything above the capacity on overflow
+  Box* boxes;   // room for `capacity`, in any order
+  u32* count;   // the version writes it: anything above the capacity on overflow
+  u32* images;  // beside each box; null where a call has only one
 };
 
 }  // namespace kernelscope::detail::boxes

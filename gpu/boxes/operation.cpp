@@ -52,8 +52,8 @@ IdFilter filter_of(const Call& call) {
 }
 
 Job job_of(const Call& call) {
-  return {integers_of(call.input), filter_of(call), call.rows.capacity, call.rows.boxes,
-          call.rows.count};
+  return {integers_of(call.input), filter_of(call), call.rows.capacity,
+          call.rows.boxes,         call.rows.count, call.rows.images};
 }
 
 std::string python_objects(const Values& values, std::string_view input) {

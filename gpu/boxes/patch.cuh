@@ -5,7 +5,7 @@
 // Only the bytes of the ids that vary are turned into planes, and in most patches none does.
 #pragma once
 
-#include "gpu/boxes/bounds.cuh"
+#include "gpu/boxes/id_table.cuh"
 #include "gpu/boxes/patch_rows.cuh"
 #include "gpu/runtime/ids.hpp"
 
@@ -148,18 +148,20 @@ class Patch {
 // Merges the lanes that share the last voter's id into that lane, and says who still has to vote.
 // That covers the large regions, where a whole warp would queue on one slot.
 template <class Part>
-__device__ bool merge_leading_id(u32 voters, u32 id, Part& part) {
+__device__ bool merge_leading_id(u32 voters, Object object, Part& part) {
   const int leader = highest_bit(voters);
   const bool has_vote = (voters >> lane() & 1) != 0;
-  const bool follows = id == __shfl_sync(all_lanes, id, leader) && has_vote;
+  const bool follows = object.key() == __shfl_sync(all_lanes, object.key(), leader) && has_vote;
   const Part merged = merge_lanes(all_lanes, follows ? part : Part{});
   if (lane() == leader) part = merged;
   return has_vote && (!follows || lane() == leader);
 }
 
-// The whole warp takes the ids out of its patches, one a turn, and calls vote(id, part_of(pixels)).
+// The whole warp takes the ids out of its patches, one a turn, and calls vote(object,
+// part_of(pixels)).
 template <class Id, class PartOf, class Vote>
-__device__ void vote_by_id(const Patch<Id>& patch, IdFilter is_object, PartOf part_of, Vote vote) {
+__device__ void vote_by_id(const Patch<Id>& patch, int image, IdFilter is_object, PartOf part_of,
+                           Vote vote) {
   PixelSet remaining = patch.in_image();
   if (is_object.has_background) {
     remaining = remaining.without(patch.pixels_of(is_object.background, remaining));
@@ -171,8 +173,8 @@ __device__ void vote_by_id(const Patch<Id>& patch, IdFilter is_object, PartOf pa
     remaining = pixels.any() ? remaining.without(pixels) : PixelSet{};
     auto part = part_of(pixels);
     bool votes = pixels.any() && is_object(id);
-    if (first_turn) votes = merge_leading_id(lanes_where(votes), id, part);
-    if (votes) vote(id, part);
+    if (first_turn) votes = merge_leading_id(lanes_where(votes), Object(id, image), part);
+    if (votes) vote(Object(id, image), part);
   }
 }
 

@@ -2,58 +2,35 @@
 //
 // A thread holds 64 pixels as bit planes (patch.cuh), and takes their ids out one at a time. Lanes
 // that agree merge their votes, and the block merges those in shared memory. With 8-bit ids both
-// tables have a slot for every id, so nothing is hashed. It loses on a small image, which gives it
-// few threads, and is slowest on noise of wide ids, which overflows the blocks' tables.
+// tables have a slot for every id (byte_tables.cuh), and one block takes a small image whole, in
+// one launch. It is slowest on noise of wide ids, which overflows the blocks' tables.
 #include "gpu/boxes/block_table.cuh"
+#include "gpu/boxes/byte_tables.cuh"
 #include "gpu/boxes/patch.cuh"
 
 namespace kernelscope::detail::boxes {
 namespace {
 
-constexpr Layout layout = Layout::structure_of_arrays;
 using WideIdTable = IdTable<Layout::sectors>;
-using ByteIdTable = BoundsTable<layout>;
 
 constexpr int max_threads = 512;
-constexpr int byte_ids = 256;
+constexpr int whole_image_threads = 1024;
+constexpr int whole_image_patches = 2 * whole_image_threads;
 
 struct Scratch {
   explicit Scratch(Arena& arena)
-      : bytes{arena.take<u32>(std::size_t{byte_ids} * Bounds::fields), byte_ids}, wide(arena) {}
+      : tally(arena.take_zeros<u64>(1)),
+        bytes{arena.take_zeros<u32>(std::size_t{byte_ids} * Bounds::fields), byte_ids},
+        wide(arena) {}
 
+  u64* tally;  // of the whole images that are done, and below that of their rows
   ByteIdTable bytes;
   WideIdTable wide;
 };
 
-// A BlockTable whose slot is the id.
-class ByteBlockTable {
- public:
-  __device__ void clear() {
-    for (int id = thread_rank(); id < byte_ids; id += block_threads()) bounds().clear(id);
-    __syncthreads();
-  }
-
-  __device__ void vote(u32 id, const Bounds& part, const ByteIdTable& /*image_table*/) {
-    bounds().stretch(id, part);
-  }
-
-  __device__ void flush(const ByteIdTable& image_table) {
-    __syncthreads();
-    for (int id = thread_rank(); id < byte_ids; id += block_threads()) {
-      const Bounds found = bounds().read(id);
-      if (found.area() != 0) image_table.stretch(id, found);
-    }
-  }
-
- private:
-  __device__ BoundsTable<layout> bounds() { return {values_, byte_ids}; }
-
-  u32 values_[byte_ids * Bounds::fields];
-};
-
 // One block, with a thread an id. Having the last block of `vote` do this is slower: every block
 // then has to fence its atomics and report.
-__global__ void collect_byte_ids(ByteIdTable table, Box* boxes, u32 capacity, u32* count) {
+__global__ void collect_byte_ids(ByteIdTable table, Job job) {
   __shared__ u32 found;
   const int id = thread_rank();
   if (id == 0) found = 0;
@@ -63,11 +40,11 @@ __global__ void collect_byte_ids(ByteIdTable table, Box* boxes, u32 capacity, u3
   const Bounds bounds = table.read(id);
   if (bounds.area() != 0) {
     const u32 place = atomicAdd(&found, 1);
-    if (place < capacity) boxes[place] = bounds.box(id);
+    if (place < job.capacity) store_row(job, place, id, bounds);
     table.clear(id);
   }
   __syncthreads();
-  if (id == 0) *count = found;
+  if (id == 0) *job.count = found;
 }
 
 // Collecting will wait for these lines, so the first block has them fetched meanwhile.
@@ -82,36 +59,86 @@ __device__ void prefetch_byte_slots(const ByteIdTable& table) {
 template <class Id, class ImageTable>
 __global__ void __launch_bounds__(max_threads, sizeof(Id) < 4 ? 2 : 1)
     vote(Plane<const Id> ids, IdFilter is_object, ImageTable image_table) {
-  constexpr bool has_byte_ids = sizeof(Id) == 1;
-  __shared__
-      std::conditional_t<has_byte_ids, ByteBlockTable, BlockTable<layout, Layout::sectors, 256>>
-          table;
+  constexpr bool is_hashed = std::is_same_v<ImageTable, WideIdTable>;
+  __shared__ std::conditional_t<
+      is_hashed, BlockTable<Layout::structure_of_arrays, Layout::sectors, 256>, ByteBlockTable>
+      table;
   table.clear();
+  const auto [column, image] =
+      (is_hashed ? SideBySide::of(ids, patch_side) : SideBySide{}).at(grid_column());
   wait_for_previous_kernel();
-  const PatchRows<Id> rows(ids, grid_column() * patch_side, grid_row() * patch_side);
-  if constexpr (has_byte_ids) prefetch_byte_slots(image_table);
+  const PatchRows<Id> rows(ids.image(image), column * patch_side, grid_row() * patch_side);
+  if constexpr (!is_hashed) prefetch_byte_slots(image_table);
   const Patch<Id> patch(rows);
 
   vote_by_id(
-      patch, is_object, [&](PixelSet pixels) { return patch.bounds_of(pixels); },
-      [&](u32 id, const Bounds& bounds) { table.vote(id, bounds, image_table); });
+      patch, image, is_object, [&](PixelSet pixels) { return patch.bounds_of(pixels); },
+      [&](Object object, const Bounds& bounds) { table.vote(object, bounds, image_table); });
   table.flush(image_table);
+}
+
+// A block an image. One atomic both finds room for its rows and tells the last block the count.
+__global__ void __launch_bounds__(whole_image_threads)
+    whole_image(Job job, int patches, u64* tally) {
+  __shared__ ByteBlockTable table;
+  __shared__ u32 next_row;
+  const int image = block_column();
+  const int columns = divide_up(job.ids.plane.width, patch_side);
+  if (thread_rank() == 0) next_row = 0;
+  table.clear();
+  wait_for_previous_kernel();
+  if (thread_rank() == 0) prefetch(tally);
+#pragma unroll 1
+  for (int index = thread_rank(); index - lane() < patches; index += block_threads()) {
+    const Patch<u8> patch(PatchRows<u8>(job.ids.plane.image(image), index % columns * patch_side,
+                                        index / columns * patch_side));
+    vote_by_id(
+        patch, 0, job.is_object, [&](PixelSet pixels) { return patch.bounds_of(pixels); },
+        [&](Object object, const Bounds& bounds) { table.vote(object, bounds); });
+  }
+
+  table.each_found([&](int /*id*/, const Bounds& /*bounds*/) { atomicAdd(&next_row, 1); });
+  __syncthreads();
+  if (thread_rank() == 0) {
+    const bool is_alone = gridDim.x == 1;
+    const u64 before = is_alone ? 0 : atomicAdd(tally, u64{1} << 32 | next_row);
+    if (before >> 32 == gridDim.x - 1) {
+      *job.count = static_cast<u32>(before) + next_row;
+      *tally = 0;
+    }
+    next_row = static_cast<u32>(before);
+  }
+  table.each_found([&](int id, const Bounds& bounds) {
+    const u32 row = atomicAdd(&next_row, 1);
+    if (row < job.capacity) store_row(job, row, Object(id, image), bounds);
+  });
 }
 
 void run(const Job& job, const Context& context) {
   const auto scratch = context.scratch<Scratch>();
-  const Grid patches =
-      moving(starting_early(context.grid({patch_side, patch_side})), job.ids.bytes);
+  const Size size = context.image;
+  const std::int64_t patches =
+      Size{divide_up(size.width, patch_side), divide_up(size.height, patch_side)}.pixels();
+  if (job.ids.bytes == 1 && patches <= whole_image_patches) {
+    const int warps = divide_up(std::min<int>(patches, whole_image_threads), warp_size);
+    const Grid images{
+        .blocks = dim3(context.images), .threads = dim3(warp_size, warps), .tile = size};
+    return context.launch("whole image", whole_image, moving(starting_early(images), 1), job,
+                          static_cast<int>(patches), scratch.tally);
+  }
+  const Grid grid = moving(starting_early(context.grid(SideBySide::of(job.ids.plane, patch_side),
+                                                       {patch_side, patch_side})),
+                           job.ids.bytes);
+  if (job.ids.bytes == 1 && context.images == 1) {
+    context.launch("vote", vote<u8, ByteIdTable>, grid, job.ids.plane, job.is_object,
+                   scratch.bytes);
+    return context.launch("collect", collect_byte_ids,
+                          starting_early(linear_grid(byte_ids, byte_ids)), scratch.bytes, job);
+  }
   job.ids.typed([&]<class Id>(Plane<const Id> ids) {
-    if constexpr (sizeof(Id) == 1) {
-      context.launch("vote", vote<Id, ByteIdTable>, patches, ids, job.is_object, scratch.bytes);
-      context.launch("collect", collect_byte_ids, starting_early(linear_grid(byte_ids, byte_ids)),
-                     scratch.bytes, job.boxes, job.capacity, job.count);
-    } else {
-      context.launch("vote", vote<Id, WideIdTable>, patches, ids, job.is_object, scratch.wide);
-      collect(scratch.wide, job, context);
-    }
+    context.launch("vote", vote<Id, WideIdTable>, grid, ids, job.is_object, scratch.wide);
   });
+  collect(scratch.wide, job, context);
 }
 
 }  // namespace
@@ -119,7 +146,7 @@ void run(const Job& job, const Context& context) {
 Rung<Job> tuned() {
   return {
       {.summary = "A thread slices 8x8 pixels into bit planes, and votes once for each id in them.",
-       .stages = {"vote", "collect"},
+       .stages = {"whole image", "vote", "collect"},
        .blocks = {.preferred = {32, 4}, .threads_step = warp_size, .max_threads = max_threads},
        .drawback = "A small image gives it few threads, and each id in a patch costs a vote."},
       run,

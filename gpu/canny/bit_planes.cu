@@ -16,7 +16,10 @@ constexpr int tiles_per_block = 4;
 
 struct Scratch {
   explicit Scratch(Arena& arena)
-      : changed(arena.take<u32>(1)), states(arena.take_plane<u8>()), packed(arena), spare(arena) {}
+      : changed(arena.take_zeros<u32>(1)),
+        states(arena.take_plane<u8>()),
+        packed(arena),
+        spare(arena) {}
 
   u32* changed;
   Plane<u8> states;
@@ -31,9 +34,9 @@ __global__ void pack(Plane<const u8> states, VerdictTiles to) {
 
 // It reads one buffer and writes the other, so no tile sees its neighbour change.
 __global__ void flood_tiles(VerdictTiles from, VerdictTiles to, u32* changed) {
-  const TilePlace tile = tile_of_warp();
+  const TilePlace tile = from.tiles.of_warp();
   wait_for_previous_kernel();
-  if (!from.tiles.contains(tile.column, tile.band)) return;
+  if (!from.tiles.contains(tile)) return;
   const Candidates found = load_candidates(tile, from);
   const u32 candidates = found.strong.own_row | found.weak.own_row;
   const bool on_rim = thread_column() == 0 || thread_column() == tile_side - 1;
@@ -53,7 +56,7 @@ __global__ void finish(VerdictTiles settled, Plane<u8> edges) {
 
 void run(const Job& job, const Context& context) {
   const auto scratch = context.scratch<Scratch>();
-  const Grid tiles = tile_per_warp_grid(context.image, tiles_per_block);
+  const Grid tiles = tile_per_warp_grid(context, tiles_per_block);
   VerdictTiles current = scratch.packed;
   VerdictTiles next = scratch.spare;
   classify_tiles({job.gray, scratch.states, job.thresholds}, context);

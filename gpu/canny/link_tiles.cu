@@ -51,9 +51,9 @@ __device__ void unite_ports(Ports ports, Ports leaders, TilePlace tile,
 }
 
 __global__ void __launch_bounds__(threads_in(tiles_per_block)) link(TileScratch scratch) {
-  const TilePlace tile = tile_of_warp();
+  const TilePlace tile = scratch.tiles.of_warp();
   wait_for_previous_kernel();
-  if (!scratch.tiles.contains(tile.column, tile.band)) return;
+  if (!scratch.tiles.contains(tile)) return;
   const int row = thread_column();
   const Candidates found = load_candidates(tile, scratch);
   const u32 candidates = found.strong.own_row | found.weak.own_row;
@@ -62,7 +62,7 @@ __global__ void __launch_bounds__(threads_in(tiles_per_block)) link(TileScratch 
   const u32 weak = candidates & ~edges;
   const Ports ports = find_ports(found.weak, found.strong);
 
-  LinkedTile& linked = scratch.linked[scratch.tiles.index(tile.column, tile.band)];
+  LinkedTile& linked = scratch.linked[scratch.tiles.index(tile)];
   linked.edges[row] = edges;
   linked.weak[row] = weak;
   Ports weak_ports;
@@ -77,7 +77,7 @@ __global__ void __launch_bounds__(threads_in(tiles_per_block)) link(TileScratch 
 }  // namespace
 
 void link_tiles(const TileScratch& scratch, const Context& context) {
-  context.launch("link", link, tile_per_warp_grid(context.image, tiles_per_block), scratch);
+  context.launch("link", link, tile_per_warp_grid(context, tiles_per_block), scratch);
 }
 
 }  // namespace kernelscope::detail::canny

@@ -17,7 +17,7 @@ __global__ void pack(Plane<const u8> states, TileScratch scratch) {
 }  // namespace
 
 void LinkedHysteresis::run(Plane<u8> edges, const Context& context) const {
-  context.launch("pack", pack, tile_per_warp_grid(context.image, tiles_per_block), states, tiles);
+  context.launch("pack", pack, tile_per_warp_grid(context, tiles_per_block), states, tiles);
   link_tiles(tiles, context);
   paint_tiles(edges, tiles, context);
 }

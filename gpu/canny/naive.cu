@@ -11,7 +11,7 @@ namespace {
 
 struct Scratch {
   explicit Scratch(Arena& arena)
-      : changed(arena.take<u32>(1)),
+      : changed(arena.take_zeros<u32>(1)),
         magnitudes(arena.take_plane<int>()),
         directions(arena.take_plane<Direction>()),
         maxima(arena.take_plane<int>()) {}

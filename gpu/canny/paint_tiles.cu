@@ -9,7 +9,7 @@ namespace {
 
 // Leaves the edges of this warp's tile in `bits`.
 __device__ void settle_tile(TilePlace tile, const TileScratch& scratch, BlockBits& bits) {
-  const LinkedTile& linked = scratch.linked[scratch.tiles.index(tile.column, tile.band)];
+  const LinkedTile& linked = scratch.linked[scratch.tiles.index(tile)];
   const int row = thread_column();
   const u32 edges = linked.edges[row];
   const u32 weak = linked.weak[row];
@@ -40,17 +40,17 @@ __device__ void settle_tile(TilePlace tile, const TileScratch& scratch, BlockBit
 __global__ void __launch_bounds__(threads_in(tiles_per_block))
     paint(Plane<u8> edges, TileScratch scratch) {
   __shared__ BlockBits bits;
-  const TilePlace tile = tile_of_warp();
+  const TilePlace tile = scratch.tiles.of_warp();
   wait_for_previous_kernel();
-  if (scratch.tiles.contains(tile.column, tile.band)) settle_tile(tile, scratch, bits);
+  if (scratch.tiles.contains(tile)) settle_tile(tile, scratch, bits);
   paint_block(bits, edges);
 }
 
 }  // namespace
 
 void paint_tiles(Plane<u8> edges, const TileScratch& scratch, const Context& context) {
-  context.launch("paint", paint, moving(tile_per_warp_grid(context.image, tiles_per_block), 1),
-                 edges, scratch);
+  context.launch("paint", paint, moving(tile_per_warp_grid(context, tiles_per_block), 1), edges,
+                 scratch);
 }
 
 }  // namespace kernelscope::detail::canny

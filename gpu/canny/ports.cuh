@@ -23,7 +23,7 @@ constexpr int corner_node = 2 * max_runs;
 constexpr int nodes_per_tile = corner_node + 1;
 
 inline u32 count_nodes(BitTiles tiles) {
-  return static_cast<u32>(tiles.columns + 1) * (tiles.bands + 1) * nodes_per_tile;
+  return static_cast<u32>(tiles.columns + 1) * (tiles.bands + 1) * tiles.images * nodes_per_tile;
 }
 
 // Packed in a word, which a warp can reduce and store in one step:
@@ -50,7 +50,7 @@ struct Port {
   [[nodiscard]] __device__ int row() const { return static_cast<int>(bits % tile_side); }
 
   [[nodiscard]] __device__ u32 node(TilePlace tile, BitTiles tiles) const {
-    const u32 band = tile.band + (bits >> down_shift & 1);
+    const u32 band = tile.image * (tiles.bands + 1) + tile.band + (bits >> down_shift & 1);
     return (band * (tiles.columns + 1) + tile.column) * nodes_per_tile + (bits >> node_shift);
   }
 

@@ -7,7 +7,7 @@ namespace kernelscope::detail::canny {
 
 struct TileHysteresis {
   explicit TileHysteresis(Arena& arena)
-      : changed(arena.take<u32>(1)), spare(arena.take_plane<u8>()) {}
+      : changed(arena.take_zeros<u32>(1)), spare(arena.take_plane<u8>()) {}
 
   // Turns each pixel's state in `edges` into 0 or 255. Its stages are "hysteresis" and "finish".
   void run(Plane<u8> edges, const Context& context) const;

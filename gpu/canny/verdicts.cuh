@@ -11,11 +11,12 @@ using Verdicts = u32;
 
 struct VerdictTiles {
   explicit VerdictTiles(Arena& arena)
-      : image(arena.image), tiles(image), verdicts(arena.take<Verdicts>(2 * tiles.words())) {}
+      : image(arena.image), tiles(arena), verdicts(arena.take<Verdicts>(2 * tiles.words())) {}
 
   // For 16 pixels from (x, y). Stored down each band, as a warp's lanes read them.
-  [[nodiscard]] __device__ Verdicts& verdicts_at(u32 x, u32 y) const {
-    const u32 half_tile = y / tile_side * 2 * tiles.columns + x / vector_bytes;
+  [[nodiscard]] __device__ Verdicts& verdicts_at(u32 x, u32 y, u32 of_image = 0) const {
+    const u32 band = of_image * tiles.bands + y / tile_side;
+    const u32 half_tile = band * 2 * tiles.columns + x / vector_bytes;
     return verdicts[half_tile * tile_side + y % tile_side];
   }
 
@@ -53,7 +54,7 @@ __device__ inline Candidates load_candidates(TilePlace tile, const VerdictTiles&
     const bool inside =
         static_cast<u32>(x + half * vector_bytes) < static_cast<u32>(from.image.width) &&
         static_cast<u32>(row) < static_cast<u32>(from.image.height);
-    return inside ? (&from.verdicts_at(x, row))[half * tile_side] : 0;
+    return inside ? (&from.verdicts_at(x, row, tile.image))[half * tile_side] : 0;
   };
   const Verdicts own[] = {half_of_row(0, y), half_of_row(1, y)};
   const Verdicts facing[] = {half_of_row(0, facing_y), half_of_row(1, facing_y)};

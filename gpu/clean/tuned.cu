@@ -24,8 +24,8 @@ constexpr int max_warps = 8;
 
 struct Scratch {
   explicit Scratch(Arena& arena)
-      : largest(arena.take<u64>(1)),
-        tiles(arena.image),
+      : largest(arena.take<u64>(arena.images)),
+        tiles(arena),
         pixels(arena.take<u32>(tiles.words())),
         parts(arena.take<u32>(tiles.words())),
         forest{arena.take<u32>(tiles.words() * max_runs)},
@@ -39,7 +39,7 @@ struct Scratch {
     return rank_of(areas[root], word * max_runs + run_of(root));
   }
 
-  u64* largest;  // its rank
+  u64* largest;  // the rank of each image's
   BitTiles tiles;
   u32* pixels;
   u32* parts;  // a bit for each run of a word that is the first of a part still to be decided
@@ -87,15 +87,15 @@ __device__ u32 border_bits(const Pass& pass, int x, int y) {
 }
 
 __global__ void __launch_bounds__(threads_in(max_warps)) plant(Pass pass, Scratch scratch) {
-  const auto [column, band] = tile_of_warp();
+  const TilePlace place = scratch.tiles.of_warp();
   wait_for_previous_kernel();
-  if (!scratch.tiles.contains(column, band)) return;
+  if (!scratch.tiles.contains(place)) return;
   const int row = thread_column();
-  const int x = column * tile_side;
-  const int y = band * tile_side + row;
-  const u32 tile = scratch.tiles.index(column, band);
-  const u32 bits = threshold::bits_above(pass.from, x, y, 0, pass.of_background);
-  if (tile == 0 && row == 0) *scratch.largest = 0;
+  const int x = place.column * tile_side;
+  const int y = place.band * tile_side + row;
+  const u32 tile = scratch.tiles.index(place);
+  const u32 bits = threshold::bits_above(pass.from.image(place.image), x, y, 0, pass.of_background);
+  if (x == 0 && y == 0) scratch.largest[place.image] = 0;
   scratch.pixels[word_of(tile, row)] = bits;
 
   Tile& own = dynamic_shared<Tile>()[thread_row()];
@@ -140,10 +140,10 @@ __global__ void __launch_bounds__(threads_in(max_warps)) join(Scratch scratch, b
 // Calls visit(node) for the parts that begin in this lane's row of the warp's tile.
 template <class Visit>
 __device__ void each_part(const Scratch& scratch, Visit visit) {
-  const auto [column, band] = tile_of_warp();
+  const TilePlace place = scratch.tiles.of_warp();
   wait_for_previous_kernel();
-  if (!scratch.tiles.contains(column, band)) return;
-  const u32 tile = scratch.tiles.index(column, band);
+  if (!scratch.tiles.contains(place)) return;
+  const u32 tile = scratch.tiles.index(place);
   for (u32 rest = scratch.parts[word_of(tile, thread_column())]; rest != 0; rest &= rest - 1) {
     visit(node_of(tile, thread_column(), lowest_bit(rest)));
   }
@@ -162,28 +162,29 @@ __global__ void __launch_bounds__(threads_in(max_warps)) choose_largest(Scratch 
     if (scratch.forest.parents[node] == node) best = max(best, scratch.rank(node));
   });
   // Few can win, and a look is cheaper than a place in the queue.
-  if (best != 0 && best > *static_cast<volatile u64*>(scratch.largest))
-    atomicMax(scratch.largest, best);
+  u64* const largest = scratch.largest + scratch.tiles.of_warp().image;
+  if (best != 0 && best > *static_cast<volatile u64*>(largest)) atomicMax(largest, best);
 }
 
-__device__ bool keeps(const Pass& pass, const Scratch& scratch, u32 root) {
+__device__ bool keeps(const Pass& pass, const Scratch& scratch, int image, u32 root) {
   if (root == anchor) return pass.at_border != AtBorder::dropped;
   return scratch.areas[root] > pass.most_dropped &&
-         (!pass.only_largest || scratch.rank(root) == *scratch.largest);
+         (!pass.only_largest || scratch.rank(root) == scratch.largest[image]);
 }
 
 __global__ void __launch_bounds__(threads_in(tiles_per_block)) paint(Pass pass, Scratch scratch) {
   __shared__ BlockBits bits;
-  const auto [column, band] = tile_of_warp();
+  const TilePlace place = scratch.tiles.of_warp();
   const int row = thread_column();
   wait_for_previous_kernel();
   u32 kept = 0;
-  if (scratch.tiles.contains(column, band)) {
-    const u32 tile = scratch.tiles.index(column, band);
+  if (scratch.tiles.contains(place)) {
+    const u32 tile = scratch.tiles.index(place);
     u32 rest = scratch.pixels[word_of(tile, row)];
     for (int run = 0; rest != 0; ++run) {
       const u32 pixels = take_run(rest);
-      if (keeps(pass, scratch, scratch.forest.read_root(node_of(tile, row, run)))) kept |= pixels;
+      if (keeps(pass, scratch, place.image, scratch.forest.read_root(node_of(tile, row, run))))
+        kept |= pixels;
     }
   }
   bits[row][thread_row()] = pass.of_background ? ~kept : kept;
@@ -193,15 +194,15 @@ __global__ void __launch_bounds__(threads_in(tiles_per_block)) paint(Pass pass, 
 void run(const Job& job, const Context& context) {
   const auto scratch = context.scratch<Scratch>();
   const int warps = context.block.height;
-  const Grid tiles = shaped(tile_per_warp_grid(context.image, warps));
+  const Grid tiles = shaped(tile_per_warp_grid(context, warps));
   job.each_pass(scratch.between, [&](const Pass& pass) {
     context.launch("plant", plant, moving(with_shared(tiles, warps * sizeof(Tile)), 1), pass,
                    scratch);
     context.launch("join", join, tiles, scratch, pass.diagonals);
     if (pass.needs_areas()) context.launch("count", count, tiles, scratch);
     if (pass.only_largest) context.launch("choose", choose_largest, tiles, scratch);
-    context.launch("paint", paint, moving(tile_per_warp_grid(context.image, tiles_per_block), 1),
-                   pass, scratch);
+    context.launch("paint", paint, moving(tile_per_warp_grid(context, tiles_per_block), 1), pass,
+                   scratch);
   });
 }
 

@@ -5,7 +5,7 @@
 // is left is the time that the memory takes. It gains nothing on an image too small to fill the
 // GPU, where the launch is the time.
 #include "gpu/gray/job.hpp"
-#include "gpu/runtime/vectors.cuh"
+#include "gpu/runtime/warp_rows.cuh"
 
 namespace kernelscope::detail::gray {
 namespace {
@@ -56,23 +56,23 @@ __device__ uint4 to_gray(const Vectors<channels>& bytes, const PairWeights& weig
 template <int channels>
 __global__ void __launch_bounds__(1024)
     convert(Plane<const u8> picture, Plane<u8> gray, PairWeights weights) {
-  const int x = grid_column() * vector_bytes;
+  const VectorColumn own(gray);
   const int y = grid_row();
-  const int left = x - lane() * vector_bytes;
   wait_for_previous_kernel();
-  if (!gray.contains(left, y)) return;
-  const uint4 pixels = to_gray(
-      load_vectors<channels>(&picture(x * channels, y), (picture.width - x) * channels), weights);
-  store_warp_row(gray, x, y, pixels, dynamic_shared<RaggedRow>()[thread_rank() / warp_size]);
+  if (y >= gray.height) return;
+  const u8* const from = &picture.image(own.place.image)(own.x * channels, y);
+  const uint4 pixels =
+      to_gray(load_vectors<channels>(from, (picture.width - own.x) * channels), weights);
+  own.store(pixels, y, dynamic_shared<RaggedRow>()[thread_rank() / warp_size]);
 }
 
 void run(const Job& job, const Context& context) {
   auto* kernel = job.channels == 3 ? convert<3> : convert<4>;
   if (job.channels == 1) kernel = convert<1>;
   const std::size_t rows = sizeof(RaggedRow) * context.block.threads() / warp_size;
-  context.launch("convert", kernel,
-                 starting_early(with_shared(context.grid({vector_bytes, 1}), rows)), job.picture,
-                 job.gray, pair_weights(job.weights));
+  const Grid grid = context.grid(SideBySide::of(job.gray, vector_bytes), {vector_bytes, 1});
+  context.launch("convert", kernel, starting_early(with_shared(grid, rows)), job.picture, job.gray,
+                 pair_weights(job.weights));
 }
 
 }  // namespace

@@ -12,15 +12,15 @@ namespace {
 
 // Each run starts as a tree of its own.
 __global__ void __launch_bounds__(threads_in(max_warps)) plant(Job job, RunRoots scratch) {
-  const auto [column, band] = tile_of_warp();
+  const TilePlace place = scratch.tiles.of_warp();
   wait_for_previous_kernel();
-  if (!scratch.tiles.contains(column, band)) return;
+  if (!scratch.tiles.contains(place)) return;
   const int row = thread_column();
-  const u32 tile = scratch.tiles.index(column, band);
-  const u32 bits = foreground_bits(job, column * tile_side, band * tile_side + row);
+  const u32 tile = scratch.tiles.index(place);
+  const u32 bits = foreground_bits(job, place);
   const int runs = __popc(run_starts(bits));
   scratch.pixels[word_of(tile, row)] = bits;
-  scratch.roots[word_of(tile, row)] = low_bits(runs);
+  scratch.store_roots(word_of(tile, row), low_bits(runs));
   for (int run = 0; run < runs; ++run) {
     scratch.forest.parents[node_of(tile, row, run)] = node_of(tile, row, run);
   }
@@ -28,14 +28,14 @@ __global__ void __launch_bounds__(threads_in(max_warps)) plant(Job job, RunRoots
 
 template <class Id>
 __global__ void __launch_bounds__(threads_in(max_warps)) plant_ids(Job job, IdRuns scratch) {
-  const TilePlace place = tile_of_warp();
+  const TilePlace place = scratch.tiles.of_warp();
   wait_for_previous_kernel();
-  if (!scratch.tiles.contains(place.column, place.band)) return;
+  if (!scratch.tiles.contains(place)) return;
   const int row = thread_column();
-  const u32 tile = scratch.tiles.index(place.column, place.band);
+  const u32 tile = scratch.tiles.index(place);
   const IdWord word = read_ids<Id>(job, place);
   scratch.store(word_of(tile, row), word);
-  scratch.roots[word_of(tile, row)] = low_bits(__popc(word.starts));
+  scratch.store_roots(word_of(tile, row), low_bits(__popc(word.starts)));
   for (int run = 0; run < __popc(word.starts); ++run) {
     const u32 node = node_of<max_id_runs>(tile, row, run);
     scratch.forest.parents[node] = node;
@@ -44,11 +44,11 @@ __global__ void __launch_bounds__(threads_in(max_warps)) plant_ids(Job job, IdRu
 
 // A lane joins its row of the tile to the row above, and then the warp takes the seams.
 __global__ void __launch_bounds__(threads_in(max_warps)) join(RunRoots scratch, bool diagonals) {
-  const auto [column, band] = tile_of_warp();
+  const TilePlace place = scratch.tiles.of_warp();
   wait_for_previous_kernel();
-  if (!scratch.tiles.contains(column, band)) return;
+  if (!scratch.tiles.contains(place)) return;
   const int row = thread_column();
-  const u32 tile = scratch.tiles.index(column, band);
+  const u32 tile = scratch.tiles.index(place);
   const u32 bits = scratch.pixels[word_of(tile, row)];
   const u32 above = row > 0 ? scratch.pixels[word_of(tile, row - 1)] : 0;
 
@@ -63,7 +63,7 @@ __global__ void __launch_bounds__(threads_in(max_warps)) join(RunRoots scratch, 
 
 void run(const Job& job, const Context& context) {
   const auto scratch = context.scratch<RunRoots>();
-  const Grid tiles = shaped(tile_per_warp_grid(context.image, context.block.height));
+  const Grid tiles = shaped(tile_per_warp_grid(context, context.block.height));
   if (job.from_ids()) {
     const IdRuns runs = id_runs_of(context);
     job.ids.typed([&]<class Id>(Plane<const Id> /*ids*/) {

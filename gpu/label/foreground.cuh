@@ -6,8 +6,8 @@
 
 namespace kernelscope::detail::label {
 
-__device__ inline int threshold_of(const Job& job) {
-  return job.params.otsu ? job.summary->threshold : job.params.threshold;
+__device__ inline int threshold_of(const Job& job, int image = 0) {
+  return job.params.otsu ? job.summary[image].threshold : job.params.threshold;
 }
 
 template <bool from_ids>
@@ -26,9 +26,10 @@ __device__ bool joins(const Job& job, int x, int y, int i, int j) {
 
 using threshold::Otsu;
 
-// If the job asks for it, leaves Otsu's threshold in its summary.
+// If the job asks for it, leaves each image's Otsu threshold in its summary.
 inline void choose_threshold(const Job& job, const Otsu& otsu, const Context& context) {
-  if (job.params.otsu) otsu.run(job.gray, &job.summary->threshold, context);
+  if (!job.params.otsu) return;
+  otsu.run(job.gray, &job.summary->threshold, sizeof(LabelSummary) / sizeof(int), context);
 }
 
 }  // namespace kernelscope::detail::label

@@ -8,11 +8,11 @@ namespace {
 
 // A lane takes the contacts of a row.
 __global__ void __launch_bounds__(threads_in(max_warps)) join_ids(IdRuns scratch) {
-  const auto [column, band] = tile_of_warp();
+  const TilePlace place = scratch.tiles.of_warp();
   wait_for_previous_kernel();
-  if (!scratch.tiles.contains(column, band)) return;
+  if (!scratch.tiles.contains(place)) return;
   const int row = thread_column();
-  const u32 own_tile = scratch.tiles.index(column, band);
+  const u32 own_tile = scratch.tiles.index(place);
   // The place may be one pixel outside this tile.
   const auto node_near = [&](int x, int y) {
     const u32 tile = own_tile + (x >> 5) - (y < 0 ? scratch.tiles.columns : 0);
@@ -27,14 +27,16 @@ __global__ void __launch_bounds__(threads_in(max_warps)) join_ids(IdRuns scratch
 
 // A lane takes a column. Those in one run walk to its root together.
 __global__ void __launch_bounds__(threads_in(max_warps))
-    write_ids(Plane<u32> labels, IdRuns scratch) {
+    write_ids(Plane<u32> output, IdRuns scratch) {
   constexpr int batch = 4;  // of rows, whose walks wait for the L2 cache together
-  const auto [column, band] = tile_of_warp();
+  const TilePlace place = scratch.tiles.of_warp();
   wait_for_previous_kernel();
-  if (!scratch.tiles.contains(column, band)) return;
-  const u32 tile = scratch.tiles.index(column, band);
+  if (!scratch.tiles.contains(place)) return;
+  const u32 tile = scratch.tiles.index(place);
   const int i = thread_column();
-  const int x = column * tile_side + i;
+  const int x = place.column * tile_side + i;
+  const Plane<u32> labels = output.image(place.image);
+  const u32 before = roots_before_image(place.image, scratch);
   const u32 own_pixels = scratch.pixels[word_of(tile, i)];
   const u32 own_starts = scratch.starts[word_of(tile, i)];
 
@@ -51,10 +53,10 @@ __global__ void __launch_bounds__(threads_in(max_warps))
     if (any_node != anchor) {
       for (int j = 0; j < batch; ++j) nodes[j] = is_set[j] ? nodes[j] : any_node;
       scratch.forest.read_roots(nodes);
-      for (u32& node : nodes) node = number_of<max_id_runs>(node, scratch);
+      for (u32& node : nodes) node = number_of<max_id_runs>(node, scratch) - before;
     }
     for (int j = 0; j < batch; ++j) {
-      const int y = band * tile_side + first + j;
+      const int y = place.band * tile_side + first + j;
       if (labels.contains(x, y)) labels(x, y) = is_set[j] ? nodes[j] : 0;
     }
   }

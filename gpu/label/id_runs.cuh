@@ -81,7 +81,7 @@ struct IdRuns : RunRoots {
 // A lane reads a column of the warp's tile, and gets the word of a row.
 template <class Id>
 __device__ IdWord read_ids(const Job& job, TilePlace tile) {
-  const Plane<const Id> ids = job.ids.as<Id>();
+  const Plane<const Id> ids = job.ids.as<Id>().image(tile.image);
   const int x = tile.column * tile_side + thread_column();
   const int top = tile.band * tile_side;
   const auto three_at = [&](int y) {

@@ -10,7 +10,7 @@ struct Job {
   Plane<const u8> gray;
   Plane<u32> labels;
   LabelParams params;
-  LabelSummary* summary;  // the version writes both fields
+  LabelSummary* summary;  // the version writes one for each image
 
   // If there are any, they take the place of `gray`, and only the connectivity is read.
   Integers ids;

@@ -10,7 +10,7 @@ constexpr u32 background = ~0U;
 struct PixelRoots {
   explicit PixelRoots(Arena& arena)
       : otsu(arena),
-        changed(arena.take<u32>(1)),
+        changed(arena.take_zeros<u32>(1)),
         width(arena.image.width),
         words_per_row(divide_up(width, warp_size)),
         links(arena.take<u32>(arena.image.pixels())),

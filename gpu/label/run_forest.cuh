@@ -46,9 +46,10 @@ struct Contacts {
   u32 at_other_starts;
 };
 
-__device__ inline Contacts contacts(u32 own, u32 other, bool diagonals) {
-  return {run_starts(own) & (diagonals ? other | other << 1 : other),
-          run_starts(other) & own << 1 & (diagonals ? ~0U : own)};
+__device__ inline Contacts contacts(u32 own, u32 other, bool diagonals, u32 own_carry = 0,
+                                    u32 other_carry = 0) {
+  return {run_starts(own, own_carry) & (diagonals ? other | other << 1 | other_carry : other),
+          run_starts(other, other_carry) & (own << 1 | own_carry) & (diagonals ? ~0U : own)};
 }
 
 // One warp's union-find, in shared memory. A root is the first run of its component in raster
@@ -180,11 +181,12 @@ __device__ inline u32 word_of(u32 tile, u32 row) { return tile * tile_side + row
 template <class Unite>
 __device__ void visit_seam_contacts(BitTiles tiles, const u32* pixels, bool diagonals,
                                     Unite unite) {
-  const auto [column, band] = tile_of_warp();
-  if (!tiles.contains(column, band)) return;
+  const TilePlace place = tiles.of_warp();
+  if (!tiles.contains(place)) return;
+  const auto [column, band, image] = place;
   constexpr int last = tile_side - 1;
   const int i = thread_column();
-  const u32 tile = tiles.index(column, band);
+  const u32 tile = tiles.index(place);
   const u32 above = tile - tiles.columns;
   const u32 diagonal = i == 0 ? above - 1 : above + 1;
 

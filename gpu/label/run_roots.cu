@@ -7,17 +7,19 @@
 namespace kernelscope::detail::label {
 namespace {
 
-constexpr int rank_warps = 32;
+constexpr int max_rank_warps = 32;
 
 // A block a band: a lane takes a row, and a warp a stretch of its tiles.
-__global__ void __launch_bounds__(threads_in(rank_warps)) rank(Job job, RunRoots scratch) {
-  __shared__ u32 stretch_counts[rank_warps][tile_side];
-  const int band = block_column();
+__global__ void __launch_bounds__(threads_in(max_rank_warps)) rank(Job job, RunRoots scratch) {
+  __shared__ u32 stretch_counts[max_rank_warps][tile_side];
+  const u32 band = block_column();  // of the whole batch
   const int row = thread_column();
-  const int stretch = divide_up(scratch.tiles.columns, rank_warps);
+  const int stretch = divide_up(scratch.tiles.columns, block_height());
   const int first = thread_row() * stretch;
   const int end = min(first + stretch, scratch.tiles.columns);
-  const auto word_at = [&](int column) { return word_of(scratch.tiles.index(column, band), row); };
+  const auto word_at = [&](int column) {
+    return word_of(band * scratch.tiles.columns + column, row);
+  };
   wait_for_previous_kernel();
 
   u32 count = 0;
@@ -27,7 +29,8 @@ __global__ void __launch_bounds__(threads_in(rank_warps)) rank(Job job, RunRoots
 
   u32 in_row = 0;
   u32 before = 0;
-  for (int warp = 0; warp < rank_warps; ++warp) {
+#pragma unroll 8
+  for (int warp = 0; warp < block_height(); ++warp) {
     if (warp == thread_row()) before = in_row;
     in_row += stretch_counts[warp][row];
   }
@@ -40,8 +43,12 @@ __global__ void __launch_bounds__(threads_in(rank_warps)) rank(Job job, RunRoots
   if (thread_rank() == tile_side - 1) scratch.roots_before_band[band] = through_row;
 
   if (!is_last_block(scratch.arrivals)) return;
-  const u32 total = block_exclusive_scan(scratch.roots_before_band, scratch.tiles.bands);
-  if (thread_rank() == 0) *job.summary = {total, threshold_of(job)};
+  const int images = scratch.tiles.images;
+  const u32 total = block_exclusive_scan(scratch.roots_before_band, scratch.tiles.bands * images);
+  for (int image = thread_rank(); image < images; image += block_threads()) {
+    const u32 through = image + 1 < images ? roots_before_image(image + 1, scratch) : total;
+    job.summary[image] = {through - roots_before_image(image, scratch), threshold_of(job, image)};
+  }
 }
 
 // For each row of a tile, its pixels and then the label of each of its runs.
@@ -50,7 +57,8 @@ struct RunLabels {
 };
 
 // Every step waits for the L2 cache, so it is taken for four runs at once.
-__device__ void number_runs(u32 tile, int row, int runs, const RunRoots& scratch, u32* numbers) {
+__device__ void number_runs(u32 tile, int row, int runs, u32 before, const RunRoots& scratch,
+                            u32* numbers) {
   constexpr int batch = 4;
   for (int first = 0; first < runs; first += batch) {
     u32 nodes[batch];
@@ -59,28 +67,30 @@ __device__ void number_runs(u32 tile, int row, int runs, const RunRoots& scratch
     }
     for (u32& node : nodes) node = scratch.forest.parents[node];
     scratch.forest.read_roots(nodes);
-    for (u32& node : nodes) node = number_of(node, scratch);
+    for (u32& node : nodes) node = number_of(node, scratch) - before;
     for (int i = 0; i < batch; ++i) numbers[first + i] = nodes[i];
   }
 }
 
 __global__ void __launch_bounds__(threads_in(max_warps))
     write(Plane<u32> labels, RunRoots scratch) {
-  const auto [column, band] = tile_of_warp();
+  const TilePlace place = scratch.tiles.of_warp();
   wait_for_previous_kernel();
-  if (!scratch.tiles.contains(column, band)) return;
-  const u32 tile = scratch.tiles.index(column, band);
+  if (!scratch.tiles.contains(place)) return;
+  const auto [column, band, image] = place;
+  const u32 tile = scratch.tiles.index(place);
   RunLabels& run_labels = dynamic_shared<RunLabels>()[thread_row()];
 
   // A lane first takes a row, and then a column.
   const int i = thread_column();
   const u32 own_bits = run_labels.at[i][0] = scratch.pixels[word_of(tile, i)];
-  number_runs(tile, i, __popc(run_starts(own_bits)), scratch, &run_labels.at[i][1]);
+  number_runs(tile, i, __popc(run_starts(own_bits)), roots_before_image(image, scratch), scratch,
+              &run_labels.at[i][1]);
   __syncwarp();
 
   const int x = column * tile_side + i;
   const int rows = x < labels.width ? labels.height - band * tile_side : 0;
-  auto* to = reinterpret_cast<u8*>(&labels(x, band * tile_side));
+  auto* to = reinterpret_cast<u8*>(&labels.image(image)(x, band * tile_side));
 #pragma unroll 8
   for (int row = 0; row < tile_side; ++row, to += labels.pitch) {
     const u32 bits = run_labels.at[row][0];
@@ -92,7 +102,10 @@ __global__ void __launch_bounds__(threads_in(max_warps))
 }  // namespace
 
 void rank_roots(const Job& job, const RunRoots& scratch, const Context& context) {
-  const Grid bands{.blocks = dim3(scratch.tiles.bands), .threads = dim3(warp_size, rank_warps)};
+  // The last block scans all the bands, so it needs threads even where the images are narrow.
+  const int warps = std::clamp(scratch.tiles.columns, 8, max_rank_warps);
+  const Grid bands{.blocks = dim3(scratch.tiles.bands * scratch.tiles.images),
+                   .threads = dim3(warp_size, warps)};
   context.launch("rank", rank, starting_early(bands), job, scratch);
 }
 

@@ -16,26 +16,34 @@ struct RunRoots {
   explicit RunRoots(Arena& arena)
       : otsu(arena),
         arrivals(arena.take<u32>(1)),
-        tiles(arena.image),
+        tiles(arena),
         pixels(arena.take<u32>(tiles.words())),
         roots(arena.take<u32>(tiles.words())),
         roots_before_word(arena.take<u32>(tiles.words())),
-        roots_before_band(arena.take<u32>(tiles.bands)),
+        roots_before_band(arena.take<u32>(std::size_t{1} * tiles.bands * tiles.images)),
         forest{arena.take<u32>(tiles.words() * max_id_runs)} {}
 
+  // The first kernel calls it for every word.
+  __device__ void store_roots(u32 word, u32 bits) const {
+    roots[word] = bits;
+    if (word == 0) *arrivals = 0;
+  }
+
   Otsu otsu;
-  u32* arrivals;  // zero between calls, so it comes before all that depends on the size
+  u32* arrivals;
   BitTiles tiles;
   u32* pixels;
   u32* roots;              // a bit for each run of a word that is a root
   u32* roots_before_word;  // within its band
-  u32* roots_before_band;
+  u32* roots_before_band;  // in the whole batch
   Forest forest;
 };
 
-// The 32 pixels from (x, y), where x is inside the image.
-__device__ inline u32 foreground_bits(const Job& job, int x, int y) {
-  return threshold::bits_above(job.gray, x, y, threshold_of(job), job.params.invert);
+// This lane's row of the tile.
+__device__ inline u32 foreground_bits(const Job& job, TilePlace tile) {
+  return threshold::bits_above(job.gray.image(tile.image), tile.column * tile_side,
+                               tile.band * tile_side + thread_column(),
+                               threshold_of(job, tile.image), job.params.invert);
 }
 
 // Every link strikes one run off the map of roots.
@@ -53,6 +61,11 @@ __device__ void unite_runs(u32 a, u32 b, const RunRoots& scratch) {
 // Once all runs are united, numbers the roots in raster order. The stage is "rank".
 void rank_roots(const Job& job, const RunRoots& scratch, const Context& context);
 
+__device__ inline u32 roots_before_image(int image, const RunRoots& scratch) {
+  return image == 0 ? 0 : scratch.roots_before_band[image * scratch.tiles.bands];
+}
+
+// It counts on through the batch.
 template <int runs = max_runs>
 __device__ u32 number_of(u32 root, const RunRoots& scratch) {
   const u32 word = word_of(tile_of<runs>(root), row_of(root));

@@ -7,35 +7,37 @@
 //
 // Until the last kernel, the image is a bit a pixel and a word a run, and stays in the L2 cache.
 // From ids, the same four take runs of one id (id_runs.cuh).
-// It is slowest on noise, where a run is a pixel or two, and on a component that winds through
-// many tiles. On a small image its four launches are most of the time.
+// A small image would spend its time on those four launches, so one block takes it whole
+// (whole_image.cuh). It is slowest on noise, where a run is a pixel or two, and on a component that
+// winds through many tiles.
 #include "gpu/label/id_runs.cuh"
+#include "gpu/label/whole_image.cuh"
 
 namespace kernelscope::detail::label {
 namespace {
 
 __global__ void __launch_bounds__(threads_in(max_warps)) plant(Job job, RunRoots scratch) {
-  const auto [column, band] = tile_of_warp();
+  const TilePlace place = scratch.tiles.of_warp();
   wait_for_previous_kernel();
-  if (!scratch.tiles.contains(column, band)) return;
-  const u32 bits = foreground_bits(job, column * tile_side, band * tile_side + thread_column());
-  const u32 tile = scratch.tiles.index(column, band);
+  if (!scratch.tiles.contains(place)) return;
+  const u32 bits = foreground_bits(job, place);
+  const u32 tile = scratch.tiles.index(place);
   const u32 word = word_of(tile, thread_column());
   scratch.pixels[word] = bits;
   TileForest<>& forest = dynamic_shared<TileForest<>>()[thread_row()];
   forest.join(bits, job.params.connectivity == 8);
-  scratch.roots[word] = forest.plant(__popc(run_starts(bits)), tile, scratch.forest);
+  scratch.store_roots(word, forest.plant(__popc(run_starts(bits)), tile, scratch.forest));
 }
 
 using IdForest = TileForest<max_id_runs>;
 
 template <class Id>
 __global__ void __launch_bounds__(threads_in(max_warps)) plant_ids(Job job, IdRuns scratch) {
-  const TilePlace place = tile_of_warp();
+  const TilePlace place = scratch.tiles.of_warp();
   wait_for_previous_kernel();
-  if (!scratch.tiles.contains(place.column, place.band)) return;
+  if (!scratch.tiles.contains(place)) return;
   const int row = thread_column();
-  const u32 tile = scratch.tiles.index(place.column, place.band);
+  const u32 tile = scratch.tiles.index(place);
   IdWord word = read_ids<Id>(job, place);
   IdContacts inner = word.contacts.take_inner(row);
   scratch.store(word_of(tile, row), word);
@@ -50,7 +52,7 @@ __global__ void __launch_bounds__(threads_in(max_warps)) plant_ids(Job job, IdRu
                          IdForest::local(row, last_started(word.starts, at.x)),
                          IdForest::local(row - 1, last_started(starts_above, at.x + at.dx))};
                    });
-  scratch.roots[word_of(tile, row)] = forest.plant(__popc(word.starts), tile, scratch.forest);
+  scratch.store_roots(word_of(tile, row), forest.plant(__popc(word.starts), tile, scratch.forest));
 }
 
 __global__ void __launch_bounds__(threads_in(max_warps)) join(RunRoots scratch, bool diagonals) {
@@ -59,10 +61,23 @@ __global__ void __launch_bounds__(threads_in(max_warps)) join(RunRoots scratch, 
                       [&](u32 a, u32 b) { unite_runs(a, b, scratch); });
 }
 
+__global__ void __launch_bounds__(WholeImages::max_threads)
+    label_whole(Job job, WholeImages images) {
+  WholeImage whole(images);
+  wait_for_previous_kernel();
+  const int level = threshold_of(job, whole.image);
+  whole.load_bytes(job.gray, level, job.params.invert);
+  whole.join(job.params.connectivity == 8, [&](u32* runs) {
+    const u32 count = whole.number(runs);
+    if (block_row() == 0 && thread_rank() == 0) job.summary[whole.image] = {count, level};
+    whole.write(runs, job.labels);
+  });
+}
+
 void run(const Job& job, const Context& context) {
   const auto scratch = context.scratch<RunRoots>();
   const int warps = context.block.height;
-  const Grid tiles = shaped(tile_per_warp_grid(context.image, warps));
+  const Grid tiles = shaped(tile_per_warp_grid(context, warps));
   if (job.from_ids()) {
     const IdRuns runs = id_runs_of(context);
     job.ids.typed([&]<class Id>(Plane<const Id> /*ids*/) {
@@ -72,6 +87,10 @@ void run(const Job& job, const Context& context) {
     return join_and_write(job, runs, tiles, context);
   }
   choose_threshold(job, scratch.otsu, context);
+  if (WholeImages::suit(context.image)) {
+    const WholeImages images(context, 1, scratch.forest.parents);
+    return context.launch("whole image", label_whole, moving(images.grid(), 5), job, images);
+  }
   context.launch("plant", plant, moving(with_shared(tiles, warps * sizeof(TileForest<>)), 1), job,
                  scratch);
   context.launch("join", join, tiles, scratch, job.params.connectivity == 8);
@@ -82,7 +101,7 @@ void run(const Job& job, const Context& context) {
 
 Rung<Job> tuned() {
   return {{.summary = "Joins runs in shared memory first: only the seams need global atomics.",
-           .stages = {"histogram", "otsu", "plant", "join", "rank", "write"},
+           .stages = {"histogram", "otsu", "whole image", "plant", "join", "rank", "write"},
            .blocks = stacked_warps(8, max_warps),
            .drawback = "A small image gives it few warps, and noise has runs of a pixel or two."},
           run,

@@ -38,10 +38,10 @@ struct NearSums {
   }
 
   // `corner` is where its coordinates count from.
-  __device__ void vote(u32 id, int2 corner, const SumsTable& table) const {
+  __device__ void vote(Object object, int2 corner, const SumsTable& table) const {
     const Moments<u64> far = Moments<u32>{at[x], at[y], at[xx], at[yy], at[xy]}.moved<u64>(
         bounds.area(), corner.x, corner.y);
-    table.vote(id, bounds,
+    table.vote(object, bounds,
                {far.x, far.y, far.xx, far.yy, far.xy, at[sides], at[corners], at[intensity],
                 ~at[inverted_min], at[max]});
   }

@@ -1,6 +1,7 @@
 // Measure's description and its typed face.
 #include "gpu/boxes/reading_ids.hpp"
 #include "gpu/measure/job.hpp"
+#include "gpu/measure/measures.hpp"
 #include "gpu/runtime/engine.hpp"
 #include "gpu/runtime/text.hpp"
 
@@ -77,6 +78,10 @@ void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {
 }  // namespace kernelscope::detail::measure
 
 namespace kernelscope {
+
+Measures measures_of(const Box& box, const Sums& sums) {
+  return detail::measure::derive_measures(box, sums);
+}
 
 Measure::Measure(Size max_size, std::uint32_t capacity, const Options& options)
     : Operator(Operation::measure, max_size, capacity, options) {}

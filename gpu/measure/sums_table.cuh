@@ -1,4 +1,4 @@
-// The image's table from id to bounds and sums: that of boxes, with sums beside each slot.
+// The batch's table from object to bounds and sums: that of boxes, with sums beside each slot.
 #pragma once
 
 #include "gpu/boxes/id_table.cuh"
@@ -7,12 +7,13 @@
 namespace kernelscope::detail::measure {
 
 using boxes::Bounds;
+using boxes::Object;
 
 struct SumsTable {
-  explicit SumsTable(Arena& arena) : ids(arena), sums(arena.take<Sums>(ids.slots)) {}
+  explicit SumsTable(Arena& arena) : ids(arena), sums(arena.take_zeros<Sums>(ids.slots)) {}
 
-  __device__ void vote(u32 id, const Bounds& bounds, const Sums& part) const {
-    const u32 slot = ids.vote(id, bounds);
+  __device__ void vote(Object object, const Bounds& bounds, const Sums& part) const {
+    const u32 slot = ids.vote(object, bounds);
     if (slot == boxes::no_slot) return;
     each_total(sums[slot], part, [](std::uint64_t& total, std::uint64_t more) {
       if (more != 0) atomicAdd(reinterpret_cast<u64*>(&total), u64{more});

@@ -14,8 +14,10 @@ namespace {
 constexpr int max_warps = 8;
 constexpr int block_slots = 128;
 
-__device__ int2 block_corner() {
-  return {block_column() * block_width() * patch_side, block_row() * block_height() * patch_side};
+// Of the block's part of one image.
+__device__ int2 block_corner(SideBySide batch, int image) {
+  return {max(block_column() * block_width() - image * batch.period, 0) * patch_side,
+          block_row() * block_height() * patch_side};
 }
 
 // The whole block calls clear() and flush().
@@ -31,7 +33,8 @@ class BlockSums {
   }
 
   // An id that finds no slot soon votes in the image's table instead.
-  __device__ void vote(u32 id, const NearSums& part, const SumsTable& image_table) {
+  __device__ void vote(Object object, const NearSums& part, int2 corner,
+                       const SumsTable& image_table) {
     const auto add = [&](u32 slot) {
       bounds().stretch(slot, part.bounds);
 #pragma unroll
@@ -40,16 +43,17 @@ class BlockSums {
                              : atomicMax(&fields_[i][slot], part.at[i]);
       }
     };
-    if (!boxes::claim_slot(keys_, id, add)) part.vote(id, block_corner(), image_table);
+    if (!boxes::claim_slot(keys_, object, add)) part.vote(object, corner, image_table);
   }
 
-  __device__ void flush(const SumsTable& image_table) {
+  __device__ void flush(SideBySide batch, const SumsTable& image_table) {
     __syncthreads();
     for (int slot = thread_rank(); slot < block_slots; slot += block_threads()) {
       if (keys_[slot] == 0) continue;
       NearSums whole{bounds().read(slot), {}};
       for (int i = 0; i < NearSums::fields; ++i) whole.at[i] = fields_[i][slot];
-      whole.vote(static_cast<u32>(keys_[slot]), block_corner(), image_table);
+      const Object object = Object::of_key(keys_[slot]);
+      whole.vote(object, block_corner(batch, object.image), image_table);
     }
   }
 
@@ -68,37 +72,41 @@ __global__ void __launch_bounds__(threads_in(max_warps), 2) vote(Job job, SumsTa
   __shared__ BlockSums table;
   table.clear();
   wait_for_previous_kernel();
-  const int x = grid_column() * patch_side;
+  const SideBySide batch = SideBySide::of(job.ids.plane, patch_side);
+  const auto [column, image] = batch.at(grid_column());
+  const int2 corner = block_corner(batch, image);
+  const int x = column * patch_side;
   const int y = grid_row() * patch_side;
   // The registers are full until the ids are sliced, so the intensities wait in the L2 cache.
-  const Integers& picture = job.intensity;
+  const Integers picture = job.intensity.image(image);
   if (picture.bytes != 0 && picture.plane.contains(x, y)) {
     for (int row = y; row < min(y + patch_side, picture.plane.height); ++row) {
       prefetch(picture.plane.row(row) + x * picture.bytes);
     }
   }
-  const PatchRows<Id> rows(job.ids.as<Id>(), x, y);
+  const PatchRows<Id> rows(job.ids.as<Id>().image(image), x, y);
   const Outline outline(rows);
   const boxes::Patch<Id> patch(rows);
   const Intensities intensities(picture, x, y);
 
   const auto sums_of = [&](PixelSet pixels) {
     NearSums sums{patch.bounds_of(pixels), {}};
-    sums.set(moments_of(pixels).moved<u32>(sums.bounds.area(), thread_column() * patch_side,
-                                           thread_row() * patch_side));
+    sums.set(moments_of(pixels).moved<u32>(sums.bounds.area(), x - corner.x, y - corner.y));
     outline.add_to(sums, pixels);
     sums.at[NearSums::inverted_min] = ~0U;
     if (picture.bytes != 0) intensities.add_to(sums, pixels);
     return sums;
   };
-  boxes::vote_by_id(patch, job.is_object, sums_of,
-                    [&](u32 id, const NearSums& sums) { table.vote(id, sums, image_table); });
-  table.flush(image_table);
+  boxes::vote_by_id(patch, image, job.is_object, sums_of, [&](Object object, const NearSums& sums) {
+    table.vote(object, sums, corner, image_table);
+  });
+  table.flush(batch, image_table);
 }
 
 void run(const Job& job, const Context& context) {
   const auto table = context.scratch<SumsTable>();
-  const Grid patches = moving(starting_early(context.grid({patch_side, patch_side})),
+  const Grid patches = moving(starting_early(context.grid(SideBySide::of(job.ids.plane, patch_side),
+                                                          {patch_side, patch_side})),
                               job.ids.bytes + job.intensity.bytes);
   job.ids.typed([&]<class Id>(Plane<const Id> /*ids*/) {
     context.launch("vote", vote<Id>, patches, job, table);

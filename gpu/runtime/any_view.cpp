@@ -9,7 +9,11 @@ namespace kernelscope {
 int bytes_of(Sample sample) {
   if (sample == Sample::u8 || sample == Sample::i8) return 1;
   if (sample == Sample::u64) return 8;
-  return sample == Sample::u16 || sample == Sample::i16 ? 2 : 4;
+  return sample == Sample::u32 || sample == Sample::i32 || sample == Sample::f32 ? 4 : 2;
+}
+
+bool is_real(Sample sample) {
+  return sample == Sample::f16 || sample == Sample::bf16 || sample == Sample::f32;
 }
 
 bool is_signed(Sample sample) {

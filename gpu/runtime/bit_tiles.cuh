@@ -9,33 +9,45 @@ namespace kernelscope::detail {
 constexpr int tile_side = 32;
 constexpr int max_runs = tile_side / 2;  // in a word
 
-// A band is a row of tiles.
-struct BitTiles {
-  explicit BitTiles(Size image)
-      : columns(divide_up(image.width, tile_side)), bands(divide_up(image.height, tile_side)) {}
+struct TilePlace {
+  int column;
+  int band;  // a row of tiles
+  int image;
+};
 
-  [[nodiscard]] std::size_t words() const { return std::size_t{tile_side} * columns * bands; }
-  [[nodiscard]] __device__ u32 index(u32 column, u32 band) const { return band * columns + column; }
-  [[nodiscard]] __device__ bool contains(int column, int band) const {
-    return column < columns && band < bands;
+// Stored image after image. A block's warps take neighbouring tiles of one band.
+struct BitTiles {
+  BitTiles(Size image, int images)
+      : columns(divide_up(image.width, tile_side)),
+        bands(divide_up(image.height, tile_side)),
+        images(images) {}
+  explicit BitTiles(const Arena& arena) : BitTiles(arena.image, arena.images) {}
+
+  [[nodiscard]] std::size_t words() const {
+    return std::size_t{tile_side} * columns * bands * images;
+  }
+  [[nodiscard]] __host__ __device__ SideBySide batch() const { return {columns, images}; }
+
+  [[nodiscard]] __device__ TilePlace of_warp() const {
+    const auto [column, image] = batch().at(block_column() * block_height() + thread_row());
+    return {column, block_row(), image};
+  }
+  [[nodiscard]] __device__ bool contains(TilePlace tile) const {
+    return tile.column < columns && tile.band < bands;
+  }
+  [[nodiscard]] __device__ u32 index(TilePlace tile) const {
+    return static_cast<u32>(tile.image * bands + tile.band) * columns + tile.column;
   }
 
   int columns;
   int bands;
+  int images;
 };
 
-// A block's warps take neighbouring tiles of one band.
-inline Grid tile_per_warp_grid(Size image, int warps) {
-  return starting_early(tile_grid(image, {warp_size, warps}, {warps * tile_side, tile_side}));
-}
-
-struct TilePlace {
-  int column;
-  int band;
-};
-
-__device__ inline TilePlace tile_of_warp() {
-  return {block_column() * block_height() + thread_row(), block_row()};
+inline Grid tile_per_warp_grid(const Context& context, int warps) {
+  const Size area =
+      BitTiles(context.image, context.images).batch().covering(context.image, tile_side);
+  return starting_early(tile_grid(area, {warp_size, warps}, {warps * tile_side, tile_side}));
 }
 
 // With x rising to the right, as in the image:
@@ -43,7 +55,9 @@ __device__ inline TilePlace tile_of_warp() {
 //   bits        . # # . # . . # # #
 //   run_starts  . # . . # . . # . .
 //   run_at        0 0 0 1 1 1 2 2 2
-__device__ inline u32 run_starts(u32 bits) { return bits & ~(bits << 1); }
+//
+// `carry` is the pixel before the word, where runs go on from one word to the next.
+__device__ inline u32 run_starts(u32 bits, u32 carry = 0) { return bits & ~(bits << 1 | carry); }
 
 // Which run, counted from 0, was the last to start at or before x.
 __device__ inline int last_started(u32 starts, int x) { return __popc(starts << (31 - x)) - 1; }

@@ -15,16 +15,17 @@ struct Rows {
   Box* boxes;
   Sums* sums;  // null unless the description has them
   u32 capacity;
-  u32* count;  // the version writes it: anything above the capacity on overflow
+  u32* count;   // the version writes it: anything above the capacity on overflow
+  u32* images;  // of each row; null where a call has only one
 };
 
-// One image of a call whose views have been checked.
+// A call whose views have been checked: a batch for `tuned`, and one image for other versions.
 struct Call {
   AnyView input;
   AnyView second;  // may be empty
   AnyView output;
   const Values& values;
-  u32* figures;  // the version writes them all
+  u32* figures;  // the version writes them all, image after image
   Rows rows;
 
   // For a parameter that is whole, odd or a choice. A word that is no number reads as 0.
@@ -35,7 +36,9 @@ struct Call {
 
 template <class Pixel>
 Plane<Pixel> plane_of(const AnyView& view) {
-  return {static_cast<Pixel*>(view.data), view.size.width, view.size.height, view.pitch};
+  return {
+      static_cast<Pixel*>(view.data),  view.size.width, view.size.height, view.pitch, view.count,
+      view.count > 1 ? view.stride : 0};
 }
 
 }  // namespace kernelscope::detail

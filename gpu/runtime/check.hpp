@@ -18,8 +18,8 @@ struct LoadedCode {
   bool can_start_early = false;  // see Grid::starts_early
 };
 
-// Throws a GpuError if the current device cannot run this build's kernels.
-LoadedCode loaded_code();
+// Throws a GpuError if the device cannot run this build's kernels.
+LoadedCode loaded_code(int device);
 
 inline constexpr int oldest_architecture = 75;
 

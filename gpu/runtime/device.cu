@@ -1,6 +1,7 @@
 #include "kernelscope/device.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "gpu/runtime/check.hpp"
 #include "gpu/runtime/text.hpp"
@@ -62,18 +63,22 @@ int detail::current_device_index() {
   return index;
 }
 
-detail::LoadedCode detail::loaded_code() {
+detail::LoadedCode detail::loaded_code(int device) {
+  // An object may be made for every call, and asking takes as long as a launch.
+  thread_local std::pair<int, LoadedCode> last{-1, {}};
+  if (last.first == device) return last.second;
+  const OnDevice on_device(device);
   int multiprocessors = 0;
   int driver = 0;
   cudaFuncAttributes attributes{};
   check_cuda(cudaFuncGetAttributes(&attributes, probe), "starting CUDA");
-  check_cuda(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount,
-                                    current_device_index()),
+  check_cuda(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device),
              "asking about the GPU");
   check_cuda(cudaDriverGetVersion(&driver), "asking about the driver");
   // Before CUDA 12.3 a graph cannot capture a kernel that starts early.
   const bool graphs_allow_it = std::min(CUDART_VERSION, driver) >= 12030;
-  return {multiprocessors, attributes.ptxVersion >= 90 && graphs_allow_it};
+  last = {device, {multiprocessors, attributes.ptxVersion >= 90 && graphs_allow_it}};
+  return last.second;
 }
 
 }  // namespace kernelscope

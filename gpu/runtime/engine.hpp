@@ -2,10 +2,9 @@
 #pragma once
 
 #include <cstddef>
-#include <string_view>
+#include <vector>
 
-#include "gpu/runtime/call.hpp"
-#include "gpu/runtime/rung.hpp"
+#include "gpu/runtime/setup.hpp"
 #include "kernelscope/any_operator.hpp"
 
 namespace kernelscope::detail {
@@ -15,57 +14,54 @@ class Engine {
   Engine(Operation operation, Size max_size, u32 capacity, const Options& options);
 
   [[nodiscard]] const Version& version() const { return rung_.version; }
-  [[nodiscard]] Size max_size() const { return max_size_; }
-  [[nodiscard]] int device() const { return device_; }
-  [[nodiscard]] BlockShape block() const { return context_.block; }
+  [[nodiscard]] Size max_size() const { return setup_.max_size(); }
+  [[nodiscard]] int device() const { return setup_.device(); }
+  [[nodiscard]] BlockShape block() const { return block_; }
   [[nodiscard]] std::size_t workspace_bytes() const { return workspace_.size(); }
   [[nodiscard]] std::vector<AnyView> scratch_images(Size image) const;
   void set_block(BlockShape block);
-  void set_observer(LaunchObserver* observer) { context_.observer = observer; }
+  void set_observer(LaunchObserver* observer) { observer_ = observer; }
+
+  // Later calls leave their figures there, which saves the caller a copy.
+  void set_figures(u32* figures) { figures_ = figures; }
 
   void run(const AnyView& input, const AnyView& output, const Values& values, Stream stream,
            const AnyView& second = {});
 
-  [[nodiscard]] const u32* figures() const { return results_.figures; }
-  [[nodiscard]] const Rows& rows() const { return results_.rows; }
+  [[nodiscard]] const u32* figures() const { return figures_; }
+  [[nodiscard]] const Rows& rows() const { return rows_; }
+
+  // In engine_results.cpp.
   [[nodiscard]] Table table() const;
   [[nodiscard]] Findings download(Stream stream) const;
 
  private:
-  // What calls give beside images.
-  struct Results {
-    u32* figures = nullptr;
-    Rows rows = {};
-    u32* images = nullptr;  // of each row; a lone 0 unless the object takes batches
-    Rows one_image = {};    // where each image of a batch leaves its rows
-  };
-
-  [[nodiscard]] Results take_results(Arena& arena) const;
-  [[nodiscard]] Buffer allocate(std::size_t bytes, const Options& options) const;
-  template <class T>
-  [[nodiscard]] std::vector<T> fetch(const T* from, std::size_t count, Stream stream) const;
-  [[nodiscard]] bool gathers_rows() const { return results_.one_image.count != nullptr; }
+  [[nodiscard]] bool has_table() const { return description_.output == Kind::table; }
+  [[nodiscard]] bool takes_turns() const { return setup_.max_batch() > turn_images_; }
+  void take_results(Arena& arena);
+  void run_turn(const Call& batch, int first, int thread, Stream stream) const;
+  void run_on_threads(const Call& batch) const;
 
   const ErasedRung& rung_;
   const Description& description_;
-  Size max_size_;
-  int max_batch_;
-  int device_ = -1;
+  Setup setup_;
+  BlockShape block_;
+  LaunchObserver* observer_ = nullptr;
+  // A version takes a batch in turns, and the threads of `cpu` take theirs at the same time.
+  int turn_images_ = 1;
+  u32 turn_capacity_ = 0;
+  int threads_ = 1;
   int images_run_ = 1;
-  Context context_{};
-  Buffer workspace_;
-  Buffer results_memory_;
-  Results results_;
+  Buffer workspace_;  // an equal part for each thread
+  Buffer results_;
+  u32* figures_ = nullptr;
+  u32* image_zero_ = nullptr;  // the image of every row, unless the object takes batches
+  Rows rows_ = {};
+  std::vector<Rows> turn_rows_;  // for each thread
 };
 
-// Throws an ArgumentError that begins with the version's name.
-[[noreturn]] void refuse(const Version& version, std::string_view why);
-
-// In view_checks.cpp.
-void check_views(const Version& version, const Call& batch, Size max_size, int max_batch);
-
-// In append_rows.cu: adds one image's rows to the batch's. The first image's replace them.
-void append_rows(const Rows& from, u32 image, const Rows& to, u32* images, Memory memory,
+// In append_rows.cu: adds one turn's rows to the batch's. Its images count from `first_image`.
+void append_rows(const Rows& from, u32 first_image, const Rows& to, Memory memory,
                  const Context& context);
 
 }  // namespace kernelscope::detail

@@ -23,7 +23,16 @@ struct Integers {
 
   template <class Pixel>
   [[nodiscard]] KERNELSCOPE_HOST_DEVICE Plane<const Pixel> as() const {
-    return {reinterpret_cast<const Pixel*>(plane.data), plane.width, plane.height, plane.pitch};
+    return {reinterpret_cast<const Pixel*>(plane.data),
+            plane.width,
+            plane.height,
+            plane.pitch,
+            plane.images,
+            plane.stride};
+  }
+
+  [[nodiscard]] KERNELSCOPE_HOST_DEVICE Integers image(u32 index) const {
+    return {plane.image(index), bytes};
   }
 
   // Calls `visit` with a Plane of the pixels' own type.

@@ -63,6 +63,11 @@ __device__ inline u32 low_bits(int count) { return __funnelshift_lc(~0U, 0, max(
 __device__ inline int lowest_bit(u32 bits) { return __ffs(static_cast<int>(bits)) - 1; }
 __device__ inline int highest_bit(u32 bits) { return 31 - __clz(static_cast<int>(bits)); }
 
+template <class Visit>
+__device__ void each_bit(u32 bits, Visit visit) {
+  for (; bits != 0; bits &= bits - 1) visit(lowest_bit(bits));
+}
+
 // One instruction, which the compiler does not always find for a constant mask.
 __device__ inline u32 select_bits(u32 mask, u32 where_set, u32 where_clear) {
   u32 bits = 0;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/runtime/bit_tiles.cuh"
-#include "gpu/runtime/vectors.cuh"
+#include "gpu/runtime/warp_rows.cuh"
 
 namespace kernelscope::detail {
 
@@ -26,13 +26,9 @@ __device__ inline uint4 bits_to_bytes(u32 bits) {
 }
 
 // Sixteen lanes write a row: a vector each from its first aligned byte, and its ends by bytes.
-__device__ inline void paint_row(const u32* bits, u8* to, int length, bool ragged) {
+__device__ inline void paint_ragged_row(const u32* bits, u8* to, int length) {
   const auto from = [bits](u32 x) { return __funnelshift_r(bits[x / 32], bits[x / 32 + 1], x); };
   const int i = thread_column() % vector_bytes;
-  if (!ragged) {
-    reinterpret_cast<uint4*>(to)[i] = bits_to_bytes(reinterpret_cast<const u16*>(bits)[i]);
-    return;
-  }
   const int head = min(-misalignment(to) & (vector_bytes - 1), length);
   const int x = head + i * vector_bytes;
   if (x + vector_bytes <= length) reinterpret_cast<uint4&>(to[x]) = bits_to_bytes(from(x));
@@ -43,17 +39,30 @@ __device__ inline void paint_row(const u32* bits, u8* to, int length, bool ragge
 }
 
 // The whole block calls it, each warp once it has left its tile in `bits`.
-__device__ inline void paint_block(const BlockBits& bits, Plane<u8> image) {
+__device__ inline void paint_block(const BlockBits& bits, Plane<u8> output) {
+  const SideBySide batch = SideBySide::of(output, tile_side);
+  const int first_tile = block_column() * tiles_per_block;
+  const int half_tile = thread_column() % vector_bytes;
+  const auto [column, image] = batch.at(first_tile + half_tile / 2);
+  const int x = column * tile_side + half_tile % 2 * vector_bytes;
+  const bool is_whole =
+      has_whole_vectors(output, first_tile * tile_side, tiles_per_block * tile_side);
   __syncthreads();
-  constexpr int block_pixels = tiles_per_block * tile_side;
-  const int left = block_column() * block_pixels;
-  const int length = min(image.width - left, block_pixels);
-  const bool ragged = length < block_pixels || !has_aligned_rows(image);
 #pragma unroll
   for (int first = 0; first < tile_side; first += tile_side / 2) {
     const int row = first + thread_rank() / vector_bytes;
     const int y = block_row() * tile_side + row;
-    if (y < image.height) paint_row(bits[row], &image(left, y), length, ragged);
+    if (y >= output.height) return;
+    if (!is_whole) {
+      batch.each_part(batch.at(first_tile), tiles_per_block, [&](auto part, int offset) {
+        const int left = part.unit * tile_side;
+        paint_ragged_row(bits[row] + offset, &output.image(part.image)(left, y),
+                         min(output.width - left, (tiles_per_block - offset) * tile_side));
+      });
+    } else if (x < output.width) {
+      reinterpret_cast<uint4&>(output.image(image)(x, y)) =
+          bits_to_bytes(reinterpret_cast<const u16*>(bits[row])[half_tile]);
+    }
   }
 }
 

@@ -21,17 +21,26 @@ using u16 = std::uint16_t;
 using u32 = std::uint32_t;
 using u64 = unsigned long long;  // the type that CUDA's 64-bit atomics take
 
+// Only `tuned` is given more than one image. Rows and pixels are those of the first.
 template <class Pixel>
 struct Plane {
+  using Byte = std::conditional_t<std::is_const_v<Pixel>, const char, char>;
+
   Pixel* data;
   int width;
   int height;
   std::size_t pitch;
+  int images = 1;
+  std::size_t stride = 0;  // bytes from one image to the next
 
   [[nodiscard]] Size size() const { return {width, height}; }
 
+  [[nodiscard]] KERNELSCOPE_HOST_DEVICE Plane image(u32 index) const {
+    return {reinterpret_cast<Pixel*>(reinterpret_cast<Byte*>(data) + index * stride), width, height,
+            pitch};
+  }
+
   [[nodiscard]] KERNELSCOPE_HOST_DEVICE Pixel* row(int y) const {
-    using Byte = std::conditional_t<std::is_const_v<Pixel>, const char, char>;
     return reinterpret_cast<Pixel*>(reinterpret_cast<Byte*>(data) + y * pitch);
   }
 
@@ -44,7 +53,7 @@ struct Plane {
   template <class Target>
     requires(std::is_same_v<Target, const Pixel> && !std::is_const_v<Pixel>)
   KERNELSCOPE_HOST_DEVICE operator Plane<Target>() const {
-    return {data, width, height, pitch};
+    return {data, width, height, pitch, images, stride};
   }
 };
 

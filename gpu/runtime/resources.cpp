@@ -39,11 +39,12 @@ class CudaMemory : public std::pmr::memory_resource {
   bool pinned_;
 };
 
-void copy_image(const AnyView& from, const AnyView& to, Stream stream) {
+void copy_rows(const AnyView& from, const AnyView& to, std::size_t rows, Stream stream) {
   const std::size_t bytes = from.row_bytes();
-  const int rows = from.size.height;
   if (from.memory == Memory::host && to.memory == Memory::host) {
-    for (int y = 0; y < rows; ++y) std::memcpy(to.row(y), from.row(y), bytes);
+    for (std::size_t y = 0; y < rows; ++y) {
+      std::memcpy(to.row(0) + y * to.pitch, from.row(0) + y * from.pitch, bytes);
+    }
     return;
   }
   check_cuda(from.pitch == bytes && to.pitch == bytes
@@ -100,8 +101,14 @@ void copy_pixels(const AnyView& from, const AnyView& to, Stream stream) {
   if (from.size != to.size || from.pixel_bytes() != to.pixel_bytes() || from.count != to.count) {
     throw ArgumentError("a copy needs two views of one size, type and count");
   }
+  const auto is_one_tall_image = [](const AnyView& view) {
+    return view.stride == view.pitch * view.size.height;
+  };
+  const std::size_t rows = from.size.height;
+  if (from.count > 1 && is_one_tall_image(from) && is_one_tall_image(to))
+    return copy_rows(from, to, rows * from.count, stream);
   for (int index = 0; index < from.count; ++index) {
-    copy_image(from.image(index), to.image(index), stream);
+    copy_rows(from.image(index), to.image(index), rows, stream);
   }
 }
 

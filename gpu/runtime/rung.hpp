@@ -9,6 +9,7 @@
 
 #include "gpu/runtime/grids.hpp"
 #include "gpu/runtime/plane.hpp"
+#include "gpu/runtime/side_by_side.hpp"
 #include "kernelscope/resources.hpp"
 
 namespace kernelscope::detail {
@@ -16,8 +17,8 @@ namespace kernelscope::detail {
 // Hands out consecutive aligned parts of a workspace. With no base it only adds up their sizes.
 class Arena {
  public:
-  Arena(std::byte* base, Size image, u32 capacity)
-      : image(image), capacity(capacity), base_(base) {}
+  Arena(std::byte* base, Size image, int images, u32 capacity)
+      : image(image), images(images), capacity(capacity), base_(base) {}
 
   template <class T>
   T* take(std::size_t count) {
@@ -26,28 +27,41 @@ class Arena {
     return part;
   }
 
-  // One value for each pixel of the image.
+  // Memory that is zero before the first call, and that every call leaves so. It comes before all
+  // that depends on the images.
+  template <class T>
+  T* take_zeros(std::size_t count) {
+    T* const part = take<T>(count);
+    zeros_ = used_;
+    return part;
+  }
+
+  // One value for each pixel.
   template <class T>
   Plane<T> take_plane() {
     const std::size_t pitch = aligned_pitch(image.width * sizeof(T));
-    T* const data = take<T>(pitch / sizeof(T) * image.height);
+    const std::size_t stride = pitch * image.height;
+    T* const data = take<T>(stride / sizeof(T) * images);
     if (on_plane != nullptr) (*on_plane)(data, pitch, sizeof(T));
-    return {data, image.width, image.height, pitch};
+    return {data, image.width, image.height, pitch, images, stride};
   }
 
   [[nodiscard]] std::size_t used() const { return used_; }
+  [[nodiscard]] std::size_t zeros() const { return zeros_; }  // the bytes that must start as zero
 
   Size image;
+  int images;
   u32 capacity;
   const std::function<void(void* data, std::size_t pitch, int pixel_bytes)>* on_plane = nullptr;
 
  private:
   std::byte* base_;
   std::size_t used_ = 0;
+  std::size_t zeros_ = 0;
 };
 
-// A version's scratch memory is a struct that takes its parts from an Arena. A GPU workspace is
-// zero before the first call, and a smaller image must not need more of it.
+// A version's scratch memory is a struct that takes its parts from an Arena. Fewer or smaller
+// images must not need more of it.
 template <class Scratch>
 void reserve(Arena& arena) {
   static_cast<void>(Scratch(arena));
@@ -56,6 +70,7 @@ void reserve(Arena& arena) {
 // Everything about a call but its job.
 struct Context {
   Size image;
+  int images;
   BlockShape block;
   Stream stream;
   std::byte* workspace;
@@ -66,14 +81,19 @@ struct Context {
 
   template <class Scratch>
   [[nodiscard]] Scratch scratch() const {
-    Arena arena(workspace, image, capacity);
+    Arena arena(workspace, image, images, capacity);
     return Scratch(arena);
   }
 
   // The chosen block shape laid over the image.
   [[nodiscard]] Grid grid(Size pixels_per_thread = {1, 1}) const {
+    return grid(SideBySide{}, pixels_per_thread);
+  }
+
+  // The same over a batch, where a thread owns one of its units.
+  [[nodiscard]] Grid grid(const SideBySide& batch, Size pixels_per_thread) const {
     return shaped(tile_grid(
-        image, block,
+        batch.covering(image, pixels_per_thread.width), block,
         {block.width * pixels_per_thread.width, block.height * pixels_per_thread.height}));
   }
 

@@ -3,10 +3,10 @@
 // Each lane owns 16 columns, and gets its neighbours' by shuffles. The first and last lane are
 // halo, so a strip is 480 pixels wide. The block first copies its rows to shared memory, with
 // every load in flight at once, and writes the border there: the stencil itself then has no edge
-// cases.
+// cases. A batch's images lie side by side, with a lane or two between them for their borders.
 #pragma once
 
-#include "gpu/runtime/vectors.cuh"
+#include "gpu/runtime/warp_rows.cuh"
 
 namespace kernelscope::detail {
 
@@ -17,14 +17,27 @@ constexpr int max_strip_warps = 8;
 // A staged row has a vector for each lane, and one more for what an unaligned row spills.
 constexpr int staged_vectors = warp_size + 1;
 
+__host__ __device__ inline SideBySide strip_batch(int width, int images, int radius) {
+  return {divide_up(width, vector_bytes) + (2 * radius <= vector_bytes ? 1 : 2), images};
+}
+
+// The pixels that strips must cover.
+inline Size strip_area(const Context& context, int radius) {
+  return strip_batch(context.image.width, context.images, radius)
+      .covering(context.image, vector_bytes);
+}
+
 inline Grid strip_grid(const Context& context, int rows_per_warp, int radius) {
   const int rows = context.block.height * rows_per_warp;
-  const Grid grid = shaped(tile_grid(context.image, context.block, {strip_width, rows}));
+  const Grid grid =
+      shaped(tile_grid(strip_area(context, radius), context.block, {strip_width, rows}));
   return starting_early(with_shared(grid, sizeof(uint4) * staged_vectors * (rows + 2 * radius)));
 }
 
 // One lane's part of a strip.
 struct Strip {
+  SideBySide batch;
+  int image;
   int x;     // its first column
   int y;     // its first row
   int rows;  // those inside the image: may be none
@@ -41,22 +54,20 @@ struct Strip {
 
   // Stores pixels_of(offset) for each of its rows, in order. The whole warp calls it.
   template <int unrolled_rows, class Pixels>
-  __device__ void write(Plane<u8> image, Pixels pixels_of) const {
-    const int left = block_column() * strip_width;
-    const int length = min(image.width - left, strip_width);
-    if (has_aligned_rows(image) && length % vector_bytes == 0) {
-      u8* to = image.row(y) + x;
+  __device__ void write(Plane<u8> output, Pixels pixels_of) const {
+    if (has_whole_vectors(output, block_column() * strip_width, strip_width)) {
+      u8* to = output.image(image).row(y) + x;
 #pragma unroll unrolled_rows
-      for (int row = 0; row < rows; ++row, to += image.pitch) {
+      for (int row = 0; row < rows; ++row, to += output.pitch) {
         const uint4 pixels = pixels_of(row);
-        if (has_output(image.width)) *reinterpret_cast<uint4*>(to) = pixels;
+        if (has_output(output.width)) *reinterpret_cast<uint4*>(to) = pixels;
       }
     } else {
       __shared__ RaggedRow ragged[max_strip_warps];
-      u8* to = image.row(y) + left;
+      const WarpRow to(output, batch, block_column() * strip_lanes, 1, strip_lanes);
 #pragma unroll unrolled_rows
-      for (int row = 0; row < rows; ++row, to += image.pitch) {
-        ragged[thread_row()].store(pixels_of(row), vector_bytes, to, length);
+      for (int row = 0; row < rows; ++row) {
+        to.store(pixels_of(row), y + row, ragged[thread_row()]);
       }
     }
   }
@@ -108,12 +119,12 @@ __device__ void each_staged_row(Plane<const u8> image, int x, int first_row, int
 }
 
 template <Border border>
-__device__ void stage_rows(Plane<const u8> image, int x, int first_row, int rows) {
+__device__ void stage_rows(Plane<const u8> input, int image, int x, int first_row, int rows) {
   const auto each_row = [&](auto visit) {
-    each_staged_row<border>(image, x, first_row, rows, visit);
+    each_staged_row<border>(input.image(image), x, first_row, rows, visit);
   };
-  const int available = x < 0 ? -vector_bytes : image.width - x;
-  if (has_aligned_rows(image)) {
+  const int available = x < 0 ? -vector_bytes : input.width - x;
+  if (has_aligned_rows(input)) {
     if (available > 0) {
       each_row([&](uint4* to, const u8* from, bool near_end) {
         copy_to_shared(to, from, available, near_end);
@@ -141,36 +152,52 @@ __device__ void stage_rows(Plane<const u8> image, int x, int first_row, int rows
   });
 }
 
+// The first lane is `left` pixels into the first of the strip's `images`.
 template <Border border>
-__device__ void stage_side_borders(int image_width, int left, int rows, int radius) {
-  for (int row = thread_rank(); row < rows; row += block_threads()) {
-    u8* const pixels = reinterpret_cast<u8*>(dynamic_shared<uint4>() + row * staged_vectors) - left;
+__device__ void stage_side_borders(int width, int left, int period, int images, int rows,
+                                   int radius) {
+  for (int item = thread_rank(); item < images * rows; item += block_threads()) {
+    const int image = images == 1 ? 0 : item / rows;
+    const int first = left - image * period * vector_bytes;
+    u8* const pixels =
+        reinterpret_cast<u8*>(dynamic_shared<uint4>() + (item - image * rows) * staged_vectors) -
+        first;
+    if (first + vector_bytes >= width) continue;  // it has only the halo lane
 #pragma unroll 1
     for (int i = 0; i < radius; ++i) {
-      if (left < 0) pixels[-1 - i] = pixels[border(-1 - i, image_width)];
-      const int past = image_width + i;
-      if (past < left + warp_size * vector_bytes) pixels[past] = pixels[border(past, image_width)];
+      if (first < 0) pixels[-1 - i] = pixels[border(-1 - i, width)];
+      const int past = width + i;
+      if (past < first + warp_size * vector_bytes) pixels[past] = pixels[border(past, width)];
     }
   }
 }
 
 // The whole block calls it. `radius` is at most 15.
 template <Border border>
-__device__ Strip stage_strip(Plane<const u8> image, int rows_per_warp, int radius) {
-  const int left = block_column() * strip_width - vector_bytes;
+__device__ Strip stage_strip(Plane<const u8> input, int rows_per_warp, int radius) {
+  const SideBySide batch = strip_batch(input.width, input.images, radius);
+  const int first_unit = block_column() * strip_lanes - 1;
+  const auto [unit, image] = batch.at(first_unit + thread_column());
   const int top = block_row() * block_height() * rows_per_warp;
-  const int x = left + thread_column() * vector_bytes;
+  const int x = unit * vector_bytes;
   const int y = top + thread_row() * rows_per_warp;
-  const int rows = min(block_height() * rows_per_warp, image.height - top) + 2 * radius;
+  const int rows = min(block_height() * rows_per_warp, input.height - top) + 2 * radius;
 
   wait_for_previous_kernel();
-  stage_rows<border>(image, x, top - radius, rows);
+  stage_rows<border>(input, image, x, top - radius, rows);
+  const int left = __shfl_sync(all_lanes, x, 0);
   __syncthreads();
-  if (left < 0 || left + warp_size * vector_bytes > image.width) {
-    stage_side_borders<border>(image.width, left, rows, radius);
+  if (left < 0 || left + warp_size * vector_bytes > input.width) {
+    const int images =
+        __shfl_sync(all_lanes, image, warp_size - 1) - __shfl_sync(all_lanes, image, 0) + 1;
+    stage_side_borders<border>(input.width, left, batch.period, images, rows, radius);
     __syncthreads();
   }
-  return {x, y, min(rows_per_warp, image.height - y),
+  return {batch,
+          image,
+          x,
+          y,
+          min(rows_per_warp, input.height - y),
           dynamic_shared<uint4>() + (y - top + radius) * staged_vectors + thread_column()};
 }
 

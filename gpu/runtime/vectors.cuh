@@ -1,7 +1,7 @@
-// Loading and storing 16 bytes at a time, whatever a row's alignment and length.
+// Loading 16 bytes at a time, whatever a row's alignment and length.
 //
-// Stores touch only the row. Loads never pass its end, but on an unaligned row they begin at the
-// 16-byte boundary before it, which lies in the same allocation.
+// Loads never pass a row's end, but on an unaligned row they begin at the 16-byte boundary before
+// it, which lies in the same allocation.
 #pragma once
 
 #include "gpu/runtime/kernel.cuh"
@@ -38,7 +38,8 @@ __device__ inline int misalignment(const void* address) {
 
 template <class Pixel>
 __host__ __device__ bool has_aligned_rows(Plane<Pixel> plane) {
-  return (reinterpret_cast<std::uintptr_t>(plane.data) | plane.pitch) % vector_bytes == 0;
+  const auto start = reinterpret_cast<std::uintptr_t>(plane.data);
+  return (start | plane.pitch | plane.stride) % vector_bytes == 0;
 }
 
 // Byte `index` of each of four words, as one word.
@@ -116,41 +117,6 @@ __device__ inline uint4 read_shifted(const uint4* shared, int skip) {
   both.set(0, shared[0]);
   both.set(1, shared[1]);
   return drop_bytes(both, skip).get();
-}
-
-// Shared memory through which one warp stores a row that is unaligned, or ends within a vector.
-struct RaggedRow {
-  // Lane i holds bytes 16 i onwards, and those from `begin`, a multiple of 16, go to `to`. They
-  // change lanes here, so that all but the row's two ends are stored as aligned vectors.
-  __device__ void store(uint4 own, int begin, u8* to, int length) {
-    const int i = lane();
-    __syncwarp();
-    vectors[i] = own;
-    __syncwarp();
-    const uint4* const from = vectors + begin / vector_bytes;
-    const int head = min(-misalignment(to) & (vector_bytes - 1), length);
-    const int whole = (length - head) / vector_bytes;
-    if (i < whole) reinterpret_cast<uint4*>(to + head)[i] = read_shifted(from + i, head);
-
-    // Half the warp takes a byte each of the head, and half of the tail.
-    const bool takes_head = i < vector_bytes;
-    const int byte = takes_head ? i : head + (whole - 1) * vector_bytes + i;
-    if (byte < (takes_head ? head : length)) to[byte] = reinterpret_cast<const u8*>(from)[byte];
-  }
-
-  uint4 vectors[warp_size + 1];
-};
-
-// A whole warp stores 512 pixels of row y, of which this lane holds the 16 from x on.
-__device__ inline void store_warp_row(Plane<u8> image, int x, int y, uint4 pixels,
-                                      RaggedRow& room) {
-  const int left = x - lane() * vector_bytes;
-  const int length = min(image.width - left, warp_size * vector_bytes);
-  if (!has_aligned_rows(image) || length % vector_bytes != 0) {
-    room.store(pixels, 0, &image(left, y), length);
-  } else if (x < image.width) {
-    reinterpret_cast<uint4&>(image(x, y)) = pixels;
-  }
 }
 
 }  // namespace kernelscope::detail

@@ -26,20 +26,22 @@ class BytesAbove {
   u32 addend_;
 };
 
-// A bit for each of the 32 pixels from (x, y) that is above the level, or with `invert` is not. x
-// is inside the image, and the pixels outside it give 0.
-__device__ inline u32 bits_above(Plane<const u8> gray, int x, int y, int level, bool invert) {
+// A bit for each of 32 bytes that is above the level, or with `invert` is not. Only the first
+// `available` count.
+__device__ inline u32 bits_above(const Vectors<2>& bytes, int available, int level, bool invert) {
+  const BytesAbove above(level);
   u32 bits = 0;
-  if (y < gray.height) {
-    const Vectors<2> bytes = load_vectors<2>(&gray(x, y), gray.width - x);
-    const BytesAbove above(level);
 #pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      bits |= gather_top_bits(above(bytes.words[2 * i]), above(bytes.words[2 * i + 1])) << (8 * i);
-    }
-    bits = (invert ? ~bits : bits) & low_bits(gray.width - x);
+  for (int i = 0; i < 4; ++i) {
+    bits |= gather_top_bits(above(bytes.words[2 * i]), above(bytes.words[2 * i + 1])) << (8 * i);
   }
-  return bits;
+  return (invert ? ~bits : bits) & low_bits(available);
+}
+
+// Those of the pixels from (x, y). x is inside the image, and the pixels outside it give 0.
+__device__ inline u32 bits_above(Plane<const u8> gray, int x, int y, int level, bool invert) {
+  if (y >= gray.height) return 0;
+  return bits_above(load_vectors<2>(&gray(x, y), gray.width - x), gray.width - x, level, invert);
 }
 
 }  // namespace kernelscope::detail::threshold

@@ -16,7 +16,7 @@ struct Job {
   bool invert;
   int radius;  // of the adaptive window, or 0 for one level
   int offset;
-  int* used_level;  // the version writes it
+  int* used_level;  // the version writes one for each image
 
   [[nodiscard]] KERNELSCOPE_HOST_DEVICE u8 mask_of(bool above) const {
     return above != invert ? 255 : 0;

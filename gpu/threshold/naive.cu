@@ -31,7 +31,7 @@ __global__ void cut(Job job) {
 }
 
 void run(const Job& job, const Context& context) {
-  if (job.otsu) context.scratch<Otsu>().run(job.gray, job.used_level, context);
+  if (job.otsu) context.scratch<Otsu>().run(job.gray, job.used_level, 1, context);
   context.launch("cut", cut, moving(context.grid(), 2), job);
 }
 

@@ -1,20 +1,26 @@
 // Otsu's threshold on the GPU: a histogram, then the choice.
 #include "gpu/threshold/otsu.cuh"
 
+#include <bit>
+
 #include "gpu/runtime/vectors.cuh"
 
 namespace kernelscope::detail::threshold {
 namespace {
 
-constexpr BlockShape histogram_block{warp_size, gray_levels / warp_size};
 constexpr int rows_per_thread = 4;
 
-__global__ void count_levels(Plane<const u8> gray, u32* histogram) {
+// A block lies within one image, as its counts are that image's.
+__global__ void count_levels(Plane<const u8> images, u32* histograms) {
   __shared__ u32 counts[gray_levels];
   counts[thread_rank()] = 0;
   __syncthreads();
 
-  const int x = grid_column() * vector_bytes;
+  const auto [block, image] =
+      SideBySide::of(images, block_width() * vector_bytes).at(block_column());
+  const Plane<const u8> gray = images.image(image);
+  u32* const histogram = histograms + std::size_t{gray_levels} * image;
+  const int x = (block * block_width() + thread_column()) * vector_bytes;
   const int top = grid_row() * rows_per_thread;
   const int columns = gray.width - x;
   Vector rows[rows_per_thread];
@@ -34,9 +40,10 @@ __global__ void count_levels(Plane<const u8> gray, u32* histogram) {
   if (counts[thread_rank()] != 0) atomicAdd(&histogram[thread_rank()], counts[thread_rank()]);
 }
 
-// A thread a level. Rounding decides ties, so the running mean must be taken in the reference's
-// order, by one thread; the variances and their maximum need not be.
-__global__ void choose_threshold(const u32* histogram, double per_pixel, int* chosen) {
+// A block an image, and a thread a level. Rounding decides ties, so the running mean must be taken
+// in the reference's order, by one thread; the variances and their maximum need not be.
+__global__ void choose_threshold(const u32* histograms, double per_pixel, int* chosen,
+                                 int spacing) {
   __shared__ double shares[gray_levels];
   __shared__ double dark_shares[gray_levels];
   __shared__ double dark_means[gray_levels];
@@ -50,7 +57,7 @@ __global__ void choose_threshold(const u32* histogram, double per_pixel, int* ch
   }
   __syncthreads();
   wait_for_previous_kernel();
-  const u32 count = histogram[level];
+  const u32 count = histograms[std::size_t{gray_levels} * block_column() + level];
   shares[level] = rounded_product(count, per_pixel);
   __syncthreads();
 
@@ -75,18 +82,24 @@ __global__ void choose_threshold(const u32* histogram, double per_pixel, int* ch
   __syncthreads();
   if (variance == best_variance) atomicMin(&best_level, level);
   __syncthreads();
-  if (level == 0) *chosen = best_level;
+  if (level == 0) chosen[block_column() * spacing] = best_level;
 }
 
 }  // namespace
 
-void Otsu::run(Plane<const u8> gray, int* level, const Context& context) const {
-  context.clear(histogram, gray_levels * sizeof(u32));
-  const Size tile{histogram_block.width * vector_bytes, histogram_block.height * rows_per_thread};
-  context.launch("histogram", count_levels,
-                 moving(tile_grid(context.image, histogram_block, tile), 1), gray, histogram);
-  context.launch("otsu", choose_threshold, starting_early(linear_grid(gray_levels, gray_levels)),
-                 histogram, 1.0 / static_cast<double>(context.image.pixels()), level);
+void Otsu::run(Plane<const u8> gray, int* levels, int spacing, const Context& context) const {
+  const std::size_t counts = std::size_t{gray_levels} * gray.images;
+  context.clear(histograms, counts * sizeof(u32));
+  // A narrow image gets a narrow block, to leave few threads idle.
+  const int across =
+      std::min<int>(warp_size, std::bit_ceil<u32>(divide_up(gray.width, vector_bytes)));
+  const BlockShape block{across, gray_levels / across};
+  const Size tile{block.width * vector_bytes, block.height * rows_per_thread};
+  const Size area = SideBySide::of(gray, tile.width).covering(gray.size(), tile.width);
+  context.launch("histogram", count_levels, moving(tile_grid(area, block, tile), 1), gray,
+                 histograms);
+  context.launch("otsu", choose_threshold, starting_early(linear_grid(counts, gray_levels)),
+                 histograms, 1.0 / static_cast<double>(context.image.pixels()), levels, spacing);
 }
 
 }  // namespace kernelscope::detail::threshold

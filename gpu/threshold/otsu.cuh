@@ -7,12 +7,13 @@
 namespace kernelscope::detail::threshold {
 
 struct Otsu {
-  explicit Otsu(Arena& arena) : histogram(arena.take<u32>(gray_levels)) {}
+  explicit Otsu(Arena& arena)
+      : histograms(arena.take<u32>(std::size_t{gray_levels} * arena.images)) {}
 
-  // The stages are "histogram" and "otsu".
-  void run(Plane<const u8> gray, int* level, const Context& context) const;
+  // The stages are "histogram" and "otsu". The images' levels lie `spacing` ints apart.
+  void run(Plane<const u8> gray, int* levels, int spacing, const Context& context) const;
 
-  u32* histogram;
+  u32* histograms;
 };
 
 }  // namespace kernelscope::detail::threshold

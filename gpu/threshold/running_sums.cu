@@ -23,6 +23,12 @@ __host__ __device__ int margin_for(int radius) {
   return (radius / vector_bytes + 1) * vector_bytes;
 }
 
+// In a batch, one image's right margin and the next one's left margin lie between them. A running
+// sum may go on across both, as a window is a difference.
+__host__ __device__ SideBySide batch_with_margins(const Job& job) {
+  return SideBySide::of(job.gray, vector_bytes, 2 * margin_for(job.radius) / vector_bytes);
+}
+
 // `whole` says that every row is whole aligned vectors. The loads then have no branch between them.
 template <bool whole>
 __device__ Vector load_row(Plane<const u8> gray, int x, int y) {
@@ -39,9 +45,11 @@ __device__ void add_rows(Columns& sums, Plane<const u8> gray, int x, int first, 
 // A warp a band, and a block a group.
 template <bool whole>
 __global__ void __launch_bounds__(threads_in(group_bands))
-    sum_bands(Plane<const u8> gray, BandSums bands, int radius, int band_count) {
+    sum_bands(Plane<const u8> images, BandSums bands, int radius, int band_count) {
   __shared__ u32 own_bands[group_bands][Columns::words][warp_size];
-  const int x = grid_column() * vector_bytes;
+  const auto [unit, image] = SideBySide::of(images, vector_bytes).at(grid_column());
+  const Plane<const u8> gray = images.image(image);
+  const int x = unit * vector_bytes;
   const int band = grid_row();
   const bool has_work = x < gray.width && band < band_count;
   wait_for_previous_kernel();
@@ -53,29 +61,31 @@ __global__ void __launch_bounds__(threads_in(group_bands))
   for (int above = 0; above < thread_row(); ++above) {
     for (int i = 0; i < Columns::words; ++i) sums.pairs[i] += own_bands[above][i][lane()];
   }
-  if (has_work) bands.at(x, band) = sums;
+  if (has_work) bands.at(grid_column(), band) = sums;
 }
 
 // Of the window around the first row of a band.
 template <bool whole>
-__device__ Columns first_window(const Job& job, const BandSums& bands, int x, int band) {
+__device__ Columns first_window(const Job& job, const BandSums& bands, int image, int x, int band) {
   const int rows = 2 * job.radius + 1;
   const int whole_bands = rows >= least_rows_by_bands ? BandSums::nearest_bands(job.radius) : 0;
   Columns sums{};
   if (whole_bands > 0) {
     constexpr int most_groups = divide_up(BandSums::nearest_bands(max_radius), group_bands);
+    const int unit = image * divide_up(job.gray.width, vector_bytes) + x / vector_bytes;
     const int last = band + whole_bands - 1;
-    sums.add(bands.at(x, last), band % group_bands != 0 ? bands.at(x, band - 1) : Columns{});
+    sums.add(bands.at(unit, last), band % group_bands != 0 ? bands.at(unit, band - 1) : Columns{});
 #pragma unroll
     for (int i = 0; i < most_groups; ++i) {
       const int end_of_group = (band | (group_bands - 1)) + i * group_bands;
-      if (end_of_group < last) sums.add(bands.at(x, end_of_group));
+      if (end_of_group < last) sums.add(bands.at(unit, end_of_group));
     }
   }
   const int top = band * band_rows - job.radius;
   const int banded_rows = whole_bands * band_rows;
   Columns rest{};
-  add_rows<whole>(rest, job.gray, x, top + min(banded_rows, rows), top + max(banded_rows, rows));
+  add_rows<whole>(rest, job.gray.image(image), x, top + min(banded_rows, rows),
+                  top + max(banded_rows, rows));
   banded_rows < rows ? sums.add(rest) : sums.add({}, rest);
   return sums;
 }
@@ -178,34 +188,42 @@ __global__ void __launch_bounds__(threads_in(max_warps), whole ? 4 : 3)
     cut_at_mean(Job job, BandSums bands, int written) {
   __shared__ RaggedRow ragged[max_warps];
   uint4* const before = dynamic_shared<uint4>() + vectors_per_thread * thread_rank();
+  const SideBySide batch = batch_with_margins(job);
   const int width = job.gray.width;
   const int margin = margin_for(job.radius);
+  // These count across the whole batch.
   const int block_left = block_column() * written;
+  const int block_right = min(block_left + written, batch.covering({width, 1}, vector_bytes).width);
   const int warp_left = block_left - margin + thread_row() * warp_pixels;
-  const int x = warp_left + lane() * vector_bytes;
+  const int own_left = warp_left + lane() * vector_bytes;
+  const int left = max(warp_left, block_left);
+  const int lanes = divide_up(min(warp_left + warp_pixels, block_right) - left, vector_bytes);
+
+  const auto [unit, image] = batch.at((own_left + margin) / vector_bytes);
+  const Plane<const u8> gray = job.gray.image(image);
+  const int x = unit * vector_bytes - margin;
   const int top = block_row() * band_rows;
   wait_for_previous_kernel();
-  if (top >= job.gray.height || warp_left >= min(block_left + written, width) + margin) return;
-  if (x == 0 && top == 0 && block_left == 0) *job.used_level = job.level;
+  if (top >= gray.height || warp_left >= block_right + margin) return;
 
-  const int left = max(warp_left, block_left);
-  const int length = min(min(warp_left + warp_pixels, block_left + written), width) - left;
-  const bool writes = x >= left && x < left + length;
-  const bool writes_vectors = has_aligned_rows(job.mask) && length % vector_bytes == 0;
+  const bool writes = own_left >= left && own_left < block_right && gray.contains(x, 0);
+  if (writes && x == 0 && top == 0) job.used_level[image] = job.level;
+  const bool writes_vectors = has_whole_vectors(job.mask, left, lanes * vector_bytes);
   const int source = min(max(x, 0), (width - 1) / vector_bytes * vector_bytes);
-  Columns sums = first_window<whole>(job, bands, source, block_row());
+  Columns sums = first_window<whole>(job, bands, image, source, block_row());
 #pragma unroll 1
-  for (int y = top; y < min(top + band_rows, job.gray.height); ++y) {
+  for (int y = top; y < min(top + band_rows, gray.height); ++y) {
     // These arrive while the block sums.
-    const Vector pixels = load_row<whole>(job.gray, source, y);
-    const Vector added = load_row<whole>(job.gray, source, y + job.radius + 1);
-    const Vector dropped = load_row<whole>(job.gray, source, y - job.radius);
+    const Vector pixels = load_row<whole>(gray, source, y);
+    const Vector added = load_row<whole>(gray, source, y + job.radius + 1);
+    const Vector dropped = load_row<whole>(gray, source, y - job.radius);
     run_along(with_border<whole>(sums, x, width), before);
     const uint4 mask = writes ? cut(job, pixels, before) : uint4{};
     if (writes_vectors) {
-      if (writes) reinterpret_cast<uint4&>(job.mask(x, y)) = mask;
-    } else if (length > 0) {
-      ragged[thread_row()].store(mask, left - warp_left, &job.mask(left, y), length);
+      if (writes) reinterpret_cast<uint4&>(job.mask.image(image)(x, y)) = mask;
+    } else if (lanes > 0) {
+      WarpRow(job.mask, batch, left / vector_bytes, (left - warp_left) / vector_bytes, lanes)
+          .store(mask, y, ragged[thread_row()]);
     }
     sums.add(Columns::of(added), Columns::of(dropped));
   }
@@ -217,17 +235,17 @@ void cut_at_means(const Job& job, const BandSums& bands, const Context& context)
   const bool whole = has_aligned_rows(job.gray) && job.gray.width % vector_bytes == 0;
   if (2 * job.radius + 1 >= least_rows_by_bands) {
     const int count = BandSums::bands_for(context.image, job.radius);
-    const Grid groups = tile_grid({context.image.width, count * band_rows},
+    const Grid groups = tile_grid({bands.across * vector_bytes, count * band_rows},
                                   {warp_size, group_bands}, {warp_pixels, group_bands * band_rows});
     context.launch("sum bands", whole ? sum_bands<true> : sum_bands<false>,
                    moving(starting_early(groups), 1), job.gray, bands, job.radius, count);
   }
   const int threads = context.block.threads();
   // The blocks of a band share its width evenly.
-  const int blocks =
-      divide_up(context.image.width, threads * vector_bytes - 2 * margin_for(job.radius));
-  const Size tile{divide_up(context.image.width, blocks * vector_bytes) * vector_bytes, band_rows};
-  const Grid grid = starting_early(shaped(tile_grid(context.image, context.block, tile)));
+  const Size area = batch_with_margins(job).covering(context.image, vector_bytes);
+  const int blocks = divide_up(area.width, threads * vector_bytes - 2 * margin_for(job.radius));
+  const Size tile{divide_up(area.width, blocks * vector_bytes) * vector_bytes, band_rows};
+  const Grid grid = starting_early(shaped(tile_grid(area, context.block, tile)));
   context.launch("cut at mean", whole ? cut_at_mean<true> : cut_at_mean<false>,
                  moving(with_shared(grid, sizeof(uint4) * vectors_per_thread * threads), 2), job,
                  bands, tile.width);

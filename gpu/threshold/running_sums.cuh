@@ -1,7 +1,7 @@
 // The adaptive threshold of `tuned`, whose cost hardly grows with the window.
 #pragma once
 
-#include "gpu/runtime/vectors.cuh"
+#include "gpu/runtime/warp_rows.cuh"
 #include "gpu/threshold/job.hpp"
 
 namespace kernelscope::detail::threshold {
@@ -35,7 +35,7 @@ struct BandSums {
   static constexpr int group_bands = 8;
 
   explicit BandSums(Arena& arena)
-      : across(divide_up(arena.image.width, vector_bytes)),
+      : across(divide_up(arena.image.width, vector_bytes) * arena.images),
         sums(arena.take<Columns>(std::size_t{1} * across * bands_for(arena.image, max_radius))) {}
 
   // The bands that come closest to a window, which leaves at most three rows to add or take away.
@@ -49,8 +49,9 @@ struct BandSums {
     return divide_up(bands, group_bands) * group_bands;
   }
 
-  [[nodiscard]] __device__ Columns& at(int x, int band) const {
-    return sums[std::size_t{1} * band * across + x / vector_bytes];
+  // The images lie side by side, with no gap.
+  [[nodiscard]] __device__ Columns& at(int unit, int band) const {
+    return sums[std::size_t{1} * band * across + unit];
   }
 
   int across;

@@ -24,31 +24,33 @@ struct Scratch {
 
 __global__ void __launch_bounds__(threads_in(max_warps)) cut(Job job) {
   __shared__ RaggedRow ragged[max_warps];
-  const int x = grid_column() * vector_bytes;
+  const VectorColumn own(job.mask);
+  const Plane<const u8> gray = job.gray.image(own.place.image);
+  int& used_level = job.used_level[own.place.image];
   const int top = grid_row() * rows_per_cut;
   wait_for_previous_kernel();
-  if (x == 0 && top == 0 && !job.otsu) *job.used_level = job.level;
+  if (own.x == 0 && top == 0 && !job.otsu) used_level = job.level;
   Vector rows[rows_per_cut];
 #pragma unroll
   for (int j = 0; j < rows_per_cut; ++j) {
-    if (top + j < job.gray.height)
-      rows[j] = load_vectors<1>(&job.gray(x, top + j), job.gray.width - x);
+    if (top + j < gray.height) rows[j] = load_vectors<1>(&gray(own.x, top + j), gray.width - own.x);
   }
-  const BytesAbove above(job.otsu ? *job.used_level : job.level);
+  const BytesAbove above(job.otsu ? used_level : job.level);
   const u32 flip = job.invert ? ~0U : 0;
 #pragma unroll
   for (int j = 0; j < rows_per_cut; ++j) {
-    if (top + j >= job.gray.height) return;
+    if (top + j >= gray.height) return;
     for (u32& word : rows[j].words) word = ((above(word) >> 7) * 255) ^ flip;
-    store_warp_row(job.mask, x, top + j, rows[j].get(), ragged[thread_row()]);
+    own.store(rows[j].get(), top + j, ragged[thread_row()]);
   }
 }
 
 void run(const Job& job, const Context& context) {
   const auto scratch = context.scratch<Scratch>();
   if (job.radius > 0) return cut_at_means(job, scratch.bands, context);
-  if (job.otsu) scratch.otsu.run(job.gray, job.used_level, context);
-  const Grid grid = starting_early(context.grid({vector_bytes, rows_per_cut}));
+  if (job.otsu) scratch.otsu.run(job.gray, job.used_level, 1, context);
+  const Grid grid = starting_early(
+      context.grid(SideBySide::of(job.gray, vector_bytes), {vector_bytes, rows_per_cut}));
   context.launch("cut", cut, moving(grid, 2), job);
 }
 

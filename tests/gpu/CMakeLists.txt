@@ -3,7 +3,7 @@ target_link_libraries(reference_cases PUBLIC test_support)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp *_test.cu)
 list(FILTER tests EXCLUDE REGEX "opencv_test.cpp$")
-add_executable(library_tests ${tests} count_nonzero.cu rig.cpp suite.cpp)
+add_executable(library_tests ${tests} count_nonzero.cu rig.cpp stack.cpp suite.cpp)
 target_link_libraries(library_tests PRIVATE reference_cases)
 # One process, because the versions of an operation share their reference's answers.
 add_test(NAME library_tests COMMAND library_tests --gtest_brief=1)

@@ -2,6 +2,7 @@
 #include <map>
 #include <memory_resource>
 
+#include "tests/gpu/stack.hpp"
 #include "tests/gpu/suite.hpp"
 
 namespace kernelscope::test {
@@ -10,98 +11,209 @@ namespace {
 constexpr Size image_size{37, 21};
 constexpr int images = 3;
 
-// The cases' images one after another, with a gap between them.
-struct Batch {
-  Batch(const Version& version, const Cases& cases) : lane(version.memory) {
-    const Case& first = cases.front();
-    const auto place = [&](Buffer& buffer, AnyView view) {
-      view.count = images;
-      view.stride = view.pitch * image_size.height + 20;
-      buffer = lane.allocate(view.stride * images);
-      view.data = buffer.data();
-      return view;
-    };
-    input = place(input_bytes, first.variant.input_at(version.operation, nullptr, image_size,
-                                                      first.input.row_bytes(), version.memory));
-    output = place(output_bytes, output_at(version.operation, nullptr, image_size,
-                                           first.output.row_bytes(), version.memory));
-    if (first.variant.intensity_bytes > 0) {
-      intensity = place(intensity_bytes,
-                        first.variant.intensity_at(nullptr, image_size, first.intensity.row_bytes(),
-                                                   version.memory));
+// A few different images, of which a batch takes each many times, in no pattern.
+class Mixture {
+ public:
+  Mixture(Operation operation, Size size, const Variant& variant, int count) : count_(count) {
+    for (int i = 0; i < std::clamp(count, 1, 5); ++i) {
+      cases_.push_back(typical_case(operation, size, variant, i));
     }
-    for (int i = 0; i < images; ++i) {
-      lane.copy(cases[i].input.bytes.data(), input.image(i).data, cases[i].input.bytes.size());
-      if (intensity.empty()) continue;
-      lane.copy(cases[i].intensity.bytes.data(), intensity.image(i).data,
-                cases[i].intensity.bytes.size());
+    // Nothing may cross into one that is all alike, or out of it.
+    if (count > 5) {
+      cases_.emplace_back(operation, "zeros", Pixels(size), variant);
+      cases_.emplace_back(operation, "all 255", paint(size, [](int, int) { return 255; }), variant);
     }
   }
 
-  Lane lane;
-  Buffer input_bytes;
-  Buffer intensity_bytes;
-  Buffer output_bytes;
-  AnyView input;
-  AnyView intensity;
-  AnyView output;
+  [[nodiscard]] int count() const { return count_; }
+  [[nodiscard]] const Case& operator[](int index) const {
+    return cases_[(index < 5 ? index : scramble(index, 0, 0)) % cases_.size()];
+  }
+
+  [[nodiscard]] Findings findings() const {
+    Findings all;
+    for (int image = 0; image < count_; ++image) {
+      const Findings& own = (*this)[image].findings;
+      all.figures.insert(all.figures.end(), own.figures.begin(), own.figures.end());
+      all.boxes.insert(all.boxes.end(), own.boxes.begin(), own.boxes.end());
+      all.sums.insert(all.sums.end(), own.sums.begin(), own.sums.end());
+      all.images.resize(all.boxes.size(), image);
+    }
+    return all;
+  }
+
+ private:
+  int count_;
+  Cases cases_;
 };
 
-Cases three_cases(Operation operation, const Variant& variant) {
-  Cases cases;
-  for (int i = 0; i < images; ++i) cases.push_back(typical_case(operation, image_size, variant, i));
-  return cases;
+// A mixture's images in a version's memory.
+struct Batch {
+  Batch(const Version& version, const Lane& lane, const Mixture& mixture, Spacing read = {},
+        Spacing written = {})
+      : input(lane,
+              counted(mixture, mixture[0].variant.input_at(version.operation, nullptr,
+                                                           size_of(mixture), 0, version.memory)),
+              read, [&](int i) -> auto& { return mixture[i].input; }),
+        intensity(lane,
+                  mixture[0].variant.intensity_bytes == 0
+                      ? AnyView()
+                      : counted(mixture, mixture[0].variant.intensity_at(nullptr, size_of(mixture),
+                                                                         0, version.memory)),
+                  written, [&](int i) -> auto& { return mixture[i].intensity; }),
+        output(lane,
+               output_bytes(version.operation) == 0
+                   ? AnyView()
+                   : counted(mixture, output_at(version.operation, nullptr, size_of(mixture), 0,
+                                                version.memory)),
+               written) {}
+
+  static Size size_of(const Mixture& mixture) { return mixture[0].input.size; }
+  static AnyView counted(const Mixture& mixture, AnyView shape) {
+    shape.count = mixture.count();
+    return shape;
+  }
+
+  Stack input;
+  Stack intensity;
+  Stack output;
+};
+
+testing::AssertionResult gives_each_its_answer(AnyOperator& any, const Lane& lane,
+                                               const Mixture& mixture, Spacing read,
+                                               Spacing written) {
+  const Batch batch(any.version(), lane, mixture, read, written);
+  any(batch.input.view(), batch.intensity.view(), batch.output.view(),
+      mixture[0].variant.values_for(any.version().operation), lane.stream());
+  std::string wrong =
+      batch.output.first_difference([&](int i) -> auto& { return mixture[i].output; });
+  if (wrong.empty()) wrong = first_difference(any.download(lane.stream()), mixture.findings());
+  if (wrong.empty()) return testing::AssertionSuccess();
+  return testing::AssertionFailure()
+         << wrong << "\n  " << mixture.count() << " of " << mixture[0].name;
 }
 
-Findings together(const Cases& cases) {
-  Findings all;
-  for (std::uint32_t image = 0; image < cases.size(); ++image) {
-    const Findings& own = cases[image].findings;
-    all.figures.insert(all.figures.end(), own.figures.begin(), own.figures.end());
-    all.boxes.insert(all.boxes.end(), own.boxes.begin(), own.boxes.end());
-    all.sums.insert(all.sums.end(), own.sums.begin(), own.sums.end());
-    all.images.resize(all.boxes.size(), image);
+struct BatchShape {
+  Size size;
+  int count;
+};
+
+// One object takes them all, so each also shows that a call leaves nothing behind.
+void check_batches(const Version& version, const std::vector<BatchShape>& shapes,
+                   const std::vector<Variant>& variants, std::size_t rounds) {
+  Size max_size;
+  int most = 1;
+  std::int64_t pixels = 1;
+  for (const auto& [size, count] : shapes) {
+    max_size = {std::max(max_size.width, size.width), std::max(max_size.height, size.height)};
+    most = std::max(most, count);
+    pixels = std::max(pixels, size.pixels() * count);
   }
-  return all;
+  const Lane lane(version.memory);
+  AnyOperator any(version.operation, max_size, options_for(version, lane, most),
+                  std::min<std::int64_t>(pixels, 1 << 19));
+  std::uint32_t turn = 0;
+  for (const auto& [size, count] : shapes) {
+    for (const Variant& variant : variants) {
+      const Mixture mixture(version.operation, size, variant, count);
+      for (std::size_t round = 0; round < rounds; ++round, ++turn) {
+        const Spacing read = spacings[turn % spacings.size()];
+        const Spacing written = spacings[scramble(turn, 0, 0) % spacings.size()];
+        ASSERT_TRUE(gives_each_its_answer(any, lane, mixture, read, round == 0 ? read : written));
+      }
+    }
+  }
+}
+
+TEST_P(EveryVersion, GivesEachImageOfABatchItsOwnAnswer) {
+  check_batches(version(), {{image_size, 9}, {image_size, 0}, {{1, 1}, 2}, {{32, 4}, 1}},
+                main_variants(operation()), 2);
+}
+
+TEST_P(BatchVersion, MatchesWhereverOneImageEndsAndTheNextBegins) {
+  std::vector<BatchShape> shapes;
+  for (const int width : {1,  2,  7,   8,   9,   15,  16,  17,  31,  32,  33,
+                          48, 64, 100, 224, 239, 256, 288, 448, 464, 479, 512}) {
+    shapes.push_back(
+        {{width, 1 + static_cast<int>(scramble(width, 0, 0) % 40)}, 6 + 600 / (width + 8)});
+  }
+  check_batches(version(), shapes, main_variants(operation()), version().on_gpu() ? 4 : 1);
+}
+
+TEST_P(BatchVersion, MatchesOnBatchesOfLargerImages) {
+  const std::vector<BatchShape> shapes{{{256, 256}, 7}, {{288, 288}, 2}, {{64, 64}, 300},
+                                       {{520, 300}, 6}, {{17, 3100}, 9}, {{1043, 131}, 3}};
+  for (const BatchShape& shape : shapes) {
+    check_batches(version(), {shape}, main_variants(operation()), version().on_gpu() ? 4 : 1);
+  }
+}
+
+TEST_P(BatchVersion, MatchesWithEveryParameterInABatch) {
+  check_batches(version(), {{{48, 19}, 11}, {{21, 9}, 13}}, all_variants(operation()), 1);
+}
+
+TEST_P(BatchVersion, MatchesOnAHundredThousandImages) {
+  std::vector<Variant> variants = main_variants(operation());
+  if (!version().on_gpu()) variants.resize(1);
+  check_batches(version(), {{{1, 1}, 100'000}, {{2, 2}, 70'001}}, variants, 1);
+}
+
+// This is the one to run under compute-sanitizer.
+TEST_P(BatchVersion, RunsABatchInsideExactAllocations) {
+  check_batches(version(), {{{37, 5}, 13}, {{64, 33}, 9}, {{9, 3100}, 2}},
+                main_variants(operation()), 2);
+}
+
+TEST_P(TunedVersion, TakesABatchInAsManyLaunchesAsOneImage) {
+  const Lane lane(version().memory);
+  for (const Size size : {Size{64, 64}, Size{700, 300}}) {
+    for (const Variant& variant : main_variants(operation())) {
+      const auto launches = [&](int count) {
+        AnyOperator any(operation(), size, options_for(version(), lane, count), 1 << 16);
+        KernelLog log;
+        any.observe(&log);
+        EXPECT_TRUE(gives_each_its_answer(any, lane, {operation(), size, variant, count}, {}, {}));
+        int all = 0;
+        for (const KernelReport& kernel : log.kernels()) all += kernel.launches;
+        return all;
+      };
+      EXPECT_EQ(launches(20), launches(1)) << variant.describe(operation());
+    }
+  }
+}
+
+TEST_P(TunedVersion, MatchesOnABatchWithEveryBlockShape) {
+  const Lane lane(version().memory);
+  for (const Variant& variant : main_variants(operation())) {
+    const Mixture mixture(operation(), {40, 1600}, variant, 7);
+    AnyOperator any(operation(), {40, 1600}, options_for(version(), lane, 7), 1 << 16);
+    const std::vector<BlockShape> shapes = version().blocks.accepted();
+    for (std::size_t i = 0; i < shapes.size(); i += 1 + shapes.size() / 16) {
+      any.set_block(shapes[i]);
+      ASSERT_TRUE(gives_each_its_answer(any, lane, mixture, spacings[i % 4], spacings[i % 4]))
+          << shapes[i].width << 'x' << shapes[i].height;
+    }
+  }
 }
 
 Options batch_options(const Version& version) {
   return {.version = std::string(version.name), .batch = images};
 }
 
-TEST_P(EveryVersion, GivesEachImageOfABatchItsOwnAnswer) {
-  AnyOperator any(operation(), image_size, batch_options(version()), 2000);
-  for (const Variant& variant : main_variants(operation())) {
-    const Cases cases = three_cases(operation(), variant);
-    Batch batch(version(), cases);
-    any(batch.input, batch.intensity, batch.output, variant.values_for(operation()),
-        batch.lane.stream());
-    EXPECT_EQ(first_difference(any.download(batch.lane.stream()), together(cases)), "");
-    for (int i = 0; i < images && !cases[i].output.bytes.empty(); ++i) {
-      std::vector<std::uint8_t> got(cases[i].output.bytes.size());
-      batch.lane.copy(batch.output.image(i).data, got.data(), got.size());
-      batch.lane.wait();
-      EXPECT_EQ(got, cases[i].output.bytes) << cases[i].name << ", image " << i;
-    }
-    batch.input.count = batch.output.count = 0;
-    any(batch.input, batch.output, variant.values_for(operation()), batch.lane.stream());
-    EXPECT_EQ(any.download(batch.lane.stream()), Findings{});
-  }
-}
-
 TEST_P(BoxesVersion, ABatchSharesOneTableWithAnImageColumn) {
-  const Cases cases = three_cases(operation(), {});
-  const Findings expected = together(cases);
+  const Mixture mixture(operation(), image_size, {}, images);
+  const Findings expected = mixture.findings();
   const auto rows = static_cast<std::uint32_t>(expected.boxes.size());
-  const Batch batch(version(), cases);
+  const Lane lane(version().memory);
+  const Batch batch(version(), lane, mixture);
   AnyOperator any(operation(), image_size, batch_options(version()), rows);
-  any(batch.input, {}, Values(operation()), batch.lane.stream());
+  any(batch.input.view(), {}, Values(operation()), lane.stream());
 
   const Table table = any.table();
   const auto read = [&](const void* at) {
     std::uint32_t value = 0;
-    batch.lane.copy(at, &value, sizeof value);
-    batch.lane.wait();
+    lane.copy(at, &value, sizeof value);
+    lane.wait();
     return value;
   };
   ASSERT_EQ(read(table.count), rows);
@@ -125,17 +237,19 @@ TEST_P(BoxesVersion, ABatchSharesOneTableWithAnImageColumn) {
   for (const auto& [name, rest] : sums) EXPECT_EQ(rest, 0U) << name;
 
   AnyOperator short_one(operation(), image_size, batch_options(version()), rows - 1);
-  short_one(batch.input, {}, Values(operation()), batch.lane.stream());
-  EXPECT_THROW(static_cast<void>(short_one.download(batch.lane.stream())), CapacityError);
+  short_one(batch.input.view(), {}, Values(operation()), lane.stream());
+  EXPECT_THROW(static_cast<void>(short_one.download(lane.stream())), CapacityError);
 }
 
 TEST_P(BlurVersion, RefusesABatchThatIsTooLargeOrWhoseOutputsOverlap) {
-  Batch batch(version(), three_cases(operation(), {}));
+  const Lane lane(version().memory);
+  const Batch batch(version(), lane, {operation(), image_size, {}, images});
+  AnyView output = batch.output.view();
   AnyOperator single(operation(), image_size, {.version = std::string(version().name)});
-  EXPECT_THROW(single(batch.input, batch.output, Values(operation())), ArgumentError);
+  EXPECT_THROW(single(batch.input.view(), output, Values(operation())), ArgumentError);
   AnyOperator any(operation(), image_size, batch_options(version()));
-  batch.output.stride = batch.output.pitch;
-  EXPECT_THROW(any(batch.input, batch.output, Values(operation())), ArgumentError);
+  output.stride = output.pitch;
+  EXPECT_THROW(any(batch.input.view(), output, Values(operation())), ArgumentError);
 }
 
 class CountingAllocator : public std::pmr::memory_resource {

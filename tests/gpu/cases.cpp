@@ -48,6 +48,18 @@ std::vector<Size> awkward_sizes() {
     sizes.insert(sizes.end(), {{1, heights[i]}, {widths[i * 5 % 24], heights[i]}});
   }
   sizes.insert(sizes.end(), {{1024, 128}, {1025, 129}, {8209, 3}, {3, 4099}});
+  // One block may take a small image whole, so these are on both sides of that limit, and past it.
+  sizes.insert(sizes.end(), {{256, 256},
+                             {288, 288},
+                             {32, 3072},
+                             {32, 3073},
+                             {33, 1601},
+                             {63, 2081},
+                             {95, 1409},
+                             {256, 513},
+                             {257, 512},
+                             {98'305, 1},
+                             {16'401, 7}});
   // Large and small take turns, so that what one call leaves behind would show in the next.
   std::ranges::sort(sizes, {}, [](Size size) { return scramble(size.width, size.height, 0); });
   return sizes;
@@ -153,7 +165,7 @@ const Cases& parameter_cases(Operation operation) {
 const Cases& sanitizer_cases(Operation operation) {
   return made_once(operation, false, [&](Cases& cases) {
     const std::vector<Variant> main = main_variants(operation);
-    cases.push_back(typical_case(operation, {1043, 70}, main.front()));
+    cases.push_back(typical_case(operation, {1043, 130}, main.front()));
     for (const Variant& variant : main) {
       cases.push_back(typical_case(operation, {1, 1}, variant));
       const bool is_wide =
@@ -181,6 +193,11 @@ const Cases& hard_cases(const Version& version) {
     if (version.synchronises) size = {75, 41};
     if (operation == Operation::label) choices.push_back({{{"connectivity", 4}}});
     add_crossed(cases, operation, hard_content(size), choices);
+    if (version.synchronises) return;
+    if (operation == Operation::label)
+      add_crossed(cases, operation, hard_content({283, 290}), choices);
+    if (operation == Operation::boxes)
+      add_crossed(cases, operation, hard_content({531, 267}), choices);
   });
 }
 

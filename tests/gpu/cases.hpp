@@ -26,6 +26,9 @@ struct Case {
 
 using Cases = std::vector<Case>;
 
+// Too large for one block to take whole, whatever the shape that was chosen.
+constexpr Size past_one_block{390, 350};
+
 // Content on which every rule of the operation matters, with chains of a few dozen pixels.
 Case typical_case(Operation operation, Size size, const Variant& variant, std::uint32_t seed = 1);
 

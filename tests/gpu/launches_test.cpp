@@ -45,7 +45,8 @@ TEST_P(GpuVersion, MarksAsShapedJustTheKernelsThatFollowItsBlock) {
       std::ranges::find(shapes, BlockShape{32, version().blocks.preferred.height - 1});
   ASSERT_NE(other, shapes.end());
   for (const Variant& variant : main_variants(operation())) {
-    const Cases cases{typical_case(operation(), {70, 37}, variant)};
+    const Cases cases{
+        typical_case(operation(), version().synchronises ? Size{70, 37} : past_one_block, variant)};
     Rig rig(version(), cases);
     KernelLog own;
     KernelLog reshaped;

@@ -42,7 +42,38 @@ std::string sums_text(const Sums& sums) {
                                            sums.corners, sums.intensity, sums.min, sums.max));
 }
 
+class PoisoningAllocator : public std::pmr::memory_resource {
+ public:
+  explicit PoisoningAllocator(Memory memory) : memory_(memory) {}
+
+ private:
+  void* do_allocate(std::size_t bytes, std::size_t alignment) override {
+    void* const data = allocator_of(allocation_in(memory_))->allocate(bytes, alignment);
+    const Lane lane(memory_);
+    lane.fill(data, poison, bytes);
+    lane.wait();
+    return data;
+  }
+  void do_deallocate(void* data, std::size_t bytes, std::size_t alignment) override {
+    allocator_of(allocation_in(memory_))->deallocate(data, bytes, alignment);
+  }
+  [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override {
+    return this == &other;
+  }
+
+  Memory memory_;
+};
+
 }  // namespace
+
+Options options_for(const Version& version, const Lane& lane, int batch) {
+  static PoisoningAllocator host(Memory::host);
+  static PoisoningAllocator device(Memory::device);
+  return {.version = std::string(version.name),
+          .batch = batch,
+          .allocator = version.on_gpu() ? &device : &host,
+          .stream = lane.stream()};
+}
 
 Lane::Lane(Memory memory) {
   if (memory == Memory::device) stream_ = make_stream();
@@ -93,7 +124,7 @@ std::string first_difference(const Findings& got, const Findings& expected) {
 Rig::Rig(const Version& version, Size max_size, std::uint32_t capacity)
     : version_(version),
       lane_(version.memory),
-      operator_(version.operation, max_size, {.version = std::string(version.name)}, capacity) {}
+      operator_(version.operation, max_size, options_for(version, lane_), capacity) {}
 
 Rig::Rig(const Version& version, std::span<const Case> cases)
     : Rig(version, largest_size(cases), most_boxes(cases)) {}

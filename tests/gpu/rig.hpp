@@ -51,6 +51,10 @@ class Lane {
 // An empty string if they are equal.
 std::string first_difference(const Findings& got, const Findings& expected);
 
+// For an object that is ready in the lane's order. Its memory comes poisoned, so that a version
+// which counts on zeros that it did not ask for shows.
+Options options_for(const Version& version, const Lane& lane, int batch = 1);
+
 class Rig {
  public:
   Rig(const Version& version, Size max_size, std::uint32_t capacity);

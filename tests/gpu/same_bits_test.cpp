@@ -31,7 +31,8 @@ void check_all(const Version& version, const Cases& cases, int rounds = 1) {
 
 // The most pixels across and down that a block of this shape owns in any of the kernels.
 Size largest_tile(const Version& version, const Variant& variant, BlockShape block) {
-  const Cases probe{typical_case(version.operation, {64, 64}, variant)};
+  const Cases probe{typical_case(version.operation,
+                                 version.synchronises ? Size{64, 64} : past_one_block, variant)};
   Rig rig(version, probe);
   KernelLog log;
   rig.any().set_block(block);
@@ -70,8 +71,11 @@ class ShapePlan {
     const std::vector<BlockShape> shapes = version.blocks.accepted();
     const std::size_t choices_each = shapes.size() < 200 ? choices.size() : 1;
     for (const BlockShape block : shapes) {
-      const Size size{span(block.width, tile.width, usual.width) + 37,
-                      span(block.height, tile.height, usual.height) + 11};
+      Size size{span(block.width, tile.width, usual.width) + 37,
+                span(block.height, tile.height, usual.height) + 11};
+      if (std::ranges::count(version.stages, "whole image") > 0) {
+        size.height = std::max<int>(size.height, past_one_block.pixels() / size.width);
+      }
       max_size = {std::max(max_size.width, size.width), std::max(max_size.height, size.height)};
       for (std::size_t i = 0; i < choices_each; ++i) {
         const std::size_t choice = trials.size() % choices.size();

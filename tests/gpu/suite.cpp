@@ -18,6 +18,8 @@ INSTANTIATE(EveryVersion, true);
 INSTANTIATE(FastVersion, version.name != "reference");
 INSTANTIATE(GpuVersion, version.on_gpu());
 INSTANTIATE(CapturableVersion, version.on_gpu() && !version.synchronises);
+INSTANTIATE(TunedVersion, version.name == "tuned");
+INSTANTIATE(BatchVersion, version.name == "tuned" || version.name == "cpu");
 INSTANTIATE(BlurVersion, version.operation == Operation::blur);
 INSTANTIATE(CannyVersion, version.operation == Operation::canny);
 INSTANTIATE(LabelVersion, version.operation == Operation::label);

@@ -37,6 +37,9 @@ class EveryVersion : public testing::TestWithParam<const Version*> {
 class FastVersion : public EveryVersion {};
 class GpuVersion : public EveryVersion {};
 class CapturableVersion : public EveryVersion {};
+class TunedVersion : public EveryVersion {};
+// Those that take a batch all at once: `tuned`, and `cpu` on its threads.
+class BatchVersion : public EveryVersion {};
 
 class BlurVersion : public EveryVersion {};
 class CannyVersion : public EveryVersion {};

@@ -17,8 +17,7 @@ namespace kernelscope {
 
 class LaunchObserver;
 
-// In the version's memory, at addresses that never change. The rows of an image lie together, in
-// no order among themselves.
+// In the version's memory, at addresses that never change. The rows are in no order.
 struct Table {
   struct Column {
     std::string_view name = {};

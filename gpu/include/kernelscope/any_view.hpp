@@ -9,10 +9,11 @@
 namespace kernelscope {
 
 // The type of one channel of a pixel, or of a table's column. More may follow.
-enum class Sample : std::uint8_t { u8, i8, u16, i16, u32, i32, u64 };
+enum class Sample : std::uint8_t { u8, i8, u16, i16, u32, i32, u64, f16, bf16, f32 };
 
 int bytes_of(Sample sample);
-bool is_signed(Sample sample);
+bool is_signed(Sample sample);  // an integer with a sign
+bool is_real(Sample sample);
 
 // Throws an ArgumentError unless `bytes` is 1, 2 or 4.
 Sample integer_sample(int bytes, bool is_signed = false);
@@ -53,6 +54,7 @@ struct AnyView {
   AnyView(View<Pixel, where> view) : AnyView(IdView<where>(view)) {}
 
   [[nodiscard]] bool empty() const { return data == nullptr; }
+  [[nodiscard]] std::int64_t pixels() const { return size.pixels() * count; }
   [[nodiscard]] int pixel_bytes() const { return bytes_of(sample) * bytes_per_pixel(channels); }
   [[nodiscard]] std::size_t row_bytes() const {
     return static_cast<std::size_t>(size.width) * pixel_bytes();
@@ -61,18 +63,19 @@ struct AnyView {
     return static_cast<std::uint8_t*>(data) + y * pitch;
   }
 
-  // The caller keeps both of these inside the view.
+  // The caller keeps all of these inside the view.
   [[nodiscard]] AnyView crop(int x, int y, Size part) const {
     AnyView cropped = *this;
     cropped.data = row(y) + std::ptrdiff_t{x} * pixel_bytes();
     cropped.size = part;
     return cropped;
   }
-  [[nodiscard]] AnyView image(int index) const {
-    AnyView one = *this;
-    one.data = row(0) + index * stride;
-    one.count = 1;
-    return one;
+  [[nodiscard]] AnyView image(int index) const { return images(index, 1); }
+  [[nodiscard]] AnyView images(int first, int how_many) const {
+    AnyView some = *this;
+    some.data = row(0) + first * stride;
+    some.count = how_many;
+    return some;
   }
 
   // The first image as a typed view. The caller has checked the memory and the type.

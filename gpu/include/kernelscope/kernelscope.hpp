@@ -34,9 +34,11 @@ struct Options {
   std::string version = "tuned";
   std::optional<BlockShape> block = {};  // the version's preferred shape if empty
   std::optional<int> device = {};        // the current one if empty
-  int batch = 1;                         // the most images in a call of an AnyOperator
+  int batch = 1;                         // the most images in a call that takes AnyViews
   // Gives the object all its memory, of the version's kind and ready for use, and outlives it.
   std::pmr::memory_resource* allocator = nullptr;
+  // If given, making the object waits for nothing, and it is ready in this stream's order.
+  std::optional<Stream> stream = {};
 };
 
 enum class GrayWeights : std::uint8_t { opencv, fast };

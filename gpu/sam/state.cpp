@@ -1,0 +1,29 @@
+#include "gpu/sam/state.hpp"
+
+#include "gpu/runtime/text.hpp"
+
+namespace kernelscope::detail::sam {
+
+void DeleteState::operator()(State* state) const { delete state; }
+
+Context State::context_for(const AnyView& input, Stream stream) const {
+  Context context = setup.context_for(input, stream);
+  context.workspace = workspace.data();
+  return context;
+}
+
+void State::check_type(const AnyView& view, bool allowed, std::string_view what) const {
+  if (!allowed || view.channels != Channels::gray) setup.refuse(concat(what, ", in one channel"));
+}
+
+AnyView State::view_of(Plane<u8> plane) const {
+  AnyView view(plane.size());
+  view.data = plane.data;
+  view.pitch = plane.pitch;
+  view.memory = memory();
+  view.count = plane.images;
+  view.stride = plane.stride;
+  return view;
+}
+
+}  // namespace kernelscope::detail::sam
