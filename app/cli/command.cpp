@@ -78,11 +78,13 @@ void Command::option(const std::string& names, const std::string& value, const s
     }
     return true;
   };
-  app_->add_option(names, set_each, help)
-      ->option_text(value)
-      ->type_name("value")
-      ->take_all()
-      ->group(section_);
+  declarations_->emplace_back([=, section = section_](CLI::App& app) {
+    app.add_option(names, set_each, help)
+        ->option_text(value)
+        ->type_name("value")
+        ->take_all()
+        ->group(section);
+  });
 }
 
 void Command::option(const std::string& names, const std::string& value, const std::string& help,
@@ -99,13 +101,15 @@ void Command::flag(const std::string& names, const std::string& help, bool& is_s
 
 void Command::flag(const std::string& names, const std::string& help,
                    const std::function<void()>& set) {
-  app_->add_flag_callback(names, set, help)->group(section_);
+  declarations_->emplace_back([=, section = section_](CLI::App& app) {
+    app.add_flag_callback(names, set, help)->group(section);
+  });
 }
 
 void Command::required_argument(const std::string& name, const std::string& help,
                                 std::string& text) {
   optional_argument(name, help, text);
-  app_->get_option(name)->required();
+  declarations_->emplace_back([=](CLI::App& app) { app.get_option(name)->required(); });
 }
 
 void Command::optional_argument(const std::string& name, const std::string& help,
@@ -114,7 +118,8 @@ void Command::optional_argument(const std::string& name, const std::string& help
     text = unmarked(given.front());
     return true;
   };
-  app_->add_option(name, keep, help)->option_text(" ");
+  declarations_->emplace_back(
+      [=](CLI::App& app) { app.add_option(name, keep, help)->option_text(" "); });
 }
 
 void Command::arguments(const std::string& name, const std::string& help,
@@ -123,11 +128,13 @@ void Command::arguments(const std::string& name, const std::string& help,
     for (const std::string& text : given) texts.push_back(unmarked(text));
     return true;
   };
-  app_->add_option(name, keep, help)
-      ->option_text("...")
-      ->expected(1, -1)
-      ->take_all()
-      ->allow_extra_args();
+  declarations_->emplace_back([=](CLI::App& app) {
+    app.add_option(name, keep, help)
+        ->option_text("...")
+        ->expected(1, -1)
+        ->take_all()
+        ->allow_extra_args();
+  });
 }
 
 Program::Program()
@@ -149,7 +156,7 @@ Command Program::add(const Usage& usage, std::function<int()> run) {
   app->group("COMMANDS")->footer(examples_of(usage));
   app->set_version_flag("--version", "kernelscope " KERNELSCOPE_VERSION, "Print the version");
   commands_.push_back({usage.name, app, std::move(run)});
-  return Command(*app);
+  return Command(commands_.back().declarations);
 }
 
 const Program::Entry* Program::find(const std::string& name) const {
@@ -176,6 +183,10 @@ int Program::run(std::vector<std::string> arguments) {
   supply_command(arguments);
   const Entry* entry = find(arguments.front());
   CLI::App& app = entry != nullptr ? *entry->app : *app_;
+  for (const Entry& command : commands_) {
+    if (entry != nullptr && entry != &command) continue;
+    for (const auto& declare : command.declarations) declare(*command.app);
+  }
   try {
     app_->parse(marked_and_reversed(arguments));
   } catch (const CLI::Success& request) {

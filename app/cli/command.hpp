@@ -1,6 +1,7 @@
 // Declaring commands and their options. It keeps CLI11, which is slow to compile, in one file.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
 #include <string>
@@ -20,9 +21,12 @@ inline constexpr int exit_wrong_call = 2;  // an ArgumentError that reaches main
 // message then follows the option's name.
 using Setter = std::function<void(const std::string&)>;
 
+// CLI11 checks each option against all the others, so only the command that runs is given its own.
+using Declarations = std::vector<std::function<void(CLI::App&)>>;
+
 class Command {
  public:
-  explicit Command(CLI::App& app) : app_(&app) {}
+  explicit Command(Declarations& declarations) : declarations_(&declarations) {}
 
   // The heading that --help gives the options that follow.
   void section(std::string heading) { section_ = std::move(heading); }
@@ -40,7 +44,7 @@ class Command {
   void arguments(const std::string& name, const std::string& help, std::vector<std::string>& texts);
 
  private:
-  CLI::App* app_;
+  Declarations* declarations_;
   std::string section_ = "OPTIONS";
 };
 
@@ -66,13 +70,14 @@ class Program {
     std::string name;
     CLI::App* app;
     std::function<int()> run;
+    Declarations declarations = {};
   };
 
   [[nodiscard]] const Entry* find(const std::string& name) const;
   void supply_command(std::vector<std::string>& arguments) const;
 
   std::unique_ptr<CLI::App> app_;
-  std::vector<Entry> commands_;
+  std::deque<Entry> commands_;
 };
 
 }  // namespace kernelscope::cli

@@ -95,10 +95,10 @@ __device__ uint4 sum_along_row(const Pairs& sums, const Weights<radius>& weights
   return {word(0), word(4), word(8), word(12)};
 }
 
-template <int radius>
+template <int radius, bool batched>
 __global__ void __launch_bounds__(threads_in(max_strip_warps))
     walk_strips(Plane<const u8> gray, Plane<u8> blurred, Weights<radius> weights, int rows) {
-  const Strip strip = stage_strip<reflect>(gray, rows, radius);
+  const Strip strip = stage_strip<reflect, batched>(gray, rows, radius);
   const auto blur = [&](auto window) {
     return sum_along_row(sum_columns(window, weights), weights);
   };
@@ -122,8 +122,12 @@ __global__ void __launch_bounds__(threads_in(max_strip_warps))
 
 void run(const Job& job, const Context& context) {
   with_fixed_radius(job, [&](auto radius, const Job& fixed) {
-    context.launch("smooth", walk_strips<radius()>, strip_grid(context, rows_per_warp, radius),
-                   job.gray, job.blurred, pack<radius()>(fixed.taps), rows_per_warp);
+    constexpr bool one_kernel_serves = radius() == 0 || radius() > max_register_radius;
+    context.launch(
+        "smooth",
+        context.images > 1 ? walk_strips<radius(), true> : walk_strips<radius(), one_kernel_serves>,
+        strip_grid(context, rows_per_warp, radius), job.gray, job.blurred,
+        pack<radius()>(fixed.taps), rows_per_warp);
   });
 }
 

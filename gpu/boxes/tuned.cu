@@ -88,6 +88,13 @@ __global__ void __launch_bounds__(whole_image_threads)
   table.clear();
   wait_for_previous_kernel();
   if (thread_rank() == 0) prefetch(tally);
+  if (const int later = thread_rank() + block_threads(); later < patches) {
+    const Plane<const u8> ids = job.ids.plane.image(image);
+    for (int row = 0; row < patch_side; ++row) {
+      prefetch(&ids(later % columns * patch_side,
+                    min(later / columns * patch_side + row, ids.height - 1)));
+    }
+  }
 #pragma unroll 1
   for (int index = thread_rank(); index - lane() < patches; index += block_threads()) {
     const Patch<u8> patch(PatchRows<u8>(job.ids.plane.image(image), index % columns * patch_side,

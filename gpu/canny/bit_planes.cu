@@ -34,7 +34,7 @@ __global__ void pack(Plane<const u8> states, VerdictTiles to) {
 
 // It reads one buffer and writes the other, so no tile sees its neighbour change.
 __global__ void flood_tiles(VerdictTiles from, VerdictTiles to, u32* changed) {
-  const TilePlace tile = from.tiles.of_warp();
+  const TilePlace tile = from.tiles.of_warp<false>();
   wait_for_previous_kernel();
   if (!from.tiles.contains(tile)) return;
   const Candidates found = load_candidates(tile, from);

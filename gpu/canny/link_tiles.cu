@@ -50,8 +50,9 @@ __device__ void unite_ports(Ports ports, Ports leaders, TilePlace tile,
   }
 }
 
+template <bool batched>
 __global__ void __launch_bounds__(threads_in(tiles_per_block)) link(TileScratch scratch) {
-  const TilePlace tile = scratch.tiles.of_warp();
+  const TilePlace tile = scratch.tiles.of_warp<batched>();
   wait_for_previous_kernel();
   if (!scratch.tiles.contains(tile)) return;
   const int row = thread_column();
@@ -77,7 +78,8 @@ __global__ void __launch_bounds__(threads_in(tiles_per_block)) link(TileScratch 
 }  // namespace
 
 void link_tiles(const TileScratch& scratch, const Context& context) {
-  context.launch("link", link, tile_per_warp_grid(context, tiles_per_block), scratch);
+  context.launch("link", context.images > 1 ? link<true> : link<false>,
+                 tile_per_warp_grid(context, tiles_per_block), scratch);
 }
 
 }  // namespace kernelscope::detail::canny

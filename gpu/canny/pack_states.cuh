@@ -34,7 +34,7 @@ __device__ inline void store_row(const VerdictTiles& to, TilePlace tile, u32 str
 
 // A warp packs its tile, and a lane a row.
 __device__ inline void pack_tile(Plane<const u8> states, const VerdictTiles& to) {
-  const TilePlace tile = to.tiles.of_warp();
+  const TilePlace tile = to.tiles.of_warp<false>();
   const int x = tile.column * tile_side;
   const int y = tile.band * tile_side + thread_column();
   if (!states.contains(x, y)) return;

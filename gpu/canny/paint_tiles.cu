@@ -37,20 +37,21 @@ __device__ void settle_tile(TilePlace tile, const TileScratch& scratch, BlockBit
   bits[row][thread_row()] = edges | flood(bits[row][thread_row()], weak);
 }
 
+template <bool batched>
 __global__ void __launch_bounds__(threads_in(tiles_per_block))
     paint(Plane<u8> edges, TileScratch scratch) {
   __shared__ BlockBits bits;
-  const TilePlace tile = scratch.tiles.of_warp();
+  const TilePlace tile = scratch.tiles.of_warp<batched>();
   wait_for_previous_kernel();
   if (scratch.tiles.contains(tile)) settle_tile(tile, scratch, bits);
-  paint_block(bits, edges);
+  paint_block<batched>(bits, edges);
 }
 
 }  // namespace
 
 void paint_tiles(Plane<u8> edges, const TileScratch& scratch, const Context& context) {
-  context.launch("paint", paint, moving(tile_per_warp_grid(context, tiles_per_block), 1), edges,
-                 scratch);
+  context.launch("paint", context.images > 1 ? paint<true> : paint<false>,
+                 moving(tile_per_warp_grid(context, tiles_per_block), 1), edges, scratch);
 }
 
 }  // namespace kernelscope::detail::canny

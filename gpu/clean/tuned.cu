@@ -188,7 +188,7 @@ __global__ void __launch_bounds__(threads_in(tiles_per_block)) paint(Pass pass, 
     }
   }
   bits[row][thread_row()] = pass.of_background ? ~kept : kept;
-  paint_block(bits, pass.to);
+  paint_block<true>(bits, pass.to);
 }
 
 void run(const Job& job, const Context& context) {

@@ -53,10 +53,10 @@ __device__ uint4 to_gray(const Vectors<channels>& bytes, const PairWeights& weig
   }
 }
 
-template <int channels>
+template <int channels, bool batched>
 __global__ void __launch_bounds__(1024)
     convert(Plane<const u8> picture, Plane<u8> gray, PairWeights weights) {
-  const VectorColumn own(gray);
+  const VectorColumn own(gray, SideBySide::of<batched>(gray, vector_bytes));
   const int y = grid_row();
   wait_for_previous_kernel();
   if (y >= gray.height) return;
@@ -66,9 +66,15 @@ __global__ void __launch_bounds__(1024)
   own.store(pixels, y, dynamic_shared<RaggedRow>()[thread_rank() / warp_size]);
 }
 
+template <bool batched>
+auto* kernel_for(int channels) {
+  if (channels == 1) return convert<1, batched>;
+  return channels == 3 ? convert<3, batched> : convert<4, batched>;
+}
+
 void run(const Job& job, const Context& context) {
-  auto* kernel = job.channels == 3 ? convert<3> : convert<4>;
-  if (job.channels == 1) kernel = convert<1>;
+  auto* const kernel =
+      context.images > 1 ? kernel_for<true>(job.channels) : kernel_for<false>(job.channels);
   const std::size_t rows = sizeof(RaggedRow) * context.block.threads() / warp_size;
   const Grid grid = context.grid(SideBySide::of(job.gray, vector_bytes), {vector_bytes, 1});
   context.launch("convert", kernel, starting_early(with_shared(grid, rows)), job.picture, job.gray,

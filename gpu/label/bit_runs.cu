@@ -12,7 +12,7 @@ namespace {
 
 // Each run starts as a tree of its own.
 __global__ void __launch_bounds__(threads_in(max_warps)) plant(Job job, RunRoots scratch) {
-  const TilePlace place = scratch.tiles.of_warp();
+  const TilePlace place = scratch.tiles.of_warp<false>();
   wait_for_previous_kernel();
   if (!scratch.tiles.contains(place)) return;
   const int row = thread_column();
@@ -28,7 +28,7 @@ __global__ void __launch_bounds__(threads_in(max_warps)) plant(Job job, RunRoots
 
 template <class Id>
 __global__ void __launch_bounds__(threads_in(max_warps)) plant_ids(Job job, IdRuns scratch) {
-  const TilePlace place = scratch.tiles.of_warp();
+  const TilePlace place = scratch.tiles.of_warp<false>();
   wait_for_previous_kernel();
   if (!scratch.tiles.contains(place)) return;
   const int row = thread_column();
@@ -44,7 +44,7 @@ __global__ void __launch_bounds__(threads_in(max_warps)) plant_ids(Job job, IdRu
 
 // A lane joins its row of the tile to the row above, and then the warp takes the seams.
 __global__ void __launch_bounds__(threads_in(max_warps)) join(RunRoots scratch, bool diagonals) {
-  const TilePlace place = scratch.tiles.of_warp();
+  const TilePlace place = scratch.tiles.of_warp<false>();
   wait_for_previous_kernel();
   if (!scratch.tiles.contains(place)) return;
   const int row = thread_column();

@@ -26,10 +26,11 @@ __global__ void __launch_bounds__(threads_in(max_warps)) join_ids(IdRuns scratch
 }
 
 // A lane takes a column. Those in one run walk to its root together.
+template <bool batched>
 __global__ void __launch_bounds__(threads_in(max_warps))
     write_ids(Plane<u32> output, IdRuns scratch) {
   constexpr int batch = 4;  // of rows, whose walks wait for the L2 cache together
-  const TilePlace place = scratch.tiles.of_warp();
+  const TilePlace place = scratch.tiles.of_warp<batched>();
   wait_for_previous_kernel();
   if (!scratch.tiles.contains(place)) return;
   const u32 tile = scratch.tiles.index(place);
@@ -77,7 +78,8 @@ void join_and_write(const Job& job, const IdRuns& scratch, const Grid& tiles,
                     const Context& context) {
   context.launch("join", join_ids, tiles, scratch);
   rank_roots(job, scratch, context);
-  context.launch("write", write_ids, moving(tiles, sizeof(u32)), job.labels, scratch);
+  context.launch("write", context.images > 1 ? write_ids<true> : write_ids<false>,
+                 moving(tiles, sizeof(u32)), job.labels, scratch);
 }
 
 }  // namespace kernelscope::detail::label

@@ -72,9 +72,10 @@ __device__ void number_runs(u32 tile, int row, int runs, u32 before, const RunRo
   }
 }
 
+template <bool batched>
 __global__ void __launch_bounds__(threads_in(max_warps))
     write(Plane<u32> labels, RunRoots scratch) {
-  const TilePlace place = scratch.tiles.of_warp();
+  const TilePlace place = scratch.tiles.of_warp<batched>();
   wait_for_previous_kernel();
   if (!scratch.tiles.contains(place)) return;
   const auto [column, band, image] = place;
@@ -113,8 +114,9 @@ void write_labels(const Job& job, const RunRoots& scratch, const Grid& tiles,
                   const Context& context) {
   const std::size_t warps = tiles.threads.y;
   rank_roots(job, scratch, context);
-  context.launch("write", write, moving(with_shared(tiles, warps * sizeof(RunLabels)), sizeof(u32)),
-                 job.labels, scratch);
+  context.launch("write", context.images > 1 ? write<true> : write<false>,
+                 moving(with_shared(tiles, warps * sizeof(RunLabels)), sizeof(u32)), job.labels,
+                 scratch);
 }
 
 }  // namespace kernelscope::detail::label

@@ -31,9 +31,9 @@ __global__ void __launch_bounds__(threads_in(max_warps)) plant(Job job, RunRoots
 
 using IdForest = TileForest<max_id_runs>;
 
-template <class Id>
+template <class Id, bool batched>
 __global__ void __launch_bounds__(threads_in(max_warps)) plant_ids(Job job, IdRuns scratch) {
-  const TilePlace place = scratch.tiles.of_warp();
+  const TilePlace place = scratch.tiles.of_warp<batched>();
   wait_for_previous_kernel();
   if (!scratch.tiles.contains(place)) return;
   const int row = thread_column();
@@ -67,10 +67,10 @@ __global__ void __launch_bounds__(WholeImages::max_threads)
   wait_for_previous_kernel();
   const int level = threshold_of(job, whole.image);
   whole.load_bytes(job.gray, level, job.params.invert);
-  whole.join(job.params.connectivity == 8, [&](u32* runs) {
-    const u32 count = whole.number(runs);
+  whole.join(job.params.connectivity == 8, [&](u32* values) {
+    const u32 count = whole.runs.number(values);
     if (block_row() == 0 && thread_rank() == 0) job.summary[whole.image] = {count, level};
-    whole.write(runs, job.labels);
+    whole.write(values, job.labels);
   });
 }
 
@@ -81,15 +81,14 @@ void run(const Job& job, const Context& context) {
   if (job.from_ids()) {
     const IdRuns runs = id_runs_of(context);
     job.ids.typed([&]<class Id>(Plane<const Id> /*ids*/) {
-      context.launch("plant", plant_ids<Id>,
+      context.launch("plant", context.images > 1 ? plant_ids<Id, true> : plant_ids<Id, false>,
                      moving(with_shared(tiles, warps * sizeof(IdForest)), sizeof(Id)), job, runs);
     });
     return join_and_write(job, runs, tiles, context);
   }
   choose_threshold(job, scratch.otsu, context);
   if (WholeImages::suit(context.image)) {
-    const WholeImages images(context, 1, scratch.forest.parents);
-    return context.launch("whole image", label_whole, moving(images.grid(), 5), job, images);
+    return WholeImages(context, 1, scratch.forest.parents).launch(context, label_whole, 5, job);
   }
   context.launch("plant", plant, moving(with_shared(tiles, warps * sizeof(TileForest<>)), 1), job,
                  scratch);

@@ -60,7 +60,7 @@ KERNELSCOPE_HOST_DEVICE inline Measures derive_measures(const Box& box, const Su
   const double product = std::fma(to_double(xx), to_double(yy), -square) -
                          std::fma(to_double(xy), to_double(xy), -square);
   const bool is_round = stretch == 0 && shear == 0;
-  const double minor = is_round ? major : std::fmax(product, 0.0) / major;
+  const double minor = is_round ? major : std::fmin(std::fmax(product, 0.0) / major, major);
 
   return {.box = box,
           .centroid_x = static_cast<double>(sums.x) / area,

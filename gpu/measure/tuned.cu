@@ -67,12 +67,12 @@ class BlockSums {
   u32 fields_[NearSums::fields][block_slots];
 };
 
-template <class Id>
+template <class Id, bool batched>
 __global__ void __launch_bounds__(threads_in(max_warps), 2) vote(Job job, SumsTable image_table) {
   __shared__ BlockSums table;
   table.clear();
   wait_for_previous_kernel();
-  const SideBySide batch = SideBySide::of(job.ids.plane, patch_side);
+  const SideBySide batch = SideBySide::of<batched>(job.ids.plane, patch_side);
   const auto [column, image] = batch.at(grid_column());
   const int2 corner = block_corner(batch, image);
   const int x = column * patch_side;
@@ -109,7 +109,8 @@ void run(const Job& job, const Context& context) {
                                                           {patch_side, patch_side})),
                               job.ids.bytes + job.intensity.bytes);
   job.ids.typed([&]<class Id>(Plane<const Id> /*ids*/) {
-    context.launch("vote", vote<Id>, patches, job, table);
+    context.launch("vote", context.images > 1 ? vote<Id, true> : vote<Id, false>, patches, job,
+                   table);
   });
   table.collect(job, context);
 }

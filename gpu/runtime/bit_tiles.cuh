@@ -28,8 +28,10 @@ struct BitTiles {
   }
   [[nodiscard]] __host__ __device__ SideBySide batch() const { return {columns, images}; }
 
+  template <bool batched = true>
   [[nodiscard]] __device__ TilePlace of_warp() const {
-    const auto [column, image] = batch().at(block_column() * block_height() + thread_row());
+    const auto [column, image] =
+        (batched ? batch() : SideBySide{}).at(block_column() * block_height() + thread_row());
     return {column, block_row(), image};
   }
   [[nodiscard]] __device__ bool contains(TilePlace tile) const {

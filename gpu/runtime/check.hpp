@@ -15,6 +15,7 @@ inline void dismiss(cudaError_t status) {
 
 struct LoadedCode {
   int multiprocessors = 0;
+  int shared_bytes = 0;          // the most for a block
   bool can_start_early = false;  // see Grid::starts_early
 };
 

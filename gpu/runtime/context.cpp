@@ -24,6 +24,15 @@ void Context::enqueue(const Launch& launch, void** arguments) const {
   if (observer != nullptr) observer->after(launch, stream);
 }
 
+void Context::allow_shared(const void* kernel, const Grid& grid) const {
+  constexpr std::size_t without_asking = 47 << 10;
+  if (grid.shared_bytes <= without_asking) return;
+  // Always the most, so that threads cannot lower it under each other.
+  check_cuda(
+      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
+      "asking for shared memory");
+}
+
 void Context::clear(void* device_memory, std::size_t bytes) const {
   check_cuda(cudaMemsetAsync(device_memory, 0, bytes, stream), "clearing the workspace");
 }

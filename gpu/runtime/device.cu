@@ -69,15 +69,18 @@ detail::LoadedCode detail::loaded_code(int device) {
   if (last.first == device) return last.second;
   const OnDevice on_device(device);
   int multiprocessors = 0;
+  int shared_bytes = 0;
   int driver = 0;
   cudaFuncAttributes attributes{};
   check_cuda(cudaFuncGetAttributes(&attributes, probe), "starting CUDA");
   check_cuda(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device),
              "asking about the GPU");
+  check_cuda(cudaDeviceGetAttribute(&shared_bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
+             "asking about the GPU");
   check_cuda(cudaDriverGetVersion(&driver), "asking about the driver");
   // Before CUDA 12.3 a graph cannot capture a kernel that starts early.
   const bool graphs_allow_it = std::min(CUDART_VERSION, driver) >= 12030;
-  last = {device, {multiprocessors, attributes.ptxVersion >= 90 && graphs_allow_it}};
+  last = {device, {multiprocessors, shared_bytes, attributes.ptxVersion >= 90 && graphs_allow_it}};
   return last.second;
 }
 

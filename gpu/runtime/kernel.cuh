@@ -11,6 +11,13 @@ namespace kernelscope::detail {
 constexpr int warp_size = 32;
 constexpr u32 all_lanes = 0xffffffff;
 
+// The most that a multiprocessor holds.
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+constexpr int resident_threads = 2048;
+#else
+constexpr int resident_threads = 1024;  // or 1536
+#endif
+
 constexpr int threads_in(int warps) { return warps * warp_size; }
 
 __device__ inline int block_column() { return static_cast<int>(blockIdx.x); }

@@ -39,14 +39,15 @@ __device__ inline void paint_ragged_row(const u32* bits, u8* to, int length) {
 }
 
 // The whole block calls it, each warp once it has left its tile in `bits`.
-__device__ inline void paint_block(const BlockBits& bits, Plane<u8> output) {
-  const SideBySide batch = SideBySide::of(output, tile_side);
+template <bool batched>
+__device__ void paint_block(const BlockBits& bits, Plane<u8> output) {
+  const SideBySide batch = SideBySide::of<batched>(output, tile_side);
   const int first_tile = block_column() * tiles_per_block;
   const int half_tile = thread_column() % vector_bytes;
   const auto [column, image] = batch.at(first_tile + half_tile / 2);
   const int x = column * tile_side + half_tile % 2 * vector_bytes;
   const bool is_whole =
-      has_whole_vectors(output, first_tile * tile_side, tiles_per_block * tile_side);
+      has_whole_vectors(output, batch, first_tile * tile_side, tiles_per_block * tile_side);
   __syncthreads();
 #pragma unroll
   for (int first = 0; first < tile_side; first += tile_side / 2) {

@@ -76,6 +76,7 @@ struct Context {
   std::byte* workspace;
   u32 capacity;
   int multiprocessors;
+  int shared_bytes;  // the most that a grid may ask for
   bool can_start_early;
   LaunchObserver* observer;
 
@@ -106,6 +107,10 @@ struct Context {
   }
 
   void enqueue(const Launch& launch, void** arguments) const;
+
+  // Before a launch that may take up to `shared_bytes`, of a kernel with few shared variables.
+  void allow_shared(const void* kernel, const Grid& grid) const;
+
   void clear(void* device_memory, std::size_t bytes) const;
 
   // Waits for the stream, then reads and clears a flag that kernels set.

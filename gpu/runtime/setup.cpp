@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "gpu/runtime/check.hpp"
 #include "gpu/runtime/text.hpp"
 
 namespace kernelscope::detail {
@@ -12,6 +11,9 @@ namespace {
 // Coordinates with a tile and its halo added must fit an int, and pixel indices 32 bits.
 constexpr int max_side = 1 << 24;
 constexpr std::int64_t max_pixels = 4'000'000'000;
+
+// Left to a kernel's own variables, beside its dynamic shared memory.
+constexpr int static_shared_bytes = 1024;
 
 }  // namespace
 
@@ -35,9 +37,7 @@ Setup::Setup(std::string_view work, const Version& version, Size max_size, const
   if (!version.on_gpu()) return;
   device_ = options.device ? *options.device : current_device_index();
   if (device_ < 0) refuse(concat("the device is ", device_, "; they count from 0"));
-  const LoadedCode code = loaded_code(device_);
-  multiprocessors_ = code.multiprocessors;
-  can_start_early_ = code.can_start_early;
+  code_ = loaded_code(device_);
 }
 
 Buffer Setup::allocate(const Arena& counted, const Options& options) const {
@@ -66,8 +66,9 @@ Context Setup::context_for(const AnyView& input, Stream stream) const {
           .stream = stream,
           .workspace = nullptr,
           .capacity = 0,
-          .multiprocessors = multiprocessors_,
-          .can_start_early = can_start_early_,
+          .multiprocessors = code_.multiprocessors,
+          .shared_bytes = std::max(code_.shared_bytes - static_shared_bytes, 0),
+          .can_start_early = code_.can_start_early,
           .observer = nullptr};
 }
 

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "gpu/runtime/call.hpp"
+#include "gpu/runtime/check.hpp"
 #include "gpu/runtime/rung.hpp"
 
 namespace kernelscope::detail {
@@ -42,8 +43,7 @@ class Setup {
   Size max_size_;
   int max_batch_;
   int device_ = -1;
-  int multiprocessors_ = 0;
-  bool can_start_early_ = false;
+  LoadedCode code_;
 };
 
 // The most images of that size that kernels can number at once. It is at least 1.

@@ -6,6 +6,9 @@
 //   unit of the grid   -1  0  1  2  3  4  5  6  7  8  9
 //   image               0  0  0  0  1  1  1  2  2  2  2
 //   unit of the image  -1  0  1  2  0  1  2  0  1  2  3     the ends lie outside their images
+//
+// Finding its image costs a thread a few dozen instructions. A kernel that would feel those is also
+// compiled for one image, with `batched` false.
 #pragma once
 
 #include <algorithm>
@@ -21,10 +24,10 @@ struct SideBySide {
   };
 
   // `gap` more units follow each image, for a stencil's border.
-  template <class Pixel>
+  template <bool batched = true, class Pixel>
   KERNELSCOPE_HOST_DEVICE static SideBySide of(const Plane<Pixel>& batch, int unit_pixels,
                                                int gap = 0) {
-    return {divide_up(batch.width, unit_pixels) + gap, batch.images};
+    return {divide_up(batch.width, unit_pixels) + gap, batched ? batch.images : 1};
   }
 
   [[nodiscard]] KERNELSCOPE_HOST_DEVICE Place at(int unit) const {

@@ -173,6 +173,21 @@ class Stopwatch::DeviceTimer {
     return interval_.microseconds();
   }
 
+  std::vector<double> sample_in_turn(std::initializer_list<std::function<void()>> pieces,
+                                     Stream stream) {
+    turns_.resize(pieces.size());
+    for (auto turn = turns_.begin(); const auto& run : pieces) {
+      turn->start(stream);
+      run();
+      (turn++)->stop(stream);
+    }
+    synchronise(stream);
+    std::vector<double> times_us(turns_.size());
+    std::transform(turns_.begin(), turns_.end(), times_us.begin(),
+                   std::mem_fn(&Interval::microseconds));
+    return times_us;
+  }
+
  private:
   void evict_cache(Stream stream) {
     if (eviction_.size() == 0) {
@@ -196,6 +211,7 @@ class Stopwatch::DeviceTimer {
   }
 
   Interval interval_;
+  std::vector<Interval> turns_;
   Buffer gate_;
   Buffer eviction_;
   unsigned ticket_ = 0;
@@ -233,6 +249,12 @@ Measurement Stopwatch::measure(Memory where, const Work& work, const Method& met
     });
   }
   return {summarise(std::move(samples_us)), timer.medians()};
+}
+
+std::vector<double> Stopwatch::measure_in_turn_us(
+    std::initializer_list<std::function<void()>> pieces) {
+  if (!device_) device_ = std::make_unique<DeviceTimer>();
+  return device_->sample_in_turn(pieces, stream_);
 }
 
 Timing Stopwatch::measure_floor(std::size_t total_bytes, const Method& method) {

@@ -55,7 +55,7 @@ struct Strip {
   // Stores pixels_of(offset) for each of its rows, in order. The whole warp calls it.
   template <int unrolled_rows, class Pixels>
   __device__ void write(Plane<u8> output, Pixels pixels_of) const {
-    if (has_whole_vectors(output, block_column() * strip_width, strip_width)) {
+    if (has_whole_vectors(output, batch, block_column() * strip_width, strip_width)) {
       u8* to = output.image(image).row(y) + x;
 #pragma unroll unrolled_rows
       for (int row = 0; row < rows; ++row, to += output.pitch) {
@@ -173,9 +173,9 @@ __device__ void stage_side_borders(int width, int left, int period, int images, 
 }
 
 // The whole block calls it. `radius` is at most 15.
-template <Border border>
+template <Border border, bool batched = true>
 __device__ Strip stage_strip(Plane<const u8> input, int rows_per_warp, int radius) {
-  const SideBySide batch = strip_batch(input.width, input.images, radius);
+  const SideBySide batch = strip_batch(input.width, batched ? input.images : 1, radius);
   const int first_unit = block_column() * strip_lanes - 1;
   const auto [unit, image] = batch.at(first_unit + thread_column());
   const int top = block_row() * block_height() * rows_per_warp;
@@ -185,11 +185,12 @@ __device__ Strip stage_strip(Plane<const u8> input, int rows_per_warp, int radiu
 
   wait_for_previous_kernel();
   stage_rows<border>(input, image, x, top - radius, rows);
-  const int left = __shfl_sync(all_lanes, x, 0);
+  const int left = batched ? __shfl_sync(all_lanes, x, 0) : first_unit * vector_bytes;
   __syncthreads();
   if (left < 0 || left + warp_size * vector_bytes > input.width) {
-    const int images =
-        __shfl_sync(all_lanes, image, warp_size - 1) - __shfl_sync(all_lanes, image, 0) + 1;
+    const int images = batched ? __shfl_sync(all_lanes, image, warp_size - 1) -
+                                     __shfl_sync(all_lanes, image, 0) + 1
+                               : 1;
     stage_side_borders<border>(input.width, left, batch.period, images, rows, radius);
     __syncthreads();
   }

@@ -1,4 +1,4 @@
-// Loading 16 bytes at a time, whatever a row's alignment and length.
+// Loading and storing 16 bytes at a time, whatever a row's alignment and length.
 //
 // Loads never pass a row's end, but on an unaligned row they begin at the 16-byte boundary before
 // it, which lies in the same allocation.
@@ -109,6 +109,21 @@ __device__ Vectors<count> load_vectors(const u8* start, int available) {
     return load_aligned<count>(start);
   }
   return available > 0 ? load_ragged<count>(start, available) : Vectors<count>{};
+}
+
+// As many of the vector's pixels as the row has room for, at any alignment.
+template <class Pixel>
+__device__ void store_pixels(const Vector& vector, Pixel* to, int room) {
+  constexpr int per_word = sizeof(u32) / sizeof(Pixel);
+  if (misalignment(to) == 0 && room >= 4 * per_word) {
+    *reinterpret_cast<uint4*>(to) = vector.get();
+    return;
+  }
+#pragma unroll
+  for (int i = 0; i < 4 * per_word; ++i) {
+    if (i < room)
+      to[i] = static_cast<Pixel>(vector.words[i / per_word] >> (i % per_word * 8 * sizeof(Pixel)));
+  }
 }
 
 // The 16 bytes that start `skip` (0 to 15) into one vector of shared memory and end in the next.

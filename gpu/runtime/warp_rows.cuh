@@ -30,8 +30,8 @@ struct RaggedRow {
 
 // Whether `length` pixels from x, across images that lie side by side, are all whole aligned
 // vectors. Each lane can then store its own.
-__device__ inline bool has_whole_vectors(Plane<u8> images, int x, int length) {
-  const bool reaches_an_end = images.images > 1 || x + length > images.width;
+__device__ inline bool has_whole_vectors(Plane<u8> images, SideBySide batch, int x, int length) {
+  const bool reaches_an_end = batch.images > 1 || x + length > images.width;
   return has_aligned_rows(images) && (!reaches_an_end || images.width % vector_bytes == 0);
 }
 
@@ -67,15 +67,15 @@ class WarpRow {
 
 // A thread's 16 columns, in a kernel whose threads lie over a batch with no gaps.
 struct VectorColumn {
-  __device__ explicit VectorColumn(Plane<u8> output)
-      : batch(SideBySide::of(output, vector_bytes)),
+  __device__ VectorColumn(Plane<u8> output, SideBySide batch)
+      : batch(batch),
         place(batch.at(grid_column())),
         x(place.unit * vector_bytes),
         output(output) {}
 
   // The whole warp calls it.
   __device__ void store(uint4 pixels, int y, RaggedRow& room) const {
-    if (!has_whole_vectors(output, x - lane() * vector_bytes, warp_size * vector_bytes)) {
+    if (!has_whole_vectors(output, batch, x - lane() * vector_bytes, warp_size * vector_bytes)) {
       WarpRow(output, batch, grid_column() - lane(), 0, warp_size).store(pixels, y, room);
     } else if (x < output.width) {
       reinterpret_cast<uint4&>(output.image(place.image)(x, y)) = pixels;

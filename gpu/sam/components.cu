@@ -12,12 +12,12 @@ __global__ void __launch_bounds__(WholeImages::max_threads)
   WholeImage whole(images);
   wait_for_previous_kernel();
   whole.load_bytes(masks, 0, false);
-  whole.join(true, [&](u32* runs) {
-    u32* const run_areas = runs + whole.run_count;
-    whole.measure(runs, run_areas);
+  whole.join(true, [&](u32* roots) {
+    u32* const run_areas = roots + whole.runs.run_count;
+    whole.runs.measure(roots, run_areas);
     whole.write(run_areas, areas);
-    whole.number(runs);
-    whole.write(runs, labels);
+    whole.runs.number(roots);
+    whole.write(roots, labels);
   });
 }
 
@@ -116,9 +116,8 @@ void Components::operator()(const AnyView& masks, const AnyView& labels, const A
     state.engine->run(masks, labels, Values(Operation::label), stream);
     return find_areas(plane_of<const u32>(labels), plane_of<u32>(areas), state.memory(), context);
   }
-  const WholeImages images = WholeScratch::images_of(context);
-  context.launch("whole image", components, images.grid(), plane_of<const u8>(masks),
-                 plane_of<u32>(labels), plane_of<u32>(areas), images);
+  WholeScratch::images_of(context).launch(context, components, 9, plane_of<const u8>(masks),
+                                          plane_of<u32>(labels), plane_of<u32>(areas));
 }
 
 }  // namespace kernelscope::sam

@@ -33,16 +33,17 @@ __device__ uint4 lengths(const GradientRow& gradient) {
   return {word(0), word(4), word(8), word(12)};
 }
 
+template <bool batched>
 __global__ void __launch_bounds__(threads_in(max_strip_warps)) walk_strips(Job job, int rows) {
-  const Strip strip = stage_strip<reflect>(job.gray, rows, 1);
+  const Strip strip = stage_strip<reflect, batched>(job.gray, rows, 1);
   GradientWalker walker(strip, 0);
   strip.write<2>(job.magnitude,
                  [&](int row) { return lengths(walker.advance(strip.row(row + 1))); });
 }
 
 void run(const Job& job, const Context& context) {
-  context.launch("magnitude", walk_strips, strip_grid(context, rows_per_warp, 1), job,
-                 rows_per_warp);
+  context.launch("magnitude", context.images > 1 ? walk_strips<true> : walk_strips<false>,
+                 strip_grid(context, rows_per_warp, 1), job, rows_per_warp);
 }
 
 }  // namespace

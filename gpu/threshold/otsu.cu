@@ -40,10 +40,11 @@ __global__ void count_levels(Plane<const u8> images, u32* histograms) {
   if (counts[thread_rank()] != 0) atomicAdd(&histogram[thread_rank()], counts[thread_rank()]);
 }
 
-// A block an image, and a thread a level. Rounding decides ties, so the running mean must be taken
-// in the reference's order, by one thread; the variances and their maximum need not be.
-__global__ void choose_threshold(const u32* histograms, double per_pixel, int* chosen,
-                                 int spacing) {
+// A block an image, as many at once as will fit, and a thread a level. Rounding decides ties, so
+// the running mean must be taken in the reference's order, by one thread; the variances and their
+// maximum need not be.
+__global__ void __launch_bounds__(gray_levels, resident_threads / gray_levels)
+    choose_threshold(const u32* histograms, double per_pixel, int* chosen, int spacing) {
   __shared__ double shares[gray_levels];
   __shared__ double dark_shares[gray_levels];
   __shared__ double dark_means[gray_levels];

@@ -208,7 +208,7 @@ __global__ void __launch_bounds__(threads_in(max_warps), whole ? 4 : 3)
 
   const bool writes = own_left >= left && own_left < block_right && gray.contains(x, 0);
   if (writes && x == 0 && top == 0) job.used_level[image] = job.level;
-  const bool writes_vectors = has_whole_vectors(job.mask, left, lanes * vector_bytes);
+  const bool writes_vectors = has_whole_vectors(job.mask, batch, left, lanes * vector_bytes);
   const int source = min(max(x, 0), (width - 1) / vector_bytes * vector_bytes);
   Columns sums = first_window<whole>(job, bands, image, source, block_row());
 #pragma unroll 1

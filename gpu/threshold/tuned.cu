@@ -22,9 +22,10 @@ struct Scratch {
   BandSums bands;
 };
 
+template <bool batched>
 __global__ void __launch_bounds__(threads_in(max_warps)) cut(Job job) {
   __shared__ RaggedRow ragged[max_warps];
-  const VectorColumn own(job.mask);
+  const VectorColumn own(job.mask, SideBySide::of<batched>(job.mask, vector_bytes));
   const Plane<const u8> gray = job.gray.image(own.place.image);
   int& used_level = job.used_level[own.place.image];
   const int top = grid_row() * rows_per_cut;
@@ -51,7 +52,7 @@ void run(const Job& job, const Context& context) {
   if (job.otsu) scratch.otsu.run(job.gray, job.used_level, 1, context);
   const Grid grid = starting_early(
       context.grid(SideBySide::of(job.gray, vector_bytes), {vector_bytes, rows_per_cut}));
-  context.launch("cut", cut, moving(grid, 2), job);
+  context.launch("cut", context.images > 1 ? cut<true> : cut<false>, moving(grid, 2), job);
 }
 
 }  // namespace

@@ -20,20 +20,22 @@ FramePixels GpuLane::run(const AnyView& input, const AnyView& intensity, const B
   if (!wanted.output.empty()) pixels.output = downloads.output.reshape(wanted.output);
   if (!wanted.ids.empty()) pixels.ids = downloads.ids.reshape(wanted.ids);
 
-  const auto time = [&](const auto& work) {
-    const Stopwatch::Work once = [&](LaunchObserver* /*none*/) { work(); };
-    return Seconds(stopwatch_.measure(Memory::device, once, plain_run).timing.median_us / 1e6);
-  };
-  effort.upload += time([&] {
-    upload_.copy_from(input, stream_.get());
-    if (!intensity.empty()) intensity_.copy_from(intensity, stream_.get());
-  });
-  effort.gpu_kernels += time([&] { chain_.run_all(observer); });
-  if (wanted.output.empty() && wanted.ids.empty()) return pixels;
-  effort.download += time([&] {
-    if (!wanted.output.empty()) downloads.output.copy_from(wanted.output, stream_.get());
-    if (!wanted.ids.empty()) downloads.ids.copy_from(wanted.ids, stream_.get());
-  });
+  const std::vector<double> times_us =
+      stopwatch_.measure_in_turn_us({[&] {
+                                       upload_.copy_from(input, stream_.get());
+                                       if (!intensity.empty())
+                                         intensity_.copy_from(intensity, stream_.get());
+                                     },
+                                     [&] { chain_.run_all(observer); },
+                                     [&] {
+                                       if (!wanted.output.empty())
+                                         downloads.output.copy_from(wanted.output, stream_.get());
+                                       if (!wanted.ids.empty())
+                                         downloads.ids.copy_from(wanted.ids, stream_.get());
+                                     }});
+  effort.upload += Seconds(times_us[0] / 1e6);
+  effort.gpu_kernels += Seconds(times_us[1] / 1e6);
+  effort.download += Seconds(times_us[2] / 1e6);
   return pixels;
 }
 

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <vector>
 
@@ -52,6 +53,9 @@ class Stopwatch {
 
   // Waits for the stream. What the work throws ends the measurement.
   Measurement measure(Memory where, const Work& work, const Method& method = {});
+
+  // One plain run of each piece of the stream's work in turn, with one wait for them all.
+  std::vector<double> measure_in_turn_us(std::initializer_list<std::function<void()>> pieces);
 
   // A copy with 16-byte loads that reads and writes `total_bytes` in all.
   Timing measure_floor(std::size_t total_bytes, const Method& method = {});
