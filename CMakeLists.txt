@@ -3,6 +3,7 @@ project(kernelscope VERSION 0.1.0 LANGUAGES CXX)
 
 option(KERNELSCOPE_BUILD_APP "Build the window and the command line" ${PROJECT_IS_TOP_LEVEL})
 option(KERNELSCOPE_BUILD_TESTS "Build the tests" ${KERNELSCOPE_BUILD_APP})
+option(KERNELSCOPE_BUILD_PYTHON "Build the Python extension, with nanobind" OFF)
 option(KERNELSCOPE_WARNINGS_AS_ERRORS "Treat warnings as errors" OFF)
 set(KERNELSCOPE_SANITIZE OFF CACHE STRING "ON builds the C++ code with ASan and UBSan; thread, TSan")
 option(KERNELSCOPE_PACKAGE "Install the program too, with its libraries, for CPack" OFF)
@@ -29,7 +30,11 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 20)
 # CMake 3.25 ignores CMAKE_CUDA_STANDARD 20.
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra>"
-  "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;-lineinfo;--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra>")
+  "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;-Xcompiler=-Wall,-Wextra>")
+# A wheel shows no source, and would be several times the size.
+if(NOT SKBUILD)
+  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-lineinfo>)
+endif()
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${KERNELSCOPE_WARNINGS_AS_ERRORS})
 
 if(KERNELSCOPE_SANITIZE)
@@ -53,6 +58,10 @@ endif()
 if(KERNELSCOPE_BUILD_APP)
   add_subdirectory(third_party)
   add_subdirectory(app)
+endif()
+# The presets name the tests' Python. A sanitized extension could not be loaded into it.
+if(KERNELSCOPE_BUILD_PYTHON OR (KERNELSCOPE_BUILD_TESTS AND Python_EXECUTABLE AND NOT KERNELSCOPE_SANITIZE))
+  add_subdirectory(python)
 endif()
 if(KERNELSCOPE_BUILD_TESTS)
   enable_testing()

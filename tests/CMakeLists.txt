@@ -12,6 +12,12 @@ add_subdirectory(app/live)
 add_subdirectory(app/cli)
 add_subdirectory(released)
 add_subdirectory(setup)
+if(TARGET _native)
+  add_test(NAME python_tests
+    COMMAND ${Python_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties(python_tests PROPERTIES ENVIRONMENT
+    "PYTHONPATH=${PROJECT_BINARY_DIR}/python;OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive")
+endif()
 # Software rendering is too slow under the sanitizers.
 if(NOT KERNELSCOPE_SANITIZE)
   add_subdirectory(app/viewer)

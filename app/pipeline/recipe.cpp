@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "app/io/text.hpp"
+#include "app/pipeline/package_calls.hpp"
 #include "app/pipeline/step_options.hpp"
 
 namespace kernelscope::pipeline {
@@ -125,12 +126,16 @@ std::string crop_variable(std::string_view variable, const std::optional<Area>& 
                      crop->y + crop->size.height, crop->x, crop->x + crop->size.width);
 }
 
+std::string statements(const Values& values, std::string_view input, ScriptLibrary library) {
+  return library == ScriptLibrary::opencv ? describe(values.operation()).python(values, input)
+                                          : package_call(values, input);
+}
+
 // After the picture has been read, and before it is cropped.
 std::string take_intensity(const ScriptInput& picture, const Values& gray,
-                           const std::optional<Area>& crop) {
-  return (picture.has_stored_values
-              ? "intensity = stored\n"
-              : describe(Operation::gray).python(gray, "picture") + "intensity = gray\n") +
+                           const std::optional<Area>& crop, ScriptLibrary library) {
+  return (picture.has_stored_values ? "intensity = stored.astype(np.uint16)\n"
+                                    : statements(gray, "picture", library) + "intensity = gray\n") +
          crop_variable("intensity", crop);
 }
 
@@ -221,8 +226,8 @@ std::string as_command_line(const Preset& preset, std::string_view input,
   return line;
 }
 
-std::string as_opencv_script(const Preset& preset, const ScriptInput& input,
-                             const std::optional<ScriptInput>& photo) {
+std::string as_script(const Preset& preset, const ScriptInput& input,
+                      const std::optional<ScriptInput>& photo, ScriptLibrary library) {
   const Settings& settings = preset.chain;
   const bool measures = describe(settings.last().operation()).inputs.back() == Kind::intensity;
   std::string body;
@@ -232,21 +237,22 @@ std::string as_opencv_script(const Preset& preset, const ScriptInput& input,
   }
   if (measures && settings.reads_ids()) {
     body += photo ? read_input(*photo, false) +
-                        take_intensity(*photo, Values(Operation::gray), preset.crop)
+                        take_intensity(*photo, Values(Operation::gray), preset.crop, library)
                   : "intensity = None\n";
   }
   body += read_input(input, settings.reads_ids());
   if (measures && !settings.reads_ids())
-    body += take_intensity(input, values_read(settings, Operation::gray), preset.crop);
+    body += take_intensity(input, values_read(settings, Operation::gray), preset.crop, library);
   std::string_view variable = settings.reads_ids() ? "ids" : "picture";
   body += crop_variable(variable, preset.crop) + '\n';
   for (const Operation operation : running(settings)) {
-    body += describe(operation).python(values_read(settings, operation), variable);
+    body += statements(values_read(settings, operation), variable, library);
     variable = describe(operation).result;
   }
 
   std::string imports = input.made_by.empty() ? "" : "import subprocess\n\n";
-  imports += "import cv2\nimport numpy as np\n";
+  imports += fmt::format("import cv2\n{}import numpy as np\n",
+                         library == ScriptLibrary::kernelscope ? "import kernelscope as ks\n" : "");
   for (const std::string_view module : {"PIL.Image", "skimage.measure", "tifffile"}) {
     if (body.find(fmt::format(" = {}.", module)) != std::string::npos)
       imports += fmt::format("import {}\n", module);

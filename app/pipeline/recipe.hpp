@@ -31,11 +31,14 @@ struct ScriptInput {
   bool has_stored_values = false;  // that measure takes in place of the gray
 };
 
+enum class ScriptLibrary : std::uint8_t { opencv, kernelscope };
+
 // A whole Python program. It writes the last step's output into the current folder, as
 // OPERATION.png, or .npy for ids, or .csv for a table. `photo` is where a mask's intensity comes
 // from.
-std::string as_opencv_script(const Preset& preset, const ScriptInput& input,
-                             const std::optional<ScriptInput>& photo = {});
+std::string as_script(const Preset& preset, const ScriptInput& input,
+                      const std::optional<ScriptInput>& photo = {},
+                      ScriptLibrary library = ScriptLibrary::opencv);
 
 // The text as one word of a POSIX shell.
 std::string shell_word(std::string_view text);

@@ -191,8 +191,10 @@ constexpr std::array table = std::to_array<Action>({
    order<Command::export_frames>, needs_frames_table},
   {Do::copy_command, Group::files, "Copy as a command line", ctrl | ImGuiKey_C, copy_command,
    needs_files_result},
-  {Do::copy_opencv, Group::files, "Copy as an OpenCV script", ctrl_shift | ImGuiKey_C, copy_opencv,
-   needs_files_result},
+  {Do::copy_opencv, Group::files, "Copy as an OpenCV script", ctrl_shift | ImGuiKey_C,
+   [](const Ui& ui) { copy_script(ui, pipeline::ScriptLibrary::opencv); }, needs_files_result},
+  {Do::copy_python, Group::files, "Copy as Python package calls", ctrl | ImGuiMod_Alt | ImGuiKey_C,
+   [](const Ui& ui) { copy_script(ui, pipeline::ScriptLibrary::kernelscope); }, needs_files_result},
   {Do::quit, Group::files, "Quit", ctrl | ImGuiKey_Q, order<Command::quit>},
 
   {Do::undo, Group::edit, "Undo", ctrl | ImGuiKey_Z,

@@ -24,6 +24,7 @@ enum class Do : std::uint8_t {
   export_frames,
   copy_command,
   copy_opencv,
+  copy_python,
   quit,
   undo,
   redo,

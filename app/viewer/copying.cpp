@@ -67,13 +67,13 @@ void copy_command(const Ui& ui) {
   say(ui.state, {"Copied: " + text});
 }
 
-void copy_opencv(const Ui& ui) {
+void copy_script(const Ui& ui, pipeline::ScriptLibrary library) {
   const live::Image& image = *ui.results.snapshot->request.image;
   const auto input = live::script_input(image, file_of(image), generating_command(image));
   std::optional<pipeline::ScriptInput> photo;
   if (measures_photo(ui.state, image))
     photo = live::script_input(*ui.state.photo, ui.state.photo->path);
-  ImGui::SetClipboardText(as_opencv_script(shown_preset(ui.state), input, photo).c_str());
+  ImGui::SetClipboardText(as_script(shown_preset(ui.state), input, photo, library).c_str());
   say(ui.state, {"Copied a Python script that gives this result"});
 }
 

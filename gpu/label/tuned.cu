@@ -29,6 +29,22 @@ __global__ void __launch_bounds__(threads_in(max_warps)) plant(Job job, RunRoots
   scratch.store_roots(word, forest.plant(__popc(run_starts(bits)), tile, scratch.forest));
 }
 
+struct WholeScratch {
+  explicit WholeScratch(Arena& arena)
+      : otsu(arena), spill(arena.take<u32>(WholeImages::spill_words(arena))) {}
+
+  Otsu otsu;
+  u32* spill;
+};
+
+// A call takes one of the two, and each begins with Otsu's.
+void reserve_either(Arena& arena) {
+  Arena other = arena;
+  reserve<IdRuns>(arena);
+  reserve<WholeScratch>(other);
+  if (other.used() > arena.used()) arena = other;
+}
+
 using IdForest = TileForest<max_id_runs>;
 
 template <class Id, bool batched>
@@ -88,7 +104,8 @@ void run(const Job& job, const Context& context) {
   }
   choose_threshold(job, scratch.otsu, context);
   if (WholeImages::suit(context.image)) {
-    return WholeImages(context, 1, scratch.forest.parents).launch(context, label_whole, 5, job);
+    return WholeImages(context, 1, context.scratch<WholeScratch>().spill)
+        .launch(context, label_whole, 5, job);
   }
   context.launch("plant", plant, moving(with_shared(tiles, warps * sizeof(TileForest<>)), 1), job,
                  scratch);
@@ -104,7 +121,7 @@ Rung<Job> tuned() {
            .blocks = stacked_warps(8, max_warps),
            .drawback = "A small image gives it few warps, and noise has runs of a pixel or two."},
           run,
-          reserve<IdRuns>};
+          reserve_either};
 }
 
 }  // namespace kernelscope::detail::label

@@ -16,14 +16,20 @@ struct WholeImages {
   static constexpr int max_threads = 1024;
   static constexpr int max_words = words_per_thread * max_threads;
   static constexpr int max_shares = 8;
+  static constexpr int max_sharing_blocks = 160;  // in all
 
   static std::int64_t words_in(Size image) {
     return std::int64_t{divide_up(image.width, word_pixels)} * image.height;
   }
   static bool suit(Size image) { return words_in(image) <= max_words; }
 
-  // For each image and each value of a run, where they do not fit shared memory.
-  static std::size_t spill_words(Size image) { return words_in(image) * max_runs; }
+  // Room for a value for each run of each block, for where they do not fit shared memory.
+  static std::size_t spill_words(const Arena& arena) {
+    const std::int64_t images = arena.images;
+    const std::int64_t blocks =
+        std::max(images, std::min<std::int64_t>(max_shares * images, max_sharing_blocks));
+    return blocks * std::min<std::int64_t>(words_in(arena.image), max_words) * max_runs;
+  }
 
   WholeImages(const Context& context, int values_per_run, u32* spill)
       : size(context.image),
@@ -31,13 +37,19 @@ struct WholeImages {
         columns(divide_up(size.width, word_pixels)),
         words(columns * size.height),
         per_column((1U << 31) / columns + 1),
-        share_rows(divide_up(size.height, std::clamp(context.multiprocessors / images, 1,
-                                                     std::min(max_shares, divide_up(words, 64))))),
+        share_rows(divide_up(size.height, shares_for(context))),
         values_per_run(values_per_run),
         shared_runs(std::min<int>(
             words * max_runs,
             (context.shared_bytes - words * sizeof(RunWord)) / (values_per_run * sizeof(u32)))),
         spill(spill) {}
+
+  // A share of fewer than two words for each warp would gain nothing.
+  static int shares_for(const Context& context) {
+    const int spare = std::min(context.multiprocessors, int{max_sharing_blocks}) / context.images;
+    const int useful = divide_up(static_cast<int>(words_in(context.image)), 64);
+    return std::clamp(std::min(spare, useful), 1, int{max_shares});
+  }
 
   [[nodiscard]] Grid grid() const {
     const int warps = std::min(divide_up(words, warp_size), max_threads / warp_size);
@@ -92,11 +104,9 @@ class WholeImage {
     };
     if (runs.run_count <= images_.shared_runs) {
       join_in(reinterpret_cast<u32*>(runs.words + images_.words));
-    } else if (block_row() == 0) {
-      // The image has one room there, so one block takes all its rows.
-      end_word = images_.words;
-      join_in(images_.spill +
-              std::size_t{1} * image * images_.values_per_run * images_.words * max_runs);
+    } else {
+      const std::size_t block = std::size_t{gridDim.y} * image + blockIdx.y;
+      join_in(images_.spill + block * images_.values_per_run * images_.words * max_runs);
     }
   }
 

@@ -15,108 +15,79 @@ struct Filling {
   ScoreFormat<Bits> format;
 };
 
-// A thread takes eight scores, which are one byte of a word of bits.
+// Turns the image's scores into bits, and copies the block's share of them on the way. A thread
+// takes eight at a time, which are one byte of a word.
 template <class Bits>
-struct Octet {
-  static constexpr int per_word = 4;
-  static constexpr int vectors = 8 * sizeof(Bits) / vector_bytes;
-  static constexpr int per_register = sizeof(u32) / sizeof(Bits);
+__device__ void load_and_copy(const WholeImage& whole, const Filling<Bits>& job) {
+  constexpr int threads_per_word = 4;
+  constexpr int per_register = sizeof(u32) / sizeof(Bits);
+  constexpr int vectors = 8 * sizeof(Bits) / vector_bytes;
+  constexpr int batch = 6 / vectors;  // of loads in flight
+  const Plane<const Bits> scores = job.scores.image(whole.image);
+  const Plane<Bits> filled = job.filled.image(whole.image);
+  const int words = whole.runs.word_count;
+  const int part = lane() % threads_per_word;
+  const int step = block_threads() / threads_per_word;
 
-  [[nodiscard]] __device__ Bits at(int i) const {
-    return static_cast<Bits>(scores.words[i / per_register] >> shift(i));
+  // There are too many loads to have in flight at once, so start them all from memory first.
+  for (int word = thread_rank(); word < words; word += block_threads()) {
+    const int2 corner = whole.corner_of(word);
+    prefetch(&scores(corner.x, corner.y));
   }
-  __device__ void set(int i, Bits score) {
-    u32& word = scores.words[i / per_register];
-    word = select_bits(u32{static_cast<Bits>(~0U)} << shift(i), u32{score} << shift(i), word);
-  }
-  __device__ static int shift(int i) { return i % per_register * 8 * sizeof(Bits); }
-
-  Vectors<vectors> scores;
-};
-
-// Calls visit(byte, x, y, octet) for those of some words, with the loads of several in flight.
-template <class Bits, class Visit>
-__device__ void each_octet(const WholeImage& whole, Plane<const Bits> images, int first, int end,
-                           Visit visit) {
-  using Own = Octet<Bits>;
-  constexpr int batch = 6 / Own::vectors;
-  const Plane<const Bits> scores = images.image(whole.image);
-  const int part = lane() % Own::per_word;
-  const int step = block_threads() / Own::per_word;
-  for (first += thread_rank() / Own::per_word; first < end; first += batch * step) {
+  for (int first = thread_rank() / threads_per_word; first < words; first += batch * step) {
     const auto each = [&](auto take) {
 #pragma unroll
       for (int i = 0; i < batch; ++i) {
         const int word = first + i * step;
         const int2 corner = whole.corner_of(word);
-        if (word < end) take(i, word, corner.x + 8 * part, corner.y);
+        if (word < words) take(i, word, corner.x + 8 * part, corner.y);
       }
     };
-    Own octets[batch];
+    Vectors<vectors> loaded[batch];
     each([&](int i, int /*word*/, int x, int y) {
-      octets[i].scores =
-          load_vectors<Own::vectors>(reinterpret_cast<const u8*>(&scores(x, y)),
-                                     (scores.width - x) * static_cast<int>(sizeof(Bits)));
+      loaded[i] = load_vectors<vectors>(reinterpret_cast<const u8*>(&scores(x, y)),
+                                        (scores.width - x) * static_cast<int>(sizeof(Bits)));
     });
     each([&](int i, int word, int x, int y) {
-      visit(reinterpret_cast<u8*>(&whole.runs.words[word].bits)[part], x, y, octets[i]);
+      u32 bits = 0;
+#pragma unroll
+      for (int j = 0; j < 8; ++j) {
+        const u32 score =
+            loaded[i].words[j / per_register] >> (j % per_register * 8 * sizeof(Bits));
+        bits |= job.format.is_at_most_zero(static_cast<Bits>(score)) ? 1U << j : 0;
+      }
+      reinterpret_cast<u8*>(&whole.runs.words[word].bits)[part] = bits & low_bits(scores.width - x);
+      if (word < whole.first_word || word >= whole.end_word) return;
+#pragma unroll
+      for (int j = 0; j < vectors; ++j) {
+        const int left = x + j * 8 / vectors;
+        store_pixels(as_words(loaded[i].get(j)), &filled(left, y), filled.width - left);
+      }
     });
   }
 }
 
-// Leaves in the words of the block's share only the runs of small components.
-__device__ void keep_holes(const WholeImage& whole, const u32* areas, u32 max_area) {
-  for (int index = whole.first_word + thread_rank(); index < whole.end_word;
-       index += block_threads()) {
-    const label::RunWord word = whole.runs.words[index];
-    u32 holes = 0;
-    for (u32 rest = word.bits; rest != 0;) {
-      const u32 area = areas[word.run_at(lowest_bit(rest))];
-      const u32 run = take_run(rest);
-      if (area <= max_area) holes |= run;
-    }
-    whole.runs.words[index].bits = holes;
-  }
-  __syncthreads();
-}
-
+// The copy reaches memory while the block labels, and then only the holes are written.
 template <class Bits>
 __global__ void __launch_bounds__(WholeImages::max_threads)
     fill_holes(Filling<Bits> job, u32 max_area, WholeImages images) {
-  using Own = Octet<Bits>;
   WholeImage whole(images);
-  const Plane<Bits> filled = job.filled.image(whole.image);
   wait_for_previous_kernel();
-  // There are too many loads to have in flight at once, so start them all from memory first.
-  for (int word = thread_rank(); word < images.words; word += block_threads()) {
-    const int2 corner = whole.corner_of(word);
-    prefetch(&job.scores.image(whole.image)(corner.x, corner.y));
-  }
-  each_octet(whole, job.scores, 0, images.words, [&](u8& byte, int x, int /*y*/, const Own& octet) {
-    u32 bits = 0;
-#pragma unroll
-    for (int i = 0; i < 8; ++i) bits |= job.format.is_at_most_zero(octet.at(i)) ? 1U << i : 0;
-    byte = bits & low_bits(filled.width - x);
-  });
+  load_and_copy(whole, job);
   whole.join(true, [&](u32* roots) {
     u32* const areas = roots + whole.runs.run_count;
     whole.runs.measure(roots, areas);
-    keep_holes(whole, areas, max_area);
-    each_octet(whole, job.scores, whole.first_word, whole.end_word,
-               [&](u8 holes, int x, int y, Own octet) {
-                 if (holes != 0) {
-#pragma unroll
-                   for (int i = 0; i < 8; ++i) {
-                     if ((holes >> i & 1) != 0) octet.set(i, job.format.tenth);
-                   }
-                 }
-#pragma unroll
-                 for (int i = 0; i < Own::vectors; ++i) {
-                   const int left = x + i * 8 / Own::vectors;
-                   store_pixels(as_words(octet.scores.get(i)), &filled(left, y),
-                                filled.width - left);
-                 }
-               });
+    for (int index = whole.first_word + thread_rank(); index < whole.end_word;
+         index += block_threads()) {
+      const label::RunWord word = whole.runs.words[index];
+      const int2 corner = whole.corner_of(index);
+      Bits* const filled = &job.filled.image(whole.image)(corner.x, corner.y);
+      for (u32 rest = word.bits; rest != 0;) {
+        const u32 area = areas[word.run_at(lowest_bit(rest))];
+        const u32 run = take_run(rest);
+        if (area <= max_area) each_bit(run, [&](int x) { filled[x] = job.format.tenth; });
+      }
+    }
   });
 }
 

@@ -12,8 +12,7 @@ struct WholeScratch {
   static constexpr int values_per_run = 2;
 
   explicit WholeScratch(Arena& arena)
-      : spill(arena.take<u32>(values_per_run * WholeImages::spill_words(arena.image) *
-                              arena.images)) {}
+      : spill(arena.take<u32>(values_per_run * WholeImages::spill_words(arena))) {}
 
   static WholeImages images_of(const Context& context) {
     return {context, values_per_run, context.scratch<WholeScratch>().spill};

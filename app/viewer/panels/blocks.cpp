@@ -71,6 +71,7 @@ void draw_launch(const Ui& ui) {
   const KernelReport* kernel = ui.main_kernel();
   if (kernel == nullptr) return figures({{"Grid", "…"}, {"Threads", "…"}, {"Idle", "…"}});
   const Grid& grid = kernel->grid;
+  if (!grid.shaped) paragraph("A block takes an image this small whole, whatever shape is chosen.");
   const std::string about = fmt::format("The blocks of the kernel `{}`", kernel->stage);
   figures(
       {{"Grid",

@@ -88,7 +88,7 @@ void draw_toolbar(const Ui& ui) {
   ImGui::SameLine(0, 0);
   menu(ui, "Edit", {Do::undo, Do::redo, Do::draw_crop, Do::whole_image}, draw_typed_crop);
   ImGui::SameLine(0, 0);
-  menu(ui, "Copy", {Do::copy_command, Do::copy_opencv});
+  menu(ui, "Copy", {Do::copy_command, Do::copy_opencv, Do::copy_python});
   ImGui::SameLine(0, 0);
   menu(ui, "Save",
        {Do::save_overlays, Do::save_plain, Do::save_as, Do::save_chain, Do::export_boxes,

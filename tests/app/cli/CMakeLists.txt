@@ -11,6 +11,12 @@ add_test(NAME cli_tests COMMAND cli_tests --gtest_brief=1 --gtest_filter=-Window
 add_test(NAME cli_window_tests COMMAND cli_tests --gtest_brief=1 --gtest_filter=Window.*)
 set_tests_properties(cli_window_tests PROPERTIES LABELS window)
 
+if(TARGET _native)
+  target_compile_definitions(cli_tests PRIVATE PYTHON_PACKAGE="${PROJECT_BINARY_DIR}/python"
+    PACKAGE_PYTHON="${Python_EXECUTABLE}")
+  add_dependencies(cli_tests _native)
+endif()
+
 add_library(stand_in_egl_driver MODULE stand_in_egl_driver.cpp)
 set_target_properties(stand_in_egl_driver PROPERTIES OUTPUT_NAME EGL_nvidia SUFFIX .so.0)
 target_compile_definitions(cli_tests PRIVATE STAND_IN_EGL_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")

@@ -1,4 +1,4 @@
-// What the window copies, run: the command and the OpenCV script both give the chain's own pixels.
+// What the window copies, run: the command and both scripts all give the chain's own pixels.
 #include <fmt/format.h>
 
 #include <filesystem>
@@ -42,9 +42,10 @@ class Copied : public Shell {
       boxes_expected.push_back(fmt::format("{},{},{},{},{},{}", id, x0, y0, x1, y1, area));
     }
 
-    write("script.py", pipeline::as_opencv_script({settings}, live::script_input(*image, file)));
+    write("script.py",
+          pipeline::as_script({settings}, live::script_input(*image, file), {}, library_));
     SCOPED_TRACE(read("script.py"));
-    const Outcome ran = shell(fmt::format("rm -f {}.*; {} script.py", name, system_python()));
+    const Outcome ran = shell(fmt::format("rm -f {}.*; {} script.py", name, python_));
     ASSERT_EQ(ran.status, 0) << ran.err;
     const bool is_table = expected.pixels.view().empty();
     if (is_table) {
@@ -67,9 +68,14 @@ class Copied : public Shell {
       expect_output(name, ".tif", expected);
     }
   }
+
+  void expect_every_operation(bool and_command);
+
+  pipeline::ScriptLibrary library_ = pipeline::ScriptLibrary::opencv;
+  std::string python_ = system_python();
 };
 
-TEST_F(Copied, EveryOperationAfterEverySource) {
+void Copied::expect_every_operation(bool and_command) {
   succeeds("generate shapes --size 150x90 -o 'it'\\''s \"é\".png'");
   succeeds("generate shapes --size 150x90 --mask -o mask.png");
   std::size_t turn = 0;
@@ -86,9 +92,23 @@ TEST_F(Copied, EveryOperationAfterEverySource) {
         set_value(settings, operation, describe(operation).parameter(name), value);
       }
       expect_script(until(settings, operation), path(from_ids ? "mask.png" : "it's \"é\".png"), {},
-                    0, true);
+                    0, and_command);
     }
   }
+}
+
+TEST_F(Copied, EveryOperationAfterEverySource) { expect_every_operation(true); }
+
+TEST_F(Copied, EveryOperationAsCallsOfThePythonPackage) {
+#ifdef PYTHON_PACKAGE
+  library_ = pipeline::ScriptLibrary::kernelscope;
+  python_ = fmt::format("PYTHONPATH={} {}", pipeline::shell_word(PYTHON_PACKAGE),
+                        pipeline::shell_word(PACKAGE_PYTHON));
+  SKIP_BECAUSE(missing_python());
+  expect_every_operation(false);
+#else
+  GTEST_SKIP() << "this build has no Python package";
+#endif
 }
 
 TEST_F(Copied, AChainOfEveryStepThatFits) {

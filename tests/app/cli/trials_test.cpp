@@ -52,6 +52,29 @@ TEST_F(Trials, BenchTilesItsInputAndTimesEachWidthOfId) {
   EXPECT_TRUE(timed[1].contains("block") && timed[1].contains("floor_us"));
 }
 
+TEST_F(Trials, VerifyChecksABatch) {
+  const auto checked = rows("verify all --batch 40 --size 21x9 --kernel cpu,reference");
+  EXPECT_GE(checked.size(), 2 * operations().size());
+  for (const Record& row : checked) {
+    EXPECT_EQ(row.at("result"), "ok");
+    EXPECT_EQ(row.at("batch"), "40");
+  }
+}
+
+TEST_F(Trials, BenchCountsEveryPixelOfABatch) {
+  std::vector<std::string> names;
+  for (const char* target : {"label", "sam"}) {
+    for (Record& row :
+         rows(std::string("bench ") + target + " --batch 6 --kernel cpu --repeat 3")) {
+      names.push_back(row["op"]);
+      EXPECT_EQ(row["batch"] + " of " + row["width"] + "x" + row["height"], "6 of 256x256");
+      EXPECT_NEAR(std::stod(row["gpixel_per_s"]), 6 * 256 * 256 / std::stod(row["median_us"]) / 1e3,
+                  0.01);
+    }
+  }
+  EXPECT_EQ(names, (std::vector<std::string>{"label", "components", "fill_holes", "mask_boxes"}));
+}
+
 TEST_F(Trials, BenchChainPrintsJson) {
   const std::string json =
       succeeds("bench chain --size 40x30 --repeat 1 --only cpu --format json").out;

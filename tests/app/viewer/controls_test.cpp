@@ -116,7 +116,7 @@ TEST_F(Controls, TheLadderTimesAndChecksEveryVersionThatCanRun) {
   EXPECT_TRUE(window.says("gpu/canny/" + std::string(window.state().version().name)));
 }
 
-TEST_F(Controls, CopiesTheSettingsAsACommandAndAsOpenCv) {
+TEST_F(Controls, CopiesTheSettingsAsACommandAndAsScripts) {
   Driver& window = start(startup_for(Operation::canny, {611, 397}, {{"--low", 33}}));
   window.press("ctrl+c");
   EXPECT_THAT(ImGui::GetClipboardText(),
@@ -124,6 +124,9 @@ TEST_F(Controls, CopiesTheSettingsAsACommandAndAsOpenCv) {
   window.click("Copy");
   window.click("Copy as an OpenCV script");
   EXPECT_THAT(ImGui::GetClipboardText(), HasSubstr("edges = cv2.Canny(blurred, 33, 150)"));
+  window.click("Copy");
+  window.click("Copy as Python package calls");
+  EXPECT_THAT(ImGui::GetClipboardText(), HasSubstr("edges = ks.canny(blurred, low=33)"));
 }
 
 TEST_F(Controls, TheHelpSheetListsEveryAction) {

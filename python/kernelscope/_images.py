@@ -1,0 +1,182 @@
+"""The operations that give an image. Their keywords are those of the operations' descriptions."""
+
+from typing import Literal, TypeVar
+
+from ._call import call
+
+Array = TypeVar("Array")
+
+
+def gray(
+    picture: Array,
+    *,
+    channels_first: bool = False,
+    order: Literal["rgb", "bgr"] = "rgb",
+    weights: Literal["opencv", "fast"] = "opencv",
+    version: str | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Turns uint8 pictures of (..., H, W, 3 or 4) gray, as `cv2.cvtColor` does.
+
+    With `channels_first` they are (..., 3 or 4, H, W). A fourth channel is passed over.
+
+    >>> ks.gray(np.uint8([[[255, 0, 0], [0, 0, 255]]])).tolist()
+    [[76, 29]]
+    """
+    keywords = (("channels_first", channels_first), ("order", order), ("weights", weights))
+    result: Array = call("gray", picture, keywords, version, out)[0]
+    return result
+
+
+def blur(
+    gray: Array,
+    size: int = 5,
+    sigma: float = 0,
+    *,
+    version: str | None = None,
+    out: Array | None = None,
+) -> Array:
+    """A Gaussian blur of uint8 images, as `cv2.GaussianBlur`.
+
+    `size` is odd, from 1 to 31, and a `sigma` of 0 follows from it.
+
+    >>> ks.blur(np.uint8([[0, 0, 100, 0, 0]]), size=3).tolist()
+    [[0, 25, 50, 25, 0]]
+    """
+    result: Array = call("blur", gray, (("size", size), ("sigma", sigma)), version, out)[0]
+    return result
+
+
+def sobel(gray: Array, *, version: str | None = None, out: Array | None = None) -> Array:
+    """The length of the 3x3 Sobel gradient of uint8 images, rounded and capped at 255.
+
+    >>> ks.sobel(np.uint8([[0, 0, 10, 10]])).tolist()
+    [[0, 40, 40, 0]]
+    """
+    result: Array = call("sobel", gray, (), version, out)[0]
+    return result
+
+
+def canny(
+    gray: Array,
+    low: float = 50,
+    high: float = 150,
+    *,
+    l2: bool = False,
+    version: str | None = None,
+    out: Array | None = None,
+) -> Array:
+    """The edges of uint8 images as 0 or 255, as `cv2.Canny`. It does not blur.
+
+    >>> ks.canny(np.uint8([[0, 0, 90, 90]]), low=50, high=150).tolist()
+    [[0, 255, 0, 0]]
+    """
+    keywords = (("low", low), ("high", high), ("l2", l2))
+    result: Array = call("canny", gray, keywords, version, out)[0]
+    return result
+
+
+def threshold(
+    gray: Array,
+    level: int | Literal["otsu"] = 0,
+    *,
+    invert: bool = False,
+    adaptive: int | None = None,
+    offset: int = 0,
+    version: str | None = None,
+    out: Array | None = None,
+) -> Array:
+    """255 where a uint8 image is above the level, and 0 elsewhere.
+
+    "otsu" chooses a level for each image. With `adaptive`, odd from 3 to 255, a pixel's level is
+    the mean of a window of that size around it, less `offset`.
+
+    >>> ks.threshold(np.uint8([[10, 20, 200]]), level="otsu").tolist()
+    [[0, 0, 255]]
+    """
+    keywords = (("level", level), ("invert", invert), ("adaptive", adaptive), ("offset", offset))
+    result: Array = call("threshold", gray, keywords, version, out)[0]
+    return result
+
+
+def morph(
+    image: Array,
+    action: Literal["erode", "dilate", "open", "close"],
+    size: int = 3,
+    shape: Literal["square", "disc"] = "square",
+    *,
+    version: str | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Erodes, dilates, opens or closes uint8 images or masks, as `cv2.morphologyEx`.
+
+    `size` is odd, from 1 to 31. The result is uint8, and 0 or 255 for bools and scores.
+
+    >>> ks.morph(np.bool_([[0, 0, 1, 0]]), "dilate").tolist()
+    [[0, 255, 255, 255]]
+    """
+    keywords = (("action", action), ("size", size), ("shape", shape))
+    result: Array = call("morph", image, keywords, version, out)[0]
+    return result
+
+
+def clean(
+    mask: Array,
+    *,
+    holes: int | Literal["all"] = 0,
+    specks: int = 0,
+    clear_border: bool = False,
+    keep_largest: bool = False,
+    connectivity: Literal[4, 8] = 8,
+    version: str | None = None,
+    out: Array | None = None,
+) -> Array:
+    """Fills a mask's holes, and then removes objects, in the keywords' order. It gives 0 or 255.
+
+    `holes` and `specks` are the most pixels of one that is filled or removed. A mask is bool,
+    uint8, or float32, float16 or bfloat16 scores, and is foreground above 0.
+
+    >>> ks.clean(np.bool_([[1, 0, 1, 1]]), specks=1).tolist()
+    [[0, 0, 255, 255]]
+    """
+    keywords = (
+        ("holes", holes),
+        ("specks", specks),
+        ("clear_border", clear_border),
+        ("keep_largest", keep_largest),
+        ("connectivity", connectivity),
+    )
+    result: Array = call("clean", mask, keywords, version, out)[0]
+    return result
+
+
+def label(
+    mask: Array,
+    connectivity: Literal[4, 8] = 8,
+    *,
+    threshold: int | Literal["otsu"] = 0,
+    invert: bool = False,
+    from_ids: bool = False,
+    background: int | None = 0,
+    version: str | None = None,
+    out: Array | None = None,
+) -> tuple[Array, Array]:
+    """Numbers each image's connected components from 1, in raster order.
+
+    It gives int32 labels, and an int32 count for each image. The input is a mask, as for `clean`,
+    or a uint8 image with a `threshold`. With `from_ids` it holds integers, and only pixels of one
+    id are joined; `background` and negative ids get no label.
+
+    >>> labels, count = ks.label(np.bool_([[1, 0, 1, 1]]))
+    >>> labels.tolist(), int(count)
+    ([[1, 0, 2, 2]], 2)
+    """
+    keywords = (
+        ("connectivity", connectivity),
+        ("threshold", threshold),
+        ("invert", invert),
+        ("from_ids", from_ids),
+        ("background", background),
+    )
+    labels, figures = call("label", mask, keywords, version, out)
+    return labels, figures[..., 0]

@@ -1,0 +1,81 @@
+"""What a call needs from an array library. None is imported until one of its arrays comes."""
+
+import sys
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple
+
+HOST = -1
+
+Shape = tuple[int, ...]
+
+
+class Layout(NamedTuple):
+    type: str  # NumPy's name for it
+    shape: Shape
+    strides: Shape  # in bytes
+    device: int
+
+
+class Library:
+    name: str
+
+    def take(self, array: Any) -> tuple[Any, Hashable]:
+        """The array, or a readable copy, and a key that is quick to make and fixes its layout."""
+        raise NotImplementedError
+
+    def layout(self, key: Any) -> Layout:
+        raise NotImplementedError
+
+    def address(self, array: Any) -> int:
+        raise NotImplementedError
+
+    def maker(self, shape: Shape, element: str, device: int) -> Callable[[], Any]:
+        """Makes such arrays, packed and uninitialised, in the order of the current stream."""
+        raise NotImplementedError
+
+    def claim(self, out: Any) -> None:
+        """Raises unless a call may write to it."""
+        raise NotImplementedError
+
+    def stream(self, device: int) -> int:
+        return 0
+
+    def finish(self, results: list[Any], scratch: Sequence[Any], device: int) -> list[Any]:
+        """The results as the caller gets them, once the work is queued."""
+        return results
+
+
+_by_type: dict[type, Library] = {}
+
+
+def library_of(array: object) -> Library:
+    library = _by_type.get(type(array))
+    if library is None:
+        library = _by_type[type(array)] = _find_library(array)
+    return library
+
+
+def _find_library(array: object) -> Library:
+    def is_a(module: str, kind: str) -> bool:
+        return module in sys.modules and isinstance(array, getattr(sys.modules[module], kind))
+
+    if is_a("torch", "Tensor"):
+        from ._torch import TORCH
+
+        return TORCH
+    if is_a("numpy", "ndarray"):
+        from ._numpy import NUMPY
+
+        return NUMPY
+    if is_a("cupy", "ndarray"):
+        from ._cupy import CUPY
+
+        return CUPY
+    if hasattr(array, "__dlpack__"):
+        from ._dlpack import library_for
+
+        return library_for(array)
+    raise TypeError(
+        f"got a {type(array).__name__}; an image must be an array of PyTorch, CuPy or NumPy, "
+        "or another that has __dlpack__"
+    )

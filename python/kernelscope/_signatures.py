@@ -1,0 +1,103 @@
+"""What each call takes and gives, by shapes and types alone, so that it serves a compiler too."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from . import _native
+from ._library import Shape
+
+SCORES = ("float32", "float16", "bfloat16")
+MASKS = ("bool", "uint8", *SCORES)
+IDS = ("bool", "uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64")
+INTENSITIES = ("uint8", "uint16")
+
+_INPUTS = {
+    "morph": MASKS,
+    "clean": MASKS,
+    "label": MASKS,
+    "boxes": IDS,
+    "measure": IDS,
+    "masks_to_boxes": MASKS,
+    "get_connected_components": MASKS,
+    "fill_holes_in_mask_scores": SCORES,
+}
+TABLES = ("boxes", "measure")
+
+# The names of a table's whole and real columns, by its operation and its number of inputs.
+COLUMNS = {
+    (name, inputs): _native.column_names(name == "measure", inputs == 2)
+    for name, inputs in (("boxes", 1), ("measure", 1), ("measure", 2))
+}
+
+
+class Form(NamedTuple):
+    type: str
+    shape: Shape
+
+
+class Results(NamedTuple):
+    images: list[Form]
+    others: list[Form]
+
+
+def image_shape(name: str, shape: Shape, keywords: Mapping[str, Any]) -> Shape:
+    """Without a picture's channels."""
+    if name == "gray":
+        axis = -3 if keywords.get("channels_first") else -1
+        if len(shape) < 3 or shape[axis] not in (3, 4):
+            wanted = "(..., 3 or 4, H, W)" if axis == -3 else "(..., H, W, 3 or 4)"
+            raise ValueError(
+                f"gray: the shape is {shape}; with channels_first={axis == -3} it must be {wanted}"
+            )
+        shape = shape[:-1] if axis == -1 else (*shape[:-3], *shape[-2:])
+    if len(shape) < 2 or shape[-1] < 1 or shape[-2] < 1:
+        raise ValueError(f"{name}: the shape is {shape}; it must be (..., H, W), at least 1 by 1")
+    return shape
+
+
+def _check_type(name: str, role: str, given: str, allowed: Sequence[str], hint: str = "") -> None:
+    if given not in allowed:
+        raise TypeError(f"{name}: the {role} is {given}; it must be {' or '.join(allowed)}{hint}")
+
+
+def results_of(name: str, inputs: Sequence[Form], keywords: Mapping[str, Any]) -> Results:
+    """Checks the inputs. A table's arrays are those of table_forms()."""
+    first = inputs[0]
+    allowed = IDS if keywords.get("from_ids") else _INPUTS.get(name, ("uint8",))
+    hint = ", or ids with from_ids=True" if name == "label" and first.type in IDS else ""
+    _check_type(name, "input", first.type, allowed, hint)
+    shape = image_shape(name, first.shape, keywords)
+    for intensity in inputs[1:]:
+        _check_type(name, "intensity", intensity.type, INTENSITIES)
+        if intensity.shape != shape:
+            raise ValueError(
+                f"{name}: the intensity's shape is {intensity.shape}; it must be {shape}"
+            )
+
+    if name in TABLES:
+        return Results([], [])
+    if name == "masks_to_boxes":
+        return Results([], [Form("float32", (*shape[:-2], 4))])
+    if name == "get_connected_components":
+        return Results([Form("int32", shape)] * 2, [])
+    if name == "label":
+        return Results([Form("int32", shape)], [Form("int32", (*shape[:-2], 2))])
+    return Results(
+        [Form(first.type if name == "fill_holes_in_mask_scores" else "uint8", shape)], []
+    )
+
+
+def table_forms(name: str, inputs: int, rows: int) -> list[Form]:
+    """The whole columns, the real columns and the count."""
+    whole, real = COLUMNS[name, inputs]
+    return [
+        Form("int64", (len(whole), rows)),
+        Form("float64", (len(real), rows)),
+        Form("int64", ()),
+    ]
+
+
+def check_out(name: str, out: Form, wanted: Form) -> None:
+    _check_type(name, "out", out.type, (wanted.type,))
+    if out.shape != wanted.shape:
+        raise ValueError(f"{name}: the shape of out is {out.shape}; it must be {wanted.shape}")

@@ -1,0 +1,83 @@
+"""The operations that give a row for each object."""
+
+from typing import Any
+
+from ._call import call
+from ._images import Array
+from ._signatures import COLUMNS
+
+
+def _table(
+    name: str,
+    ids: Any,
+    intensity: Any,
+    background: int | None,
+    capacity: int | None,
+    version: str | None,
+) -> dict[str, Any]:
+    keywords = (("background", background),)
+    whole, real, count = call(name, ids, keywords, version, None, intensity, capacity)
+    whole_names, real_names = COLUMNS[name, 1 if intensity is None else 2]
+    columns = [*zip(whole_names, whole, strict=True), *zip(real_names, real, strict=True)]
+    table = {key: column for key, column in columns if key != "image" or ids.ndim > 2}
+    if intensity is not None:
+        for key in ("min", "max", "mean"):
+            table[key] = table.pop(key)
+    if capacity is not None:
+        table["count"] = count
+    return table
+
+
+def boxes(
+    ids: Array,
+    *,
+    background: int | None = 0,
+    capacity: int | None = None,
+    version: str | None = None,
+) -> dict[str, Array]:
+    """A row for each id of masks of integers, sorted, as int64 columns.
+
+    They are `id`, the inclusive corners `x0`, `y0`, `x1` and `y1`, `width`, `height` and `area`. A
+    batch also has `image`, which counts through its leading axes. `background` and negative ids get
+    no row.
+
+    The call waits for the table's length. With a `capacity` it does not: the columns have that many
+    rows, zero past the end, and `count` says how many there are. Above the capacity, all are zero.
+
+    >>> table = ks.boxes(np.int32([[0, 7, 7], [3, 0, 7]]))
+    >>> table["id"].tolist(), table["x0"].tolist(), table["area"].tolist()
+    ([3, 7], [0, 1], [1, 3])
+    """
+    return _table("boxes", ids, None, background, capacity, version)
+
+
+def measure(
+    ids: Array,
+    intensity: Array | None = None,
+    *,
+    background: int | None = 0,
+    capacity: int | None = None,
+    version: str | None = None,
+) -> dict[str, Array]:
+    """The table of `boxes`, with float64 measures of each object.
+
+    They are `centroid_x`, `centroid_y`, `diameter`, `perimeter`, `major_axis`, `minor_axis` and
+    `angle`. A uint8 or uint16 `intensity` of the ids' shape adds `min`, `max` and `mean`.
+
+    >>> table = ks.measure(np.int32([[1, 1, 0]]), np.uint8([[10, 20, 90]]))
+    >>> table["centroid_x"].tolist(), table["mean"].tolist()
+    ([0.5], [15.0])
+    """
+    return _table("measure", ids, intensity, background, capacity, version)
+
+
+def masks_to_boxes(masks: Array, *, version: str | None = None) -> Array:
+    """One float32 box for each mask, as torchvision's: (..., H, W) to (..., 4).
+
+    A box is x0, y0, x1 and y1, inclusive, or zeros for an empty mask. Masks are as for `clean`.
+
+    >>> ks.masks_to_boxes(np.bool_([[[0, 1, 1], [0, 0, 1]]])).tolist()
+    [[1.0, 0.0, 2.0, 1.0]]
+    """
+    result: Array = call("masks_to_boxes", masks, (), version)[0]
+    return result

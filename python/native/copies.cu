@@ -1,0 +1,160 @@
+// The copies that a tensor needs when its strides or its type are not the library's.
+#include "gpu/runtime/call.hpp"
+#include "gpu/runtime/each_pixel.cuh"
+#include "gpu/sam/scores.hpp"
+#include "python/native/tensor.hpp"
+
+namespace kernelscope::python {
+namespace {
+
+using namespace detail;
+
+Staged packed_like(const Tensor& tensor, Sample sample, const Place& place) {
+  Tensor packed = tensor;
+  packed.sample = sample;
+  packed.channel_stride = bytes_of(sample);
+  packed.column_stride = packed.channel_stride * tensor.channels;
+  packed.row_stride = (packed.column_stride * tensor.size.width + 15) / 16 * 16;
+  packed.axes = 1;
+  packed.image_strides[0] = packed.row_stride * tensor.size.height;
+  Buffer copy = place.allocate(packed.image_strides[0] * tensor.images);
+  packed.data = copy.data();
+  return {*packed.as_view(place.memory()), std::move(copy)};
+}
+
+template <class From, class To, class Convert>
+struct Gather {
+  KERNELSCOPE_HOST_DEVICE void operator()(u32 image, int x, int y) const {
+    const std::byte* const pixel = from.at(image, x, y);
+    for (int channel = 0; channel < from.channels; ++channel) {
+      to.image(image)(x * from.channels + channel, y) =
+          convert(*reinterpret_cast<const From*>(pixel + channel * from.channel_stride));
+    }
+  }
+
+  Tensor from;
+  Plane<To> to;
+  Convert convert;
+};
+
+template <class From, class To, class Convert>
+Staged gather(const Tensor& tensor, Sample sample, Convert convert, const Place& place) {
+  Staged staged = packed_like(tensor, sample, place);
+  each_pixel("gather", place.memory(), tensor.size, place.context(tensor.images),
+             Gather<From, To, Convert>{tensor, plane_of<To>(staged.view), convert});
+  return staged;
+}
+
+template <class Bits>
+struct Scatter {
+  KERNELSCOPE_HOST_DEVICE void operator()(u32 image, int x, int y) const {
+    *reinterpret_cast<Bits*>(to.at(image, x, y)) = from.image(image)(x, y);
+  }
+
+  Plane<const Bits> from;
+  Tensor to;
+};
+
+template <class Visit>
+auto with_bits_of(Sample sample, Visit visit) {
+  if (bytes_of(sample) == 1) return visit(u8{});
+  return bytes_of(sample) == 2 ? visit(u16{}) : visit(u32{});
+}
+
+struct Unchanged {
+  KERNELSCOPE_HOST_DEVICE u32 operator()(u32 bits) const { return bits; }
+};
+
+struct TrueInFull {
+  KERNELSCOPE_HOST_DEVICE u8 operator()(u8 value) const { return value != 0 ? 255 : 0; }
+};
+
+template <class Bits>
+struct AboveZero {
+  KERNELSCOPE_HOST_DEVICE u8 operator()(Bits score) const {
+    return format.is_above_zero(score) ? 255 : 0;
+  }
+
+  sam::ScoreFormat<Bits> format;
+};
+
+KERNELSCOPE_HOST_DEVICE void set_flag(u32& flag) {
+#ifdef __CUDA_ARCH__
+  atomicOr(&flag, 1);
+#else
+  __atomic_store_n(&flag, 1, __ATOMIC_RELAXED);
+#endif
+}
+
+struct Narrowed {
+  KERNELSCOPE_HOST_DEVICE u32 operator()(u64 id) const {
+    if (id <= largest) return static_cast<u32>(id);
+    if (!is_signed || id < static_cast<u64>(INT32_MIN)) set_flag(*too_wide);
+    return background;
+  }
+
+  u32 largest;
+  u32 background;
+  bool is_signed;
+  u32* too_wide;
+};
+
+struct SpoilCount {
+  KERNELSCOPE_HOST_DEVICE void operator()(u32 image, int /*x*/, int /*y*/) const {
+    if (*flag != 0) figures[std::size_t{image} * each] = ~0U;
+  }
+
+  u32* figures;
+  int each;
+  const u32* flag;
+};
+
+}  // namespace
+
+Staged read_pixels(const Tensor& tensor, const Place& place) {
+  if (const auto view = tensor.as_view(place.memory())) return {*view};
+  return with_bits_of(tensor.sample, [&]<class Bits>(Bits /*type*/) {
+    return gather<Bits, Bits>(tensor, tensor.sample, Unchanged{}, place);
+  });
+}
+
+Staged read_mask(const Tensor& tensor, bool in_full, const Place& place) {
+  if (tensor.is_bool && in_full) return gather<u8, u8>(tensor, Sample::u8, TrueInFull{}, place);
+  if (!is_real(tensor.sample)) return read_pixels(tensor, place);
+  Staged staged;
+  sam::with_score_format(tensor.sample, [&]<class Bits>(sam::ScoreFormat<Bits> format) {
+    staged = gather<Bits, u8>(tensor, Sample::u8, AboveZero<Bits>{format}, place);
+  });
+  return staged;
+}
+
+Staged read_wide_ids(const Tensor& tensor, std::optional<u32> background, u32* too_wide,
+                     const Place& place) {
+  const Narrowed narrowed{background ? UINT32_MAX : UINT32_MAX - 1, background.value_or(UINT32_MAX),
+                          tensor.is_int64, too_wide};
+  return gather<u64, u32>(tensor, Sample::u32, narrowed, place);
+}
+
+Staged room_for(const Tensor& output, const Tensor& input, const Place& place) {
+  const auto view = output.as_view(place.memory());
+  const bool images_lie_apart =
+      view && (view->count == 1 ||
+               view->stride >= (view->size.height - 1) * view->pitch + view->row_bytes());
+  if (images_lie_apart && !output.may_overlap(input)) return {*view};
+  return packed_like(output, output.sample, place);
+}
+
+void write_back(const Staged& staged, const Tensor& output, const Place& place) {
+  if (staged.copy.size() == 0) return;
+  with_bits_of(output.sample, [&]<class Bits>(Bits /*type*/) {
+    each_pixel("scatter", place.memory(), output.size, place.context(output.images),
+               Scatter<Bits>{plane_of<const Bits>(staged.view), output});
+  });
+}
+
+void spoil_counts(u32* figures, int each, int images, const u32* flag, const Place& place) {
+  each_pixel("spoil", place.memory(), {1, 1}, place.context(images),
+             SpoilCount{figures, each, flag});
+}
+
+}  // namespace kernelscope::python
