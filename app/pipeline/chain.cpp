@@ -236,8 +236,12 @@ void Chain::wait() const {
 
 Findings Chain::findings() {
   if (last().step.user_kernel) return {.boxes = last().user_boxes};
-  if (describe(version().operation).output == Kind::table) grow_table();
-  return last().made->download(stream_);
+  try {
+    return last().made->download(stream_);
+  } catch (const CapacityError&) {
+    grow_table();
+    return last().made->download(stream_);
+  }
 }
 
 Figures Chain::figures() const {

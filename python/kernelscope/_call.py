@@ -5,31 +5,8 @@ from collections.abc import Hashable
 from typing import Any
 
 from . import _native
-from ._library import HOST, Library, library_of
+from ._library import Library, library_of
 from ._plan import Keywords, Plan, plan_for
-from ._signatures import table_forms
-
-
-class _Lender:
-    """Allocates what the native side finds that it needs on the way."""
-
-    __slots__ = ("device", "inputs", "library", "name", "results", "scratch")
-
-    def __init__(
-        self, library: Library, device: int, name: str, inputs: int, results: list[Any]
-    ) -> None:
-        self.library, self.device, self.name, self.inputs = library, device, name, inputs
-        self.results = results
-        self.scratch: list[Any] = []
-
-    def borrow(self, size: int) -> int:
-        self.scratch.append(self.library.maker((size,), "uint8", self.device)())
-        return self.library.address(self.scratch[-1])
-
-    def make_columns(self, rows: int) -> list[int]:
-        for form in table_forms(self.name, self.inputs, rows):
-            self.results.append(self.library.maker(form.shape, form.type, self.device)())
-        return [self.library.address(result) for result in self.results]
 
 
 def _take_beside(library: Library, name: str, array: Any) -> tuple[Any, Hashable]:
@@ -71,34 +48,18 @@ def run(
 ) -> list[Any]:
     library = library_of(first)
     first, key = library.take(first)
-    arrays, keys, out_key = [first], [key], None
+    second_key = out_key = None
     if second is not None:
-        second, key = _take_beside(library, name, second)
-        arrays.append(second)
-        keys.append(key)
+        second, second_key = _take_beside(library, name, second)
     if out is not None:
         out_key = _take_beside(library, name, out)[1]
         library.claim(out)
     try:
-        plan = plan_for(library, name, keywords, version, capacity, out_key, *keys)
+        plan = plan_for(library, name, keywords, version, capacity, key, second_key, out_key)
     except TypeError:
-        # The cache refuses a value that has no hash, without saying which.
         plan = None
     if plan is None:
-        plan = Plan(library, name, keywords, version, capacity, out_key, *keys)
-
-    results = [make() for make in plan.makers]
-    if out is not None:
-        results.insert(0, out)
-    device, address = plan.device, library.address
-    lender = _Lender(library, device, name, len(arrays), results)
-    size, make_scratch = plan.scratch
-    scratch = 0
-    if make_scratch is not None:
-        lender.scratch.append(make_scratch())
-        scratch = address(lender.scratch[0])
-    stream = 0 if device == HOST else library.stream(device)
-    used = plan.work.run([*map(address, arrays + results)], stream, scratch, size, lender, timed)
-    if used != size:
-        plan.scratch = (used, library.maker((used,), "uint8", device) if used else None)
-    return library.finish(results, lender.scratch, device)
+        # The cache refuses a value that has no hash, without saying which.
+        plan = Plan(library, name, keywords, version, capacity, key, second_key, out_key)
+    results, scratch = plan.work.run(plan, first, second, out, timed)
+    return library.finish(results, scratch, plan.device)

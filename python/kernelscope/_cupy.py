@@ -1,6 +1,7 @@
 """CuPy's arrays."""
 
 from collections.abc import Callable, Hashable, Sequence
+from operator import attrgetter
 from typing import Any
 
 import cupy
@@ -12,6 +13,7 @@ _held_by_graphs: list[Any] = []
 
 
 class _CuPy(Library):
+    address = attrgetter("data.ptr")
     name = "CuPy"
 
     def take(self, array: Any) -> tuple[Any, Hashable]:
@@ -20,10 +22,6 @@ class _CuPy(Library):
     def layout(self, key: Any) -> Layout:
         dtype, shape, strides, device = key
         return Layout(dtype.name, shape, strides, device)
-
-    def address(self, array: Any) -> int:
-        address: int = array.data.ptr
-        return address
 
     def maker(self, shape: Shape, element: str, device: int) -> Callable[[], Any]:
         dtype = cupy.dtype(element)
@@ -39,9 +37,8 @@ class _CuPy(Library):
     def claim(self, out: Any) -> None:
         pass
 
-    def stream(self, device: int) -> int:
-        stream: int = cupy.cuda.get_current_stream(device).ptr
-        return stream
+    def stream_finder(self, device: int) -> Callable[[], int]:
+        return lambda: cupy.cuda.get_current_stream(device).ptr
 
     def finish(self, results: list[Any], scratch: Sequence[Any], device: int) -> list[Any]:
         stream = cupy.cuda.get_current_stream(device)

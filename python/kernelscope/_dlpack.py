@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from . import _native
@@ -20,6 +21,8 @@ class _Made(NamedTuple):
 
 
 class _Other(Library):
+    address = attrgetter("address")
+
     def __init__(self, namespace: Any) -> None:
         self.namespace = namespace
         self.name = namespace.__name__
@@ -40,10 +43,6 @@ class _Other(Library):
     def layout(self, key: Any) -> Layout:
         layout: Layout = key
         return layout
-
-    def address(self, array: Any) -> int:
-        address: int = array.address
-        return address
 
     def maker(self, shape: Shape, element: str, device: int) -> Callable[[], Any]:
         kind = element.rstrip("0123456789")

@@ -1,11 +1,13 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 version: str
 
-class _Lender(Protocol):
-    def borrow(self, size: int) -> int: ...
-    def make_columns(self, rows: int) -> Sequence[int]: ...
+_Maker = Callable[[], Any]
+
+class _Plan(Protocol):
+    def scratch_maker(self, size: int) -> _Maker: ...
+    def column_makers(self, rows: int) -> Sequence[_Maker]: ...
 
 class Timing:
     median_us: float
@@ -25,18 +27,15 @@ class Work:
         device: int,
         layouts: Sequence[tuple[str, Sequence[int], Sequence[int]]],
         capacity: int | None,
+        makers: Sequence[_Maker],
+        address: Callable[[Any], int],
+        stream: Callable[[], int] | None,
         /,
     ) -> None: ...
+    # Gives the results, and the arrays that it took as scratch memory.
     def run(
-        self,
-        addresses: Sequence[int],
-        stream: int,
-        scratch: int,
-        scratch_bytes: int,
-        lender: _Lender,
-        timed: Timed | None,
-        /,
-    ) -> int: ...
+        self, plan: _Plan, first: Any, second: Any, out: Any, timed: Timed | None, /
+    ) -> tuple[list[Any], list[Any]]: ...
 
 class Imported:
     address: int

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from ._library import HOST, Layout, Library, Shape
 
 
 class _NumPy(Library):
+    address = attrgetter("ctypes.data")
     name = "NumPy"
 
     def take(self, array: Any) -> tuple[Any, Hashable]:
@@ -20,9 +22,6 @@ class _NumPy(Library):
     def layout(self, key: Any) -> Layout:
         dtype, shape, strides = key
         return Layout(dtype.name, shape, strides, HOST)
-
-    def address(self, array: Any) -> int:
-        return int(array.ctypes.data)
 
     def maker(self, shape: Shape, element: str, device: int) -> Callable[[], Any]:
         return partial(np.empty, shape, element)

@@ -1,6 +1,7 @@
 """All that can be worked out before a call, which is kept for the next one like it."""
 
 import operator
+import string
 import sys
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
@@ -8,8 +9,8 @@ from numbers import Real
 from typing import Any
 
 from . import _native
-from ._library import HOST, Layout, Library
-from ._signatures import Form, check_out, results_of
+from ._library import HOST, Layout, Library, packed_strides
+from ._signatures import Form, check_out, results_of, table_forms
 
 Keywords = tuple[tuple[str, Any], ...]
 
@@ -43,10 +44,8 @@ def _with_channels(name: str, layout: Layout, channels_first: bool) -> _NativeLa
 
 
 def _packed(form: Form) -> Layout:
-    strides = [int(form.type.lstrip("abcdefghijklmnopqrstuvwxyz")) // 8]
-    for length in form.shape[:0:-1]:
-        strides.insert(0, strides[0] * length)
-    return Layout(form.type, form.shape, tuple(strides), HOST)
+    size = int(form.type.lstrip(string.ascii_lowercase)) // 8
+    return Layout(form.type, form.shape, packed_strides(form.shape, size), HOST)
 
 
 def _check_apart(name: str, out: Layout) -> None:
@@ -77,10 +76,11 @@ class Plan:
         keywords: Keywords,
         version: str | None,
         capacity: int | None,
+        first_key: Hashable,
+        second_key: Hashable,
         out_key: Hashable,
-        *input_keys: Hashable,
     ) -> None:
-        inputs = [library.layout(key) for key in input_keys]
+        inputs = [library.layout(key) for key in (first_key, second_key) if key is not None]
         out = [] if out_key is None else [library.layout(out_key)]
         self.device = inputs[0].device
         if any(other.device != self.device for other in inputs + out):
@@ -99,14 +99,29 @@ class Plan:
         channels_first = bool(values.pop("channels_first", False))
         layouts = [_with_channels(name, each, channels_first) for each in inputs]
         layouts += [_with_channels("", each, False) for each in out + [*map(_packed, images)]]
+        self.library, self.name, self.inputs = library, name, len(inputs)
         self.work = _native.Work(
-            name, values, version or "", self.device, layouts, _checked_capacity(name, capacity)
+            name,
+            values,
+            version or "",
+            self.device,
+            layouts,
+            _checked_capacity(name, capacity),
+            self._makers(images + others),
+            library.address,
+            None if self.device == HOST else library.stream_finder(self.device),
         )
-        self.makers = [
-            library.maker(form.shape, form.type, self.device) for form in images + others
-        ]
-        # Its size, and what makes it. The first call finds out how much it takes.
-        self.scratch: tuple[int, Callable[[], Any] | None] = (0, None)
+
+    def _makers(self, forms: Sequence[Form]) -> list[Callable[[], Any]]:
+        return [self.library.maker(form.shape, form.type, self.device) for form in forms]
+
+    # The native side calls these two when it finds out what it needs.
+
+    def scratch_maker(self, size: int) -> Callable[[], Any]:
+        return self.library.maker((size,), "uint8", self.device)
+
+    def column_makers(self, rows: int) -> list[Callable[[], Any]]:
+        return self._makers(table_forms(self.name, self.inputs, rows))
 
 
 plan_for = lru_cache(maxsize=1024)(Plan)

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from ._library import HOST, Layout, Library, Shape
+from ._library import HOST, Layout, Library, Shape, packed_strides
 
 
 def type_name(dtype: Any) -> str:
@@ -15,6 +15,7 @@ def type_name(dtype: Any) -> str:
 
 class _Torch(Library):
     name = "PyTorch"
+    address = staticmethod(torch.Tensor.data_ptr)
 
     def take(self, array: Any) -> tuple[Any, Hashable]:
         if array.layout is not torch.strided:
@@ -31,13 +32,23 @@ class _Torch(Library):
         index = device.index if device.type == "cuda" else HOST
         return Layout(type_name(dtype), tuple(shape), in_bytes, index)
 
-    def address(self, array: Any) -> int:
-        address: int = array.data_ptr()
-        return address
-
     def maker(self, shape: Shape, element: str, device: int) -> Callable[[], Any]:
-        where = torch.device("cpu") if device == HOST else torch.device("cuda", device)
-        return partial(torch.empty, shape, dtype=getattr(torch, element), device=where)
+        dtype = getattr(torch, element)
+        if device == HOST:
+            return partial(torch.empty, shape, dtype=dtype, device="cpu")
+        # What compiled code calls: torch.empty() takes as long as a launch. It uses the current GPU.
+        make = partial(
+            torch._C._dynamo.guards._empty_strided_cuda, shape, packed_strides(shape), dtype
+        )
+        if torch.cuda.device_count() == 1:
+            return make
+
+        def make_there() -> Any:
+            if torch._C._cuda_getDevice() == device:
+                return make()
+            return torch.empty(shape, dtype=dtype, device=device)
+
+        return make_there
 
     def claim(self, out: Any) -> None:
         if out.requires_grad or out.is_neg():
@@ -45,10 +56,9 @@ class _Torch(Library):
         if not out.is_inference():
             torch.autograd.graph.increment_version(out)
 
-    def stream(self, device: int) -> int:
+    def stream_finder(self, device: int) -> Callable[[], int]:
         # torch.cuda.current_stream() takes longer than a launch.
-        stream: int = torch._C._cuda_getCurrentRawStream(device)
-        return stream
+        return partial(torch._C._cuda_getCurrentRawStream, device)
 
 
 TORCH = _Torch()

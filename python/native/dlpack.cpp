@@ -1,5 +1,4 @@
-#include "python/native/dlpack.hpp"
-
+// Arrays of other libraries, which come and go by DLPack.
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
@@ -9,6 +8,7 @@
 
 #include "gpu/runtime/check.hpp"
 #include "kernelscope/resources.hpp"
+#include "python/native/bindings.hpp"
 
 namespace kernelscope::python {
 namespace {

@@ -1,59 +1,17 @@
-// kernelscope._native: the library for Python, on plain addresses. _native.pyi has its types.
+// kernelscope._native: the library for Python. _native.pyi has its types.
 #include <nanobind/nanobind.h>
-#include <nanobind/stl/array.h>
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
-#include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
-#include <nanobind/stl/tuple.h>
-#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 #include <omp.h>
 
-#include "python/native/dlpack.hpp"
+#include "python/native/bindings.hpp"
 #include "python/native/work.hpp"
 
 namespace kernelscope::python {
 namespace {
 
 namespace nb = nanobind;
-
-using Layout = std::tuple<std::string, std::vector<std::int64_t>, std::vector<std::int64_t>>;
-
-struct BoundWork : Work {
-  BoundWork(const std::string& name, Keywords keywords, const std::string& version, int device,
-            const std::vector<Layout>& layouts, std::optional<std::uint32_t> capacity)
-      : Work(name, std::move(keywords), version, device >= 0, tensors_of(layouts), capacity),
-        device(device) {}
-
-  static std::vector<Tensor> tensors_of(const std::vector<Layout>& layouts) {
-    std::vector<Tensor> tensors;
-    tensors.reserve(layouts.size());
-    for (const auto& [type, shape, strides] : layouts) tensors.emplace_back(type, shape, strides);
-    return tensors;
-  }
-
-  int device;
-};
-
-// Returns the bytes of scratch memory that it took. `lender` has borrow() and make_columns().
-std::size_t run(const BoundWork& work, const std::vector<std::uintptr_t>& addresses,
-                std::uintptr_t stream, std::uintptr_t scratch, std::size_t scratch_bytes,
-                nb::handle lender, Timed* timed) {
-  const nb::gil_scoped_release released;
-  Loan loan({reinterpret_cast<std::byte*>(scratch), scratch_bytes}, [lender](std::size_t bytes) {
-    const nb::gil_scoped_acquire held;
-    return reinterpret_cast<std::byte*>(nb::cast<std::uintptr_t>(lender.attr("borrow")(bytes)));
-  });
-  const auto make_columns = [lender](std::uint32_t rows) {
-    const nb::gil_scoped_acquire held;
-    return nb::cast<std::array<std::uintptr_t, 3>>(lender.attr("make_columns")(rows));
-  };
-  work.run(
-      {addresses, Place{work.device, reinterpret_cast<Stream>(stream), loan}, make_columns, timed});
-  return loan.used();
-}
 
 nb::dict describe_all() {
   nb::dict all;
@@ -101,11 +59,7 @@ void bind(nb::module_& module) {
       .def(nb::init<>())
       .def_ro("timing", &Timed::timing)
       .def_ro("floor", &Timed::floor);
-  nb::class_<BoundWork>(module, "Work")
-      .def(nb::init<std::string, Keywords, std::string, int, std::vector<Layout>,
-                    std::optional<std::uint32_t>>(),
-           nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
-      .def("run", run, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
+  bind_work(module);
   module.def("describe", describe_all);
   module.def("column_names", column_names);
   module.attr("version") = KERNELSCOPE_VERSION;

@@ -119,7 +119,7 @@ Work::Work(const std::string& name, Keywords keywords, const std::string& versio
 void Work::run(const Arguments& call) const {
   std::vector<Tensor> tensors = tensors_;
   for (std::size_t i = 0; i < tensors.size(); ++i) {
-    tensors[i].data = reinterpret_cast<std::byte*>(call.addresses[i]);
+    tensors[i].data = call.addresses[i];
   }
   const detail::OnDevice on_device(call.place.device);
   const bool has_table = sam_ == Sam::none && describe(values_.operation()).output == Kind::table;

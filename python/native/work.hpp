@@ -24,10 +24,10 @@ struct Timed {
 class Work {
  public:
   // Gives the addresses of a table's whole columns, real columns and count, for so many rows.
-  using MakeColumns = std::function<std::array<std::uintptr_t, 3>(std::uint32_t rows)>;
+  using MakeColumns = std::function<std::array<std::byte*, 3>(std::uint32_t rows)>;
 
   struct Arguments {
-    std::span<const std::uintptr_t> addresses;  // of the tensors, and then of any figures or boxes
+    std::span<std::byte* const> addresses;  // of the tensors, and then of any figures or boxes
     const Place& place;
     MakeColumns make_columns;
     Timed* timed = nullptr;  // if given, the operation itself is run many times and timed

@@ -86,6 +86,7 @@ def main() -> None:
 
     masks = torch.from_numpy(segments(arguments.program, arguments.batch)).cuda()
     for_cupy = cupy.asarray(masks)
+    planes = masks[:, None].repeat(1, 3, 1, 1).byte()
     scores = masks[:, None].float() - 0.5
     # One call labels the whole batch if its images are not joined, though it numbers straight on.
     within_images = np.zeros((3, 3, 3))
@@ -118,6 +119,7 @@ def main() -> None:
             "",
             None,
         ),
+        ("gray, channels first", lambda: ks.gray(planes, channels_first=True), "", None),
         ("clean", lambda: ks.clean(masks, holes=8), "", None),
         ("boxes, with a capacity", lambda: ks.boxes(masks, capacity=arguments.batch), "", None),
     ]

@@ -111,7 +111,7 @@ void check_batches(const Version& version, const std::vector<BatchShape>& shapes
   }
   const Lane lane(version.memory);
   AnyOperator any(version.operation, max_size, options_for(version, lane, most),
-                  std::min<std::int64_t>(pixels, 1 << 19));
+                  std::min<std::int64_t>(pixels, std::max(most, 1 << 19)));
   std::uint32_t turn = 0;
   for (const auto& [size, count] : shapes) {
     for (const Variant& variant : variants) {
@@ -156,6 +156,16 @@ TEST_P(BatchVersion, MatchesOnAHundredThousandImages) {
   std::vector<Variant> variants = main_variants(operation());
   if (!version().on_gpu()) variants.resize(1);
   check_batches(version(), {{{1, 1}, 100'000}, {{2, 2}, 70'001}}, variants, 1);
+}
+
+// More images than a kernel can number at once go in turns.
+class TunedWithLittleScratch : public EveryVersion {};
+INSTANTIATE(TunedWithLittleScratch,
+            version.name == "tuned" &&
+                (version.operation == Operation::sobel || version.operation == Operation::boxes));
+
+TEST_P(TunedWithLittleScratch, MatchesOnMillionsOfImages) {
+  check_batches(version(), {{{1, 1}, 3'500'000}}, {usual_variant()}, 1);
 }
 
 // This is the one to run under compute-sanitizer.
