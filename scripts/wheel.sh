@@ -7,12 +7,13 @@ tools=$PWD/.deps/wheel
 compiler=$tools/bin/x86_64-conda-linux-gnu-g++
 
 # Code for sm_86 runs on sm_89 too, and GPUs after sm_120 compile its PTX.
-export CUDAARCHS=${CUDAARCHS:-75-real;80-real;86-real;90-real;100-real;120}
+architectures=${CUDAARCHS:-75-real;80-real;86-real;90-real;100-real;120}
 export PATH=$tools/bin:$PATH CXX=$compiler CUDAHOSTCXX=$compiler CUDACXX=$tools/bin/nvcc
 export LDFLAGS="-static-libstdc++ -static-libgcc"
 
 rm -rf build-wheel/plain
 python -m build --wheel --no-isolation --outdir build-wheel/plain \
+  "--config-setting=cmake.define.CMAKE_CUDA_ARCHITECTURES=$architectures" \
   --config-setting=build-dir=build-wheel/cmake "${@/#/--config-setting=cmake.args=}"
 # This adds OpenMP's library, the only one that a machine may lack.
 rm -f dist/kernelscope-*.whl

@@ -82,10 +82,11 @@ std::vector<Routine> routines_of(const CodeUnit& unit, const CodeWanted& wanted,
           ? std::move(ptx.routines)
           : parse_sass(wanted.kernel ? sass() : remembered(unit.cubin, sass), ptx);
   if (!wanted.kernel) keep_own(routines, unit);
-  // A template's instances share a line, and by length <7> comes before <11>.
+  // A template's instances share a line, and by length <7> comes before <11>. Those for a batch,
+  // which the window never runs, come last.
   std::ranges::sort(routines, {}, [&](const Routine& routine) {
     const assembly::Place* start = routine.start();
-    return std::tuple(start == nullptr || start->file != unit.file,
+    return std::tuple(start == nullptr || start->file != unit.file, routine.name.ends_with("true>"),
                       start != nullptr ? start->line : 0, routine.name.size(),
                       std::string_view(routine.name));
   });

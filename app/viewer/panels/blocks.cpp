@@ -71,7 +71,6 @@ void draw_launch(const Ui& ui) {
   const KernelReport* kernel = ui.main_kernel();
   if (kernel == nullptr) return figures({{"Grid", "…"}, {"Threads", "…"}, {"Idle", "…"}});
   const Grid& grid = kernel->grid;
-  if (!grid.shaped) paragraph("A block takes an image this small whole, whatever shape is chosen.");
   const std::string about = fmt::format("The blocks of the kernel `{}`", kernel->stage);
   figures(
       {{"Grid",
@@ -96,6 +95,9 @@ void draw_blocks(const Ui& ui) {
   toggle("Draw the grid", ui.state.display.block_grid);
   ImGui::SameLine(ImGui::GetWindowWidth() - button_width("Sweep"));
   action_button(ui, Do::sweep, "Sweep");
+  if (ui.main_kernel() != nullptr && ui.main_kernel()->stage == "whole image") {
+    return paragraph("The shape has no effect here: a block takes an image this small whole.");
+  }
   draw_sweep(ui);
 }
 

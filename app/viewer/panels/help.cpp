@@ -29,7 +29,6 @@ bool draw_help() {
       draw_group("Files", Group::files);
       next_row(px(8));
       draw_group("Edit", Group::edit);
-      draw_shortcut("Go from control to control", "Tab");
       draw_shortcut("Type a slider's value", "Ctrl+click");
       ImGui::TableNextColumn();
       draw_group("View", Group::view);
@@ -38,6 +37,7 @@ bool draw_help() {
       draw_shortcut("Isolate an id, or see a warp", "Click");
       draw_shortcut("Left side of the wipe", "Shift+view");
       draw_shortcut("Move the wipe", "Ctrl+arrows");
+      draw_shortcut("Go from control to control", "Tab");
       ImGui::TableNextColumn();
       draw_group("Speed", Group::speed);
       draw_shortcut("Choose a version", "1 to 9, 0");

@@ -48,6 +48,7 @@ live::Results made_up_results(const viewer::State& state) {
   live::Timings& timings = results.timings.emplace(
       live::Timings{request.settings, image_size, {20, 0.4, 51}, {}, true, {21, 20, 22, 20}});
   for (const std::string_view stage : state.version().stages) {
+    if (stage == "whole image") continue;  // it runs alone, on a small image
     timings.kernels.push_back({std::string(stage),
                                tile_grid(image_size, state.block(), {128, 32}),
                                {128, 40'000, 112, 3, 0.375, KernelFacts::Limit::shared_memory},
@@ -235,6 +236,20 @@ TEST_F(Layout, OnASmallImageWhereEveryRungLosesAllFitsAndNoRowMoves) {
       }
     }
   }
+}
+
+TEST_F(Layout, WhereABlockTakesTheImageWholeItSaysThatTheShapeHasNoEffect) {
+  Panels panels({1280, 720});
+  viewer::State state = state_for(Operation::boxes, "threshold");
+  state.tab = viewer::Tab::blocks;
+  live::Results results = made_up_results(state);
+  const auto says_so = Contains(testing::HasSubstr("no effect"));
+  EXPECT_THAT(panels.draw(state, results).texts, testing::Not(says_so));
+  results.timings->kernels.resize(1);
+  results.timings->kernels.front().stage = "whole image";
+  const viewer::Transcript& drawn = panels.draw(state, results);
+  EXPECT_THAT(drawn.texts, says_so);
+  EXPECT_THAT(drawn.clipped, IsEmpty());
 }
 
 // Of one warp in a block of 4x64: a load from eight rows, and a shared one with a conflict.
