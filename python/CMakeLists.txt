@@ -17,7 +17,7 @@ target_compile_options(_native PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${O
 target_link_libraries(_native PRIVATE kernelscope OpenMP::OpenMP_CXX)
 # The process may hold another CUDA runtime, which must not meet the one that is linked in.
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
-set_target_properties(_native PROPERTIES UNITY_BUILD ON
+set_target_properties(_native PROPERTIES UNITY_BUILD ON CUDA_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/kernelscope)
 
 if(SKBUILD)

@@ -114,7 +114,7 @@ __device__ Vectors<count> load_vectors(const u8* start, int available) {
 // As many of the vector's pixels as the row has room for, at any alignment.
 template <class Pixel>
 __device__ void store_pixels(const Vector& vector, Pixel* to, int room) {
-  constexpr int per_word = sizeof(u32) / sizeof(Pixel);
+  constexpr int per_word = 4 / sizeof(Pixel);
   if (misalignment(to) == 0 && room >= 4 * per_word) {
     *reinterpret_cast<uint4*>(to) = vector.get();
     return;

@@ -20,7 +20,7 @@ struct Filling {
 template <class Bits>
 __device__ void load_and_copy(const WholeImage& whole, const Filling<Bits>& job) {
   constexpr int threads_per_word = 4;
-  constexpr int per_register = sizeof(u32) / sizeof(Bits);
+  constexpr int per_register = 4 / sizeof(Bits);
   constexpr int vectors = 8 * sizeof(Bits) / vector_bytes;
   constexpr int batch = 6 / vectors;  // of loads in flight
   const Plane<const Bits> scores = job.scores.image(whole.image);

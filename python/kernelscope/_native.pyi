@@ -1,9 +1,9 @@
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 version: str
 
-_Maker = Callable[[], Any]
+_Maker: TypeAlias = Callable[[], Any]
 
 class _Plan(Protocol):
     def scratch_maker(self, size: int) -> _Maker: ...

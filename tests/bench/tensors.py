@@ -16,14 +16,13 @@ from pathlib import Path
 from typing import Any
 
 import cupy
+import kernelscope as ks
 import numpy as np
 import torch
 import torchvision
 from cupyx.scipy import ndimage
 from machine import ROOT
 from report import print_table
-
-import kernelscope as ks
 
 Work = Callable[[], Any]
 

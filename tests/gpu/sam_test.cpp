@@ -71,6 +71,7 @@ TEST_P(SamComponents, GivesLabelsAndEachPixelsArea) {
   each_batch([&](const std::vector<Pixels>& masks, Spacing spacing) {
     std::vector<Pixels> labels;
     std::vector<Pixels> areas;
+    areas.reserve(masks.size());
     for (const Pixels& mask : masks)
       areas.push_back(areas_of(labels.emplace_back(labels_of(mask))));
     const Stack input(lane, shape_of(masks, Sample::u8), spacing, each_of(masks));

@@ -106,6 +106,7 @@ def run_alone(script, **environment):
         capture_output=True,
         text=True,
         timeout=120,
+        check=False,
     )
     assert done.returncode == 0, done.stderr
     return done.stdout

@@ -43,9 +43,9 @@ class Copied : public Shell {
     }
 
     write("script.py",
-          pipeline::as_script({settings}, live::script_input(*image, file), {}, library_));
+          pipeline::as_script({settings}, live::script_input(*image, file), {}, library));
     SCOPED_TRACE(read("script.py"));
-    const Outcome ran = shell(fmt::format("rm -f {}.*; {} script.py", name, python_));
+    const Outcome ran = shell(fmt::format("rm -f {}.*; {} script.py", name, python));
     ASSERT_EQ(ran.status, 0) << ran.err;
     const bool is_table = expected.pixels.view().empty();
     if (is_table) {
@@ -71,8 +71,8 @@ class Copied : public Shell {
 
   void expect_every_operation(bool and_command);
 
-  pipeline::ScriptLibrary library_ = pipeline::ScriptLibrary::opencv;
-  std::string python_ = system_python();
+  pipeline::ScriptLibrary library = pipeline::ScriptLibrary::opencv;
+  std::string python = system_python();
 };
 
 void Copied::expect_every_operation(bool and_command) {
@@ -101,9 +101,9 @@ TEST_F(Copied, EveryOperationAfterEverySource) { expect_every_operation(true); }
 
 TEST_F(Copied, EveryOperationAsCallsOfThePythonPackage) {
 #ifdef PYTHON_PACKAGE
-  library_ = pipeline::ScriptLibrary::kernelscope;
-  python_ = fmt::format("PYTHONPATH={} {}", pipeline::shell_word(PYTHON_PACKAGE),
-                        pipeline::shell_word(PACKAGE_PYTHON));
+  library = pipeline::ScriptLibrary::kernelscope;
+  python = fmt::format("PYTHONPATH={} {}", pipeline::shell_word(PYTHON_PACKAGE),
+                       pipeline::shell_word(PACKAGE_PYTHON));
   SKIP_BECAUSE(missing_python());
   expect_every_operation(false);
 #else
