@@ -98,7 +98,8 @@ const Trial* beaten_by(std::span<const Trial> ladder, const Version& version) {
 
 const KernelReport* shaped_kernel(std::span<const KernelReport> kernels) {
   if (kernels.empty()) return nullptr;
-  return &*std::ranges::max_element(kernels, {}, [](const auto& each) { return each.grid.shaped; });
+  return &*std::ranges::max_element(kernels, {},
+                                    [](const auto& each) { return trace::prominence(each.grid); });
 }
 
 double share_of(const KernelReport& kernel, std::span<const KernelReport> kernels) {

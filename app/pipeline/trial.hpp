@@ -70,7 +70,8 @@ std::vector<const Trial*> fastest_of(std::span<const Trial> trials);
 // The fastest GPU rung before that version's in the ladder, if it is faster by more than the noise.
 const Trial* beaten_by(std::span<const Trial> ladder, const Version& version);
 
-// The kernel whose blocks have the chosen shape, or else the first. Null if there is none.
+// The kernel whose blocks have the chosen shape, or else the one that moves most. Null if there is
+// none.
 const KernelReport* shaped_kernel(std::span<const KernelReport> kernels);
 
 // Of the time of all those kernels, from 0 to 1.

@@ -145,25 +145,16 @@ class Patch {
   u32 planes_[id_bytes][2][8];
 };
 
-// Merges the lanes that share the last voter's object into that lane, and says who still has to
-// vote. That covers the large regions, where a whole warp would queue on one slot. It goes on to
-// the warp's other images, unless they are too narrow to repay it.
+// Merges the lanes that share the last voter's id into that lane, and says who still has to vote.
+// That covers the large regions, where a whole warp would queue on one slot.
 template <class Part>
-__device__ bool merge_leading_objects(bool has_vote, Object object, Part& part) {
-  constexpr int fewest_lanes = 4;
-  u32 voters = lanes_where(has_vote);
-  do {
-    const int leader = highest_bit(voters);
-    const bool is_beside = object.image == __shfl_sync(all_lanes, object.image, leader);
-    const bool follows =
-        object.id == __shfl_sync(all_lanes, object.id, leader) && is_beside && has_vote;
-    const Part merged = merge_lanes(all_lanes, follows ? part : Part{});
-    if (lane() == leader) part = merged;
-    has_vote &= !follows || lane() == leader;
-    const u32 beside = lanes_where(is_beside);
-    voters = __popc(beside) >= fewest_lanes ? voters & ~beside : 0;
-  } while (voters != 0);
-  return has_vote;
+__device__ bool merge_leading_id(u32 voters, Object object, Part& part) {
+  const int leader = highest_bit(voters);
+  const bool has_vote = (voters >> lane() & 1) != 0;
+  const bool follows = object.key() == __shfl_sync(all_lanes, object.key(), leader) && has_vote;
+  const Part merged = merge_lanes(all_lanes, follows ? part : Part{});
+  if (lane() == leader) part = merged;
+  return has_vote && (!follows || lane() == leader);
 }
 
 // The whole warp takes the ids out of its patches, one a turn, and calls vote(object,
@@ -182,7 +173,7 @@ __device__ void vote_by_id(const Patch<Id>& patch, int image, IdFilter is_object
     remaining = pixels.any() ? remaining.without(pixels) : PixelSet{};
     auto part = part_of(pixels);
     bool votes = pixels.any() && is_object(id);
-    if (first_turn) votes = merge_leading_objects(votes, Object(id, image), part);
+    if (first_turn) votes = merge_leading_id(lanes_where(votes), Object(id, image), part);
     if (votes) vote(Object(id, image), part);
   }
 }

@@ -122,7 +122,6 @@ __global__ void __launch_bounds__(threads_in(max_warps)) plant(Pass pass, Scratc
     parts |= 1U << run;
     scratch.areas[node] = area;
   }
-  __syncwarp();  // so that this is one request, in a trace too
   scratch.parts[word_of(tile, row)] = parts;
 }
 

@@ -149,32 +149,23 @@ struct WholeRuns {
     }
   }
 
-  // Parents come first, so the runs before a stretch are done already. Every round makes the
-  // stretch's paths a few times shorter.
+  // Parents come first, so the runs before a block's worth are done already. Every round makes the
+  // paths a few times shorter.
   __device__ void point_at_roots(u32* parents) const {
     constexpr int hops = 4;
-    constexpr int each = 2;
     __syncthreads();
-    for (u32 first = 0; first < run_count; first += each * block_threads()) {
-      const u32 own = first + each * thread_rank();
-      u32 found[each];
-      for (int i = 0; i < each; ++i) found[i] = own + i < run_count ? parents[own + i] : 0;
-      bool is_far = own < run_count;
-      for (bool any_is_far = true; any_is_far;) {
-        const bool moves = is_far;
+    for (u32 first = 0; first < run_count; first += block_threads()) {
+      const u32 run = first + thread_rank();
+      u32 parent = run < run_count ? parents[run] : 0;
+      for (bool moving = true; moving;) {
+        u32 before = 0;
 #pragma unroll
-        for (int hop = 0; hop < hops && moves; ++hop) {
-          is_far = false;
-          for (u32& node : found) {
-            const u32 parent = parents[node];
-            is_far |= parent != node;
-            node = parent;
-          }
+        for (int hop = 0; hop < hops; ++hop) {
+          before = parent;
+          parent = parents[parent];
         }
-        any_is_far = __syncthreads_or(static_cast<int>(is_far)) != 0;
-        for (int i = 0; i < each; ++i) {
-          if (moves && own + i < run_count) parents[own + i] = found[i];
-        }
+        moving = __syncthreads_or(static_cast<int>(parent != before)) != 0;
+        if (run < run_count) parents[run] = parent;
         __syncthreads();
       }
     }

@@ -100,6 +100,7 @@ class Plan:
         layouts = [_with_channels(name, each, channels_first) for each in inputs]
         layouts += [_with_channels("", each, False) for each in out + [*map(_packed, images)]]
         self.library, self.name, self.inputs = library, name, len(inputs)
+        self._columns: tuple[int, list[Callable[[], Any]]] = (-1, [])  # the last table's
         self.work = _native.Work(
             name,
             values,
@@ -121,7 +122,10 @@ class Plan:
         return self.library.maker((size,), "uint8", self.device)
 
     def column_makers(self, rows: int) -> list[Callable[[], Any]]:
-        return self._makers(table_forms(self.name, self.inputs, rows))
+        columns = self._columns
+        if columns[0] != rows:
+            columns = self._columns = rows, self._makers(table_forms(self.name, self.inputs, rows))
+        return columns[1]
 
 
 plan_for = lru_cache(maxsize=1024)(Plan)

@@ -18,8 +18,11 @@ def _table(
     keywords = (("background", background),)
     whole, real, count = call(name, ids, keywords, version, None, intensity, capacity)
     whole_names, real_names = COLUMNS[name, 1 if intensity is None else 2]
-    columns = [*zip(whole_names, whole, strict=True), *zip(real_names, real, strict=True)]
-    table = {key: column for key, column in columns if key != "image" or ids.ndim > 2}
+    table = dict(zip(whole_names, whole, strict=True))
+    if real_names:
+        table.update(zip(real_names, real, strict=True))
+    if ids.ndim == 2:
+        del table["image"]
     if intensity is not None:
         for key in ("min", "max", "mean"):
             table[key] = table.pop(key)

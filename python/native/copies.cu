@@ -45,6 +45,42 @@ Staged gather(const Tensor& tensor, Sample sample, Convert convert, const Place&
   return staged;
 }
 
+// Planes of bytes, as PyTorch keeps a picture, four pixels at a time.
+template <int channels>
+struct Interleave {
+  KERNELSCOPE_HOST_DEVICE void operator()(u32 image, int word, int y) const {
+    const std::byte* const first = from.at(image, 4 * word, y);
+    u32 planes[channels];
+    u32 pixels[channels] = {};
+    for (int i = 0; i < channels; ++i)
+      planes[i] = *reinterpret_cast<const u32*>(first + i * from.channel_stride);
+    for (int byte = 0; byte < 4 * channels; ++byte) {
+      pixels[byte / 4] |= (planes[byte % channels] >> 8 * (byte / channels) & 0xff)
+                          << 8 * (byte % 4);
+    }
+    for (int i = 0; i < channels; ++i) to.image(image)(word * channels + i, y) = pixels[i];
+  }
+
+  Tensor from;
+  Plane<u32> to;
+};
+
+bool has_planes_of_words(const Tensor& tensor) {
+  std::int64_t offsets = reinterpret_cast<std::intptr_t>(tensor.data) | tensor.size.width |
+                         tensor.row_stride | tensor.channel_stride;
+  for (int axis = 0; axis < tensor.axes; ++axis) offsets |= tensor.image_strides[axis];
+  return tensor.channels > 1 && tensor.column_stride == 1 && offsets % 4 == 0;
+}
+
+template <int channels>
+Staged interleave(const Tensor& tensor, const Place& place) {
+  Staged staged = packed_like(tensor, tensor.sample, place);
+  each_pixel("interleave", place.memory(), {tensor.size.width / 4, tensor.size.height},
+             place.context(tensor.images),
+             Interleave<channels>{tensor, plane_of<u32>(staged.view)});
+  return staged;
+}
+
 template <class Bits>
 struct Scatter {
   KERNELSCOPE_HOST_DEVICE void operator()(u32 image, int x, int y) const {
@@ -113,6 +149,9 @@ struct SpoilCount {
 
 Staged read_pixels(const Tensor& tensor, const Place& place) {
   if (const auto view = tensor.as_view(place.memory())) return {*view};
+  if (has_planes_of_words(tensor)) {
+    return tensor.channels == 3 ? interleave<3>(tensor, place) : interleave<4>(tensor, place);
+  }
   return with_bits_of(tensor.sample, [&]<class Bits>(Bits /*type*/) {
     return gather<Bits, Bits>(tensor, tensor.sample, Unchanged{}, place);
   });

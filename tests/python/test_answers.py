@@ -18,8 +18,9 @@ EIGHT = np.ones((3, 3))
 
 @pytest.mark.parametrize("channels", [3, 4])
 @pytest.mark.parametrize("order", ["rgb", "bgr"])
-def test_gray_is_opencvs_in_either_layout(place, channels, order):
-    planes = hills((2, channels, 21, 35))
+@pytest.mark.parametrize("width", [35, 36])
+def test_gray_is_opencvs_in_either_layout(place, channels, order, width):
+    planes = hills((2, channels, 21, width))
     pictures = np.moveaxis(planes, 1, -1)
     code = cv2.COLOR_RGB2GRAY if order == "rgb" else cv2.COLOR_BGR2GRAY
     right = np.array([cv2.cvtColor(picture[..., :3].copy(), code) for picture in pictures])

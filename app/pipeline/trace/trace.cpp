@@ -11,7 +11,7 @@ Count Trace::stride() const {
 
 const KernelTrace& Trace::main_kernel() const {
   return *std::ranges::max_element(
-      kernels, {}, [](const KernelTrace& kernel) { return kernel.launch.grid.shaped; });
+      kernels, {}, [](const KernelTrace& kernel) { return prominence(kernel.launch.grid); });
 }
 
 // A kernel that several versions share lies in a header of its operation's folder.

@@ -42,4 +42,8 @@ std::string_view name_of(Access access);
 std::string_view name_of(Role role);
 std::string_view name_of(Metric metric);
 
+// Greatest for the kernel that stands for its version: the first whose blocks have the chosen
+// shape, or else the one that moves most.
+inline int prominence(const Grid& grid) { return grid.shaped ? INT32_MAX : grid.pixel_bytes; }
+
 }  // namespace kernelscope::trace

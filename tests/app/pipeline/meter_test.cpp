@@ -125,7 +125,7 @@ TEST_P(MeterIn, NothingElseIsTimedOrCheckedDuringAMeasurement) {
 
 TEST(Meter, WithOtsuLabelsShapedKernelIsNotTheHistogramAndEachMovesItsOwnBytes) {
   SKIP_WITHOUT_GPU();
-  test::Pixels gray = test::patchwork({640, 64}, 2);
+  test::Pixels gray = test::patchwork({640, 256}, 2);
   const OwnedStream stream = make_stream();
   Chain chain(stream.get());
   Meter meter(chain);
@@ -142,7 +142,12 @@ TEST(Meter, WithOtsuLabelsShapedKernelIsNotTheHistogramAndEachMovesItsOwnBytes) 
                          [](const auto& each) { return each.grid.pixel_bytes; });
   EXPECT_EQ(bytes, (std::vector{1, 0, 1, 0, 0, 4}));
   EXPECT_EQ(trials[1].measured.value().kernels.at(0).grid.pixel_bytes, 2);
-  EXPECT_EQ(meter.floor(trials[0].settings, {{.repeats = 1}}).value().bytes, 5U * 640 * 64);
+  EXPECT_EQ(meter.floor(trials[0].settings, {{.repeats = 1}}).value().bytes, 5U * 640 * 256);
+
+  meter.load(gray.view().crop(0, 0, {640, 64}));
+  Trial small{trials[0].settings};
+  meter.time({&small, 1}, {{.repeats = 1, .with_kernels = true}});
+  EXPECT_EQ(shaped_kernel(small.measured.value().kernels)->stage, "whole image");
 }
 
 TEST(Figures, AKernelHasItsShareAndABandwidthOfItsOwnBytes) {

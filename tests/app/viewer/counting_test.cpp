@@ -158,12 +158,12 @@ TEST_F(Count, AreasChooseTheObjectsAndTheRestCanShowDimmed) {
   EXPECT_EQ(count(), 5);
   window.click("Adjust");
   window.type_into("Most area", "16");
+  window.until_says("objects of 5");
   // The line's place is the area's logarithm, and the other line lies just above 16.
   const Point least = window.point_in("Least area line");
   window.drag(least,
               {(least.x + window.point_in("Most area line").x) * 2 / 5 + least.x / 5, least.y});
   EXPECT_EQ(count(), 3);
-  window.until_says("objects of 5");
   EXPECT_EQ(window.results().snapshot->table.names, (std::vector<std::uint32_t>{9, 7, 7}));
 
   const auto at_largest = [&] {
