@@ -25,14 +25,12 @@ class SamVersion : public EveryVersion {
         return paint(size, [&](int x, int y) { return gray.at(x, y) > level ? gray.at(x, y) : 0; });
       };
       const std::vector<Pixels> masks{
-          cut(blobs(size, 1), 130),
-          Pixels(size),
-          cut(patchwork(size, 2), 120),
-          cut(noise(size, 3), 100),
-          cut(noise(size, 4), 250),
-          dots(size),
-          spiral(size, 1, 255, 255),
-          paint(size, [](int, int) { return 1; }),
+          cut(blobs(size, 1), 130), Pixels(size), cut(patchwork(size, 2), 120),
+          cut(noise(size, 3), 100), cut(noise(size, 4), 250), dots(size),
+          // These two have more runs than any shared memory holds.
+          checkerboard(size),
+          paint(size, [](int x, int y) { return x % 2 == 0 && scramble(x, y, 5) % 8 != 0; }),
+          spiral(size, 1, 255, 255), paint(size, [](int, int) { return 1; }),
           paint(size, [&](int x, int y) { return x == size.width - 1 && y == size.height - 1; })};
       for (int round = 0; round < 2; ++round) check(masks, spacings[turn++ % spacings.size()]);
       check({masks.front()}, spacings.front());

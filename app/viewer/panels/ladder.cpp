@@ -205,19 +205,22 @@ void draw_legend(const Ui& ui, std::optional<float> floor_x, std::string_view un
             {color::faint, type::tiny, Align::right});
 }
 
+// Its row is there before the floor is known, so that no slider moves under the pointer.
 void draw_tiling(const Ui& ui) {
   // An empty kernel takes about 3 us.
   constexpr double launch_bound_us = 5;
   const bool is_tiled = ui.state.wanted.tiled;
-  const auto floor = ui.floor_us();
-  if (!is_tiled && !(floor && *floor < launch_bound_us && live::is_small(ui.state.image->size())))
+  if (!is_tiled &&
+      !(ui.state.machine.gpu && ui.state.image && live::is_small(ui.state.image->size())))
     return;
   const std::string_view label = is_tiled ? "Untile" : "Tile to 4K";
   const Row row = next_row(ImGui::GetFrameHeight());
-  draw_text(row.from_left(),
-            is_tiled ? "This image is tiled" : "This image is too small to fill the GPU",
-            {is_tiled ? color::muted : color::warning, type::tiny, Align::left,
-             row.width() - button_width(label)});
+  if (is_tiled || ui.floor_us().value_or(launch_bound_us) < launch_bound_us) {
+    draw_text(row.from_left(),
+              is_tiled ? "This image is tiled" : "This image is too small to fill the GPU",
+              {is_tiled ? color::muted : color::warning, type::tiny, Align::left,
+               row.width() - button_width(label)});
+  }
   ImGui::SetCursorScreenPos({row.max.x - button_width(label), row.min.y});
   action_button(ui, Do::tile, label);
 }

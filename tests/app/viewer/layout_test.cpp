@@ -212,7 +212,7 @@ TEST_F(Layout, OnASmallImageWhereEveryRungLosesAllFitsAndNoRowMoves) {
       viewer::State state = state_for(operation, is_gradient ? "edges" : "threshold");
       ASSERT_EQ(state.operation(), operation);
       live::Results results = made_up_results(state);
-      const float before = panels.draw(state, results).controls.at("tuned").bottom;
+      const auto before = panels.draw(state, results).controls;
       live::Survey survey = *results.survey;
       survey.floor->timing.median_us = 3;
       for (live::Trial& rung : survey.ladder) rung.measured->timing.median_us = 50;
@@ -231,7 +231,10 @@ TEST_F(Layout, OnASmallImageWhereEveryRungLosesAllFitsAndNoRowMoves) {
             fmt::format("small-{}-{}-{}-{}", size.width, name_of(operation), version, tab);
         const viewer::Transcript& drawn = panels.draw(state, results);
         EXPECT_THAT(drawn.clipped, IsEmpty()) << name;
-        EXPECT_EQ(drawn.controls.at("tuned").bottom, before) << name;
+        EXPECT_EQ(drawn.controls.at("tuned").bottom, before.at("tuned").bottom) << name;
+        if (size.width == 1280 && version == std::string("tuned")) {
+          EXPECT_EQ(drawn.controls.at("Adjust").top, before.at("Adjust").top) << name;
+        }
         panels.save(name);
       }
     }
@@ -332,10 +335,12 @@ TEST_F(Layout, WhereLaunchesAreMostOfATimeOneClickTilesTheImage) {
   Panels panels({1280, 720});
   viewer::State state = state_for(Operation::canny, "edges");
   live::Results results = made_up_results(state);
-  EXPECT_THAT(panels.draw(state, results).texts, testing::Not(Contains("Tile to 4K")));
+  const auto warns = Contains("This image is too small to fill the GPU");
+  EXPECT_THAT(panels.draw(state, results).texts, testing::Not(warns));
   live::Survey survey = *results.survey;
   survey.floor->timing.median_us = 3;
   results.survey = std::make_shared<const live::Survey>(survey);
+  EXPECT_THAT(panels.draw(state, results).texts, warns);
   panels.click("Tile a small image to 4K, or untile", state, results);
   EXPECT_TRUE(state.wanted.tiled);
 }
