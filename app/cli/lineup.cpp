@@ -120,8 +120,15 @@ void Lineup::check_block() const {
 
 void Lineup::start_gpu() {
   startup_.emplace(options_.version.device);
-  // --kernel cpu, which use() would suggest, is no way out for these.
-  if ((has_file_ || options_.only) && startup_->problem()) {
+  if (has_file_ && startup_->problem()) {
+    // Its errors are worth knowing anywhere.
+    constexpr int architecture = user_kernel::architecture_without_gpu;
+    const auto kernel = user_kernel::compile_or_throw(options_.version.kernel, architecture);
+    throw Error(fmt::format("{} compiles for sm_{}, but was not run: {}; this call needs a GPU",
+                            kernel->path, architecture, startup_->problem()->message));
+  }
+  // --kernel cpu, which use() would suggest, is no way out for this.
+  if (options_.only && startup_->problem()) {
     throw Error(startup_->problem()->message + "; this call needs a GPU");
   }
   // A GPU that could work must not pass for verified.

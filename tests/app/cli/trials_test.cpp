@@ -167,6 +167,18 @@ TEST_F(Trials, NewKernelNeverReplacesAFile) {
   EXPECT_EQ(read("my_sobel.cu"), "mine");
 }
 
+TEST_F(Trials, WithoutAGpuAKernelOfYourOwnIsStillCompiled) {
+  const std::string verify = "CUDA_VISIBLE_DEVICES= kernelscope verify sobel --kernel my_sobel.cu";
+  succeeds("new-kernel sobel");
+  const Outcome good = shell(verify);
+  EXPECT_EQ(good.status, 1);
+  EXPECT_TRUE(holds(good.err, "my_sobel.cu compiles for sm_90, but was not run"));
+  const std::size_t lines = lines_of(read("my_sobel.cu")).size();
+  const Outcome bad = shell("echo 'int broken = ;' >> my_sobel.cu; " + verify);
+  EXPECT_EQ(bad.status, 1);
+  EXPECT_TRUE(holds(bad.err, "my_sobel.cu:" + std::to_string(lines + 1)));
+}
+
 TEST_F(Trials, AKernelOfYourOwnIsCheckedAndTimedLikeTheOthers) {
   SKIP_WITHOUT_GPU();
   shell(R"sh(mv "$(kernelscope new-kernel sobel)" mine.cu)sh");
