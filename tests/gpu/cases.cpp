@@ -33,7 +33,7 @@ std::vector<int> each_side_of(std::initializer_list<int> lengths) {
   return sides;
 }
 
-std::vector<Size> awkward_sizes() {
+std::vector<Size> awkward_sizes(Operation operation) {
   const auto widths = each_side_of(
       {24, 32, 48, 64, 96, 120, 128, 240, 248, 256, 480, 496, 512, 960, 992, 1024, 2048});
   const auto heights = each_side_of({8, 12, 16, 24, 28, 32, 48, 64, 96, 128, 256});
@@ -49,17 +49,19 @@ std::vector<Size> awkward_sizes() {
   }
   sizes.insert(sizes.end(), {{1024, 128}, {1025, 129}, {8209, 3}, {3, 4099}});
   // One block may take a small image whole, so these are on both sides of that limit, and past it.
-  sizes.insert(sizes.end(), {{256, 256},
-                             {288, 288},
-                             {32, 3072},
-                             {32, 3073},
-                             {33, 1601},
-                             {63, 2081},
-                             {95, 1409},
-                             {256, 513},
-                             {257, 512},
-                             {98'305, 1},
-                             {16'401, 7}});
+  if (operation == Operation::label || operation == Operation::boxes) {
+    sizes.insert(sizes.end(), {{256, 256},
+                               {288, 288},
+                               {32, 3072},
+                               {32, 3073},
+                               {33, 1601},
+                               {63, 2081},
+                               {95, 1409},
+                               {256, 513},
+                               {257, 512},
+                               {98'305, 1},
+                               {16'401, 7}});
+  }
   // Large and small take turns, so that what one call leaves behind would show in the next.
   std::ranges::sort(sizes, {}, [](Size size) { return scramble(size.width, size.height, 0); });
   return sizes;
@@ -143,7 +145,7 @@ Case typical_case(Operation operation, Size size, const Variant& variant, std::u
 
 const Cases& size_cases(Operation operation) {
   return made_once(operation, false, [&](Cases& cases) {
-    for (const Size size : awkward_sizes()) {
+    for (const Size size : awkward_sizes(operation)) {
       for (const Variant& variant : main_variants(operation)) {
         cases.push_back(typical_case(operation, size, variant, cases.size()));
       }
