@@ -141,8 +141,12 @@ TEST_P(BatchVersion, MatchesWhereverOneImageEndsAndTheNextBegins) {
 }
 
 TEST_P(BatchVersion, MatchesOnBatchesOfLargerImages) {
-  const std::vector<BatchShape> shapes{{{256, 256}, 7}, {{288, 288}, 2}, {{64, 64}, 300},
-                                       {{520, 300}, 6}, {{17, 3100}, 9}, {{1043, 131}, 3}};
+  // The threads of `cpu` share the images of the first, and the rows of the second.
+  std::vector<BatchShape> shapes{{{64, 64}, 300}, {{288, 288}, 2}};
+  if (version().on_gpu()) {
+    shapes.insert(shapes.end(),
+                  {{{256, 256}, 7}, {{520, 300}, 6}, {{17, 3100}, 9}, {{1043, 131}, 3}});
+  }
   for (const BatchShape& shape : shapes) {
     check_batches(version(), {shape}, main_variants(operation()), version().on_gpu() ? 4 : 1);
   }
