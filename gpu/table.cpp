@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <deque>
 #include <initializer_list>
+#include <limits>
+#include <mutex>
 
 #include "gpu/runtime/call.hpp"
 #include "gpu/runtime/rung.hpp"
@@ -36,11 +38,14 @@ constexpr std::array operation_names{
 #undef KERNELSCOPE_LADDER
 
 struct Entry {
+  Entry(std::string_view name, Description described)
+      : name(name), description(std::move(described)) {}
+
   // `names` are those of the ladder's versions, with ", " between them.
   template <class Ladder, class Dispatch>
   Entry(Operation operation, Description described, const Ladder& ladder, std::string_view names,
         Dispatch dispatch)
-      : description(std::move(described)) {
+      : Entry(operation_names.at(static_cast<std::size_t>(operation)), std::move(described)) {
     description.operation = operation;
     for (const auto make : ladder) {
       auto [version, run, reserve] = make();
@@ -52,19 +57,35 @@ struct Entry {
     }
   }
 
+  std::string_view name;
   Description description;
   std::deque<ErasedRung> rungs;
   std::vector<const Version*> versions;
 };
 
+struct Added {
+  std::mutex mutex;
+  std::deque<Entry> entries;
+};
+
+Added& added() {
+  static Added all;
+  return all;
+}
+
 const Entry& entry_of(Operation wanted) {
+  const auto place = static_cast<std::size_t>(wanted);
+  if (place >= all_operations.size()) {
+    const std::scoped_lock lock(added().mutex);
+    return added().entries.at(place - all_operations.size());
+  }
 #define KERNELSCOPE_LADDER(name, ...) \
   Entry(Operation::name, name::description(), name::ladder, #__VA_ARGS__, name::dispatch),
   static const std::array table{
 #include "kernelscope/ladders.def"
   };
 #undef KERNELSCOPE_LADDER
-  return table.at(static_cast<std::size_t>(wanted));
+  return table[place];
 }
 
 }  // namespace
@@ -86,7 +107,9 @@ namespace kernelscope {
 std::span<const Operation> operations() { return detail::all_operations; }
 
 std::string_view name_of(Operation operation) {
-  return detail::operation_names.at(static_cast<std::size_t>(operation));
+  const auto place = static_cast<std::size_t>(operation);
+  return place < detail::operation_names.size() ? detail::operation_names[place]
+                                                : detail::entry_of(operation).name;
 }
 
 Operation find_operation(std::string_view name) {
@@ -100,6 +123,18 @@ Operation find_operation(std::string_view name) {
 }
 
 const Description& describe(Operation operation) { return detail::entry_of(operation).description; }
+
+Operation add_operation(std::string_view name, Description description) {
+  auto& [mutex, entries] = detail::added();
+  const std::scoped_lock lock(mutex);
+  const std::size_t place = detail::all_operations.size() + entries.size();
+  if (place > std::numeric_limits<std::underlying_type_t<Operation>>::max()) {
+    throw Error(detail::concat("this process has described ", entries.size(),
+                               " operations, which is all that it can; start it again"));
+  }
+  description.operation = static_cast<Operation>(place);
+  return entries.emplace_back(name, std::move(description)).description.operation;
+}
 
 std::span<const Version* const> versions(Operation operation) {
   return detail::entry_of(operation).versions;

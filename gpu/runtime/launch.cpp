@@ -19,6 +19,7 @@ int device_attribute(cudaDeviceAttr attribute) {
 }
 
 KernelFacts kernel_facts(const Launch& launch) {
+  if (launch.kernel == nullptr) return {};
   cudaFuncAttributes attributes{};
   check_cuda(cudaFuncGetAttributes(&attributes, launch.kernel), "asking about a kernel");
   KernelFacts facts{.registers = attributes.numRegs,

@@ -232,8 +232,10 @@ double Stopwatch::sample(Memory where, const std::function<void()>& run, const M
   return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
 }
 
-Measurement Stopwatch::measure(Memory where, const Work& work, const Method& method) {
+Measurement Stopwatch::measure(Memory where, const Work& work, const Method& method,
+                               const std::function<void()>& reset) {
   const auto once = [&](LaunchObserver* observer) {
+    if (reset) reset();
     return sample(where, [&] { work(observer); }, method);
   };
   const auto start = Clock::now();

@@ -22,7 +22,8 @@ enum class Kind : std::uint8_t {
   mask,       // 8 bits: foreground where not 0, and written as 0 or 255
   ids,        // any integers as an input, and 32 bits as an output
   table,      // a row for each object, and no image
-  intensity   // 8 or 16 bits that a table sums up, as a second input that may be left out
+  intensity,  // 8 or 16 bits that a table sums up, as a second input that may be left out
+  other       // what an added operation gives, and no operation reads
 };
 
 // The value of a word, such as "otsu", that takes the place of a number.
@@ -142,5 +143,10 @@ struct Description {
 };
 
 const Description& describe(Operation operation);
+
+// Makes an operation of the caller's known to describe(), name_of() and Values until the process
+// ends, so the texts must last as long. It has no versions, and is not among operations(). Throws
+// an Error once the enum has no value left.
+Operation add_operation(std::string_view name, Description description);
 
 }  // namespace kernelscope

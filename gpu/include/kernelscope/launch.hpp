@@ -32,8 +32,8 @@ struct Grid {
 Grid tile_grid(Size image, BlockShape block, Size tile);
 
 struct Launch {
-  std::string_view stage;  // one of its version's
-  const void* kernel = nullptr;
+  std::string_view stage;        // one of its version's
+  const void* kernel = nullptr;  // null if the runtime did not load it, which leaves it no facts
   Grid grid;
 };
 

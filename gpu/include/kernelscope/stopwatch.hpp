@@ -51,8 +51,10 @@ class Stopwatch {
   Stopwatch& operator=(Stopwatch&&) noexcept;
   ~Stopwatch();
 
-  // Waits for the stream. What the work throws ends the measurement.
-  Measurement measure(Memory where, const Work& work, const Method& method = {});
+  // Waits for the stream. What the work throws ends the measurement. `reset` comes before each run,
+  // and is not timed.
+  Measurement measure(Memory where, const Work& work, const Method& method = {},
+                      const std::function<void()>& reset = {});
 
   // One plain run of each piece of the stream's work in turn, with one wait for them all.
   std::vector<double> measure_in_turn_us(std::initializer_list<std::function<void()>> pieces);
