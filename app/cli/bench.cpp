@@ -12,8 +12,8 @@ namespace {
 
 using pipeline::Trial;
 
-std::vector<Field> bench_columns(bool with_stages) {
-  std::vector<Field> columns{{"speedup", "vs naive", 8, 2},
+std::vector<Field> bench_columns(bool with_stages, bool is_users) {
+  std::vector<Field> columns{{"speedup", is_users ? "vs first" : "vs naive", 8, 2},
                              {"workspace_bytes", "", 0, 0},
                              {"workspace_per_pixel", "work B/px", 9, 2},
                              {"startup_us", "", 0, 0},
@@ -81,7 +81,9 @@ void bench_subject(const TimingOptions& options, const Lineup& lineup, Printout&
   Overheads overheads;
   for (const Trial& trial : ladder) {
     if (!trial.measured || !trial.version().on_gpu()) continue;
-    if (trial.version().name == "naive") naive_us = trial.measured->timing.median_us;
+    const bool is_unit = lineup.is_users() ? trial.settings.last().user_kernel->rung == 0
+                                           : trial.version().name == "naive";
+    if (is_unit) naive_us = trial.measured->timing.median_us;
     // A profiler should see the version's kernels and nothing else.
     if (!overheads.floor_us && terms.method.warm_up) {
       overheads = measure_overheads(meter, subject, terms, lineup.gpu()->duration());
@@ -92,7 +94,7 @@ void bench_subject(const TimingOptions& options, const Lineup& lineup, Printout&
   for (const Trial& trial : ladder) {
     Row row = timing_row(subject, trial, overheads.floor_us);
     if (trial.version().on_gpu()) row.insert(overheads.cells.begin(), overheads.cells.end());
-    if (trial.measured) {
+    if (trial.measured && !trial.is_wrong()) {
       if (naive_us) row.emplace("speedup", *naive_us / trial.measured->timing.median_us);
     }
     if (trial.measured && subject.sam_call == nullptr) {
@@ -107,7 +109,7 @@ void bench_subject(const TimingOptions& options, const Lineup& lineup, Printout&
 
 int bench(TimingOptions& options) {
   Lineup lineup(options.lineup, {"naive", "tuned"});
-  Printout table(options.lineup.format, bench_columns(options.stages));
+  Printout table(options.lineup.format, bench_columns(options.stages, lineup.is_users()));
   table.caption(options.describe(lineup));
   const int status =
       lineup.for_each_subject([&](const Subject& subject, auto& ladder, pipeline::Meter& meter) {
@@ -121,13 +123,14 @@ int bench(TimingOptions& options) {
 
 void add_bench(Program& program) {
   const auto options = std::make_shared<TimingOptions>(true);
-  Command command = program.add(
-      {"bench",
-       "Time every version, and the floor that memory sets",
-       {"all", "canny photo.jpg --size 3840x2160 --stages", "chain --kernel tuned",
-        "boxes mask.png --id-bits 8,16,32 --format csv", "sobel --kernel my_sobel.cu",
-        "label --kernel tuned --repeat 1", "label --batch 64", "sam --batch 64 --kernel tuned"}},
-      [options] { return bench(*options); });
+  Command command =
+      program.add({"bench",
+                   "Time every version, and the floor that memory sets",
+                   {"all", "canny photo.jpg --size 3840x2160 --stages", "chain --kernel tuned",
+                    "boxes mask.png --id-bits 8,16,32 --format csv", "sobel --kernel my_sobel.cu",
+                    "median.cu --set size=7", "label --kernel tuned --repeat 1", "label --batch 64",
+                    "sam --batch 64 --kernel tuned"}},
+                  [options] { return bench(*options); });
   options->add_to(command, "every version");
   command.flag("--stages", "Add a row for each kernel of a version", options->stages);
 }

@@ -73,9 +73,10 @@ Job::Job(const JobOptions& options, const std::vector<pipeline::OutputPlace>& ou
 void Job::choose_version() {
   const VersionOptions& wanted = options_.version;
   if (user_kernel::names_a_file(wanted.kernel)) {
-    throw ArgumentError(fmt::format(
-        "{}: a kernel of your own runs in view, verify, bench and sweep; name a version here",
-        wanted.kernel));
+    throw ArgumentError(
+        fmt::format("{}: a kernel of your own runs in view, verify, bench, sweep and trace; name a "
+                    "version here",
+                    wanted.kernel));
   }
   const Version& version =
       find_version(options_.operation, wanted.kernel.empty() ? "tuned" : wanted.kernel);

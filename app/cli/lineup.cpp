@@ -7,11 +7,25 @@
 
 #include "app/cli/console.hpp"
 #include "app/cli/values.hpp"
+#include "app/pipeline/user_kernel/compiler.hpp"
 
 namespace kernelscope::cli {
 
 using pipeline::Settings;
 using pipeline::Trial;
+
+namespace {
+
+// What is known of a file that cannot run.
+std::string describe_build(const user_kernel::File& file) {
+  std::string text;
+  for (const user_kernel::Entry& entry : file.entries) {
+    text += fmt::format("\n  {}: {}", entry.name, usage_text(entry));
+  }
+  return text;
+}
+
+}  // namespace
 
 void LineupOptions::add_to(Command& command, const std::string& default_kernels) {
   subjects.add_arguments(command);
@@ -38,32 +52,69 @@ void LineupOptions::add_to(Command& command, const std::string& default_kernels)
   command.section("OPTIONS");
 }
 
-Lineup::Lineup(LineupOptions& options, std::vector<std::string> beside_file)
-    : options_(options),
-      operations_(options.subjects.operations()),
-      has_file_(user_kernel::names_a_file(options.version.kernel)) {
-  if (has_file_) {
-    names_ = std::move(beside_file);
-    if (options.subjects.is_chain()) {
-      throw ArgumentError("a kernel of your own runs alone; name its operation in place of chain");
-    }
-    if (options.subjects.is_batch() || options.subjects.is_sam()) {
-      throw ArgumentError(
-          "a kernel of your own takes one image of one operation; leave out --batch or sam");
-    }
-    start_gpu();
-    compile(options.version.kernel);
+Lineup::Lineup(LineupOptions& options, std::vector<std::string> beside_file) : options_(options) {
+  if (options.subjects.is_file() || user_kernel::names_a_file(options.version.kernel)) {
+    take_file(std::move(beside_file));
   } else {
+    operations_ = options.subjects.operations();
     if (!options.version.kernel.empty()) names_ = split_list(options.version.kernel);
     check_names();
   }
   check_block();
-  if (!has_file_ && chooses_any(Memory::device)) start_gpu();
+  if (chooses_any(Memory::device)) start_gpu();
+}
+
+// Its errors are worth knowing anywhere, so it is compiled with or without a GPU.
+void Lineup::take_file(std::vector<std::string> beside_file) {
+  SubjectOptions& subjects = options_.subjects;
+  const std::string& kernel = options_.version.kernel;
+  if (subjects.is_file() && user_kernel::names_a_file(kernel)) {
+    throw ArgumentError(
+        fmt::format("{} is a file already, so --kernel names its rungs", subjects.target()));
+  }
+  if (!subjects.is_file()) operations_ = subjects.operations();
+  if (subjects.is_chain()) {
+    throw ArgumentError("a kernel of your own runs alone; name its operation in place of chain");
+  }
+  if (subjects.is_batch() || subjects.is_sam()) {
+    throw ArgumentError(
+        "a kernel of your own takes one image of one operation; leave out --batch or sam");
+  }
+  startup_.emplace(options_.version.device);
+  int architecture = user_kernel::architecture_without_gpu;
+  if (!startup_->problem() && startup_->use(true)) {
+    runner_.emplace(startup_->device(), options_.patience);
+    runner_->warm_up();
+    architecture = current_device().architecture;
+  }
+  file_ =
+      user_kernel::compile_or_throw(subjects.is_file() ? subjects.target() : kernel, architecture);
+  const Operation operation = file_->version.operation;
+  rungs_ = rungs_of(file_);
+  names_ = std::move(beside_file);
+  if (subjects.is_file() || subjects.is_all()) {
+    subjects.take_file(file_);
+    operations_ = subjects.is_file() ? subjects.operations() : std::vector{operation};
+  } else if (operation != operations_.front()) {
+    const std::string& path = file_->file->path;
+    throw ArgumentError(pipeline::is_users(operation)
+                            ? fmt::format("{} is an operation of its own; give it in place of {}",
+                                          path, subjects.target())
+                            : fmt::format("{} is a kernel for {}, not for {}", path,
+                                          name_of(operation), subjects.target()));
+  }
+  if (subjects.is_file() && !kernel.empty()) choose_rungs(kernel);
+}
+
+void Lineup::choose_rungs(const std::string& names) {
+  std::vector<pipeline::SharedKernel> wanted;
+  for (const std::string& name : split_list(names)) wanted.push_back(named_rung(file_, name));
+  std::erase_if(rungs_, [&](const auto& rung) { return std::ranges::count(wanted, rung) == 0; });
 }
 
 bool Lineup::is_chosen(const Version& version) const {
   if (options_.only && version.memory != *options_.only) return false;
-  if (names_.empty()) return !has_file_;
+  if (names_.empty()) return !has_file();
   return std::ranges::find(names_, version.name) != names_.end();
 }
 
@@ -72,7 +123,7 @@ std::vector<const Version*> Lineup::chosen_versions(Operation operation) const {
   for (const Version* version : versions(operation)) {
     if (is_chosen(*version)) chosen.push_back(version);
   }
-  if (user_kernel_) chosen.push_back(&user_kernel_->version);
+  for (const pipeline::SharedKernel& rung : rungs_) chosen.push_back(&rung->version);
   return chosen;
 }
 
@@ -119,13 +170,11 @@ void Lineup::check_block() const {
 }
 
 void Lineup::start_gpu() {
-  startup_.emplace(options_.version.device);
-  if (has_file_ && startup_->problem()) {
-    // Its errors are worth knowing anywhere.
-    constexpr int architecture = user_kernel::architecture_without_gpu;
-    const auto kernel = user_kernel::compile_or_throw(options_.version.kernel, architecture);
-    throw Error(fmt::format("{} compiles for sm_{}, but was not run: {}; this call needs a GPU",
-                            kernel->path, architecture, startup_->problem()->message));
+  if (!startup_) startup_.emplace(options_.version.device);
+  if (has_file() && startup_->problem()) {
+    throw Error(fmt::format("{} compiles for sm_{}, but was not run: {}; this call needs a GPU{}",
+                            file_->file->path, user_kernel::architecture_without_gpu,
+                            startup_->problem()->message, describe_build(*file_->file)));
   }
   // --kernel cpu, which use() would suggest, is no way out for this.
   if (options_.only && startup_->problem()) {
@@ -140,16 +189,6 @@ void Lineup::start_gpu() {
   }
 }
 
-void Lineup::compile(const std::string& path) {
-  runner_.emplace(startup_->device(), options_.patience);
-  runner_->warm_up();
-  user_kernel_ = user_kernel::compile_or_throw(path, current_device().architecture);
-  if (options_.subjects.is_all()) operations_ = {user_kernel_->version.operation};
-  Settings settings;
-  settings[operations_.front()].user_kernel = user_kernel_;
-  static_cast<void>(version_of(settings, operations_.front()));
-}
-
 std::vector<Trial> Lineup::ladder_of(const Settings& base) const {
   const Operation operation = base.last().operation();
   const std::optional<BlockShape> block = options_.version.block;
@@ -161,7 +200,7 @@ std::vector<Trial> Lineup::ladder_of(const Settings& base) const {
                                version->blocks.describe()));
       continue;
     }
-    ladder.push_back({pipeline::with_version(base, *version, user_kernel_)});
+    ladder.push_back({pipeline::with_version(base, *version, file_)});
     if (version->on_gpu()) ladder.back().settings.last().block = block;
   }
   return ladder;
@@ -184,6 +223,11 @@ int Lineup::for_each_subject(const Visit& visit) {
       for (const Trial& trial : trials) {
         const bool failed = trial.trouble == pipeline::Trouble::failed ||
                             (trial.trouble == pipeline::Trouble::does_not_fit && !ran);
+        if (trial.measured && trial.is_wrong()) {
+          const std::string wrong =
+              fmt::format("{} is wrong when it is timed", trial.version().name);
+          if (failures.insert(wrong).second) print_notice(wrong + ": " + trial.check->description);
+        }
         if (failed && failures.insert(trial.failure).second) print_notice(trial.failure);
       }
     });

@@ -39,6 +39,9 @@ class Lineup {
   // Tells of each trial that failed, and returns the exit status.
   int for_each_subject(const Visit& visit);
 
+  // Whether the ladder is that of a user's operation, which has no `naive` of ours.
+  [[nodiscard]] bool is_users() const { return pipeline::is_users(operations_.front()); }
+
   // Null when no version runs on a GPU.
   [[nodiscard]] const pipeline::GpuStartup* gpu() const { return stream_ ? &*startup_ : nullptr; }
 
@@ -48,17 +51,20 @@ class Lineup {
   void check_names() const;
   void check_block() const;
   void start_gpu();
-  void compile(const std::string& path);
+  [[nodiscard]] bool has_file() const { return file_ != nullptr; }
+  void take_file(std::vector<std::string> beside_file);
+  void choose_rungs(const std::string& names);
   [[nodiscard]] std::vector<const Version*> chosen_versions(Operation operation) const;
   [[nodiscard]] std::vector<pipeline::Trial> ladder_of(const pipeline::Settings& base) const;
 
   LineupOptions& options_;
   std::vector<Operation> operations_;
-  std::vector<std::string> names_;  // empty for every version
-  bool has_file_;
+  std::vector<std::string>
+      names_;  // of built-in versions; empty for every one, unless there is a file
   std::optional<pipeline::GpuStartup> startup_;
   OwnedStream stream_;
-  std::shared_ptr<const user_kernel::Kernel> user_kernel_;
+  pipeline::SharedKernel file_;
+  std::vector<pipeline::SharedKernel> rungs_;  // those of a user's file that are tried
   std::optional<user_kernel::Runner> runner_;
 };
 

@@ -40,8 +40,9 @@ std::string Subject::describe() const {
 void SubjectOptions::add_arguments(Command& command) {
   command.required_argument(
       "OP",
-      fmt::format("An operation, all, {}or chain for gray, blur and canny together",
-                  manner_.takes_sam ? "sam for a segmenter's three calls, " : ""),
+      fmt::format(
+          "An operation, a .cu file of your own, all, {}or chain for gray, blur and canny together",
+          manner_.takes_sam ? "sam for a segmenter's three calls, " : ""),
       target_);
   command.optional_argument("INPUT", "An image [a generated pattern]", input_);
 }
@@ -71,6 +72,8 @@ void SubjectOptions::add_options(Command& command) {
                      id_bytes_.push_back(parse_choice<int>(bits, {{"8", 1}, {"16", 2}, {"32", 4}}));
                    }
                  });
+  command.option("--set", "NAME=VALUE", "A parameter of your own operation; give it once for each",
+                 [this](const auto& text) { assignments_.push_back(text); });
   chain_.add_to(command, kernelscope::operations());
   add_read_options(command, read_, true);
 }
@@ -80,6 +83,9 @@ std::vector<Operation> SubjectOptions::operations() const {
     throw ArgumentError("--pattern stands in for INPUT; give only one of the two");
   }
   if (size_) check_pixel_limit(*size_, read_.max_pixels);
+  if (!assignments_.empty() && !(file_ && pipeline::is_users(file_->version.operation))) {
+    throw ArgumentError("--set is for an operation of your own; a built-in one has its options");
+  }
   if (is_sam()) {
     std::vector<Operation> all;
     for (const pipeline::SamCall& call : pipeline::sam_calls()) all.push_back(call.operation);
@@ -89,15 +95,25 @@ std::vector<Operation> SubjectOptions::operations() const {
     static_cast<void>(chain_.steps());
     return {pipeline::chain_order().begin(), pipeline::chain_order().end()};
   }
-  Operation operation = Operation::canny;
+  Operation operation = file_ ? file_->version.operation : Operation::canny;
   try {
-    if (!is_chain()) operation = find_operation(target_);
+    if (!is_chain() && !file_) operation = find_operation(target_);
   } catch (const ArgumentError& error) {
     throw ArgumentError(
         fmt::format("{}, or all, or chain{}", error.what(), manner_.takes_sam ? ", or sam" : ""));
   }
-  chain_.tell_of_unused(pipeline::command_settings(operation, chain_.steps()));
+  chain_.tell_of_unused(pipeline::command_settings(operation, chain_.steps(), base_settings()));
   return {operation};
+}
+
+Settings SubjectOptions::base_settings() const {
+  Settings base;
+  if (!file_ || !pipeline::is_users(file_->version.operation)) return base;
+  choose(base, file_);
+  for (const std::string& assignment : assignments_) {
+    pipeline::assign(base[file_->version.operation].values, assignment);
+  }
+  return base;
 }
 
 bool SubjectOptions::input_is_picture() const {
@@ -112,7 +128,7 @@ Settings SubjectOptions::settings_for(Operation operation) const {
       describe(operation).inputs.front() == Kind::ids) {
     given.source = describe(Operation::threshold).source;
   }
-  Settings base;
+  Settings base = base_settings();
   if (on_photo || input_.empty()) base[Operation::threshold].values.set("level", middle_gray);
   Settings settings = pipeline::command_settings(operation, given, base);
   give_work(settings[operation]);

@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "app/cli/chain_flags.hpp"
@@ -43,8 +44,13 @@ class SubjectOptions {
   void add_arguments(Command& command);
   void add_options(Command& command);
 
+  // The target's, if that is a file. It comes before the calls below.
+  void take_file(pipeline::SharedKernel kernel) { file_ = std::move(kernel); }
+
   // Throws an ArgumentError for a wrong call, and reads no file.
   [[nodiscard]] std::vector<Operation> operations() const;
+  [[nodiscard]] bool is_file() const { return user_kernel::names_a_file(target_); }
+  [[nodiscard]] const std::string& target() const { return target_; }
   [[nodiscard]] bool is_all() const { return target_ == "all"; }
   [[nodiscard]] bool is_chain() const { return target_ == "chain"; }
   [[nodiscard]] bool is_sam() const { return manner_.takes_sam && target_ == "sam"; }
@@ -56,6 +62,7 @@ class SubjectOptions {
 
  private:
   [[nodiscard]] pipeline::Settings settings_for(Operation operation) const;
+  [[nodiscard]] pipeline::Settings base_settings() const;
   [[nodiscard]] bool input_is_picture() const;
   [[nodiscard]] const std::string& mask_path() const { return mask_.empty() ? input_ : mask_; }
   [[nodiscard]] const io::PatternInfo& pattern(Operation operation) const;
@@ -69,6 +76,8 @@ class SubjectOptions {
 
   Manner manner_;
   std::string target_;
+  pipeline::SharedKernel file_;
+  std::vector<std::string> assignments_;
   std::string input_;
   std::string mask_;
   std::string photo_;

@@ -38,9 +38,9 @@ std::vector<Trial> sweep_version(Printout& table, pipeline::Meter& meter, const 
   const Trial& own = *std::ranges::find(shapes, version.block(), &Trial::block);
   const std::vector<const Trial*> fastest = pipeline::fastest_of(shapes);
   for (const Trial& shape : shapes) {
-    if (fastest.empty() && &shape != &own) continue;
+    if (fastest.empty() && !shape.measured && &shape != &own) continue;
     Row row = timing_row(subject, shape, floor_us);
-    if (shape.measured && own.measured) {
+    if (shape.measured && own.measured && !shape.is_wrong()) {
       row.emplace("speedup", own.measured->timing.median_us / shape.measured->timing.median_us);
     }
     if (const std::string note = note_on(shape, fastest); !note.empty()) row.emplace("note", note);
@@ -54,7 +54,8 @@ int sweep(TimingOptions& options) {
     throw ArgumentError("a CPU version has no block shape to sweep; use bench");
   }
   options.lineup.only = Memory::device;
-  if (options.lineup.version.kernel.empty()) options.lineup.version.kernel = "tuned";
+  if (options.lineup.version.kernel.empty() && !options.lineup.subjects.is_file())
+    options.lineup.version.kernel = "tuned";
   Lineup lineup(options.lineup);
   Printout table(options.lineup.format, timing_columns_and({{"speedup", "vs default", 10, 2}}));
   table.caption(options.describe(lineup));
@@ -77,12 +78,13 @@ int sweep(TimingOptions& options) {
 
 void add_sweep(Program& program) {
   const auto options = std::make_shared<TimingOptions>();
-  Command command = program.add({"sweep",
-                                 "Time a GPU version at each block shape",
-                                 {"all", "blur photo.jpg --kernel naive --format csv",
-                                  "sobel --kernel my_sobel.cu --size 1920x1080"}},
-                                [options] { return sweep(*options); });
-  options->add_to(command, "tuned");
+  Command command =
+      program.add({"sweep",
+                   "Time a GPU version at each block shape",
+                   {"all", "blur photo.jpg --kernel naive --format csv",
+                    "sobel --kernel my_sobel.cu --size 1920x1080", "median.cu --kernel tiled"}},
+                  [options] { return sweep(*options); });
+  options->add_to(command, "tuned, or every rung of a file");
 }
 
 }  // namespace kernelscope::cli

@@ -24,7 +24,10 @@ pipeline::Terms TimingOptions::terms(const Subject& subject) const {
     method.repeats = *repeats;
     method.budget = lineup.patience;
   }
-  return {.method = method, .patience = lineup.patience, .whole_chain = subject.whole_chain};
+  return {.method = method,
+          .patience = lineup.patience,
+          .whole_chain = subject.whole_chain,
+          .checks_timed = repeats != 1};
 }
 
 std::string TimingOptions::describe(const Lineup& started) const {
@@ -61,6 +64,7 @@ Row timing_row(const Subject& subject, const pipeline::Trial& trial,
     row.emplace("note", trial.failure);
     return row;
   }
+  if (trial.is_wrong()) row.emplace("note", "wrong: " + trial.check->description);
   const Timing& timing = trial.measured->timing;
   row.insert({{"median_us", timing.median_us},
               {"spread_us", timing.spread_us},

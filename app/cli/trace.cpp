@@ -212,12 +212,13 @@ int trace_versions(TraceOptions& options) {
 
 void add_trace(Program& program) {
   const auto options = std::make_shared<TraceOptions>();
-  Command command = program.add(
-      {"trace",
-       "Count what each line of a GPU version does to memory",
-       {"sobel", "blur photo.jpg --kernel naive --block 4x64",
-        "canny --kernel tuned --pixel 400,300", "sobel --kernel my_sobel.cu --format csv"}},
-      [options] { return trace_versions(*options); });
+  Command command =
+      program.add({"trace",
+                   "Count what each line of a GPU version does to memory",
+                   {"sobel", "blur photo.jpg --kernel naive --block 4x64",
+                    "canny --kernel tuned --pixel 400,300",
+                    "sobel --kernel my_sobel.cu --format csv", "transpose.cu --kernel tiled"}},
+                  [options] { return trace_versions(*options); });
   options->lineup.add_to(command, "every GPU version");
   command.option("--rows", "accesses|lines|blocks", "What a row is about [accesses]",
                  [options](const auto& text) {

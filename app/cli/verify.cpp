@@ -79,12 +79,12 @@ int verify(VerifyOptions& options) {
 
 void add_verify(Program& program) {
   const auto options = std::make_shared<VerifyOptions>();
-  Command command =
-      program.add({"verify",
-                   "Compare every version with the reference",
-                   {"all", "canny photo.jpg --low 20 --l2", "boxes mask.png",
-                    "all --batch 100 --size 37x21", "sobel --kernel my_sobel.cu --every-block"}},
-                  [options] { return verify(*options); });
+  Command command = program.add(
+      {"verify",
+       "Compare every version with the reference",
+       {"all", "canny photo.jpg --low 20 --l2", "boxes mask.png", "all --batch 100 --size 37x21",
+        "sobel --kernel my_sobel.cu --every-block", "median.cu photo.jpg --set size=7"}},
+      [options] { return verify(*options); });
   options->lineup.add_to(command, "every version");
   command.flag("--every-block", "Try each block shape that sweep would", options->every_block);
 }

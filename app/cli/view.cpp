@@ -74,11 +74,18 @@ int view(const ViewOptions& options) {
   startup.crop = options.chain.crop();
   startup.table = options.chain.table();
   const VersionOptions& version = options.version;
-  const bool has_file = user_kernel::names_a_file(version.kernel);
+  const bool has_operation = !startup.kernel_file.empty();
+  const bool has_kernel = user_kernel::names_a_file(version.kernel);
+  if (has_operation && has_kernel) {
+    throw ArgumentError(startup.kernel_file + " is a file already, so --kernel names its rung");
+  }
+  if (!has_operation && !startup.assignments.empty()) {
+    throw ArgumentError("--set is for an operation of your own, given as --op FILE.cu");
+  }
+  const bool has_file = has_operation || has_kernel;
   const bool names_version = !has_file && (!version.kernel.empty() || version.block);
   if (const auto operation = operation_of(options, names_version)) {
     viewer::AskedChain& chain = startup.chain.emplace(chain_for(*operation, options));
-    chain.block = version.block;
     if (names_version) {
       chain.version = version.kernel;
       const Version& named =
@@ -86,7 +93,10 @@ int view(const ViewOptions& options) {
       chain.block = settled_block(named, version.block);
     }
   }
-  if (has_file) startup.kernel_file = version.kernel;
+  if (has_file) {
+    (has_kernel ? startup.kernel_file : startup.rung) = version.kernel;
+    startup.rung_block = version.block;
+  }
   startup.device = version.device.value_or(0);
   startup.allow_interop = !options.no_interop;
   if (startup.size) check_pixel_limit(*startup.size, startup.read.max_pixels);
@@ -105,8 +115,17 @@ Size parse_window_size(std::string_view text) {
 void add_window_options(Command& command, ViewOptions& options) {
   viewer::Startup& startup = options.startup;
   command.option("--op", "OP",
-                 "The operation that ends the chain; see list [guessed from the input]",
-                 [&options](const auto& text) { options.operation = find_operation(text); });
+                 "The operation that ends the chain, or a .cu file of your own; see list [guessed "
+                 "from the input]",
+                 [&options](const auto& text) {
+                   if (user_kernel::names_a_file(text)) {
+                     options.startup.kernel_file = text;
+                   } else {
+                     options.operation = find_operation(text);
+                   }
+                 });
+  command.option("--set", "NAME=VALUE", "A parameter of your own operation; give it once for each",
+                 [&startup](const auto& text) { startup.assignments.push_back(text); });
   command.option("--photo", "FILE", "A photo to lay the mask over", startup.photo);
   command.flag("--trace", "Open the trace", startup.traces);
   command.option("--pixel", "X,Y", "Open the trace on the warp that wrote this pixel",
@@ -131,13 +150,13 @@ void add_window_options(Command& command, ViewOptions& options) {
 
 void add_view(Program& program) {
   const auto options = std::make_shared<ViewOptions>();
-  Command command =
-      program.add({"view",
-                   "Open the window; `view` itself may be left out",
-                   {"photo.jpg --op canny --low 30 --kernel naive", "mask.png --photo photo.jpg",
-                    "clip.mp4 --op boxes --from edges", "photo.jpg --kernel my_sobel.cu",
-                    "--pattern spiral --op canny --screenshot window.png"}},
-                  [options] { return view(*options); });
+  Command command = program.add(
+      {"view",
+       "Open the window; `view` itself may be left out",
+       {"photo.jpg --op canny --low 30 --kernel naive", "mask.png --photo photo.jpg",
+        "clip.mp4 --op boxes --from edges", "photo.jpg --kernel my_sobel.cu",
+        "photo.jpg --op median.cu", "--pattern spiral --op canny --screenshot window.png"}},
+      [options] { return view(*options); });
   command.arguments("INPUT", "Images, a video or a folder [a generated scene]",
                     options->startup.inputs);
   add_window_options(command, *options);

@@ -16,6 +16,7 @@ set(embedded
   fonts/code ${KERNELSCOPE_CODE_FONT})
 set(patterns shaders/* gpu/*/*.cu gpu/*/*.cuh gpu/*/*.cpp gpu/*/*.hpp gpu/*/*.glsl
   app/pipeline/user_kernel/*.cuh
+  app/pipeline/user_kernel/examples/*.cu
   app/pipeline/user_kernel/starters/*.cu)
 list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/)
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})

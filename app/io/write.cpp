@@ -106,6 +106,22 @@ std::string write_picture(const std::string& path, HostColorView picture, Existi
   });
 }
 
+std::string write_samples(const std::string& path, const AnyView& image, Existing existing) {
+  return naming_errors(path, [&] {
+    const Encoder& encoder = encoder_for(path);
+    if (encoder.encode != encode_npy) fail("only .npy holds these values as they are");
+    const Number whole =
+        is_signed(image.sample) ? Number::signed_integer : Number::unsigned_integer;
+    return encode(path, encoder,
+                  {image.data,
+                   image.size,
+                   image.pitch,
+                   bytes_per_pixel(image.channels),
+                   {bytes_of(image.sample), is_real(image.sample) ? Number::real : whole}},
+                  existing);
+  });
+}
+
 std::string write_ids(const std::string& path, HostIdView ids, Existing existing) {
   if (ids.bytes_per_id == 1 && !ids.is_signed) {
     const auto* gray = static_cast<const std::uint8_t*>(ids.data);

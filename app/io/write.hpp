@@ -6,6 +6,7 @@
 
 #include "app/io/image.hpp"
 #include "app/io/output_file.hpp"
+#include "kernelscope/any_view.hpp"
 
 namespace kernelscope::io {
 
@@ -24,5 +25,9 @@ std::string write_picture(const std::string& path, HostColorView picture,
 // bits; an id that does not fit is refused.
 std::string write_ids(const std::string& path, HostIdView ids,
                       Existing existing = Existing::replace);
+
+// Any samples on the host, as they are. The name must end in .npy.
+std::string write_samples(const std::string& path, const AnyView& image,
+                          Existing existing = Existing::replace);
 
 }  // namespace kernelscope::io

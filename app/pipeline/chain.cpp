@@ -67,6 +67,10 @@ void Chain::release() {
 
 void Chain::configure(const Settings& settings) {
   active_.clear();
+  // Each edit of a user's description is another operation.
+  std::erase_if(links_, [&](const auto& link) {
+    return std::ranges::count(settings.steps, link.first, &Step::operation) == 0;
+  });
   validate(settings);
   check_input(settings);
   if (const Size room = room_for(input_.size, max_size_);
@@ -96,9 +100,8 @@ void Chain::connect(Link& link, const AnyView& arriving) {
     Room& room = arriving.data == input_.data ? input_room_ : link.input_room;
     link.output = link.input = room.in(memory).reshape(arriving);
   }
-  const Description& description = describe(link.step.operation());
-  if (description.output != Kind::table) {
-    AnyView shape = description.output_shape(input_.size);
+  if (describe(link.step.operation()).output != Kind::table) {
+    AnyView shape = output_shape(link.step, arriving);
     shape.count = input_.count;
     link.output = link.output_room.in(memory).reshape(shape);
   }
@@ -208,7 +211,7 @@ user_kernel::Outcome Chain::run_user_kernel(Link& link, const std::optional<Meth
   user_kernel::Outcome outcome =
       runner_->run(*link.step.user_kernel, link.input, {link.step.values, link.step.block, method},
                    stream_, tracing);
-  link.user_boxes = std::move(outcome.boxes);
+  link.users_findings = std::move(outcome.findings);
   if (!outcome.pixels.empty()) {
     copy_pixels(outcome.pixels, link.output, stream_);
     synchronise(stream_);  // the runner's next call reuses those pixels
@@ -235,7 +238,7 @@ void Chain::wait() const {
 }
 
 Findings Chain::findings() {
-  if (last().step.user_kernel) return {.boxes = last().user_boxes};
+  if (last().step.user_kernel) return last().users_findings;
   try {
     return last().made->download(stream_);
   } catch (const CapacityError&) {
@@ -249,7 +252,9 @@ Figures Chain::figures() const {
   for (const Link* link : active_) {
     const auto& names = describe(link->step.operation()).figures;
     if (names.empty()) continue;
-    const std::vector<std::uint32_t> values = link->made->download(stream_).figures;
+    const std::vector<std::uint32_t> values = link->step.user_kernel
+                                                  ? link->users_findings.figures
+                                                  : link->made->download(stream_).figures;
     for (std::size_t i = 0; i < names.size(); ++i) all.emplace(names[i], values.at(i));
   }
   return all;

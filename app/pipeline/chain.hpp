@@ -88,6 +88,7 @@ class Chain {
   [[nodiscard]] AnyView output(Operation operation) const;
   [[nodiscard]] AnyView output() const { return last().output; }
 
+  [[nodiscard]] const Step& step() const { return last().step; }
   [[nodiscard]] const Version& version() const { return *last().version; }
   [[nodiscard]] std::size_t workspace_bytes() const;  // of the last step
   [[nodiscard]] Stream stream() const { return stream_; }
@@ -117,7 +118,7 @@ class Chain {
     Room input_room;
     Room intensity_room;
     Room output_room;
-    std::vector<Box> user_boxes;
+    Findings users_findings;
   };
 
   [[nodiscard]] Link& last() { return *active_.back(); }

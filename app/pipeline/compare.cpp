@@ -3,17 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 
 namespace kernelscope::pipeline {
 namespace {
-
-std::uint32_t value_at(const AnyView& image, int x, int y) {
-  std::uint32_t value = 0;
-  const std::size_t bytes = image.pixel_bytes();
-  std::memcpy(&value, image.row(y) + x * bytes, bytes);
-  return value;
-}
 
 std::string box_text(const Box* box) {
   if (box == nullptr) return "no box";
@@ -64,7 +56,8 @@ Difference compare_image(const Answer& actual, const Answer& expected, int image
   Difference difference =
       expected.pixels.view().empty()
           ? compare(got.boxes, right.boxes)
-          : compare(actual.pixels.view().image(image), expected.pixels.view().image(image));
+          : compare(actual.pixels.view().image(image), expected.pixels.view().image(image),
+                    expected.tolerance, expected.is_array);
   if (!difference.any()) difference = compare_sums(got, right);
   const auto [figure, right_figure] = std::ranges::mismatch(got.figures, right.figures);
   if (difference.any() || figure == got.figures.end()) return difference;
@@ -85,6 +78,11 @@ Answer download_answer(Chain& chain) {
     answer.pixels.copy_from(chain.output(), chain.stream());
     chain.wait();
   }
+  if (const SharedKernel& kernel = chain.step().user_kernel) {
+    const user_kernel::Plan& plan = kernel->file->plan;
+    answer.tolerance = {plan.absolute_tolerance, plan.relative_tolerance};
+    answer.is_array = user_kernel::gives_array(plan);
+  }
   return answer;
 }
 
@@ -95,22 +93,21 @@ Answer compute_answer(Chain& chain, const Settings& settings, LaunchObserver* ob
   return download_answer(chain);
 }
 
-Difference compare(const AnyView& actual, const AnyView& expected) {
-  if (actual.size != expected.size || actual.pixel_bytes() != expected.pixel_bytes()) {
-    throw ArgumentError("images of different sizes or types cannot be compared");
-  }
+Difference compare(const AnyView& actual, const AnyView& expected, Tolerance tolerance,
+                   bool is_array) {
   Difference difference;
-  for (int y = 0; y < actual.size.height; ++y) {
-    if (std::memcmp(actual.row(y), expected.row(y), actual.row_bytes()) == 0) continue;
-    for (int x = 0; x < actual.size.width; ++x) {
-      const std::uint32_t got = value_at(actual, x, y);
-      const std::uint32_t wanted = value_at(expected, x, y);
-      if (got == wanted) continue;
-      if (!difference.any()) difference = {0, y, x, fmt::format("{}, not {}", got, wanted)};
-      ++difference.count;
-    }
+  for_each_wrong_pixel(actual, expected, tolerance, [&](int x, int y) {
+    if (difference.count++ > 0) return;
+    difference = {1, y, x,
+                  fmt::format("{}, not {}", pixel_text(actual, x, y), pixel_text(expected, x, y))};
+  });
+  if (is_array && difference.any()) {
+    difference.description = fmt::format("{} {}, first at index {}: {}", difference.count,
+                                         difference.count == 1 ? "item differs" : "items differ",
+                                         difference.column, difference.description);
+  } else {
+    summarise(difference, "pixel differs", "pixels differ");
   }
-  summarise(difference, "pixel differs", "pixels differ");
   return difference;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "app/pipeline/chain.hpp"
+#include "app/pipeline/pixels.hpp"
 
 namespace kernelscope::pipeline {
 
@@ -15,6 +16,8 @@ struct Answer {
   AnyImage pixels{};  // empty for a table
   Findings findings = {};
   int images = 1;
+  Tolerance tolerance = {};
+  bool is_array = false;  // of one row
 };
 
 struct Difference {
@@ -35,7 +38,8 @@ Answer compute_answer(Chain& chain, const Settings& settings, LaunchObserver* ob
 Difference compare(const Answer& actual, const Answer& expected);
 
 // Both lie on the host, with one size and one type.
-Difference compare(const AnyView& actual, const AnyView& expected);
+Difference compare(const AnyView& actual, const AnyView& expected, Tolerance tolerance = {},
+                   bool is_array = false);
 
 // Both are sorted by id.
 Difference compare(const std::vector<Box>& actual, const std::vector<Box>& expected);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <mutex>
 #include <thread>
 
@@ -34,6 +35,7 @@ bool has_user_kernel(const Settings& settings) {
 }
 
 Settings on_gpu(const Settings& settings) {
+  if (is_users(settings.last().operation())) return by_reference(settings);
   return with_version(settings, default_version(settings.last().operation(), Memory::device));
 }
 
@@ -101,10 +103,11 @@ Measurement Meter::measure_fitted(const Settings& settings, const Terms& terms) 
 void Meter::record(Trial& trial, Measurement measured, const Terms& terms) {
   if (terms.is_cancelled()) return;  // it may have shared the machine with what came next
   if (measured.kernels.size() == 1 && measured.kernels.front().launches == 1) {
-    // A lone kernel moves all the bytes itself.
+    // A lone kernel moves all the bytes itself, which need not be a whole number for each pixel.
     const AnyView input = chain_.last_input();
-    measured.kernels.front().grid.pixel_bytes =
-        static_cast<int>(floor_bytes(input, chain_.version().operation) / input.pixels());
+    const double bytes = 1.0 * floor_bytes(input, chain_.step()) / input.pixels();
+    const bool is_whole = std::abs(bytes - std::round(bytes)) < 0.005 * bytes;
+    measured.kernels.front().grid.pixel_bytes = is_whole ? static_cast<int>(std::round(bytes)) : 0;
   }
   trial.measured = std::move(measured);
   trial.workspace_bytes = chain_.workspace_bytes();
@@ -113,13 +116,17 @@ void Meter::record(Trial& trial, Measurement measured, const Terms& terms) {
 void Meter::time(std::span<Trial> trials, const Terms& terms) {
   for (Trial& trial : trials) {
     if (trial.is_timed()) continue;
-    const Turn turn = wait_for_turn(terms);
+    Turn turn = wait_for_turn(terms);
     if (!turn) return;
+    const bool checks = terms.checks_timed && trial.settings.last().user_kernel;
     attempt(trial, terms, [&] {
       prepare(trial.settings, terms);
       chain_.wait();
       record(trial, measure_fitted(trial.settings, terms), terms);
+      if (checks) trial.unchecked_answer = std::make_shared<const Answer>(download_answer(chain_));
     });
+    turn.unlock();
+    if (checks && trial.measured) check(trial, terms);
     if (terms.after_each) terms.after_each();
   }
 }
@@ -162,7 +169,7 @@ void Meter::trace(Trial& trial, std::optional<trace::Pixel> pixel, const Terms& 
       chain_.poison_output();
       chain_.run_last(&deadline);
     });
-    trial.traced_answer = std::make_shared<const Answer>(download_answer(chain_));
+    trial.unchecked_answer = std::make_shared<const Answer>(download_answer(chain_));
     trial.trace = std::make_shared<const trace::Trace>(std::move(trace));
   });
 }
@@ -177,7 +184,9 @@ bool Meter::glance(Trial& trial, const Terms& terms) {
   attempt(trial, terms, [&] {
     prepare(trial.settings, terms);
     if (trial.settings.last().user_kernel) {
-      record(trial, chain_.run_user_kernel(once), terms);
+      Method method = once;
+      method.with_kernels = terms.method.with_kernels;
+      record(trial, chain_.run_user_kernel(method), terms);
       finished = true;
       return;
     }
@@ -212,21 +221,36 @@ const Answer* Meter::expected(const Settings& settings, const Terms& terms) {
 void Meter::verify(std::span<Trial> trials, const Terms& terms) {
   for (Trial& trial : trials) {
     if (trial.is_checked()) continue;
-    const Answer* right = expected(trial.settings, terms);
-    const Turn turn = wait_for_turn(terms);
-    if (right == nullptr || !turn) return;
-    attempt(trial, terms, [&] {
-      if (const auto traced = std::exchange(trial.traced_answer, {})) {
-        trial.check = compare(*traced, *right);
-        return;
-      }
-      Deadline deadline(trial.version(), terms.patience, terms.cancelled);
-      trial.check = trial.settings == expected_->first
-                        ? Difference{}
-                        : compare(compute_answer(chain_, trial.settings, &deadline), *right);
-    });
+    check(trial, terms);
+    if (terms.is_cancelled()) return;
     if (terms.after_each) terms.after_each();
   }
+}
+
+void Meter::check(Trial& trial, const Terms& terms) {
+  const Answer* right = nullptr;
+  try {
+    right = expected(trial.settings, terms);
+  } catch (const user_kernel::KernelError& error) {
+    trial.trouble = Trouble::failed;
+    trial.failure = trial.settings == by_reference(trial.settings)
+                        ? error.what()
+                        : fmt::format("there is no right answer to check it by; {}", error.what());
+  }
+  const Turn turn = wait_for_turn(terms);
+  if (right == nullptr || !turn) return;
+  attempt(trial, terms, [&] {
+    if (const auto kept = std::exchange(trial.unchecked_answer, {})) {
+      trial.check = compare(*kept, *right);
+      return;
+    }
+    // A first rung runs again, as it may not agree with itself.
+    const bool is_reference =
+        trial.settings == expected_->first && !trial.settings.last().user_kernel;
+    Deadline deadline(trial.version(), terms.patience, terms.cancelled);
+    trial.check = is_reference ? Difference{}
+                               : compare(compute_answer(chain_, trial.settings, &deadline), *right);
+  });
 }
 
 std::optional<Floor> Meter::floor(const Settings& settings, const Terms& terms) {
@@ -235,7 +259,7 @@ std::optional<Floor> Meter::floor(const Settings& settings, const Terms& terms) 
   chain_.configure(on_gpu(settings));
   // What lies between the steps of a whole chain need never reach memory.
   return floor_of(floor_bytes(terms.whole_chain ? chain_.input() : chain_.last_input(),
-                              settings.last().operation(), chain_.last_intensity()),
+                              chain_.step(), chain_.last_intensity()),
                   terms);
 }
 
@@ -252,7 +276,9 @@ std::optional<Floor> Meter::floor_of(std::size_t bytes, const Terms& terms) {
 std::optional<Transfers> Meter::transfers(const Settings& settings, const Terms& terms) {
   const Turn turn = wait_for_turn(terms);
   if (!turn) return std::nullopt;
-  chain_.run(on_gpu(settings));
+  // A copy takes as long whatever the pixels are, and a user's rung might fail.
+  chain_.prepare(on_gpu(settings));
+  if (!chain_.step().user_kernel) chain_.run_last();
   const Method method{.repeats = std::min(terms.method.repeats, 11),
                       .budget = terms.method.budget,
                       .cold_cache = false,

@@ -19,6 +19,8 @@ struct Terms {
   Method method = {};        // the Meter fills in `synchronises`
   Seconds patience{10.0};    // a version that relaunches is stopped if one run takes longer
   bool whole_chain = false;  // every step, not the last alone; not for a user's kernel
+  // A user's kernel is checked by what its last timed run wrote, so skipping work cannot pay.
+  bool checks_timed = false;
   // Once it says so, nothing more is started, and what was under way leaves no result.
   std::function<bool()> cancelled = {};
   std::function<void()> after_each = {};  // trial of a list
@@ -64,6 +66,7 @@ class Meter {
   bool glance(Trial& trial, const Terms& terms);
 
   // The reference's, which is kept for as long as the question is the same. Null if cancelled.
+  // Throws a KernelError if it takes a user's rung that fails.
   const Answer* expected(const Settings& settings, const Terms& terms);
   [[nodiscard]] bool knows_expected(const Settings& settings) const;
 
@@ -74,6 +77,7 @@ class Meter {
 
  private:
   void attempt(Trial& trial, const Terms& terms, const std::function<void()>& work);
+  void check(Trial& trial, const Terms& terms);
   void prepare(const Settings& settings, const Terms& terms);
   Measurement measure(const Terms& terms, Method method);
   Measurement measure_fitted(const Settings& settings, const Terms& terms);

@@ -154,7 +154,7 @@ std::string write_preset(const std::string& path, const Preset& preset, io::Exis
 void adopt(Settings& settings, const Settings& preset) {
   settings.input = preset.input;
   for (Step& step : settings.steps) {
-    const Step& given = preset[step.operation()];
+    const Step given = is_users(step.operation()) ? Step{step.values} : preset[step.operation()];
     preset.reads_ids() ? step.on_for_ids = given.on_for_ids : step.on = given.on;
   }
   for (const Operation operation : running(preset)) {

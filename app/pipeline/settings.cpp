@@ -45,6 +45,27 @@ const Parameter* parameter_with(Operation operation, Parameter::Role role) {
   return found == parameters.end() ? nullptr : &*found;
 }
 
+// A user's operation may have had the place of the step that reads pictures, or of a mask's table.
+void keep_a_step(Settings& settings) {
+  if (std::ranges::none_of(settings.steps, &Step::on)) settings[Operation::gray].on = true;
+  if (std::ranges::none_of(settings.steps, &Step::on_for_ids))
+    settings[Operation::boxes].on_for_ids = true;
+}
+
+Values taken_over(const Values& old, Operation operation) {
+  Values values(operation);
+  for (const Parameter& parameter : describe(operation).parameters) {
+    for (const Parameter& same : describe(old.operation()).parameters) {
+      // An edit of the initial value is meant to show.
+      if (same.name == parameter.name && same.initial == parameter.initial &&
+          parameter.allows(old[same.name])) {
+        values.set(parameter.name, old[same.name]);
+      }
+    }
+  }
+  return values;
+}
+
 // With the flag that the chain sets.
 Values told_of_input(Values values, const Settings& settings) {
   if (const Parameter* flag = parameter_with(values.operation(), Parameter::Role::takes_ids)) {
@@ -54,6 +75,46 @@ Values told_of_input(Values values, const Settings& settings) {
 }
 
 }  // namespace
+
+void Step::forget_choice() {
+  const SharedKernel first = is_users(operation()) ? rungs_of(user_kernel).front() : nullptr;
+  *this = {.values = values, .on = on, .on_for_ids = on_for_ids, .user_kernel = first};
+}
+
+void choose(Settings& settings, const SharedKernel& kernel) {
+  const Operation operation = kernel->version.operation;
+  const Step* old = users_step(settings);
+  if (is_users(operation) && (old == nullptr || old->operation() != operation)) {
+    const bool ran = runs_users_operation(settings);
+    const Step step{old != nullptr ? taken_over(old->values, operation) : Values(operation)};
+    drop_users_step(settings);
+    const auto order = [](const Step& each) { return order_of(each.operation()); };
+    settings.steps.insert(std::ranges::upper_bound(settings.steps, order(step), {}, order), step);
+    if (ran && (!settings.reads_ids() || takes_ids(operation))) switch_on(settings, operation);
+  }
+  settings[operation].version = kernel->version.name;
+  settings[operation].user_kernel = kernel;
+}
+
+void drop_users_step(Settings& settings) {
+  std::erase_if(settings.steps, [](const Step& step) { return is_users(step.operation()); });
+  keep_a_step(settings);
+}
+
+const Step* users_step(const Settings& settings) {
+  const auto found = std::ranges::find_if(settings.steps, is_users, &Step::operation);
+  return found == settings.steps.end() ? nullptr : &*found;
+}
+
+bool runs_users_operation(const Settings& settings) {
+  return std::ranges::any_of(running(settings), is_users);
+}
+
+Settings blank_like(const Settings& settings) {
+  Settings blank;
+  if (const Step* step = users_step(settings)) choose(blank, rungs_of(step->user_kernel).front());
+  return blank;
+}
 
 std::span<const Operation> chain_order() {
   static const std::vector<Operation> sorted = [] {
@@ -82,11 +143,11 @@ Settings::Settings() {
 }
 
 Step& Settings::operator[](Operation operation) {
-  return *std::ranges::find(steps, operation, &Step::operation);
+  return steps.at(std::ranges::find(steps, operation, &Step::operation) - steps.begin());
 }
 
 const Step& Settings::operator[](Operation operation) const {
-  return *std::ranges::find(steps, operation, &Step::operation);
+  return steps.at(std::ranges::find(steps, operation, &Step::operation) - steps.begin());
 }
 
 Step& Settings::last() { return (*this)[running(*this).back()]; }
@@ -99,6 +160,14 @@ void switch_on(Settings& settings, Operation operation) {
         step.on_for_ids = step.operation() == operation;
     }
     return;
+  }
+  // Nothing can follow such an operation of a user's.
+  for (const Step& step : settings.steps) {
+    const Operation each = step.operation();
+    if (step.on && describe(each).output == Kind::other && order_of(each) < order_of(operation)) {
+      settings[each].on = false;
+      keep_a_step(settings);
+    }
   }
   const auto [arriving, from] = arriving_at(settings, order_of(operation));
   if (!accepts(operation, arriving)) {
@@ -118,10 +187,16 @@ void switch_on(Settings& settings, Operation operation) {
 
 void switch_off(Settings& settings, Operation operation) {
   if (settings.reads_ids() && takes_ids(operation)) {
-    settings[operation].on_for_ids = running(settings) == std::vector{operation};
+    settings[operation].on_for_ids =
+        !is_users(operation) && running(settings) == std::vector{operation};
+    keep_a_step(settings);
     return;
   }
-  settings[operation].on = input_of(operation) == Kind::picture;
+  settings[operation].on = false;
+  if (order_of(operation) == order_of(Operation::gray) &&
+      arriving_at(settings, order_of(operation) + 1).first == Kind::picture) {
+    settings[Operation::gray].on = true;
+  }
   drop_unfed_steps(settings);
 }
 
@@ -167,10 +242,13 @@ void give_work(Step& step) {
 }
 
 Settings until(const Settings& settings, Operation last) {
-  Settings cut;
+  const bool has_users = std::ranges::any_of(running(settings), [&](Operation each) {
+    return is_users(each) && order_of(each) <= order_of(last);
+  });
+  Settings cut = has_users ? blank_like(settings) : Settings();
   cut.input = settings.input;
   cut.memory = settings.memory;
-  for (Step& step : cut.steps) step.on_for_ids &= !settings.reads_ids();
+  for (Step& step : cut.steps) (settings.reads_ids() ? step.on_for_ids : step.on) = false;
   for (const Operation operation : running(settings)) {
     Step& step = cut[operation];
     const Step fresh = std::exchange(step, settings[operation]);
@@ -239,13 +317,18 @@ std::vector<Step> launched(const Settings& settings) {
   return steps;
 }
 
+AnyView output_shape(const Step& step, const AnyView& input) {
+  if (!is_users(step.operation())) return describe(step.operation()).output_shape(input.size);
+  return output_shape(*step.user_kernel, input, step.values);
+}
+
 bool passes_through(const Settings& settings, Operation operation, const AnyView& input) {
   return input_of(operation) == Kind::picture && input.channels == Channels::gray &&
          operation != settings.last().operation();
 }
 
 std::optional<std::uint32_t> background_of(const Settings& settings) {
-  if (!settings.reads_ids()) return 0;
+  if (!settings.reads_ids() || is_users(running(settings).front())) return 0;
   const double id = settings[running(settings).front()].values["background"];
   return id < 0 ? std::nullopt : std::optional(static_cast<std::uint32_t>(id));
 }
@@ -262,8 +345,9 @@ const Version& version_of(const Settings& settings, Operation operation) {
   }
   const Version& version = step.user_kernel->version;
   if (version.operation != operation) {
-    throw ArgumentError(fmt::format("{} is a kernel for {}, not for {}", step.user_kernel->path,
-                                    name_of(version.operation), name_of(operation)));
+    throw ArgumentError(fmt::format("{} is a kernel for {}, not for {}",
+                                    step.user_kernel->file->path, name_of(version.operation),
+                                    name_of(operation)));
   }
   return version;
 }

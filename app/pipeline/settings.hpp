@@ -9,9 +9,13 @@
 #include <vector>
 
 #include "app/pipeline/user_kernel/kernel.hpp"
+#include "app/pipeline/user_kernel/operation.hpp"
 #include "kernelscope/description.hpp"
 
 namespace kernelscope::pipeline {
+
+using user_kernel::is_users;
+using user_kernel::SharedKernel;
 
 struct Step {
   Values values;
@@ -19,11 +23,11 @@ struct Step {
   bool on_for_ids = false;   // a mask has a chain of its own, with the same values
   std::string version = {};  // empty while nobody has chosen one
   std::optional<BlockShape> block = {};
-  std::shared_ptr<const user_kernel::Kernel> user_kernel = {};  // if set, in place of `version`
+  SharedKernel user_kernel = {};  // in place of `version`; a user's operation always has one
 
   [[nodiscard]] Operation operation() const { return values.operation(); }
   [[nodiscard]] bool is_chosen() const { return !version.empty() || block || user_kernel; }
-  void forget_choice() { *this = {values, on, on_for_ids}; }
+  void forget_choice();  // a user's operation goes back to its first rung
 
   friend bool operator==(const Step&, const Step&) = default;
 };
@@ -34,7 +38,7 @@ struct Settings {
 
   Kind input = Kind::picture;      // or ids, which the steps for pictures do not see
   Memory memory = Memory::device;  // where a step runs whose version nobody chose
-  std::vector<Step> steps;         // one for each operation, in the chain's order
+  std::vector<Step> steps;         // one for each operation and any user's, in the chain's order
 
   [[nodiscard]] Step& operator[](Operation operation);
   [[nodiscard]] const Step& operator[](Operation operation) const;
@@ -48,8 +52,23 @@ struct Settings {
   friend bool operator==(const Settings&, const Settings&) = default;
 };
 
-// Every operation, by its place in a chain.
+// Every built-in operation, by its place in a chain.
 std::span<const Operation> chain_order();
+
+// Chooses that rung for its operation's step. A user's operation gets a step, in the place of any
+// other user's, whose values it takes over where it allows them. It runs if that one did.
+void choose(Settings& settings, const SharedKernel& kernel);
+
+void drop_users_step(Settings& settings);
+
+// Null if there is none.
+const Step* users_step(const Settings& settings);
+
+// Whether a running step is a user's operation, which no command but those that measure can run.
+bool runs_users_operation(const Settings& settings);
+
+// New settings, but with the same steps to choose from.
+Settings blank_like(const Settings& settings);
 
 // Whether `first` can be in a chain that ends in `second`, before it.
 bool can_precede(Operation first, Operation second);
@@ -99,6 +118,9 @@ Values values_read(const Settings& settings, Operation operation);
 // The running steps as they are launched: with only the values read, and without a step that the
 // next one absorbs. A step whose version or block was chosen is never absorbed.
 std::vector<Step> launched(const Settings& settings);
+
+// With no memory, and of no size for a table. A user's operation may throw a KernelError.
+AnyView output_shape(const Step& step, const AnyView& input);
 
 // Whether the step has nothing to do, as the input is gray already and another step follows.
 bool passes_through(const Settings& settings, Operation operation, const AnyView& input);

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
+
+#include "app/io/text.hpp"
 
 namespace kernelscope::pipeline {
 namespace {
@@ -98,6 +101,7 @@ StepOptions options_of(const Settings& settings) {
   StepOptions options{.splits = splits(settings)};
   if (settings.reads_ids()) options.source = ids_source;
   for (const Step& step : settings.steps) {
+    if (is_users(step.operation())) continue;
     const Description& description = describe(step.operation());
     const bool is_running = runs(settings, step.operation());
     if (is_running && !description.source.empty()) options.source = description.source;
@@ -128,6 +132,19 @@ StepOptions overriding(StepOptions first, const StepOptions& second) {
   return first;
 }
 
+void assign(Values& values, std::string_view assignment) {
+  const std::size_t equals = assignment.find('=');
+  if (equals == assignment.npos) {
+    throw ArgumentError(fmt::format("--set takes NAME=VALUE, not '{}'", assignment));
+  }
+  const std::string_view name = io::trim(assignment.substr(0, equals));
+  const std::string_view text = io::trim(assignment.substr(equals + 1));
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const bool is_number = error == std::errc() && end == text.data() + text.size();
+  is_number ? values.set(name, value) : values.set(name, text);
+}
+
 std::string value_text(const Parameter& parameter, double value) {
   const bool is_number = parameter.type != Parameter::Type::choice && value >= parameter.least;
   return is_number ? fmt::format("{}", value) : std::string(parameter.word_for(value)->text);
@@ -136,9 +153,11 @@ std::string value_text(const Parameter& parameter, double value) {
 std::string as_options(const Settings& settings) {
   const Operation operation = settings.last().operation();
   const std::string source = source_of(settings);
-  std::string text = source == source_of(command_settings(operation)) ? "" : " --from " + source;
+  std::string text = source == source_of(command_settings(operation, {}, blank_like(settings)))
+                         ? ""
+                         : " --from " + source;
   if (splits(settings)) text += " --split";
-  const Settings usual = command_settings(operation, {.source = source});
+  const Settings usual = command_settings(operation, {.source = source}, blank_like(settings));
   for (const Step& step : settings.steps) {
     const Operation each = step.operation();
     for (const Parameter& parameter : describe(each).parameters) {
@@ -153,7 +172,10 @@ std::string as_options(const Settings& settings) {
         continue;
       }
       text += fmt::format(" {}", parameter.option);
-      if (parameter.type != Parameter::Type::flag) text += ' ' + value_text(parameter, value);
+      if (is_users(each)) {
+        text += '=' + value_text(parameter, value);
+      } else if (parameter.type != Parameter::Type::flag)
+        text += ' ' + value_text(parameter, value);
     }
   }
   return text;

@@ -40,6 +40,9 @@ StepOptions options_of(const Settings& settings);
 // `first`, with what only `second` gives.
 StepOptions overriding(StepOptions first, const StepOptions& second);
 
+// Takes "NAME=VALUE", as --set does. Throws an ArgumentError that says what is allowed.
+void assign(Values& values, std::string_view assignment);
+
 // A value as its option takes it: its word where it is no number.
 std::string value_text(const Parameter& parameter, double value);
 

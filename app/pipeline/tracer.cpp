@@ -31,9 +31,16 @@ trace::Trace Tracer::trace(const Settings& settings, std::optional<trace::Pixel>
   const auto& own = settings.last().user_kernel;
   trace::Recording recording;
   if (own) {
-    if (own != user_kernel_) users_ = probe({.kernel = own}, own->symbol);
+    if (own != user_kernel_) users_.clear();
     user_kernel_ = own;
-    recording = chain_.trace_user_kernel({trace::code_of(*users_), pixel});
+    user_kernel::Tracing tracing{{}, pixel};
+    for (const int place : user_kernel::kernels_of(own->file->plan, own->rung)) {
+      const user_kernel::Entry& entry = own->file->entries.at(place);
+      SharedProbed& probed = users_[entry.name];
+      if (!probed) probed = probe({.kernel = own}, entry.symbol);
+      tracing.code.push_back(trace::code_of(*probed));
+    }
+    recording = chain_.trace_user_kernel(tracing);
   } else {
     run(nullptr);
     chain_.fit_table();
@@ -41,7 +48,7 @@ trace::Trace Tracer::trace(const Settings& settings, std::optional<trace::Pixel>
   }
   trace::Trace trace{chain_.input().size, pixel, {}, std::move(recording.surfaces)};
   for (trace::KernelRecord& kernel : recording.kernels) {
-    SharedProbed probed = own ? users_ : built_in_.at(kernel.launch.kernel);
+    SharedProbed probed = own ? users_.at(kernel.launch.stage) : built_in_.at(kernel.launch.kernel);
     trace.kernels.push_back({std::move(kernel), std::move(probed)});
   }
   if (trace.kernels.empty()) throw Error("it launches no kernel on this image");

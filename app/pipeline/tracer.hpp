@@ -29,8 +29,8 @@ class Tracer {
   Chain& chain_;
   trace::Recorder recorder_;
   std::map<const void*, SharedProbed> built_in_;
-  SharedProbed users_;
-  std::shared_ptr<const user_kernel::Kernel> user_kernel_;  // of which that is
+  std::map<std::string_view, SharedProbed> users_;  // its kernels, by their stages
+  SharedKernel user_kernel_;                        // of which that is
   CodeWanted unpacked_;
   std::vector<CodeUnit> units_;  // of that
 };

@@ -8,7 +8,9 @@ namespace kernelscope::pipeline {
 
 std::vector<const Version*> ladder_versions(Operation operation, const SharedKernel& kernel) {
   std::vector<const Version*> ladder(versions(operation).begin(), versions(operation).end());
-  if (kernel && kernel->version.operation == operation) ladder.push_back(&kernel->version);
+  for (const SharedKernel& rung : rungs_of(kernel)) {
+    if (rung->version.operation == operation) ladder.push_back(&rung->version);
+  }
   return ladder;
 }
 
@@ -16,20 +18,25 @@ Settings with_version(Settings settings, const Version& version, const SharedKer
   // Choosing an earlier step's version can keep it from being absorbed, which changes the work of
   // the last. So it stays chosen.
   const std::size_t steps = launched(settings).size();
+  const SharedKernel rung = find_rung(kernel ? kernel : settings.last().user_kernel, version);
   for (Step& step : settings.steps) step.forget_choice();
   settings.memory = version.memory;
   if (launched(settings).size() != steps) {
     for (const Operation operation : running(settings)) {
-      settings[operation].version = default_version(operation, version.memory).name;
+      if (!is_users(operation))
+        settings[operation].version = default_version(operation, version.memory).name;
     }
   }
   settings.last().version = version.name;
-  if (kernel && &kernel->version == &version) settings.last().user_kernel = kernel;
+  settings.last().user_kernel = rung;
   return settings;
 }
 
 Settings by_reference(const Settings& settings) {
-  return with_version(settings, find_version(settings.last().operation(), "reference"));
+  const Step& last = settings.last();
+  return with_version(settings, is_users(last.operation())
+                                    ? last.user_kernel->file->rungs.front().version
+                                    : find_version(last.operation(), "reference"));
 }
 
 std::vector<Trial> ladder_of(const Settings& settings, const SharedKernel& kernel) {
@@ -76,7 +83,7 @@ bool within_noise(const Timing& a, const Timing& b) {
 std::vector<const Trial*> fastest_of(std::span<const Trial> trials) {
   std::vector<const Trial*> timed;
   for (const Trial& trial : trials) {
-    if (trial.measured) timed.push_back(&trial);
+    if (trial.measured && !trial.is_wrong()) timed.push_back(&trial);
   }
   if (timed.empty()) return timed;
   std::ranges::stable_sort(timed, {}, [](const Trial* t) { return t->measured->timing.median_us; });
@@ -93,7 +100,9 @@ const Trial* beaten_by(std::span<const Trial> ladder, const Version& version) {
                                      [](const Trial& trial) { return &trial.version(); });
   if (own == ladder.end() || !own->measured) return nullptr;
   const std::vector<const Trial*> fastest = fastest_of({first, own + 1});
-  return std::ranges::count(fastest, &*own) == 0 ? fastest.front() : nullptr;
+  return !fastest.empty() && !own->is_wrong() && std::ranges::count(fastest, &*own) == 0
+             ? fastest.front()
+             : nullptr;
 }
 
 const KernelReport* shaped_kernel(std::span<const KernelReport> kernels) {
@@ -114,11 +123,12 @@ std::optional<double> gigabytes_a_second(const KernelReport& kernel, Size image)
          kernel.total_us / 1e3;
 }
 
-std::size_t floor_bytes(const AnyView& input, Operation operation, const AnyView& intensity) {
-  const AnyView output = describe(operation).output_shape(input.size);
+std::size_t floor_bytes(const AnyView& given, const Step& step, const AnyView& intensity) {
+  const AnyView input = is_users(step.operation()) ? input_shape(*step.user_kernel, given) : given;
+  const AnyView output = output_shape(step, given);
   return ((input.row_bytes() + intensity.row_bytes()) * input.size.height +
           output.row_bytes() * output.size.height) *
-         input.count;
+         given.count;
 }
 
 }  // namespace kernelscope::pipeline

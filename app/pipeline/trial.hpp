@@ -32,24 +32,24 @@ struct Trial {
   std::string failure = {};  // the trouble in words
   bool lacked_gpu_memory = false;
   std::shared_ptr<const trace::Trace> trace = {};
-  std::shared_ptr<const Answer> traced_answer = {};  // until it has been checked
+  std::shared_ptr<const Answer> unchecked_answer = {};  // of the traced or the last timed run
 
   [[nodiscard]] const Version& version() const { return version_of(settings); }
   [[nodiscard]] BlockShape block() const { return block_of(settings); }
   [[nodiscard]] bool is_timed() const { return measured || trouble != Trouble::none; }
+  [[nodiscard]] bool is_wrong() const { return check && check->any(); }
   [[nodiscard]] bool is_checked() const { return check || trouble != Trouble::none; }
 };
 
-using SharedKernel = std::shared_ptr<const user_kernel::Kernel>;
-
-// The operation's versions in ladder order, then the user's kernel if it is one of them.
+// The operation's versions in ladder order, then the rungs of the user's file if they are its.
 std::vector<const Version*> ladder_versions(Operation operation, const SharedKernel& kernel);
 
 // The same answer by another version of the last step, at its own block shape. The earlier steps
 // run their default version in its memory.
 Settings with_version(Settings settings, const Version& version, const SharedKernel& kernel = {});
 
-// The one right answer that all versions and block shapes of these settings share.
+// The one right answer that all versions and block shapes of these settings share. For a user's
+// operation it is the first rung's.
 Settings by_reference(const Settings& settings);
 
 std::vector<Trial> ladder_of(const Settings& settings, const SharedKernel& kernel);
@@ -64,7 +64,7 @@ std::vector<Trial> sweep_of(const Settings& settings);
 // apart differ by more than the samples within one do.
 bool within_noise(const Timing& a, const Timing& b);
 
-// The fastest trial, and then every other that is within the noise of it.
+// The fastest trial that is not wrong, and then every other that is within the noise of it.
 std::vector<const Trial*> fastest_of(std::span<const Trial> trials);
 
 // The fastest GPU rung before that version's in the ladder, if it is faster by more than the noise.
@@ -81,6 +81,6 @@ double share_of(const KernelReport& kernel, std::span<const KernelReport> kernel
 std::optional<double> gigabytes_a_second(const KernelReport& kernel, Size image);
 
 // The bytes that a step which reads such an image or batch must read and write.
-std::size_t floor_bytes(const AnyView& input, Operation operation, const AnyView& intensity = {});
+std::size_t floor_bytes(const AnyView& given, const Step& step, const AnyView& intensity = {});
 
 }  // namespace kernelscope::pipeline

@@ -11,6 +11,7 @@
 #include "app/io/text.hpp"
 #include "app/pipeline/assembly/fatbin.hpp"
 #include "app/pipeline/assembly/tools.hpp"
+#include "app/pipeline/user_kernel/compiler.hpp"
 #include "app/pipeline/version_files.hpp"
 
 namespace kernelscope::pipeline {
@@ -56,20 +57,29 @@ const auto& remembered(const std::string& key, const Make& make) {
   return results.try_emplace(key, std::move(result)).first->second;
 }
 
-// A unit holds one file of each of several folders. A function stays if a kernel that stays calls
-// it.
-void keep_own(std::vector<Routine>& routines, const CodeUnit& unit) {
+// A unit holds one file of each of several folders, or all the rungs of a user's file.
+bool is_own(const Routine& kernel, const CodeUnit& unit, const CodeWanted& wanted) {
+  if (wanted.kernel) {
+    const user_kernel::File& file = *wanted.kernel->file;
+    return std::ranges::any_of(
+        user_kernel::kernels_of(file.plan, wanted.kernel->rung),
+        [&](int place) { return file.entries[place].symbol == kernel.symbol; });
+  }
   const std::string_view folder = std::string_view(unit.file).substr(0, unit.file.rfind('/') + 1);
+  return kernel.start() != nullptr && kernel.start()->file.starts_with(folder);
+}
+
+// A built-in function stays if a kernel that stays calls it.
+void keep_own(std::vector<Routine>& routines, const CodeUnit& unit, const CodeWanted& wanted) {
   std::erase_if(routines, [&](const Routine& routine) {
-    const assembly::Place* start = routine.start();
-    return routine.is_kernel && (start == nullptr || !start->file.starts_with(folder));
+    return routine.is_kernel && !is_own(routine, unit, wanted);
   });
   std::string kernels;
   for (const Routine& routine : routines) {
     if (routine.is_kernel) kernels += routine.span.in(unit.ptx);
   }
   std::erase_if(routines, [&](const Routine& routine) {
-    return !routine.is_kernel && kernels.find(routine.symbol) == kernels.npos;
+    return !wanted.kernel && !routine.is_kernel && kernels.find(routine.symbol) == kernels.npos;
   });
 }
 
@@ -81,7 +91,7 @@ std::vector<Routine> routines_of(const CodeUnit& unit, const CodeWanted& wanted,
       wanted.language == Language::ptx
           ? std::move(ptx.routines)
           : parse_sass(wanted.kernel ? sass() : remembered(unit.cubin, sass), ptx);
-  if (!wanted.kernel) keep_own(routines, unit);
+  keep_own(routines, unit, wanted);
   // A template's instances share a line, and by length <7> comes before <11>. Those for a batch,
   // which the window never runs, come last.
   std::ranges::sort(routines, {}, [&](const Routine& routine) {
@@ -105,12 +115,12 @@ std::vector<CodeUnit> units_of(const CodeWanted& wanted, std::optional<int> gpu,
                      wanted.language == Language::sass ? code.cubins.at(architecture) : "", namer});
   };
   if (const auto& kernel = wanted.kernel) {
-    const auto target = static_cast<int>(io::leading_number(io::after(kernel->ptx, ".target sm_")));
-    DeviceCode code{.ptx = {{target, kernel->ptx}}, .cubins = {}};
-    if (!kernel->cubin.empty()) code.cubins[target] = kernel->cubin;
-    add(kernel->path, code, [kernel](std::string_view path) {
-      return user_kernel::is_own_file(*kernel, path) ? kernel->path
-                                                     : std::string(io::name_of(path));
+    const user_kernel::File& file = *kernel->file;
+    const auto target = static_cast<int>(io::leading_number(io::after(file.ptx, ".target sm_")));
+    DeviceCode code{.ptx = {{target, file.ptx}}, .cubins = {}};
+    if (!file.cubin.empty()) code.cubins[target] = file.cubin;
+    add(file.path, code, [kernel](std::string_view path) {
+      return is_own_file(*kernel->file, path) ? kernel->file->path : std::string(io::name_of(path));
     });
     return units;
   }

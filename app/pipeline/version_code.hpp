@@ -1,7 +1,6 @@
 // The PTX or the SASS of a version, read from the very code that runs. It needs no GPU.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <stop_token>
 #include <vector>
@@ -14,7 +13,7 @@ namespace kernelscope::pipeline {
 struct CodeWanted {
   assembly::Language language = {};
   const Version* built_in = nullptr;
-  std::shared_ptr<const user_kernel::Kernel> kernel = {};  // or else this
+  user_kernel::SharedKernel kernel = {};  // or else this
 
   friend bool operator==(const CodeWanted&, const CodeWanted&) = default;
 };

@@ -25,6 +25,18 @@ const char* needs_files_result(const Ui& ui) {
                                                          : needs_result(ui);
 }
 
+const char* needs_built_in_steps(const Ui& ui) {
+  return runs_users_operation(ui.state.chain) ? "Switch your own operation off first" : nullptr;
+}
+
+const char* needs_chain(const Ui& ui) {
+  return needs_result(ui) != nullptr ? needs_result(ui) : needs_built_in_steps(ui);
+}
+
+const char* needs_recipe(const Ui& ui) {
+  return needs_files_result(ui) != nullptr ? needs_files_result(ui) : needs_built_in_steps(ui);
+}
+
 const char* needs_small_image(const Ui& ui) {
   const auto& image = ui.state.image;
   return ui.state.wanted.tiled || (image && live::is_small(image->own_size))
@@ -73,6 +85,7 @@ const char* needs_frames(const Ui& ui) {
 
 const char* needs_frames_table(const Ui& ui) {
   if (ui.results.exporting) return "An export is under way";
+  if (const char* obstacle = needs_built_in_steps(ui)) return obstacle;
   return needs_frames(ui) != nullptr ? needs_frames(ui) : needs_boxes(ui);
 }
 
@@ -132,7 +145,7 @@ void step_along_chain(const Ui& ui) {
 template <int step>
 void step_version(const Ui& ui) {
   auto ladder = ladder_of(ui.state);
-  std::erase_if(ladder, [&](const Version* version) { return !can_run(ui.state, *version); });
+  std::erase_if(ladder, [&](const Version* version) { return !can_choose(ui.state, *version); });
   choose_version(ui.state, *neighbour(ladder, &ui.state.version(), step));
 }
 
@@ -183,18 +196,18 @@ constexpr std::array table = std::to_array<Action>({
   {Do::save_as, Group::files, "Save as…", ctrl | ImGuiMod_Alt | ImGuiKey_S, show<Dialog::save_as>,
    needs_result},
   {Do::save_chain, Group::files, "Save the chain", ctrl | ImGuiKey_P, order<Command::save_chain>,
-   needs_result},
+   needs_chain},
   {Do::screenshot, Group::files, "Save a screenshot", ImGuiKey_S, order<Command::screenshot>},
   {Do::export_boxes, Group::files, "Export the table", ctrl | ImGuiKey_E,
    order<Command::export_boxes>, needs_boxes},
   {Do::export_frames, Group::files, "Export every frame's table", ctrl_shift | ImGuiKey_E,
    order<Command::export_frames>, needs_frames_table},
   {Do::copy_command, Group::files, "Copy as a command line", ctrl | ImGuiKey_C, copy_command,
-   needs_files_result},
+   needs_recipe},
   {Do::copy_opencv, Group::files, "Copy as an OpenCV script", ctrl_shift | ImGuiKey_C,
-   [](const Ui& ui) { copy_script(ui, pipeline::ScriptLibrary::opencv); }, needs_files_result},
+   [](const Ui& ui) { copy_script(ui, pipeline::ScriptLibrary::opencv); }, needs_recipe},
   {Do::copy_python, Group::files, "Copy as Python package calls", ctrl | ImGuiMod_Alt | ImGuiKey_C,
-   [](const Ui& ui) { copy_script(ui, pipeline::ScriptLibrary::kernelscope); }, needs_files_result},
+   [](const Ui& ui) { copy_script(ui, pipeline::ScriptLibrary::kernelscope); }, needs_recipe},
   {Do::quit, Group::files, "Quit", ctrl | ImGuiKey_Q, order<Command::quit>},
 
   {Do::undo, Group::edit, "Undo", ctrl | ImGuiKey_Z,
@@ -256,6 +269,8 @@ constexpr std::array table = std::to_array<Action>({
    [](const Ui& ui) { step_request(ui, 1); }, needs_warp},
   {Do::new_kernel, Group::speed, "Write a kernel of your own", ctrl | ImGuiKey_N,
    order<Command::new_kernel>, needs_starter},
+  {Do::new_operation, Group::speed, "Write an operation of your own", ctrl_shift | ImGuiKey_N,
+   order<Command::new_operation>},
 
   {Do::play, Group::frames, "Play or pause", ImGuiKey_Space,
    [](const Ui& ui) { ui.state.playing = !ui.state.playing; }, needs_frames},
@@ -343,6 +358,7 @@ void perform(const Ui& ui, Do id) {
 
 void pick_version(const Ui& ui, const Version& version, bool shift) {
   if (!can_run(ui.state, version) && !shift) {
+    choose_version(ui.state, version);
     ui.state.display.source = true;
     ui.state.code = {&version};
     return;

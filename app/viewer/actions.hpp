@@ -56,6 +56,7 @@ enum class Do : std::uint8_t {
   ptx,
   sass,
   new_kernel,
+  new_operation,
   trace,
   previous_request,
   next_request,

@@ -41,6 +41,9 @@ std::vector<CanvasView> views_of(const live::Snapshot& snapshot, bool has_photo)
 
 std::string value_text(CanvasView view, const live::Settings& settings, const AnyView& patch, int x,
                        int y, std::string_view between) {
+  if (view.part == Part::output && describe(view.step).output == Kind::other) {
+    return pipeline::pixel_text(patch, x, y, between);
+  }
   const std::int64_t value = live::sample_at(patch, x, y);
   if (patch.channels != Channels::gray) {
     return fmt::format("{1}{0}{2}{0}{3}", between, value, live::sample_at(patch, x, y, 1),

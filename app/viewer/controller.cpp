@@ -59,18 +59,19 @@ void Controller::apply(const Startup& startup) {
   state_.trace = {.is_open = startup.traces || startup.pixel, .pixel = startup.pixel};
   if (state_.trace.is_open && !state_.machine.gpu)
     throw Error(fmt::format("a trace needs a GPU: {}", state_.machine.gpu_problem));
-  if (startup.chain) apply(*startup.chain, !startup.kernel_file.empty());
+  if (startup.chain) apply(*startup.chain);
+  if (!startup.kernel_file.empty()) {
+    file_choices_ = {startup.rung, startup.rung_block, startup.assignments,
+                     startup.chain && startup.chain->options.given.contains("--blur") &&
+                         runs(state_.chain, Operation::blur)};
+  }
   if (startup.chain || startup.inputs.empty()) state_.wanted.content = content_for(state_.chain);
 }
 
-void Controller::apply(const AskedChain& asked, bool has_kernel_file) {
+void Controller::apply(const AskedChain& asked) {
   state_.chain = command_settings(asked.operation, asked.options, state_.chain);
   give_work(state_.chain[asked.operation]);
   state_.chosen = asked.operation;
-  if (has_kernel_file) {
-    first_kernel_block_ = asked.block;
-    return;
-  }
   if (asked.version.empty() && !asked.block) return;
   pipeline::Step& step = state_.step();
   step.version = asked.version;
@@ -202,30 +203,14 @@ void Controller::receive_photo(const live::Load& load) {
 void Controller::receive_kernel() {
   if (!watcher_) return;
   const auto before = std::exchange(state_.kernel, watcher_->state()).last_good;
-  const auto& kernel = state_.kernel.last_good;
-  if (kernel == before) return;
-
-  const bool same_rung = before && kernel && before->path == kernel->path &&
-                         before->version.operation == kernel->version.operation;
-  for (pipeline::Step& step : state_.chain.steps) {
-    if (!step.user_kernel) continue;
-    step.user_kernel = kernel;
-    if (!same_rung) step.forget_choice();
-    if (step.block && !kernel->version.blocks.accepts(*step.block)) step.block.reset();
-  }
-  if (!kernel || same_rung) return;
-  // A generated scene has a mask to suit a kernel that reads ids.
-  const Operation operation = kernel->version.operation;
-  if (describe(operation).inputs.front() == Kind::ids && state_.wanted.origin.paths.empty() &&
-      !runs(state_.chain, operation)) {
-    read_as_mask(state_, true);
-  }
-  choose_operation(state_, operation);
-  choose_version(state_, kernel->version);
-  const auto block = std::exchange(first_kernel_block_, {});
-  if (block && state_.step().user_kernel && kernel->version.blocks.accepts(*block)) {
-    state_.step().block = block;
-  }
+  if (state_.kernel.last_good == before || !take_build(state_, before)) return;
+  const std::optional<FileChoices> choices = std::exchange(file_choices_, {});
+  if (!choices) return;
+  const std::string failure = live::failure_of([&] { apply_choices(state_, *choices); });
+  if (!failure.empty()) say(state_, {failure, true});
+  // Like all that the command line asks for, this is not remembered.
+  at_start_.chain = state_.chain;
+  at_start_.chosen = state_.chosen;
 }
 
 bool Controller::ready_for_next_frame() const {
@@ -314,9 +299,14 @@ void Controller::send_comparison() {
 }
 
 void Controller::send_settings() {
-  live::Request request{
-      state_.image,     state_.settings(), state_.chain,         state_.kernel.last_good,
-      state_.retimings, state_.sweeps,     state_.trace.is_open, state_.trace.pixel};
+  live::Request request{state_.image,
+                        runnable(state_, state_.settings()),
+                        runnable(state_, state_.chain),
+                        state_.kernel.last_good,
+                        state_.retimings,
+                        state_.sweeps,
+                        state_.trace.is_open,
+                        state_.trace.pixel};
   if (describe(request.chosen()).output == Kind::table) request.table = state_.table;
   if (const auto& image = state_.image; image && runs(state_.chain, Operation::measure)) {
     request.intensity =
@@ -332,6 +322,10 @@ void Controller::send_settings() {
 void Controller::carry_out(Command command) {
   const auto snapshot = results_.snapshot;
   const std::string folder = state_.save_folder;
+  const auto open_new_file = [&](const std::string& path) {
+    open_paths(state_, {path});
+    say(state_, {"Wrote " + path + ". Edit it in any editor: each save compiles it."});
+  };
   const auto save = [&](Saved what) { session_.save(quick_save(state_, snapshot, what)); };
   switch (command) {
     case Command::save_overlays:
@@ -351,9 +345,13 @@ void Controller::carry_out(Command command) {
     case Command::cancel_export:
       return session_.cancel_export();
     case Command::new_kernel:
-      open_paths(state_, {user_kernel::write_starter(state_.operation(), folder)});
-      return say(state_,
-                 {"Wrote " + state_.kernel_path + ". Edit it in any editor: each save runs it."});
+      return open_new_file(user_kernel::write_starter(state_.operation(), folder));
+    case Command::new_operation: {
+      const std::string_view example = std::exchange(state_.example, {});
+      return open_new_file(user_kernel::write_source(user_kernel::operation_source(example),
+                                                     example.empty() ? "my_operation" : example,
+                                                     folder));
+    }
     case Command::quit:
       quitting_ = true;
       return;

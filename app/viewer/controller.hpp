@@ -10,6 +10,7 @@
 #include "app/pipeline/live/session.hpp"
 #include "app/viewer/startup.hpp"
 #include "app/viewer/state.hpp"
+#include "app/viewer/users_file.hpp"
 
 namespace kernelscope::viewer {
 
@@ -40,7 +41,7 @@ class Controller {
   using Clock = std::chrono::steady_clock;
 
   void apply(const Startup& startup);
-  void apply(const AskedChain& asked, bool has_kernel_file);
+  void apply(const AskedChain& asked);
   void fall_back_to_cpu();
   void receive_image(const live::Load& load);
   void receive_new_file(const live::Image& image, bool guessed, bool is_first);
@@ -62,7 +63,7 @@ class Controller {
   live::Session session_;
   live::Results results_;
   std::unique_ptr<user_kernel::Watcher> watcher_;
-  std::optional<BlockShape> first_kernel_block_;  // asked for before the kernel has compiled
+  std::optional<FileChoices> file_choices_;  // until the file that was asked for compiles
   std::optional<live::Wanted> sent_wanted_;
   std::weak_ptr<const live::Image> image_before_;
   live::Wanted sent_photo_;

@@ -1,6 +1,7 @@
 // The settings as they were, for undo and redo.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "app/pipeline/preset.hpp"
@@ -12,12 +13,15 @@ class History {
   struct Moment {
     pipeline::Preset preset = {};
     Operation chosen = {};
+    // Of a user's operation that runs. The preset has no step for it.
+    std::optional<Values> users_values = {};
   };
 
   // Settings that differ from the present ones follow them, and what was undone is gone.
   void record(const Moment& now) {
     constexpr std::size_t most = 200;
-    if (!moments_.empty() && moments_[present_].preset == now.preset) {
+    if (!moments_.empty() && moments_[present_].preset == now.preset &&
+        moments_[present_].users_values == now.users_values) {
       moments_[present_].chosen = now.chosen;
       return;
     }

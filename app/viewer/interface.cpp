@@ -126,7 +126,7 @@ void Interface::lay_out(const Ui& ui, const std::function<void()>& sliders_drawn
   const bool wide = size.x >= px(1720) && size.y >= px(900);
   const float top = px(44);
   const auto [gap_left, gap_right] = toolbar_gap(size.x);
-  const bool chain_in_toolbar = gap_right - gap_left >= chain_strip_width();
+  const bool chain_in_toolbar = gap_right - gap_left >= chain_strip_width(ui.state.chain);
 
   const float bottom = size.y - px(26);
   const float left = wide ? px(304) : 0;
@@ -137,7 +137,7 @@ void Interface::lay_out(const Ui& ui, const std::function<void()>& sliders_drawn
   rule({0, top - 1}, {size.x, top});
   const float below_chain = chain_in_toolbar ? top : top + px(40);
   const auto draw_chain = [&](float from, float to, float y) {
-    const float x = std::floor((from + to - chain_strip_width()) / 2);
+    const float x = std::floor((from + to - chain_strip_width(ui.state.chain)) / 2);
     region(
         "Chain", {std::max(x, from), y}, {to, y + px(35)}, {0, 0}, [&] { draw_chain_strip(ui); },
         fixed);

@@ -46,8 +46,13 @@ json stored_step(const Step& step) {
 }
 
 json stored_state(const State& state) {
-  json root{{"chosen", name_of(state.chosen)}, {"mask", state.chain.reads_ids()}};
-  for (const Step& step : state.chain.steps) {
+  // A user's file is not opened again, so its step is left out.
+  Settings chain = state.chain;
+  drop_users_step(chain);
+  const Operation chosen =
+      pipeline::is_users(state.chosen) ? chain.last().operation() : state.chosen;
+  json root{{"chosen", name_of(chosen)}, {"mask", chain.reads_ids()}};
+  for (const Step& step : chain.steps) {
     if (step.on) root["chain"].push_back(name_of(step.operation()));
     if (step.on_for_ids) root["mask_chain"].push_back(name_of(step.operation()));
     root["steps"][name_of(step.operation())] = stored_step(step);

@@ -43,6 +43,7 @@ Save saving(const State& state, const SharedSnapshot& snapshot, const SaveAs& wa
     case Saved::chain:
       break;
   }
+  if (runs_users_operation(state.chain)) throw Error("a saved chain has only built-in steps");
   return [=, preset = preset_of(state)] { return write_preset(to.path, preset, to.existing); };
 }
 
@@ -78,6 +79,8 @@ std::string save_as_problem(const SaveAs& wanted, const live::Snapshot& snapshot
     return "That file is open as the input. Choose another name.";
   }
   if (wanted.what == Saved::chain) {
+    if (runs_users_operation(snapshot.request.chain))
+      return "A saved chain has only built-in steps.";
     return table_format_of(wanted.path) == io::BoxFormat::json ? ""
                                                                : "A chain's name ends in .json.";
   }

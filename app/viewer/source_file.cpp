@@ -43,11 +43,20 @@ SourceFile source_on_show(const State& state) {
   return {path, io::embedded_file(path), version, files};
 }
 
+pipeline::SharedKernel rung_on_show(const State& state) {
+  const pipeline::SharedKernel& last = state.kernel.latest->kernel;
+  const Version* wanted = state.code.version != nullptr ? state.code.version : &state.version();
+  for (const pipeline::SharedKernel& rung : rungs_of(last)) {
+    if (&rung->version == wanted) return rung;
+  }
+  return last;
+}
+
 std::optional<pipeline::CodeWanted> subject_of(const State& state, assembly::Language language) {
   const SourceFile source = source_on_show(state);
   if (source.built_in != nullptr && source.built_in->on_gpu()) return {{language, source.built_in}};
   if (source.built_in != nullptr || source.path.empty() || !state.kernel.latest->kernel) return {};
-  return {{language, nullptr, state.kernel.latest->kernel}};
+  return {{language, nullptr, rung_on_show(state)}};
 }
 
 std::optional<pipeline::CodeWanted> assembly_on_show(const State& state) {

@@ -21,6 +21,9 @@ struct SourceFile {
 
 SourceFile source_on_show(const State& state);
 
+// Of the user's file, which has been compiled. Null if that failed.
+pipeline::SharedKernel rung_on_show(const State& state);
+
 // Empty for a CPU version, and for a file that does not compile.
 std::optional<pipeline::CodeWanted> subject_of(const State& state, assembly::Language language);
 

@@ -36,6 +36,9 @@ struct Startup {
   // Remembered, and guessed from the input, if empty.
   std::optional<AskedChain> chain = {};
   std::string kernel_file = {};  // watched, and chosen once it compiles
+  std::string rung = {};         // of that file
+  std::optional<BlockShape> rung_block = {};
+  std::vector<std::string> assignments = {};  // to its parameters
   bool traces = false;
   std::optional<trace::Pixel> pixel = {};  // to follow in a trace
   int device = 0;

@@ -39,6 +39,16 @@ void take_beside_chain(State& state, const pipeline::Preset& preset) {
 void switch_on_with_work(State& state, Operation operation) {
   if (!runs(state.chain, operation)) give_work(state.chain[operation]);
   switch_on(state.chain, operation);
+  if (state.machine.gpu || !runs_users_operation(state.chain)) return;
+  // It gives nothing without a GPU, so no step can follow it.
+  const Operation own = users_step(state.chain)->operation();
+  if (describe(operation).order > describe(own).order) return switch_off(state.chain, own);
+  while (state.chain.last().operation() != own)
+    switch_off(state.chain, state.chain.last().operation());
+}
+
+bool is_plotted(const live::Snapshot& snapshot, CanvasView view) {
+  return view.part == CanvasView::Part::output && snapshot.steps.at(view.step).is_array();
 }
 
 }  // namespace
@@ -60,6 +70,10 @@ State initial_state(const live::Machine& machine, bool starts_at_otsu) {
 
 bool can_run(const State& state, const Version& version) {
   return state.machine.gpu || !version.on_gpu();
+}
+
+bool can_choose(const State& state, const Version& version) {
+  return can_run(state, version) || pipeline::is_users(version.operation);
 }
 
 std::vector<const Version*> ladder_of(const State& state) {
@@ -116,15 +130,14 @@ void switch_step(State& state, Operation operation, bool on) {
 }
 
 void choose_version(State& state, const Version& version) {
-  if (!can_run(state, version)) return;
+  if (!can_choose(state, version)) return;
   state.code = {};
   state.trace.request = 0;
   pipeline::Step& step = state.step();
   step.forget_choice();
   if (&version == &state.version()) return;  // the default needs no name
   step.version = version.name;
-  const auto& kernel = state.kernel.last_good;
-  if (kernel && &kernel->version == &version) step.user_kernel = kernel;
+  step.user_kernel = find_rung(state.kernel.last_good, version);
 }
 
 void read_as_mask(State& state, bool mask) {
@@ -147,6 +160,8 @@ void apply_preset(State& state, const pipeline::Preset& preset) {
 History::Moment moment_of(const State& state) {
   History::Moment moment{preset_of(state), state.chosen};
   moment.preset.chain.memory = {};
+  if (runs_users_operation(state.chain)) moment.users_values = users_step(state.chain)->values;
+  drop_users_step(moment.preset.chain);
   for (pipeline::Step& step : moment.preset.chain.steps) {
     if (step.user_kernel) step.forget_choice();
   }
@@ -158,8 +173,14 @@ void return_to(State& state, const History::Moment& moment) {
   state.chain.memory = now.memory;
   for (const pipeline::Step& step : now.steps) {
     if (!step.user_kernel) continue;
-    pipeline::Step& own = state.chain[step.operation()];
-    own = {own.values, own.on, own.on_for_ids, step.version, step.block, step.user_kernel};
+    const Operation operation = step.operation();
+    choose(state.chain, step.user_kernel);
+    state.chain[operation].block = step.block;
+    if (!pipeline::is_users(operation) || !moment.users_values) continue;
+    if (moment.users_values->operation() == operation)
+      state.chain[operation].values = *moment.users_values;
+    if (!state.chain.reads_ids() || pipeline::takes_ids(operation))
+      switch_on(state.chain, operation);
   }
   state.chosen = moment.chosen;
   take_beside_chain(state, moment.preset);
@@ -189,7 +210,8 @@ const live::Snapshot* pinned_on_show(const State& state, const live::Snapshot& s
   if (!state.display.wiping || !state.display.wipes_pinned || !state.pinned) return nullptr;
   const live::Image& pinned = *state.pinned->request.image;
   const live::Image& image = *snapshot.request.image;
-  return pinned.size() == image.size() && pinned.wanted.crop == image.wanted.crop
+  const auto& last = state.pinned->steps.at(state.pinned->request.chosen());
+  return last.painted() && pinned.size() == image.size() && pinned.wanted.crop == image.wanted.crop
              ? state.pinned.get()
              : nullptr;
 }
@@ -212,14 +234,20 @@ std::vector<CanvasView> views_of(const State& state, const live::Snapshot& snaps
 
 CanvasView shown_view(const State& state, const live::Snapshot& snapshot) {
   const std::vector<CanvasView> views = views_of(state, snapshot);
-  const auto chosen = std::ranges::find(views, state.display.view.value_or(views.back()));
+  // A trace, the block grid and a crop lie on the input, so an output of another shape gives way to
+  // them.
+  const bool gives_way =
+      (state.trace.is_open || state.display.block_grid || state.draws_crop) &&
+      (is_plotted(snapshot, views.back()) || snapshot.output()->size != snapshot.input->size);
+  const CanvasView usual = views[views.size() - (gives_way ? 2 : 1)];
+  const auto chosen = std::ranges::find(views, state.display.view.value_or(usual));
   return chosen != views.end() ? *chosen : views.back();
 }
 
 CanvasView wiped_view(const State& state, const live::Snapshot& snapshot) {
   const std::vector<CanvasView> views = views_of(state, snapshot);
   const auto chosen = std::ranges::find(views, state.display.wipe_view);
-  return chosen != views.end() ? *chosen : views.front();
+  return chosen != views.end() && !is_plotted(snapshot, *chosen) ? *chosen : views.front();
 }
 
 live::Layer layer_of(const State& state, const live::Snapshot& snapshot, CanvasView view) {
@@ -228,6 +256,11 @@ live::Layer layer_of(const State& state, const live::Snapshot& snapshot, CanvasV
   if (view.part == Part::ids) return snapshot.input;
   const live::StepResult& step = snapshot.steps.at(view.step);
   return view.part == Part::own ? step.cells : step.output;
+}
+
+live::Layer painted_layer_of(const State& state, const live::Snapshot& snapshot, CanvasView view) {
+  return view.part == CanvasView::Part::output ? snapshot.steps.at(view.step).painted()
+                                               : layer_of(state, snapshot, view);
 }
 
 std::optional<std::uint32_t> background_in(const live::Snapshot& snapshot, CanvasView view) {

@@ -105,6 +105,7 @@ enum class Command : std::uint8_t {
   export_frames,
   cancel_export,
   new_kernel,
+  new_operation,
   quit
 };
 
@@ -126,6 +127,7 @@ struct State {
   int sweeps = 0;
   std::optional<Baseline> baseline;
   std::shared_ptr<const live::Snapshot> pinned;
+  std::string_view example;  // what a new operation starts from, if not the plain start
   std::string kernel_path;
   user_kernel::Watcher::State kernel;
 
@@ -159,6 +161,8 @@ struct State {
 State initial_state(const live::Machine& machine, bool starts_at_otsu = true);
 
 bool can_run(const State& state, const Version& version);
+// A user's operation has a chosen rung even where none can run.
+bool can_choose(const State& state, const Version& version);
 
 std::vector<const Version*> ladder_of(const State& state);
 
@@ -175,7 +179,7 @@ void read_as_mask(State& state, bool mask);
 pipeline::Preset preset_of(const State& state);
 // The versions and block shapes stay.
 void apply_preset(State& state, const pipeline::Preset& preset);
-// A user's kernel and the memory in use belong to no moment, and stay.
+// A user's file and the memory in use belong to no moment, and stay.
 History::Moment moment_of(const State& state);
 void return_to(State& state, const History::Moment& moment);
 
@@ -193,6 +197,8 @@ live::Layer picture_of(const State& state, const live::Snapshot& snapshot);
 std::vector<CanvasView> views_of(const State& state, const live::Snapshot& snapshot);
 CanvasView shown_view(const State& state, const live::Snapshot& snapshot);
 CanvasView wiped_view(const State& state, const live::Snapshot& snapshot);
+// Null for an array.
+live::Layer painted_layer_of(const State& state, const live::Snapshot& snapshot, CanvasView view);
 live::Layer layer_of(const State& state, const live::Snapshot& snapshot, CanvasView view);
 std::optional<std::uint32_t> background_in(const live::Snapshot& snapshot, CanvasView view);
 // Filled ids are more see-through than lines, so that the picture shows under them.

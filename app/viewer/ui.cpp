@@ -78,7 +78,11 @@ Reading Ui::rung(const Version& version) const {
   if (&version != &state.version()) return reading;
   if (!results.failure.empty()) return {.failure = results.failure};
   if (timings() == nullptr) return reading;
-  return {timings()->timing, true, verdict() != nullptr ? verdict()->difference : reading.check};
+  // The ladder checks a timed run, which may be wrong where the one on show is right.
+  const bool keeps_check = verdict() == nullptr ||
+                           (reading.check && reading.check->any() && !verdict()->difference.any() &&
+                            state.block() == version.blocks.preferred);
+  return {timings()->timing, true, keeps_check ? reading.check : verdict()->difference};
 }
 
 Reading Ui::step(Operation operation) const {

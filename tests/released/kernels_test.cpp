@@ -1,7 +1,7 @@
 // The five kernels of format 1, as `new-kernel` first wrote them.
 #include <fmt/format.h>
 
-#include "app/pipeline/user_kernel/kernel.hpp"
+#include "app/pipeline/user_kernel/compiler.hpp"
 #include "tests/app/cli/shell.hpp"
 #include "tests/released/files.hpp"
 

@@ -25,11 +25,12 @@ void encode_pnm(const Samples& image, OutputFile& out) {
 void encode_npy(const Samples& image, OutputFile& out) {
   // With the 10 bytes before it, the header fills 128, so that the array can be mapped aligned.
   constexpr std::string_view start("\x93NUMPY\x01\x00\x76\x00", 10);
-  const std::string header = fmt::format(
-      "{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}, {}{}), }}",
-      image.type.bytes == 1 ? '|' : '<', image.type.number == Number::signed_integer ? 'i' : 'u',
-      image.type.bytes, image.size.height, image.size.width,
-      image.channels == 1 ? "" : fmt::format(", {}", image.channels));
+  const Number number = image.type.number;
+  const char kind = number == Number::real ? 'f' : number == Number::signed_integer ? 'i' : 'u';
+  const std::string header =
+      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}, {}{}), }}",
+                  image.type.bytes == 1 ? '|' : '<', kind, image.type.bytes, image.size.height,
+                  image.size.width, image.channels == 1 ? "" : fmt::format(", {}", image.channels));
   out.write(fmt::format("{}{:117}\n", start, header));
   write_rows(image, out);
 }

@@ -33,18 +33,7 @@ bool name_earlier_release(std::string& ptx) {
 }  // namespace
 
 // The driver and the runtime number their errors alike, so check_cuda() serves both.
-Module::Module(std::string code, const std::string& symbol)
-    : code_(std::move(code)), launch_(DRIVER(cuLaunchKernel)) {
-  load();
-  const CUresult found = DRIVER(cuModuleGetFunction)(&function_, module_, symbol.c_str());
-  if (found != CUDA_SUCCESS) DRIVER(cuModuleUnload)(module_);
-  check_cuda(found, "loading the kernel");
-}
-
-Module::~Module() { DRIVER(cuModuleUnload)(module_); }
-
-void Module::load() {
-  std::string code = code_;
+Module::Module(std::string code) : code_(code) {
   std::array<char, 512> log{};
   CUresult status = CUDA_SUCCESS;
   do {
@@ -61,14 +50,30 @@ void Module::load() {
   check_cuda(status, "loading the kernel");
 }
 
-int Module::attribute(CUfunction_attribute which) const {
+Module::~Module() { DRIVER(cuModuleUnload)(module_); }
+
+Function Module::function(const std::string& symbol) const {
+  CUfunction found = nullptr;
+  check_cuda(DRIVER(cuModuleGetFunction)(&found, module_, symbol.c_str()), "loading the kernel");
+  return Function(found);
+}
+
+void* Module::variable(const char* name) const {
+  CUdeviceptr address = 0;
+  check_cuda(DRIVER(cuModuleGetGlobal_v2)(&address, nullptr, module_, name), "finding a variable");
+  return reinterpret_cast<void*>(address);
+}
+
+Function::Function(CUfunction function) : function_(function), launch_(DRIVER(cuLaunchKernel)) {}
+
+int Function::attribute(CUfunction_attribute which) const {
   int value = 0;
   check_cuda(DRIVER(cuFuncGetAttribute)(&value, which, function_), "asking about the kernel");
   return value;
 }
 
 // Says what to change, which CUDA's "invalid argument" at the launch would not.
-std::string Module::fit(const Grid& grid) const {
+std::string Function::fit(const Grid& grid) const {
   const dim3 block = grid.threads;
   const int most_threads = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   if (std::cmp_greater(block.x * block.y, most_threads)) {
@@ -87,7 +92,7 @@ std::string Module::fit(const Grid& grid) const {
   return {};
 }
 
-void Module::launch(const Grid& grid, void** arguments, Stream stream) const {
+void Function::launch(const Grid& grid, void** arguments, Stream stream) const {
   const dim3 blocks = grid.blocks;
   const dim3 threads = grid.threads;
   check_cuda(launch_(function_, blocks.x, blocks.y, blocks.z, threads.x, threads.y, threads.z,
@@ -95,7 +100,7 @@ void Module::launch(const Grid& grid, void** arguments, Stream stream) const {
              "launching the kernel");
 }
 
-KernelFacts Module::facts(const Grid& grid) const {
+KernelFacts Function::facts(const Grid& grid) const {
   KernelFacts facts{
       .registers = attribute(CU_FUNC_ATTRIBUTE_NUM_REGS),
       .shared_bytes = attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES) + grid.shared_bytes,
@@ -106,12 +111,6 @@ KernelFacts Module::facts(const Grid& grid) const {
              "finding the kernel's occupancy");
   find_occupancy(facts, threads);
   return facts;
-}
-
-void* Module::variable(const char* name) const {
-  CUdeviceptr address = 0;
-  check_cuda(DRIVER(cuModuleGetGlobal_v2)(&address, nullptr, module_, name), "finding a variable");
-  return reinterpret_cast<void*>(address);
 }
 
 std::string symbol_of(const void* kernel) {

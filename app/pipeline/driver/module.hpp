@@ -1,4 +1,4 @@
-// A kernel from a cubin or from PTX, loaded for the current GPU.
+// Kernels from a cubin or from PTX, loaded for the current GPU.
 #pragma once
 
 #include <cuda.h>
@@ -9,15 +9,10 @@
 
 namespace kernelscope::driver {
 
-class Module {
+// One kernel of a Module, which outlives it.
+class Function {
  public:
-  // The runtime has started on this thread, so its context is current.
-  Module(std::string code, const std::string& symbol);
-  Module(const Module&) = delete;
-  Module& operator=(const Module&) = delete;
-  ~Module();
-
-  [[nodiscard]] const std::string& code() const { return code_; }
+  explicit Function(CUfunction function);
 
   // Allows it the grid's shared memory. Returns why it cannot be launched so, or nothing.
   [[nodiscard]] std::string fit(const Grid& grid) const;
@@ -27,17 +22,31 @@ class Module {
 
   [[nodiscard]] KernelFacts facts(const Grid& grid) const;
 
+ private:
+  [[nodiscard]] int attribute(CUfunction_attribute which) const;
+
+  CUfunction function_;
+  decltype(&cuLaunchKernel) launch_;  // looked up once, as launches are timed
+};
+
+class Module {
+ public:
+  // The runtime has started on this thread, so its context is current.
+  explicit Module(std::string code);
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+  ~Module();
+
+  [[nodiscard]] const std::string& code() const { return code_; }
+
+  [[nodiscard]] Function function(const std::string& symbol) const;
+
   // Where one of its __constant__ or __device__ variables lies on the GPU.
   [[nodiscard]] void* variable(const char* name) const;
 
  private:
-  void load();
-  [[nodiscard]] int attribute(CUfunction_attribute which) const;
-
   std::string code_;
-  decltype(&cuLaunchKernel) launch_;  // looked up once, as launches are timed
   CUmodule module_ = nullptr;
-  CUfunction function_ = nullptr;
 };
 
 // The name in PTX of one of this program's own kernels, as a Launch gives it.

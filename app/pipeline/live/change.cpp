@@ -34,6 +34,7 @@ std::vector<std::uint8_t> meanings_of(const Snapshot& snapshot) {
 }  // namespace
 
 std::optional<std::int64_t> changed_pixels(const Snapshot& from, const Snapshot& to) {
+  if (from.kind() == Kind::other || to.kind() == Kind::other) return {};
   if (has_objects(from) != has_objects(to) || from.output()->size != to.output()->size) return {};
   const std::vector<std::uint8_t> before = meanings_of(from);
   const std::vector<std::uint8_t> after = meanings_of(to);

@@ -46,6 +46,7 @@ void Previewer::release() {
   uploaded_from_.reset();
   uploads_.trim();
   cells_.trim();
+  others_.trim();
   outputs_.clear();
 }
 
@@ -108,6 +109,9 @@ void Previewer::keep_outputs(Snapshot& snapshot) {
   const Settings& settings = snapshot.request.settings;
   snapshot.findings = chain.findings();
   snapshot.figures = chain.figures();
+  std::erase_if(outputs_, [&](const auto& pool) {
+    return pipeline::is_users(pool.first) && !runs(settings, pool.first);
+  });
   Layer arriving = snapshot.input;
   for (const Operation operation : running(settings)) {
     StepResult& result = snapshot.steps[operation] = {.input = arriving};
@@ -127,6 +131,8 @@ void Previewer::keep_outputs(Snapshot& snapshot) {
     if (describe(operation).output == Kind::table ||
         passes_through(settings, operation, *arriving)) {
       result.output = arriving;
+    } else if (describe(operation).output == Kind::other) {
+      keep_other(output, user_kernel::gives_array(step.user_kernel->file->plan), result);
     } else if (same_input && before->output && operation != snapshot.request.chosen() &&
                same_values(settings, last_->request.settings, operation) &&
                step == last_->request.settings[operation]) {
@@ -139,6 +145,13 @@ void Previewer::keep_outputs(Snapshot& snapshot) {
   chain.wait();
   if (snapshot.kind() == Kind::table)
     keep_table(snapshot, !chain.last_intensity().empty(), bench_.stream.get());
+}
+
+void Previewer::keep_other(const AnyView& output, bool is_array, StepResult& result) {
+  const auto room = others_.take(Memory::host);
+  result.output = make_layer(room->copy_from(output, bench_.stream.get()), room);
+  bench_.chain.wait();
+  result.depiction = depict(result.output, is_array);
 }
 
 void Previewer::inspect(const Values& values, StepResult& result) {
@@ -179,6 +192,7 @@ void Previewer::record(const Measurement& measured, bool settled) {
 void Previewer::settle(const std::stop_token& stop) {
   uploads_.trim();
   cells_.trim();
+  others_.trim();
   for (auto& [operation, pool] : outputs_) pool.trim();
   // The snapshot's run was the warm-up.
   const auto measure = [&](int repeats, Seconds budget, bool settled) {

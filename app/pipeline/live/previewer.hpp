@@ -28,6 +28,7 @@ class Previewer {
   [[nodiscard]] bool has_timings_of(const Request& request) const;
   Layer place_input(const Request& request);
   void keep_outputs(Snapshot& snapshot);
+  void keep_other(const AnyView& output, bool is_array, StepResult& result);
   void inspect(const Values& values, StepResult& result);
   void record(const Measurement& measured, bool settled);
 
@@ -35,6 +36,7 @@ class Previewer {
   Mailbox& mailbox_;
   LayerPool uploads_;
   std::map<Operation, LayerPool> outputs_;
+  LayerPool others_;
   LayerPool cells_;
   AnyImage device_counts_{Allocation::device};
   Layer upload_;

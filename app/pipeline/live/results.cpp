@@ -18,14 +18,34 @@ std::optional<Timing> Survey::earlier_timing(const Version& version) const {
   return found == earlier.end() ? std::nullopt : std::optional(found->second);
 }
 
-bool same_values(const Settings& a, const Settings& b, Operation last) {
-  if (a.input != b.input || a[last].values != b[last].values) return false;
-  for (const Operation step : pipeline::chain_order()) {
-    if (step == last) break;
-    if (runs(a, step) != runs(b, step) || (runs(a, step) && a[step].values != b[step].values))
-      return false;
+decltype(Survey::save_before) timings_of_save_before(const Request& request, const Survey& last) {
+  const Request& before = last.request;
+  if (!request.kernel || !before.kernel || request.image != before.image ||
+      request.kernel->file->path != before.kernel->file->path ||
+      request.chosen() != before.chosen() ||
+      !same_values(request.settings, before.settings, request.chosen())) {
+    return {};
   }
-  return true;
+  if (request.kernel->file == before.kernel->file) return last.save_before;
+  decltype(Survey::save_before) timings;
+  for (const Trial& rung : last.ladder) {
+    if (rung.settings.last().user_kernel && rung.measured && !rung.is_wrong())
+      timings.emplace(rung.version().name, rung.measured->timing);
+  }
+  return timings;
+}
+
+bool same_values(const Settings& a, const Settings& b, Operation last) {
+  const auto values_up_to_last = [&](const Settings& settings) {
+    std::vector<Values> all;
+    for (const pipeline::Step& step : settings.steps) {
+      const bool is_last = step.operation() == last;
+      if (is_last || runs(settings, step.operation())) all.push_back(step.values);
+      if (is_last) break;
+    }
+    return all;
+  };
+  return a.input == b.input && values_up_to_last(a) == values_up_to_last(b);
 }
 
 std::vector<Operation> working_steps(const Settings& chain, const Image& image) {

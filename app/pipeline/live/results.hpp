@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "app/pipeline/live/depiction.hpp"
 #include "app/pipeline/live/loader.hpp"
 #include "app/pipeline/meter.hpp"
 #include "app/pipeline/objects.hpp"
@@ -28,7 +29,7 @@ struct Request {
   std::shared_ptr<const Image> image = {};
   Settings settings = {};              // up to the chosen step, which is shown and has the ladder
   Settings chain = {};                 // all of it, whose steps are timed
-  pipeline::SharedKernel kernel = {};  // a rung too, chosen or not
+  pipeline::SharedKernel kernel = {};  // its file's rungs are on the ladder, chosen or not
   int retimings = 0;                   // each one measures everything again
   int sweeps = 0;                      // each one sweeps the chosen version
   bool traces = false;
@@ -46,6 +47,13 @@ struct StepResult {
   // From the step's inspector, if it has one.
   Layer cells = {};
   std::vector<std::uint32_t> histogram = {};
+  Depiction depiction = {};  // of an output of Kind::other
+
+  // Null for an array.
+  [[nodiscard]] const Layer& painted() const {
+    return depiction.picture || is_array() ? depiction.picture : output;
+  }
+  [[nodiscard]] bool is_array() const { return !depiction.plot.curves.empty(); }
 };
 
 // The rows of a table that the request keeps.
@@ -117,6 +125,8 @@ struct Survey {
   std::optional<pipeline::Transfers> transfers = {};
   // The last timing of each version at this size, to show dimmed until there is a new one.
   std::map<std::pair<Operation, std::string>, Timing> earlier = {};
+  // Of each of the user's rungs as the file was saved before, on the same image and values.
+  std::map<std::string, Timing, std::less<>> save_before = {};
 
   [[nodiscard]] std::optional<Timing> earlier_timing(const Version& version) const;
 };
@@ -160,6 +170,9 @@ struct Results {
   std::optional<Request> oversized = {};  // it did not fit the GPU's free memory
   std::vector<Message> messages = {};
 };
+
+// What a survey of that request takes over as its `save_before`.
+decltype(Survey::save_before) timings_of_save_before(const Request& request, const Survey& last);
 
 // Whether both run the same steps on the same values up to `last`, whatever their versions.
 bool same_values(const Settings& a, const Settings& b, Operation last);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "app/io/text.hpp"
 #include "app/io/write.hpp"
 #include "app/pipeline/reshape.hpp"
 
@@ -15,7 +16,8 @@ std::string name_for(const Snapshot& snapshot, std::string_view ending) {
   const Image& image = *snapshot.request.image;
   std::string stem = image.name.substr(0, image.name.rfind('.'));
   if (image.frames > 1) stem += fmt::format("-{}", image.wanted.frame);
-  return fmt::format("{}-{}{}", stem, name_of(snapshot.request.chosen()), ending);
+  return fmt::format("{}-{}{}", stem, io::without_extension(name_of(snapshot.request.chosen())),
+                     ending);
 }
 
 // That of the video or the folder.
@@ -37,12 +39,19 @@ bool holds_ids(const Snapshot& snapshot) {
 }
 
 bool has_no_overlay(const Snapshot& snapshot) {
-  return snapshot.kind() == Kind::gray || snapshot.kind() == Kind::magnitude;
+  return snapshot.kind() == Kind::gray || snapshot.kind() == Kind::magnitude ||
+         snapshot.kind() == Kind::other;
+}
+
+bool is_no_picture(const Snapshot& snapshot) {
+  const StepResult& result = snapshot.steps.at(snapshot.request.chosen());
+  return result.is_array() || result.depiction.levels;
 }
 
 }  // namespace
 
 std::string plain_name(const Snapshot& snapshot) {
+  if (is_no_picture(snapshot)) return name_for(snapshot, ".npy");
   const Sample sample = snapshot.output()->sample;
   const bool fits_png = snapshot.figures.contains("count")
                             ? snapshot.figures.at("count") <= 65535
@@ -68,6 +77,7 @@ std::string chain_name(const Image& image) { return stem_of_all(image) + "-chain
 std::string save_plain(const Snapshot& snapshot, const Destination& to) {
   AnyImage room;
   const AnyView output = on_host(*snapshot.output(), room, nullptr);
+  if (is_no_picture(snapshot)) return io::write_samples(to.path, output, to.existing);
   return holds_ids(snapshot)
              ? io::write_ids(to.path, output.ids<Memory::host>(), to.existing)
              : io::write_picture(to.path, output.picture<Memory::host>(), to.existing);
@@ -75,7 +85,9 @@ std::string save_plain(const Snapshot& snapshot, const Destination& to) {
 
 std::string save_with_overlays(const Snapshot& snapshot, const Overlays& overlays,
                                const Destination& to) {
-  const Size own = snapshot.request.image->size();
+  const Layer& shown = snapshot.steps.at(snapshot.request.chosen()).painted();
+  if (!shown) throw Error("an array is no picture; save the plain result, or a screenshot");
+  const Size own = shown->size;
   const Size size = pipeline::size_at_width(own, std::max(overlays.width, own.width));
   AnyImage room;
   AnyImage larger;
@@ -86,8 +98,7 @@ std::string save_with_overlays(const Snapshot& snapshot, const Overlays& overlay
     return larger.view();
   };
   if (has_no_overlay(snapshot)) {
-    return io::write_picture(to.path, fetch(snapshot.output()).picture<Memory::host>(),
-                             to.existing);
+    return io::write_picture(to.path, fetch(shown).picture<Memory::host>(), to.existing);
   }
   const Kind kind = snapshot.kind();
   io::Picture canvas = overlays.picture

@@ -37,16 +37,8 @@ Layer mark_wrong(const Answer& actual, const Answer& expected, Size size) {
   std::memset(marks.row(0), 0, size.pixels());
   mark_wrong_boxes(actual.findings.boxes, expected.findings.boxes, marks);
   mark_wrong_boxes(expected.findings.boxes, actual.findings.boxes, marks);
-  const AnyView& got = actual.pixels.view();
-  const AnyView& wanted = expected.pixels.view();
-  const std::size_t bytes = wanted.pixel_bytes();
-  for (int y = 0; y < wanted.size.height; ++y) {
-    for (int x = 0; x < wanted.size.width; ++x) {
-      if (std::memcmp(got.row(y) + x * bytes, wanted.row(y) + x * bytes, bytes) != 0) {
-        marks.row(y)[x] = 255;
-      }
-    }
-  }
+  for_each_wrong_pixel(actual.pixels.view(), expected.pixels.view(), expected.tolerance,
+                       [&](int x, int y) { marks.row(y)[x] = 255; });
   return make_layer(marks, room);
 }
 
@@ -109,6 +101,8 @@ void Surveyor::if_it_fits(const std::function<void()>& measure) {
   } catch (const GpuError& error) {
     if (!pipeline::is_out_of_gpu_memory(error)) throw;
     bench_.chain.release();
+  } catch (const user_kernel::KernelError&) {
+    // The rungs say this too.
   }
 }
 
@@ -128,6 +122,7 @@ void Surveyor::take_up(const Request& request) {
   if (!before.request.image || before.request.image->size() != request.image->size()) return;
 
   survey_.earlier = before.earlier;
+  survey_.save_before = timings_of_save_before(request, before);
   if (request.retimings != before.request.retimings) return;
   const bool same_image =
       request.image == before.request.image && request.intensity == before.request.intensity;
@@ -136,7 +131,11 @@ void Surveyor::take_up(const Request& request) {
                      each.intensity ? each.intensity->pixel_bytes() : 0);
   };
   if (depths_of(request) == depths_of(before.request)) {
-    if (request.chosen() == before.request.chosen() &&
+    // The size of a user's output may follow its values and its file.
+    const bool same_output =
+        !pipeline::is_users(request.chosen()) ||
+        by_reference(request.settings) == by_reference(before.request.settings);
+    if (request.chosen() == before.request.chosen() && same_output &&
         request.settings.input == before.request.settings.input) {
       survey_.floor = before.floor;
       survey_.transfers = before.transfers;
@@ -160,6 +159,7 @@ void Surveyor::take_up(const Request& request) {
 pipeline::Terms Surveyor::terms(pipeline::Seconds budget) {
   return {.method = {.budget = budget},
           .patience = patience,
+          .checks_timed = true,
           .cancelled = [this] { return stop_.stop_requested(); },
           .after_each = [this] { publish(); }};
 }
@@ -218,8 +218,12 @@ void Surveyor::check_ladder() {
 }
 
 void Surveyor::judge(const std::shared_ptr<const Snapshot>& snapshot) {
-  const Answer* right =
-      snapshot ? bench_.meter.expected(survey_.request.settings, terms({})) : nullptr;
+  const Answer* right = nullptr;
+  try {
+    if (snapshot) right = bench_.meter.expected(survey_.request.settings, terms({}));
+  } catch (const user_kernel::KernelError&) {
+    // The ladder says which rung failed.
+  }
   if (right == nullptr) return;
   Answer shown{.findings = snapshot->findings};
   if (snapshot->kind() != Kind::table) {
@@ -227,7 +231,7 @@ void Surveyor::judge(const std::shared_ptr<const Snapshot>& snapshot) {
     if (snapshot->output()->memory == Memory::device) synchronise(bench_.stream.get());
   }
   Verdict verdict{.snapshot = snapshot, .difference = compare(shown, *right)};
-  if (verdict.difference.any()) verdict.wrong = mark_wrong(shown, *right, snapshot->input->size);
+  if (verdict.difference.any()) verdict.wrong = mark_wrong(shown, *right, snapshot->output()->size);
   mailbox_.change([&](Results& results) {
     if (!stop_.stop_requested()) results.verdict = verdict;
   });

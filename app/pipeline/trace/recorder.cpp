@@ -9,7 +9,6 @@
 #include <numeric>
 #include <utility>
 
-#include "app/pipeline/driver/module.hpp"
 #include "kernelscope/device.hpp"
 #include "kernelscope/resources.hpp"
 
@@ -135,8 +134,9 @@ Recorder::~Recorder() = default;
 const Recorder::Loaded& Recorder::load(const void* kernel) {
   if (!loaded_.contains(kernel)) {
     ProbedCode code = prober_(kernel);
-    loaded_[kernel] = {std::make_unique<driver::Module>(std::move(code.ptx), code.symbol),
-                       code.sites};
+    auto module = std::make_unique<driver::Module>(std::move(code.ptx));
+    const driver::Function function = module->function(code.symbol);
+    loaded_.emplace(kernel, Loaded{std::move(module), function, code.sites});
   }
   return loaded_.at(kernel);
 }
@@ -172,10 +172,10 @@ void Recorder::run_probed(
     if (index == recording.kernels.size()) throw Error("its kernels differ from run to run");
     const Control* control = control_of(index, launch.grid);
     if (control == nullptr) return false;
-    const driver::Module& module = *load(launch.kernel).module;
-    if (const std::string why = module.fit(launch.grid); !why.empty()) throw Error(why);
-    queue_copy(module.variable("ks_control"), control, sizeof *control, stream_);
-    module.launch(launch.grid, arguments, stream_);
+    const auto& [module, function, sites] = load(launch.kernel);
+    if (const std::string why = function.fit(launch.grid); !why.empty()) throw Error(why);
+    queue_copy(module->variable("ks_control"), control, sizeof *control, stream_);
+    function.launch(launch.grid, arguments, stream_);
     return true;
   });
   run(&substitute);

@@ -9,14 +9,11 @@
 #include <string>
 #include <vector>
 
+#include "app/pipeline/driver/module.hpp"
 #include "app/pipeline/trace/heat.hpp"
 #include "app/pipeline/trace/instrument.hpp"
 #include "app/pipeline/trace/pixel.hpp"
 #include "kernelscope/any_view.hpp"
-
-namespace kernelscope::driver {
-class Module;
-}
 
 namespace kernelscope::trace {
 
@@ -67,6 +64,7 @@ class Recorder {
  private:
   struct Loaded {
     std::unique_ptr<driver::Module> module;
+    driver::Function function;
     std::uint32_t sites = 0;
   };
 

@@ -40,7 +40,11 @@ class Channel {
       receive_bytes(&value, sizeof value);
     } else {
       value.resize(receive<std::size_t>());
-      receive_bytes(value.data(), value.size() * sizeof value[0]);
+      if constexpr (std::is_trivially_copyable_v<typename Value::value_type>) {
+        receive_bytes(value.data(), value.size() * sizeof value[0]);
+      } else {
+        for (auto& item : value) receive_into(item);
+      }
     }
     return value;
   }
@@ -54,14 +58,18 @@ class Channel {
   void hang_up() const;
 
  private:
-  // A plain value, or a string or a vector of them.
+  // A plain value or a string, or a vector of either.
   template <class Value>
   void send_one(const Value& value) const {
     if constexpr (std::is_trivially_copyable_v<Value>) {
       send_bytes(&value, sizeof value);
     } else {
       send_one(value.size());
-      send_bytes(value.data(), value.size() * sizeof value[0]);
+      if constexpr (std::is_trivially_copyable_v<typename Value::value_type>) {
+        send_bytes(value.data(), value.size() * sizeof value[0]);
+      } else {
+        for (const auto& item : value) send_one(item);
+      }
     }
   }
   void send_bytes(const void* data, std::size_t bytes) const;

@@ -43,7 +43,7 @@ void Child::ask(const Talk& request, const Talk& read) {
   } catch (const HungUp&) {
     const int status = stop();
     if (!WIFSIGNALED(status)) throw KernelError("its process ended without an answer");
-    if (WTERMSIG(status) == SIGALRM) throw Crashed(timeout_message_, true);
+    if (WTERMSIG(status) == SIGALRM) throw Crashed(timeout_message_);
     throw KernelError(fmt::format("its process ended: {}", strsignal(WTERMSIG(status))));
   }
 }
@@ -55,7 +55,7 @@ void Child::read_status() {
   if (status == Status::does_not_fit) throw DoesNotFit(message);
   if (status == Status::failed) throw KernelError(message);
   stop();
-  throw Crashed(message, false);
+  throw Crashed(message);
 }
 
 void Child::shut_down() {

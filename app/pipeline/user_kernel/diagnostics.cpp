@@ -7,6 +7,8 @@
 #include <optional>
 #include <utility>
 
+#include "app/io/text.hpp"
+
 namespace kernelscope::user_kernel {
 namespace {
 
@@ -21,16 +23,16 @@ std::vector<std::string_view> lines_of(std::string_view text) {
   return lines;
 }
 
-struct Entry {
+struct LogEntry {
   std::string_view file;
   Diagnostic diagnostic;
 };
 
 // "file(12): error: text", "file(12): warning #177-D: text" or "ptxas error   : text". Excerpts of
 // the source are indented.
-std::optional<Entry> parse_entry(std::string_view line) {
+std::optional<LogEntry> parse_entry(std::string_view line) {
   if (line.empty() || line.front() == ' ' || line.front() == '\t') return std::nullopt;
-  Entry entry;
+  LogEntry entry;
   std::string_view rest = line;
   if (const std::size_t close = line.find("): "); close != nowhere && !line.starts_with("ptxas")) {
     const std::size_t open = line.rfind('(', close);
@@ -49,33 +51,82 @@ std::optional<Entry> parse_entry(std::string_view line) {
   return entry;
 }
 
+// Of an error in a template, from "instantiation of ... at line 12 of file" or "file(12): here".
+// 0 if that line of the log names no line of this file.
+int line_that_asked(std::string_view line, std::string_view name) {
+  constexpr std::string_view at = " at line ";
+  if (line.starts_with(fmt::format("{}(", name)) && line.ends_with("): here"))
+    return static_cast<int>(io::leading_number(line.substr(name.size() + 1)));
+  const std::size_t place = line.rfind(at);
+  if (place == nowhere || !line.ends_with(fmt::format(" of {}", name))) return 0;
+  return static_cast<int>(io::leading_number(line.substr(place + at.size())));
+}
+
+// "file(12): note #2703-D: text", if it is about that file.
+std::optional<Diagnostic> parse_note(std::string_view line, std::string_view name) {
+  if (!line.starts_with(fmt::format("{}(", name))) return std::nullopt;
+  const std::string_view text = io::after(io::after(line, "): note #"), ": ");
+  if (text.empty()) return std::nullopt;
+  return Diagnostic{
+      .line = static_cast<int>(io::leading_number(line.substr(name.size() + 1))),
+      .message = fmt::format("describe() runs in the compiler, which says: {}", text)};
+}
+
+// The number just before those words, or 0.
+std::size_t number_before(std::string_view text, std::string_view words) {
+  const std::size_t end = text.find(words);
+  if (end == nowhere) return 0;
+  return io::leading_number(text.substr(text.find_last_not_of("0123456789", end - 1) + 1));
+}
+
 }  // namespace
 
 std::vector<Diagnostic> parse_log(std::string_view log, std::string_view name) {
   std::vector<Diagnostic> diagnostics;
-  bool lacks_a_part = false;
+  std::string_view lacking;
+  std::optional<Diagnostic> cause;
+  bool needs_a_line = false;
   for (const std::string_view line : lines_of(log)) {
-    std::optional<Entry> entry = parse_entry(line);
-    if (!entry) continue;
+    std::optional<LogEntry> entry = parse_entry(line);
+    if (!entry) {
+      // Only a note says why describe() could not be worked out.
+      if (lacking == required_parts_of_format_2 && !cause) cause = parse_note(line, name);
+      if (needs_a_line && diagnostics.back().line == 0)
+        diagnostics.back().line = line_that_asked(line, name);
+      continue;
+    }
     auto& [file, diagnostic] = *entry;
-    // NVRTC appends the names that the program asked for under this file name.
-    if (file == "__nv_name_map") {
-      lacks_a_part |= diagnostic.is_error;
+    needs_a_line = false;
+    if (diagnostic.message.find("ks::internal::kernel_named") != nowhere) continue;  // an echo
+    // NVRTC appends the names that the program asked for under the first file name.
+    if (file == "__nv_name_map" || file == "kernelscope_exports.cuh") {
+      if (diagnostic.is_error && lacking.empty())
+        lacking = file == "__nv_name_map" ? required_parts : required_parts_of_format_2;
       continue;
     }
     if (file != name) {
       const int line_there = std::exchange(diagnostic.line, 0);
-      if (!file.empty() && file != "kernelscope.cuh") {
+      needs_a_line = file.starts_with("kernelscope") && file.ends_with(".cuh");
+      if (!file.empty() && !needs_a_line) {
         diagnostic.message = fmt::format("in {}:{}: {}", file, line_there, diagnostic.message);
       }
     }
     diagnostics.push_back(std::move(diagnostic));
   }
   // After any other error the missing names are only its echo.
-  if (lacks_a_part && std::ranges::none_of(diagnostics, &Diagnostic::is_error)) {
-    diagnostics.push_back({.message = std::string(required_parts)});
+  if (!lacking.empty() && std::ranges::none_of(diagnostics, &Diagnostic::is_error)) {
+    diagnostics.push_back(cause.value_or(Diagnostic{.message = std::string(lacking)}));
   }
   return diagnostics;
+}
+
+Entry parse_usage(std::string_view log, const std::string& symbol) {
+  std::string_view about = io::after(log, fmt::format("Compiling entry function '{}'", symbol));
+  about = about.substr(0, about.find('\n', about.find(" registers")));
+  return {.symbol = symbol,
+          .registers = static_cast<int>(number_before(about, " registers")),
+          .shared_bytes = number_before(about, " bytes smem"),
+          .local_bytes = number_before(about, " bytes stack frame")};
 }
 
 std::string format_diagnostics(const std::vector<Diagnostic>& diagnostics, std::string_view path,

@@ -1,7 +1,8 @@
-// The types of the kernel format, for the host.
+// The types of users' files, for the host.
 #pragma once
 
 #include <cuda_runtime_api.h>  // defines __device__ away
 
 #define KERNELSCOPE_FORMAT 1
 #include "app/pipeline/user_kernel/kernelscope.cuh"
+#include "app/pipeline/user_kernel/kernelscope_plan.cuh"

@@ -2,155 +2,108 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-#include <charconv>
-
-#include "app/pipeline/user_kernel/child.hpp"
-#include "app/pipeline/user_kernel/diagnostics.hpp"
-#include "app/pipeline/user_kernel/format.hpp"
-#include "app/pipeline/user_kernel/protocol.hpp"
-#include "app/pipeline/user_kernel/source.hpp"
+#include "app/pipeline/user_kernel/operation.hpp"
+#include "app/pipeline/user_kernel/schedule.hpp"
 
 namespace kernelscope::user_kernel {
 namespace {
 
-// The name goes into the code's line table, which takes plain ASCII only.
-std::string plain_name(std::string path) {
-  const auto is_odd = [](char c) {
-    return c < ' ' || c > '~' || c == '"' || c == '\\' || c == ')';
-  };
-  std::ranges::replace_if(path, is_odd, '_');
-  return path.starts_with('/') ? path : "./" + path;
-}
-
-Build build_in(Child& child, int architecture, const std::string& path, const std::string& source) {
-  if (source.find('\0') != std::string::npos) {
-    throw KernelError("the file is not text; save it as UTF-8");
-  }
-  Build build;
-  child.ask(
-      [&](const Channel& to) {
-        to.send(Task::compile, architecture, plain_name(path), folder_of(path), source);
-      },
-      [&](const Channel& from) {
-        for (std::string* part :
-             {&build.log, &build.ptx, &build.cubin, &build.symbol, &build.declarations}) {
-          *part = from.receive<std::string>();
-        }
-      });
-  return build;
-}
-
-// A mangled name spells the template arguments 4 and -1 as "Li4E" and "Lin1E". Negative ones come
-// back as -1.
-std::array<int, 8> declared_values(std::string_view mangled) {
-  std::array<int, 8> values{};
-  for (int& value : values) {
-    mangled.remove_prefix(std::min(mangled.find("Li"), mangled.size() - 2) + 2);
-    value = -1;
-    std::from_chars(mangled.data(), mangled.data() + mangled.size(), value);
-  }
-  return values;
-}
-
-void require_range(std::string_view field, int value, int least, int most) {
-  if (value < least || value > most) {
-    throw KernelError(fmt::format("launch.{} must be from {} to {}", field, least, most));
-  }
-}
-
-BlockRule block_rule(BlockShape block, ks::Blocks blocks) {
-  require_range("block.width", block.width, 1, 1024);
-  require_range("block.height", block.height, 1, 1024 / block.width);
+BlockRule block_rule(const Plan& plan, int rung) {
+  const BlockShape block{plan.rungs[rung].block.width, plan.rungs[rung].block.height};
+  const ks::Blocks blocks = plan.rungs[rung].blocks;
   if (blocks == ks::Blocks::only_this) {
     return {block, block.width, block.width, block.threads(), block.threads()};
   }
-  const int step = blocks == ks::Blocks::whole_warps ? 32 : 1;
-  if (block.width % step != 0) {
-    throw KernelError("with ks::Blocks::whole_warps, launch.block.width must be a multiple of 32");
-  }
-  return {.preferred = block, .width_step = step};
+  return {.preferred = block, .width_step = blocks == ks::Blocks::whole_warps ? 32 : 1};
 }
 
-std::shared_ptr<const Kernel> make_kernel(const std::string& path, const std::string& source,
-                                          Build build) {
-  const auto [operation, columns, rows, width, height, blocks, shared_bytes, halo] =
-      declared_values(build.declarations);
-  if (operation < 0) throw KernelError(std::string(required_parts));
-  require_range("pixels_per_thread.width", columns, 1, 1024);
-  require_range("pixels_per_thread.height", rows, 1, 1024);
-  require_range("shared_bytes_per_pixel", shared_bytes, 0, 1024);
-  require_range("shared_halo", halo, 0, 1024);
-
-  auto kernel = std::make_shared<Kernel>();
-  kernel->path = path;
-  kernel->source = source;
-  kernel->pixels_per_thread = {columns, rows};
-  kernel->shared_tile = {shared_bytes, halo};
-  kernel->symbol = std::move(build.symbol);
-  kernel->ptx = std::move(build.ptx);
-  kernel->cubin = std::move(build.cubin);
-  Version& version = kernel->version;
-  version.operation = static_cast<Operation>(operation);
-  version.name = std::string_view(kernel->path).substr(path.rfind('/') + 1);
-  version.summary = "Your own kernel, compiled with NVRTC.";
-  version.stages = {"kernel"};
-  version.blocks = block_rule({width, height}, static_cast<ks::Blocks>(blocks));
-  version.synchronises = version.operation == Operation::canny;
-  return kernel;
+std::string name_of_rung(const File& file, Operation operation, int rung) {
+  const std::string_view own = text_of(file.plan, file.plan.rungs[rung].name);
+  if (is_users(operation)) return std::string(own);
+  if (file.plan.rungs.count == 1) return std::string(file.name());
+  return fmt::format("{}:{}", file.name(), own);
 }
 
 }  // namespace
 
-// The compiler may put the current folder before a name that begins with "./".
-bool is_own_file(const Kernel& kernel, std::string_view path) {
-  return path.ends_with(plain_name(kernel.path).substr(1));
+std::string usage_text(const Entry& entry) {
+  if (entry.registers == 0) return "left to the driver to compile";
+  std::string text = fmt::format("{} registers", entry.registers);
+  if (entry.shared_bytes > 0)
+    text += fmt::format(", {} bytes of shared memory", entry.shared_bytes);
+  if (entry.local_bytes > 0) text += fmt::format(", {} bytes of local memory", entry.local_bytes);
+  return text;
 }
 
-Compiler::Compiler(int architecture)
-    : architecture_(architecture),
-      child_(std::make_unique<Child>("the compiler took too long and was stopped")) {}
-
-Compiler::~Compiler() = default;
-
-void Compiler::shut_down() { child_->shut_down(); }
-
-Compilation Compiler::compile_file(const std::string& path) {
-  try {
-    return compile(path, read_source(path));
-  } catch (const KernelError& error) {
-    Compilation unread;
-    unread.diagnostics.push_back({.message = error.what()});
-    unread.log = format_diagnostics(unread.diagnostics, path, "");
-    return unread;
-  }
-}
-
-Compilation Compiler::compile(const std::string& path, std::string_view text) {
-  Compilation result;
-  result.source = normalise_source(text);
-  try {
-    Build build = build_in(*child_, architecture_, path, result.source);
-    result.diagnostics = parse_log(build.log, plain_name(path));
-    if (!build.ptx.empty()) {
-      result.kernel = make_kernel(path, result.source, std::move(build));
-    } else if (std::ranges::none_of(result.diagnostics, &Diagnostic::is_error)) {
-      throw KernelError("NVRTC failed: " + build.log);
+SharedKernel with_rungs(std::shared_ptr<File> file) {
+  const Plan& plan = file->plan;
+  const Operation operation = operation_of(plan, std::string(file->name()));
+  for (int rung = 0; rung < plan.rungs.count; ++rung) {
+    const std::string_view summary = text_of(plan, plan.rungs[rung].summary);
+    Version version{.operation = operation,
+                    .name = file->rung_names.emplace_back(name_of_rung(*file, operation, rung)),
+                    .summary = summary.empty() ? "Your own kernel, compiled with NVRTC." : summary,
+                    .blocks = block_rule(plan, rung),
+                    .synchronises = waits_for_flag(plan, rung)};
+    for (const int kernel : kernels_of(plan, rung)) {
+      version.stages.emplace_back(file->entries.at(kernel).name);
     }
-  } catch (const Error& error) {
-    result.diagnostics.push_back({.message = error.what()});
+    file->rungs.push_back({file.get(), rung, std::move(version)});
   }
-  result.log = format_diagnostics(result.diagnostics, path, result.source);
-  return result;
+  const Kernel* last = &file->rungs.back();
+  return {std::move(file), last};
+}
+
+std::vector<SharedKernel> rungs_of(const SharedKernel& kernel) {
+  std::vector<SharedKernel> all;
+  if (!kernel) return all;
+  for (const Kernel& rung : kernel->file->rungs) all.emplace_back(kernel, &rung);
+  return all;
+}
+
+SharedKernel find_rung(const SharedKernel& kernel, const Version& version) {
+  const SharedKernel named = find_rung(kernel, version.name);
+  return named && &named->version == &version ? named : nullptr;
+}
+
+SharedKernel find_rung(const SharedKernel& kernel, std::string_view name) {
+  for (SharedKernel& rung : rungs_of(kernel)) {
+    if (rung->version.name == name) return std::move(rung);
+  }
+  return nullptr;
+}
+
+SharedKernel named_rung(const SharedKernel& kernel, std::string_view name) {
+  const File& file = *kernel->file;
+  if (file.format == 1) throw ArgumentError(file.path + " has one kernel; leave out --kernel");
+  std::string names;
+  for (SharedKernel& rung : rungs_of(kernel)) {
+    const std::string_view own = text_of(file.plan, file.plan.rungs[rung->rung].name);
+    if (own == name) return std::move(rung);
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", own);
+  }
+  throw ArgumentError(fmt::format("{} has no rung '{}'; its rungs are {}", file.path, name, names));
+}
+
+AnyView input_shape(const Kernel& kernel, const AnyView& given) {
+  AnyView shape(given.size, given.sample);
+  shape.channels = given.channels;
+  if (kernel.file->format > 1) shape = shape_of(buffer_for(kernel.file->plan, Use::input)->type);
+  shape.size = given.size;
+  return shape;
+}
+
+AnyView output_shape(const Kernel& kernel, const AnyView& given, const Values& values) {
+  const Plan& plan = kernel.file->plan;
+  const auto* output = output_of(plan);
+  if (output == nullptr) return {};
+  const Schedule schedule(
+      plan, {.input = input_shape(kernel, given), .parameters = parameters_of(plan, values)});
+  AnyView shape = shape_of(output->type);
+  shape.size = schedule.region(*output).size;
+  return shape;
 }
 
 bool names_a_file(std::string_view kernel) { return kernel.find_first_of("./") != kernel.npos; }
-
-std::shared_ptr<const Kernel> compile_or_throw(const std::string& path, int architecture) {
-  const Compilation result = Compiler(architecture).compile_file(path);
-  if (!result.kernel) throw KernelError(result.log);
-  return result.kernel;
-}
 
 }  // namespace kernelscope::user_kernel

@@ -1,102 +1,87 @@
-// Users' kernels: from a .cu file to code for one GPU.
+// A user's file, compiled for one GPU, and its rungs.
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "kernelscope/kernelscope.hpp"
+#include "app/pipeline/user_kernel/errors.hpp"
+#include "app/pipeline/user_kernel/plan.hpp"
+#include "kernelscope/description.hpp"
 
 namespace kernelscope::user_kernel {
-
-class Child;
 
 // What to compile for, and to show the code of, where there is no GPU.
 inline constexpr int architecture_without_gpu = 90;
 
-// A kernel that did not compile, crashed or ran out of time. The program itself is unharmed.
-class KernelError : public Error {
- public:
-  using Error::Error;
-};
+struct File;
 
-// The kernel cannot be launched in blocks of that shape. Others may do.
-class DoesNotFit : public KernelError {
- public:
-  using KernelError::KernelError;
-};
-
-// The kernel's process had to be ended.
-class Crashed : public KernelError {
- public:
-  Crashed(const std::string& message, bool hung) : KernelError(message), hung(hung) {}
-
-  bool hung;  // it ran out of time
-};
-
-// The dynamic shared memory of a block: an entry for each pixel of its tile and halo.
-struct SharedTile {
-  int bytes_per_pixel = 0;
-  int halo = 0;
-};
-
-// One good build of a file. It stays in place because `version` refers to its strings.
+// One rung of a file.
 struct Kernel {
-  Kernel() = default;
-  Kernel(const Kernel&) = delete;
-  Kernel& operator=(const Kernel&) = delete;
+  const File* file = nullptr;
+  int rung = 0;
+  // Like a built-in's. On a built-in operation's ladder it is named after the file: "my_sobel.cu".
+  Version version = {};
+};
 
-  Version version;  // like a built-in's, named after the file: "my_sobel.cu"
+// Keeps its whole file.
+using SharedKernel = std::shared_ptr<const Kernel>;
+
+// What the compiler says of one __global__ function.
+struct Entry {
+  std::string symbol = {};
+  std::string name = {};  // "tiled<1>"
+  // These are 0 where the driver compiles the PTX.
+  int registers = 0;
+  std::size_t shared_bytes = 0;  // static
+  std::size_t local_bytes = 0;
+};
+
+// "24 registers, 4096 bytes of shared memory"
+std::string usage_text(const Entry& entry);
+
+// One good build. It stays in place because its rungs refer to it.
+struct File {
+  File() = default;
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+
   std::string path;
   std::string source;  // with no byte order mark, and lines that end in \n
-  Size pixels_per_thread;
-  SharedTile shared_tile;
-  std::string symbol;
   std::string ptx;
   std::string cubin;  // empty for a GPU that is newer than NVRTC
+  int format = 0;
+  Plan plan;
+  std::vector<Entry> entries;  // of the plan's kernels
+  std::vector<Kernel> rungs;
+  std::deque<std::string> rung_names;
 
   [[nodiscard]] const std::string& code() const { return cubin.empty() ? ptx : cubin; }
+  [[nodiscard]] std::string_view name() const {
+    return std::string_view(path).substr(path.rfind('/') + 1);
+  }
 };
 
-// Whether a path in its code's line table is its own file's.
-bool is_own_file(const Kernel& kernel, std::string_view path);
+// Gives a file with a plan and entries its rungs, and returns the last.
+SharedKernel with_rungs(std::shared_ptr<File> file);
 
-struct Diagnostic {
-  bool is_error = true;  // or a warning
-  int line = 0;          // from 1; 0 if it is about the whole file
-  std::string message;
-};
+// All those of its file, in order. None for null.
+std::vector<SharedKernel> rungs_of(const SharedKernel& kernel);
 
-struct Compilation {
-  std::shared_ptr<const Kernel> kernel;  // null after an error
-  std::string source;                    // what the lines refer to
-  std::vector<Diagnostic> diagnostics;
-  std::string log;  // the same for a terminal, with excerpts; empty if there is nothing to say
-};
+// The rung of its file that has that version or that name, or null.
+SharedKernel find_rung(const SharedKernel& kernel, const Version& version);
+SharedKernel find_rung(const SharedKernel& kernel, std::string_view name);
 
-// Compiles with NVRTC in a child process, which stays warm between calls. Needs no GPU.
-class Compiler {
- public:
-  // `architecture` is 90 for sm_90.
-  explicit Compiler(int architecture);
-  ~Compiler();
+// By the name that its file gives it. Throws an ArgumentError that lists the names.
+SharedKernel named_rung(const SharedKernel& kernel, std::string_view name);
 
-  // A file that cannot be read and a missing NVRTC are diagnostics too.
-  Compilation compile_file(const std::string& path);
-  Compilation compile(const std::string& path, std::string_view text);
-
-  // From any thread: fails the call in progress and all later ones.
-  void shut_down();
-
- private:
-  int architecture_;
-  std::unique_ptr<Child> child_;
-};
+// What its kernels read when they are given such an image, and what they write. These have no
+// memory. The output has no size for boxes, and throws a KernelError if it would have no pixels.
+AnyView input_shape(const Kernel& kernel, const AnyView& given);
+AnyView output_shape(const Kernel& kernel, const AnyView& given, const Values& values);
 
 // Whether a `--kernel` argument is a file rather than the name of a version.
 bool names_a_file(std::string_view kernel);
-
-// For commands. Throws a KernelError that holds the compiler's log.
-std::shared_ptr<const Kernel> compile_or_throw(const std::string& path, int architecture);
 
 }  // namespace kernelscope::user_kernel

@@ -1,11 +1,12 @@
-// What a user's kernel includes. People keep their files, so format 1 never changes: it has its
-// own types rather than the library's, and anything that would break a file needs a new format.
+// What a user's file includes. People keep their files, so a format never changes: it has its own
+// types rather than the library's, and anything that would break a file needs a new format.
+// Format 1 is all here. Format 2 adds kernelscope_operation.cuh.
 #pragma once
 
 #ifndef KERNELSCOPE_FORMAT
-#error "put `#define KERNELSCOPE_FORMAT 1` before `#include <kernelscope.cuh>`"
-#elif KERNELSCOPE_FORMAT != 1
-#error "this file is in a format that this Kernelscope does not know: it reads format 1"
+#error "put `#define KERNELSCOPE_FORMAT 2`, or 1, before `#include <kernelscope.cuh>`"
+#elif KERNELSCOPE_FORMAT != 1 && KERNELSCOPE_FORMAT != 2
+#error "this file is in a format that this Kernelscope does not know: it reads formats 1 and 2"
 #endif
 
 namespace ks {
@@ -183,3 +184,7 @@ inline constexpr int operation<void(Boxes)> = 5;
 #endif
 
 }  // namespace ks
+
+#if KERNELSCOPE_FORMAT == 2
+#include "kernelscope_operation.cuh"
+#endif

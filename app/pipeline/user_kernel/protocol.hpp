@@ -8,6 +8,7 @@
 
 #include "app/pipeline/user_kernel/channel.hpp"
 #include "app/pipeline/user_kernel/runner.hpp"
+#include "app/pipeline/user_kernel/schedule.hpp"
 #include "kernelscope/resources.hpp"
 
 namespace kernelscope::user_kernel {
@@ -21,67 +22,67 @@ using Seconds = std::chrono::duration<double>;
 enum class Task : std::uint8_t {
   warm_up,  // the device; no answer
   compile,  // the architecture, and as strings the name, the folder and the source; gives a Build
-  run,      // a RunRequest, the code and the symbol; gives a RunReport and the boxes
+  run,      // a RunRequest, the code, its symbols and any probed PTX; gives a RunReport
 };
 
 enum class Status : std::uint8_t { done, failed, does_not_fit, must_restart };
 
-// Strings, sent in this order. All but the log are empty after an error.
+// All but the log are empty after an error. The last two are mangled names, of what
+// kernelscope_exports.cuh gives.
 struct Build {
   std::string log;
   std::string ptx;
   std::string cubin;
-  std::string symbol;
-  std::string declarations;  // the mangled name of an instance of ks::internal::declares
+  std::string declared;
+  std::vector<std::string> symbols;
 };
 
-// The shared memory holds the input, then the output between two rows that must stay untouched.
+// The shared memory holds the input, and then the output.
 struct Layout {
-  Size size;
-  int pixel_bytes = 1;
+  Region input;
+  Region output;  // of no size for boxes
 
-  [[nodiscard]] std::size_t input_pitch() const {
-    return aligned_pitch(std::size_t{1} * size.width * pixel_bytes);
-  }
-  [[nodiscard]] std::size_t input_bytes() const { return input_pitch() * size.height; }
-  [[nodiscard]] std::size_t output_pitch() const { return aligned_pitch(size.width); }
-  [[nodiscard]] std::size_t guarded_bytes() const { return output_pitch() * (size.height + 2); }
-  [[nodiscard]] std::size_t total_bytes() const { return input_bytes() + guarded_bytes(); }
+  Layout(const Plan& plan, const Schedule& schedule)
+      : input(schedule.region(*buffer_for(plan, Use::input))),
+        output(output_of(plan) != nullptr ? schedule.region(*output_of(plan)) : Region()) {}
+
+  [[nodiscard]] std::size_t output_offset() const { return aligned_pitch(input.bytes()); }
+  [[nodiscard]] std::size_t total_bytes() const { return output_offset() + output.bytes(); }
 };
 
 struct RunRequest {
   int device = 0;
-  Layout layout;
-  Channels channels = {};
-  Sample sample = {};
-  Call call;
-  Grid grid;
+  Plan plan;
+  Givens givens;  // the child fills in the multiprocessors
+  Values values;  // read only for format 1, as the child knows no user's operation
+  std::optional<Method> method;
   Seconds time_limit{};
-  bool is_traced = false;  // a Tracing then follows the symbol, and a Recording the boxes
+  bool is_traced = false;
+  std::optional<trace::Pixel> pixel;
+};
+
+// One of the plan's kernels that a run launched.
+struct Launched {
+  int kernel = 0;
+  Grid grid;  // of its first launch
+  KernelFacts facts;
+  int launches = 0;
+  double total_us = 0;
 };
 
 struct RunReport {
   Timing timing;
-  int launches = 0;
-  KernelFacts facts;
+  std::vector<Launched> launched;
+  std::vector<std::uint32_t> figures;
+  std::vector<Box> boxes;
+  trace::Recording recording;
+  std::vector<int> recorded;  // which of the plan's kernels those are, as they have no stages
 };
 
-// Of a user's one kernel.
-constexpr std::string_view stage_name = "kernel";
+void send_probed(const Channel& to, const std::vector<trace::ProbedCode>& codes);
+std::vector<trace::ProbedCode> receive_probed(const Channel& from);
 
-inline void send_recording(const Channel& to, const trace::Recording& recording) {
-  const trace::KernelRecord& kernel = recording.kernels.at(0);
-  to.send(kernel.launch.grid, kernel.launches, kernel.stride, kernel.counters, kernel.heat.cells,
-          kernel.heat.costs, kernel.followed, kernel.requests, recording.surfaces);
-}
-
-inline trace::Recording receive_recording(const Channel& from) {
-  trace::Recording recording{{{.launch = {.stage = stage_name, .grid = {}}}}};
-  trace::KernelRecord& kernel = recording.kernels.front();
-  from.receive_into(kernel.launch.grid, kernel.launches, kernel.stride, kernel.counters,
-                    kernel.heat.cells, kernel.heat.costs, kernel.followed, kernel.requests,
-                    recording.surfaces);
-  return recording;
-}
+void send_report(const Channel& to, const RunReport& report);
+RunReport receive_report(const Channel& from);
 
 }  // namespace kernelscope::user_kernel

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "app/pipeline/user_kernel/child.hpp"
+#include "app/pipeline/user_kernel/input.hpp"
+#include "app/pipeline/user_kernel/operation.hpp"
 #include "app/pipeline/user_kernel/protocol.hpp"
 
 namespace kernelscope::user_kernel {
@@ -21,30 +23,40 @@ void check_call(const Kernel& kernel, const AnyView& input, const Call& call, Bl
   require(call.values.operation() == version.operation, "the values are another operation's");
   require(!input.empty() && input.size.width > 0 && input.size.height > 0,
           "the input is empty; it needs data and a size of at least 1x1");
-  const Kind kind = describe(version.operation).inputs.front();
+  const Kind kind = call.values.input();
   require(kind == Kind::ids || input.sample == Sample::u8, "the input must have 8-bit samples");
   require(kind == Kind::picture || input.channels == Channels::gray,
           "the input must have one channel");
+  if (kernel.file->format > 1 &&
+      (kind == Kind::ids) != (input_kind(kernel.file->plan) == Kind::ids)) {
+    throw KernelError(
+        fmt::format("{}: it reads {}", version.name,
+                    kind == Kind::ids ? "a mask, and is given ids" : "ids, and is given a mask"));
+  }
 }
 
-Grid grid_of(const Kernel& kernel, Size image, BlockShape block) {
-  const Size tile{block.width * kernel.pixels_per_thread.width,
-                  block.height * kernel.pixels_per_thread.height};
-  const auto [bytes_per_pixel, halo] = kernel.shared_tile;
-  Grid grid = tile_grid(image, block, tile);
-  grid.shared_bytes =
-      Size{tile.width + 2 * halo, tile.height + 2 * halo}.pixels() * bytes_per_pixel;
-  grid.shaped = true;
-  return grid;
+AnyView placed(AnyView shape, std::byte* data, const Region& region) {
+  shape.data = data;
+  shape.size = region.size;
+  shape.pitch = region.pitch;
+  return shape;
 }
 
-void share(const AnyView& input, std::byte* to, std::size_t pitch, Stream stream) {
-  AnyView shared = input;
-  shared.data = to;
-  shared.pitch = pitch;
-  shared.memory = Memory::host;
-  copy_pixels(input, shared, stream);
-  if (input.memory == Memory::device) synchronise(stream);
+Outcome outcome_of(const Kernel& kernel, RunReport report) {
+  Outcome outcome{
+      .pixels = {},
+      .findings = {.figures = std::move(report.figures), .boxes = std::move(report.boxes)},
+      .measured = {report.timing},
+      .recording = std::move(report.recording)};
+  outcome.findings.figures.resize(describe(kernel.version.operation).figures.size());
+  const std::vector<Entry>& entries = kernel.file->entries;
+  for (const auto& [place, grid, facts, launches, total_us] : report.launched) {
+    outcome.measured.kernels.push_back({entries.at(place).name, grid, facts, launches, total_us});
+  }
+  for (std::size_t i = 0; i < report.recorded.size(); ++i) {
+    outcome.recording.kernels[i].launch.stage = entries.at(report.recorded[i]).name;
+  }
+  return outcome;
 }
 
 }  // namespace
@@ -82,60 +94,54 @@ Outcome Runner::run(const Kernel& kernel, const AnyView& input, const Call& call
   const std::scoped_lock lock(mutex_);
   const BlockShape block = call.block.value_or(kernel.version.blocks.preferred);
   check_call(kernel, input, call, block);
+  const File& file = *kernel.file;
   for (const Crash& crash : crashes_) {
-    if (crash.code == kernel.code() && crash.block.value_or(block) == block) {
-      throw Crashed(crash.message, !crash.block);
-    }
+    if (crash.rung == kernel.rung && crash.source == file.source && crash.code == file.code())
+      throw Crashed(crash.message);
   }
-  const Layout layout{input.size, input.pixel_bytes()};
   const RunRequest request{.device = device_,
-                           .layout = layout,
-                           .channels = input.channels,
-                           .sample = input.sample,
-                           .call = call,
-                           .grid = grid_of(kernel, input.size, block),
+                           .plan = file.plan,
+                           .givens = {.rung = kernel.rung,
+                                      .input = input_shape(kernel, input),
+                                      .block = block,
+                                      .parameters = parameters_of(file.plan, call.values)},
+                           .values = call.values,
+                           .method = call.method,
                            .time_limit = time_limit_,
-                           .is_traced = tracing != nullptr};
-  std::byte* const shared = child_->memory().map(layout.total_bytes());
-  share(input, shared, layout.input_pitch(), stream);
-
-  Outcome outcome;
-  const auto read = [&](const Channel& from) {
-    const auto [timing, launches, facts] = from.receive<RunReport>();
-    outcome.measured = {
-        timing, {{std::string(stage_name), request.grid, facts, launches, timing.median_us}}};
-    outcome.boxes = from.receive<std::vector<Box>>();
-    if (tracing != nullptr) outcome.recording = receive_recording(from);
-  };
+                           .is_traced = tracing != nullptr,
+                           .pixel = tracing != nullptr ? tracing->pixel : std::nullopt};
   const auto write = [&](const Channel& to) {
-    to.send(Task::run, request, kernel.code(), kernel.symbol);
-    if (tracing != nullptr) to.send(tracing->code.ptx, tracing->code.sites, tracing->pixel);
+    std::vector<std::string> symbols(file.entries.size());
+    std::ranges::transform(file.entries, symbols.begin(), &Entry::symbol);
+    to.send(Task::run, request, file.code(), symbols);
+    send_probed(to, tracing != nullptr ? tracing->code : std::vector<trace::ProbedCode>());
   };
   const auto named = [&](const Error& error) {
     return fmt::format("{}: {}", kernel.version.name, error.what());
   };
   try {
-    child_->ask(write, read);
+    const Layout layout(file.plan, Schedule(file.plan, request.givens));
+    std::byte* const shared = child_->memory().map(layout.total_bytes());
+    convert_input(input, placed(request.givens.input, shared, layout.input), stream);
+    Outcome outcome;
+    child_->ask(write,
+                [&](const Channel& from) { outcome = outcome_of(kernel, receive_report(from)); });
+    if (const auto* output = output_of(file.plan)) {
+      outcome.pixels =
+          placed(shape_of(output->type), shared + layout.output_offset(), layout.output);
+    }
+    return outcome;
   } catch (const DoesNotFit& error) {
     throw DoesNotFit(named(error));
   } catch (const Crashed& error) {
     // With probes in it, it may fail where it would not alone.
-    if (tracing == nullptr) {
-      crashes_.push_back(
-          {kernel.code(), error.hung ? std::nullopt : std::optional(block), named(error)});
-    }
+    if (tracing == nullptr)
+      crashes_.push_back({file.source, file.code(), kernel.rung, named(error)});
     start_cuda();  // which takes longer than mending a typo may
-    throw Crashed(named(error), error.hung);
+    throw Crashed(named(error));
   } catch (const KernelError& error) {
     throw KernelError(named(error));
   }
-  if (describe(kernel.version.operation).output != Kind::table) {
-    std::byte* const pixels = shared + layout.input_bytes() + layout.output_pitch();
-    outcome.pixels =
-        HostView<std::uint8_t>{reinterpret_cast<std::uint8_t*>(pixels), input.size.width,
-                               input.size.height, layout.output_pitch()};
-  }
-  return outcome;
 }
 
 }  // namespace kernelscope::user_kernel

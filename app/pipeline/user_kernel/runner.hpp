@@ -10,10 +10,13 @@
 
 #include "app/pipeline/trace/recorder.hpp"
 #include "app/pipeline/user_kernel/kernel.hpp"
+#include "kernelscope/any_operator.hpp"
 #include "kernelscope/description.hpp"
 #include "kernelscope/stopwatch.hpp"
 
 namespace kernelscope::user_kernel {
+
+class Child;
 
 struct Call {
   Values values;
@@ -24,20 +27,21 @@ struct Call {
 
 // For a run that is traced, and not timed.
 struct Tracing {
-  trace::ProbedCode code;
+  std::vector<trace::ProbedCode> code;  // of each kernel that the rung may launch
   std::optional<trace::Pixel> pixel;
 };
 
 struct Outcome {
-  AnyView pixels;          // on the host until the runner's next call; empty for boxes
-  std::vector<Box> boxes;  // sorted by id
-  Measurement measured;    // with its one kernel
+  // These two are the last run's, which found nothing of the earlier ones in its buffers.
+  AnyView pixels;        // on the host until the runner's next call; empty for boxes
+  Findings findings;     // boxes are sorted by id
+  Measurement measured;  // with its kernels, and their times if asked for or if there is one
   trace::Recording recording;
 };
 
 // For any number of threads. The child stays warm, and a new one replaces it after a failure. A
-// build that hung is not run again, nor is one that crashed, at that block shape: those calls fail
-// at once, in the same words.
+// rung that crashed, hung or wrote out of bounds is not run again: those calls fail at once, in the
+// same words.
 class Runner {
  public:
   // A call may take `time_limit` for each of its runs, beside its measuring budget.
@@ -52,7 +56,7 @@ class Runner {
   Outcome run(const Kernel& kernel, const AnyView& input, const Call& call, Stream stream = nullptr,
               const Tracing* tracing = nullptr);
 
-  // Gives the builds that crashed or hung another try.
+  // Gives those rungs another try.
   void forget_crashes();
 
   // Fails the call in progress and all later ones.
@@ -60,8 +64,9 @@ class Runner {
 
  private:
   struct Crash {
-    std::string code;
-    std::optional<BlockShape> block;  // empty for every shape
+    std::string source;
+    std::string code;  // which an included file may change
+    int rung;
     std::string message;
   };
 

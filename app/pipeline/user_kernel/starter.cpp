@@ -41,20 +41,35 @@ bool has_starter(Operation operation) { return !find_starter(operation).empty();
 std::string_view starter_source(Operation operation) {
   if (!has_starter(operation)) {
     throw ArgumentError(
-        fmt::format("{} takes no kernel of your own; gray, blur, sobel, canny and boxes do",
+        fmt::format("{} takes no kernel of your own, as its table has sums; all the others do",
                     name_of(operation)));
   }
   return find_starter(operation);
 }
 
+std::string_view operation_source(std::string_view example) {
+  if (example.empty()) return io::embedded_file("app/pipeline/user_kernel/starters/operation.cu");
+  std::string names;
+  for (const Example& each : examples) {
+    if (each.name == example)
+      return io::embedded_file(fmt::format("app/pipeline/user_kernel/examples/{}.cu", example));
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", each.name);
+  }
+  throw ArgumentError(fmt::format("there is no example '{}'; the examples are {}", example, names));
+}
+
 std::string write_starter(Operation operation, const std::string& folder) {
-  const std::string_view source = starter_source(operation);
+  return write_source(starter_source(operation), fmt::format("my_{}", name_of(operation)), folder);
+}
+
+std::string write_source(std::string_view source, std::string_view name,
+                         const std::string& folder) {
   const std::filesystem::path place = std::filesystem::absolute(folder.empty() ? "." : folder);
   std::error_code ignored;  // writing the file reports it
   std::filesystem::create_directories(place, ignored);
   for (int number = 1;; ++number) {
     const std::string suffix = number == 1 ? "" : fmt::format("_{}", number);
-    const std::string path = place / fmt::format("my_{}{}.cu", name_of(operation), suffix);
+    const std::string path = place / fmt::format("{}{}.cu", name, suffix);
     if (write_new_file(path, source)) return path;
   }
 }

@@ -1,6 +1,7 @@
-// The working, commented files that "New kernel" starts from.
+// The working, commented files that users start from.
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -8,14 +9,30 @@
 
 namespace kernelscope::user_kernel {
 
-// Format 1 has one for gray, blur, sobel, canny and boxes.
+// Every built-in operation has one, unless its table has sums.
 bool has_starter(Operation operation);
 
 // Throws an ArgumentError if there is none.
 std::string_view starter_source(Operation operation);
 
-// Writes my_sobel.cu, or else my_sobel_2.cu and so on, and returns its absolute path. Never
-// overwrites a file.
+struct Example {
+  std::string_view name;
+  std::string_view lesson;
+};
+
+inline constexpr std::array examples{Example{"transpose", "coalescing, then bank conflicts"},
+                                     Example{"histogram", "atomics, then private copies"},
+                                     Example{"median", "reusing what was read"}};
+
+// That example, or with no name the plain start of an operation. Throws an ArgumentError that
+// lists the names.
+std::string_view operation_source(std::string_view example = {});
+
+// Writes NAME.cu, or else NAME_2.cu and so on, and returns its absolute path. Never overwrites a
+// file.
+std::string write_source(std::string_view source, std::string_view name, const std::string& folder);
+
+// As my_sobel.cu.
 std::string write_starter(Operation operation, const std::string& folder);
 
 }  // namespace kernelscope::user_kernel

@@ -7,7 +7,7 @@
 #include <string>
 #include <thread>
 
-#include "app/pipeline/user_kernel/kernel.hpp"
+#include "app/pipeline/user_kernel/compiler.hpp"
 
 namespace kernelscope::user_kernel {
 
@@ -17,7 +17,7 @@ class Watcher {
     int revision = 0;  // counts finished compilations
     bool compiling = true;
     std::shared_ptr<const Compilation> latest;  // null until the first one ends
-    std::shared_ptr<const Kernel> last_good;    // outlives later errors
+    SharedKernel last_good;                     // outlives later errors
   };
 
   // `on_change` is called on the watcher's thread after each change of state.

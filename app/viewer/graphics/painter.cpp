@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <cstddef>
@@ -97,7 +98,10 @@ void Painter::paint_sides(const std::function<void(const Side&)>& paint_side) co
 void Painter::fill_textures() {
   const Size size = scene_.snapshot->request.image->size();
   for (auto& [slot, texture] : textures_) {
-    if (texture.size() != size) texture.clear();
+    const auto is_shown = [&](const Side& side) {
+      return std::ranges::count(side.coats, slot, &Coat::slot) > 0;
+    };
+    if (texture.size() != size && std::ranges::none_of(scene_.sides, is_shown)) texture.clear();
   }
   if (std::exchange(timed_size_, size) != size) display_us_.clear();
   const auto start = std::chrono::steady_clock::now();

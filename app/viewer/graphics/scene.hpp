@@ -16,7 +16,7 @@ enum class Look : std::uint8_t { picture, peaks, cells, marks, ids, black, plain
 
 // Each layer that can be on show has a texture of its own.
 constexpr std::size_t wrong_slot = 0;
-constexpr std::size_t pinned_slots = 1000;  // added to those of the pinned result's views
+constexpr std::size_t pinned_slots = 2000;  // added to those of the pinned result's views
 constexpr std::size_t slot_of(CanvasView view) {
   constexpr std::size_t parts = 4;
   return 1 + static_cast<std::size_t>(view.part) + parts * static_cast<std::size_t>(view.step);

@@ -96,11 +96,14 @@ void draw_number(const Parameter& parameter, double shown, double& value) {
   if (parameter.type == Type::odd) return draw_odd(label.c_str(), parameter, value);
   if (parameter.type == Type::real) {
     const Parameter::Word* word = parameter.word_for(value);
+    // A slider rounds to its format, which so needs about a hundred steps.
+    const double end = parameter.slider_end > 0 ? parameter.slider_end : parameter.most;
+    const auto digits = std::max(1L, 2 - std::lround(std::log10(end - parameter.least)));
     const std::string format = word != nullptr ? fmt::format("%.0f ({})", word->label)
-                               : parameter.role == Parameter::Role::cuts ? "%.0f"
-                                                                         : "%.1f";
-    slider(label.c_str(), value, parameter.least,
-           parameter.slider_end > 0 ? parameter.slider_end : parameter.most, format.c_str());
+                               : parameter.role == Parameter::Role::cuts
+                                   ? "%.0f"
+                                   : fmt::format("%.{}f", digits);
+    slider(label.c_str(), value, parameter.least, end, format.c_str());
   } else if (parameter.slider_end > 0) {
     const Parameter::Word* word = parameter.word_for(value);
     if (slider(label.c_str(), shown, parameter.least, parameter.slider_end,

@@ -35,13 +35,13 @@ int nearest_height(const BlockRule& rule, BlockShape block) {
 
 bool has_one_width(const BlockRule& rule) { return rule.width_step == rule.max_width; }
 
-// Offers the last built-in rung whose width is free. `naive` always is.
+// Offers the last rung whose width is free. Our `naive` always is.
 void explain_lock(State& state) {
   const Version* unlocked = nullptr;
-  for (const Version* version : versions(state.operation())) {
+  for (const Version* version : ladder_of(state)) {
     if (version->on_gpu() && !has_one_width(version->blocks)) unlocked = version;
   }
-  const std::string label = fmt::format("Try {}", unlocked->name);
+  const std::string label = unlocked != nullptr ? fmt::format("Try {}", unlocked->name) : "";
   const Row row = next_row(px(32));
   draw_wrapped(row.min + px(0, 1),
                state.step().user_kernel ? "Locked: your file asks for Blocks::only_this."
@@ -50,7 +50,7 @@ void explain_lock(State& state) {
   const ImVec2 below = ImGui::GetCursorScreenPos();
   ImGui::SetCursorScreenPos(row.from_right(button_width(label)) -
                             ImVec2(0, ImGui::GetFrameHeight() / 2));
-  if (button("Unlock the width", label)) choose_version(state, *unlocked);
+  if (unlocked != nullptr && button("Unlock the width", label)) choose_version(state, *unlocked);
   ImGui::SetCursorScreenPos(below);
 }
 

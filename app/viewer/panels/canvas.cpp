@@ -15,6 +15,10 @@ namespace {
 // The framebuffer's pixels to a unit of the window.
 float density() { return ImGui::GetIO().DisplayFramebufferScale.x; }
 
+Size size_on_show(const State& state, const live::Snapshot& snapshot) {
+  return layer_of(state, snapshot, shown_view(state, snapshot))->size;
+}
+
 double fitting_zoom(const Row& canvas, Size image) {
   const ImVec2 room = (canvas.max - canvas.min - px(24, 24)) * density();
   return std::max(1e-6F, std::min(room.x / static_cast<float>(image.width),
@@ -123,6 +127,13 @@ void Canvas::draw(const Ui& ui) {
   State& state = ui.state;
   readout_.clear();
   state.selection.under_canvas.reset();
+  if (const auto& shown = ui.results.snapshot) {
+    const CanvasView view = shown_view(state, *shown);
+    if (!painted_layer_of(state, *shown, view)) {
+      readout_ = draw_array_plot(ui, shown->steps.at(view.step));
+      return;
+    }
+  }
   ImGui::SetNextItemAllowOverlap();
   const bool released =
       ImGui::InvisibleButton("image", ImGui::GetContentRegionAvail(),
@@ -134,12 +145,13 @@ void Canvas::draw(const Ui& ui) {
   }
 
   const live::Snapshot& snapshot = *ui.results.snapshot;
-  const Size size = snapshot.request.image->size();
+  const Size size = size_on_show(state, snapshot);
+  const bool has_inputs_size = size == snapshot.request.image->size();
   if (std::exchange(state.selection.move_canvas, false)) {
     if (const Box* box = find_box(snapshot, state.selection.isolated))
       reveal(state.camera, canvas, *box);
   }
-  const Area followed = state.trace.pixel ? followed_area(ui) : Area{};
+  const Area followed = state.trace.pixel && has_inputs_size ? followed_area(ui) : Area{};
   if (std::exchange(followed_, followed) != followed && followed.size.pixels() > 0)
     frame_area(state.camera, canvas, followed);
   steer(state.camera, canvas, size, !state.draws_crop);
@@ -148,7 +160,7 @@ void Canvas::draw(const Ui& ui) {
   const bool hovered = ImGui::IsItemHovered();
   const bool clicked = released && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
                        ImGui::GetMouseDragDelta() == ImVec2() && !state.draws_crop;
-  if (state.draws_crop) drag_crop(state, place, *snapshot.request.image);
+  if (state.draws_crop && has_inputs_size) drag_crop(state, place, *snapshot.request.image);
   const float divide =
       canvas.min.x + (state.display.wiping ? std::round(state.display.wipe * canvas.width()) : 0);
 
@@ -162,10 +174,12 @@ void Canvas::draw(const Ui& ui) {
     paint(ui, place, divide);
   });
   if (!failure.empty()) say(state, {failure, true});
-  draw_heat(ui, place);
-  if (state.display.block_grid) draw_block_grid(ui, place);
-  draw_warp(ui, place);
-  draw_first_difference(ui, place);
+  if (has_inputs_size) {
+    draw_heat(ui, place);
+    if (state.display.block_grid) draw_block_grid(ui, place);
+    draw_warp(ui, place);
+  }
+  if (size == snapshot.output()->size) draw_first_difference(ui, place);
   if (state.display.wiping) draw_wipe(ui, canvas, divide);
   state.selection.under_table.reset();
 }
@@ -209,18 +223,22 @@ void Canvas::paint(const Ui& ui, const Placement& place, float divide) {
 void Canvas::point(const Ui& ui, const Placement& place, ImVec2 at, bool clicked) {
   const live::Snapshot& snapshot = *ui.results.snapshot;
   const Settings& settings = snapshot.request.settings;
-  const Size size = snapshot.request.image->size();
+  const Size size = size_on_show(ui.state, snapshot);
+  const bool has_inputs_size = size == snapshot.request.image->size();
   const ImVec2 mouse = at + ImVec2(0.5F, 0.5F) / density();
   const double x = std::floor(place.image_x(mouse.x));
   const double y = std::floor(place.image_y(mouse.y));
   Selection& selection = ui.state.selection;
   if (x >= 0 && y >= 0 && x < size.width && y < size.height) {
     const Area pixel{static_cast<int>(x), static_cast<int>(y), {1, 1}};
-    if (clicked && ui.state.trace.is_open) ui.state.trace.pixel = {pixel.x, pixel.y};
-    const Area crop = snapshot.request.image->wanted.crop.value_or(Area{});
+    if (clicked && ui.state.trace.is_open && has_inputs_size)
+      ui.state.trace.pixel = {pixel.x, pixel.y};
+    const Area crop =
+        has_inputs_size ? snapshot.request.image->wanted.crop.value_or(Area{}) : Area{};
     readout_ = {{"x", std::to_string(crop.x + pixel.x)}, {"y", std::to_string(crop.y + pixel.y)}};
     for (const CanvasView view : views_of(ui.state, snapshot)) {
-      if (kind_of(view, snapshot) == Kind::table) continue;
+      const live::Layer painted = painted_layer_of(ui.state, snapshot, view);
+      if (kind_of(view, snapshot) == Kind::table || !painted || painted->size != size) continue;
       const AnyView patch = probe_.read(ui.state, snapshot, view, pixel);
       readout_.emplace_back(title_of(view), value_text(view, settings, patch, 0, 0, " "));
       if (kind_of(view, snapshot) != Kind::ids) continue;

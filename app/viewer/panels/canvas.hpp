@@ -42,6 +42,9 @@ class Probe {
 Side side_for(const Ui& ui, CanvasView view, int left, int right);
 Side pinned_side(const State& state, int right);
 
+// In array_plot.cpp. It fills the window, and returns the item under the cursor.
+Readout draw_array_plot(const Ui& ui, const live::StepResult& result);
+
 // In wipe.cpp: its handle at that x of the window, and what each side shows.
 void draw_wipe(const Ui& ui, const Row& canvas, float divide);
 

@@ -71,7 +71,7 @@ void draw_pixel_values(const Ui& ui, const Placement& place, Probe& probe, Canva
                        float from, float to) {
   if (place.zoom < px(30)) return;
   const live::Snapshot& snapshot = *ui.results.snapshot;
-  const Size size = snapshot.request.image->size();
+  const Size size = layer_of(ui.state, snapshot, view)->size;
   const Area area = visible_area(place, size, from, to);
   if (area.size.width <= 0 || area.size.height <= 0) return;
   draw_lattice(place, size, {1, 1}, IM_COL32(128, 128, 128, 60));

@@ -16,10 +16,10 @@ Tint mark_tint(float opacity) {
 
 Coat coat_of(const State& state, const live::Snapshot& snapshot, CanvasView view, Look look,
              Tint tint = gray(1)) {
-  const live::Layer layer = layer_of(state, snapshot, view);
+  const live::Layer layer = painted_layer_of(state, snapshot, view);
   // A step that changes nothing shares the texture of what it was given.
   for (const CanvasView earlier : views_of(state, snapshot)) {
-    if (layer_of(state, snapshot, earlier) == layer)
+    if (painted_layer_of(state, snapshot, earlier) == layer)
       return {layer, slot_of(earlier), look, tint, view, background_in(snapshot, view)};
   }
   return {};

@@ -8,19 +8,50 @@
 namespace kernelscope::viewer {
 namespace {
 
-constexpr float switch_width = 28;
+constexpr float longest_title = 84;
 
-float text_width(std::string_view title) {
-  return std::max(width_of(title), width_of("99.9 ms", type::tiny)) + px(7);
+// A user's step can make the strip too long for its row at the usual size.
+struct StripScale {
+  float switch_width;
+  float gap;
+  Type title;
+};
+constexpr StripScale usual_scale{28, 7, type::body};
+constexpr StripScale tight_scale{24, 1, type::small};
+
+// A user's operation goes by its file's name.
+std::string step_title(Operation operation) {
+  return pipeline::is_users(operation) ? std::string(name_of(operation))
+                                       : capitalised(name_of(operation));
 }
 
-float width_of_step(Operation operation) {
-  return px(switch_width) + text_width(capitalised(name_of(operation)));
+std::vector<Operation> operations_in(const Settings& chain) {
+  std::vector<Operation> all(chain.steps.size());
+  std::ranges::transform(chain.steps, all.begin(), &pipeline::Step::operation);
+  return all;
 }
 
-void draw_lines(const Row& row, std::string_view title, ImU32 title_color, std::string_view note,
-                ImU32 note_color) {
-  draw_text(row.from_left() - px(0, note.empty() ? 0 : 7), title, {title_color});
+float text_width(std::string_view title, const StripScale& scale) {
+  return std::max(std::min(width_of(title, scale.title), px(longest_title)),
+                  width_of("99.9 ms", type::tiny)) +
+         px(scale.gap);
+}
+
+float width_of_step(Operation operation, const StripScale& scale) {
+  return px(scale.switch_width) + text_width(step_title(operation), scale);
+}
+
+float width_of_strip(const Settings& chain, const StripScale& scale) {
+  float width = px(14) + text_width("Total", scale);
+  for (const Operation operation : operations_in(chain))
+    width += width_of_step(operation, scale) + px(2);
+  return width;
+}
+
+void draw_lines(const Row& row, const StripScale& scale, std::string_view title, ImU32 title_color,
+                std::string_view note, ImU32 note_color) {
+  draw_text(row.from_left() - px(0, note.empty() ? 0 : 7), title,
+            {title_color, scale.title, Align::left, px(longest_title)});
   draw_text(row.from_left() + px(0, 9), note, {note_color, type::tiny});
 }
 
@@ -48,6 +79,10 @@ StepNote note_on(const Ui& ui, Operation operation, const std::vector<Operation>
     return {fmt::format("in {}", next), color::faint,
             fmt::format("The first kernel of {} does this too, so its time is there", next)};
   }
+  if (!can_run(ui.state, version_of(ui.state.chain, operation))) {
+    total.known = false;
+    return {"not run", color::warning, capitalised(ui.state.machine.gpu_problem)};
+  }
   const Reading reading = ui.step(operation);
   const std::string_view version = version_of(ui.state.chain, operation).name;
   total.fresh &= reading.fresh;
@@ -61,8 +96,10 @@ StepNote note_on(const Ui& ui, Operation operation, const std::vector<Operation>
           fmt::format("By {}. A click shows its ladder.", version)};
 }
 
-void draw_step(State& state, Operation operation, const StepNote& note, const Row& chip) {
-  const std::string title = capitalised(name_of(operation));
+void draw_step(State& state, Operation operation, const StepNote& note, const Row& chip,
+               const StripScale& scale) {
+  const float switch_width = scale.switch_width;
+  const std::string title = step_title(operation);
   const bool on = runs(state.chain, operation);
   const Row name{chip.min + px(switch_width, 0), chip.max};
   if (operation == state.operation() ||
@@ -71,10 +108,11 @@ void draw_step(State& state, Operation operation, const StepNote& note, const Ro
         chip.min, chip.max, operation == state.operation() ? color::chosen : color::raised, px(5));
   }
   const std::vector<Operation> steps = running(state.chain);
-  const bool is_needed =
-      on && operation == steps.front() && (steps.size() == 1 || !state.chain.reads_ids());
-  draw_switch(chip.from_left(px(6)), px(19), on, is_needed ? color::faint : color::accent);
-  draw_lines(name, title, on ? color::text : color::muted, note.text, note.color);
+  const bool is_needed = on && operation == steps.front() && !pipeline::is_users(operation) &&
+                         (steps.size() == 1 || !state.chain.reads_ids());
+  draw_switch(chip.from_left(px(switch_width - 22)), px(19), on,
+              is_needed ? color::faint : color::accent);
+  draw_lines(name, scale, title, on ? color::text : color::muted, note.text, note.color);
 
   ImGui::SetCursorScreenPos(chip.min);
   if (invisible_button("Switch " + title, {px(switch_width), chip.max.y - chip.min.y}) &&
@@ -89,12 +127,7 @@ void draw_step(State& state, Operation operation, const StepNote& note, const Ro
 
 }  // namespace
 
-float chain_strip_width() {
-  float width = px(14) + text_width("Total");
-  for (const Operation operation : pipeline::chain_order())
-    width += width_of_step(operation) + px(2);
-  return width;
-}
+float chain_strip_width(const Settings& chain) { return width_of_strip(chain, usual_scale); }
 
 void draw_chain_strip(const Ui& ui) {
   const ImVec2 corner = ImGui::GetCursorScreenPos();
@@ -102,24 +135,27 @@ void draw_chain_strip(const Ui& ui) {
   const std::vector<Operation> working = ui.state.image
                                              ? live::working_steps(ui.state.chain, *ui.state.image)
                                              : running(ui.state.chain);
+  const bool is_tight = users_step(ui.state.chain) != nullptr &&
+                        chain_strip_width(ui.state.chain) > ImGui::GetContentRegionAvail().x + 1;
+  const StripScale& scale = is_tight ? tight_scale : usual_scale;
   // All the notes first, as a click changes the chain.
+  const std::vector<Operation> all = operations_in(ui.state.chain);
   Total total;
   std::vector<StepNote> notes;
-  for (const Operation operation : pipeline::chain_order())
-    notes.push_back(note_on(ui, operation, working, total));
+  for (const Operation operation : all) notes.push_back(note_on(ui, operation, working, total));
 
   float x = corner.x;
   for (std::size_t i = 0; i < notes.size(); ++i) {
-    const Operation operation = pipeline::chain_order()[i];
+    const Operation operation = all[i];
     draw_step(ui.state, operation, notes[i],
-              {{x, corner.y}, {x + width_of_step(operation), bottom}});
-    x += width_of_step(operation) + px(2);
+              {{x, corner.y}, {x + width_of_step(operation, scale), bottom}}, scale);
+    x += width_of_step(operation, scale) + px(2);
   }
   ImGui::GetWindowDrawList()->AddRectFilled({x + px(2), corner.y + px(4)},
                                             {x + px(2) + 1, bottom - px(4)}, color::line);
   ImGui::SetCursorScreenPos({x + px(14), corner.y});
-  ImGui::Dummy({text_width("Total"), bottom - corner.y});
-  draw_lines(last_item(), "Total", color::text, total.known ? time_text(total.us) : "…",
+  ImGui::Dummy({text_width("Total", scale), bottom - corner.y});
+  draw_lines(last_item(), scale, "Total", color::text, total.known ? time_text(total.us) : "…",
              total.known && total.fresh ? color::text : color::faint);
   tooltip(
       "The sum of the steps, each timed alone from a cold cache. Back to back on a GPU they take "

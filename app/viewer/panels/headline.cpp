@@ -32,6 +32,23 @@ std::string change_text(const Timing& timing, const Baseline& baseline) {
                      now < before ? "faster" : "slower", baseline.label);
 }
 
+// The pinned one, or else the same rung before the last save. That was timed at its own shape.
+std::optional<Baseline> baseline_for(const Ui& ui, const live::Timings& timings) {
+  const State& state = ui.state;
+  const auto& pinned = state.baseline;
+  if (pinned && pinned->operation == state.operation() && pinned->size == timings.size)
+    return pinned;
+  const live::Survey* survey = ui.survey();
+  const Version& version = state.version();
+  if (survey == nullptr || !timings.settled || survey->request.settings != timings.settings ||
+      &version_of(timings.settings) != &version || state.block() != version.blocks.preferred) {
+    return std::nullopt;
+  }
+  const auto before = survey->save_before.find(version.name);
+  if (before == survey->save_before.end()) return std::nullopt;
+  return Baseline{.label = "the save before", .timing = before->second};
+}
+
 }  // namespace
 
 void draw_headline(const Ui& ui) {
@@ -39,7 +56,10 @@ void draw_headline(const Ui& ui) {
   const Row row = next_row(px(40));
   const live::Timings* timings = ui.timings();
   if (timings == nullptr) {
-    draw_text(row.from_left(), ui.results.failure.empty() ? "…" : "Failed",
+    draw_text(row.from_left(),
+              !can_run(ui.state, ui.state.version()) ? "Not run"
+              : ui.results.failure.empty()           ? "…"
+                                                     : "Failed",
               {color::faint, type::headline});
     return;
   }
@@ -55,9 +75,8 @@ void draw_headline(const Ui& ui) {
     first = fmt::format("± {}  ·  {}", time_text(timing.spread_us / 2), first);
   draw_text(row.from_right() - px(0, 9), first, ink);
 
-  const auto& baseline = ui.state.baseline;
   std::string second;
-  if (baseline && baseline->operation == ui.state.operation() && baseline->size == timings->size) {
+  if (const std::optional<Baseline> baseline = baseline_for(ui, *timings)) {
     second = change_text(timing, *baseline);
     if (!second.starts_with("within")) {
       ink.color = timing.median_us < baseline->timing.median_us ? color::good : color::warning;

@@ -58,8 +58,9 @@ std::string explanation(const Ui& ui, const Bar& bar) {
     return capitalised(ui.state.machine.gpu_problem) + ". A click shows its source.";
   if (!bar.rung.failure.empty()) return capitalised(bar.rung.failure);
   if (!bar.rung.check) return "Not yet checked on this image";
-  return bar.rung.check->any() ? bar.rung.check->description
-                               : "Equal to the reference on this image";
+  if (bar.rung.check->any()) return bar.rung.check->description;
+  return pipeline::is_users(bar.version->operation) ? "Agrees with the first rung on this image"
+                                                    : "Equal to the reference on this image";
 }
 
 // Where the parts of a row go, from its corner.
@@ -129,7 +130,8 @@ void draw_rung(const Ui& ui, const Bar& bar, std::size_t index, const RowLayout&
   if (const auto& timing = bar.rung.timing) {
     draw_text(row.from_left(layout.time), time_text(timing->median_us),
               {bar.rung.fresh ? bar.tint(color::text) : color::faint, type::small, Align::right});
-    if (unit_us && !ui.state.trace.is_open) {
+    const bool is_wrong = bar.rung.check && bar.rung.check->any();
+    if (unit_us && !ui.state.trace.is_open && !is_wrong) {
       draw_text(row.from_left(layout.speed_up), ratio_text(*unit_us / timing->median_us),
                 {color::muted, type::small, Align::right});
     }
@@ -229,7 +231,8 @@ void draw_tiling(const Ui& ui) {
 
 void draw_ladder(const Ui& ui) {
   const std::vector<Bar> bars = bars_of(ui);
-  const std::string_view unit = ui.state.machine.gpu ? "naive" : "reference";
+  const bool starts_with_unit = !ui.state.machine.gpu || pipeline::is_users(ui.state.operation());
+  const std::string_view unit = starts_with_unit ? bars.front().version->name : "naive";
   std::optional<double> unit_us;
   for (const Bar& bar : bars) {
     if (bar.version->name == unit && bar.rung.timing) unit_us = bar.rung.timing->median_us;

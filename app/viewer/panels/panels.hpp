@@ -19,7 +19,7 @@ using Readout = std::vector<std::pair<std::string, std::string>>;
 void draw_toolbar(const Ui& ui);
 // From and to where the toolbar leaves room, in a window of that width.
 std::pair<float, float> toolbar_gap(float window_width);
-float chain_strip_width();
+float chain_strip_width(const Settings& chain);
 void draw_chain_strip(const Ui& ui);
 void draw_view_bar(const Ui& ui, bool roomy);
 void draw_adjustments(const Ui& ui, bool roomy);

@@ -102,6 +102,20 @@ void draw_source_title(const Ui& ui, const SourceFile& source) {
   ImGui::SetCursorScreenPos(below);
 }
 
+// With a GPU, the Kernels panel has these figures and more.
+void draw_build(const Ui& ui, const SourceFile& source) {
+  if (ui.state.machine.gpu || source.built_in != nullptr) return;
+  const pipeline::SharedKernel rung = rung_on_show(ui.state);
+  if (!rung) return;
+  std::string text = fmt::format("It compiles for sm_{}, but does not run without a GPU.",
+                                 user_kernel::architecture_without_gpu);
+  for (const int place : user_kernel::kernels_of(rung->file->plan, rung->rung)) {
+    const user_kernel::Entry& entry = rung->file->entries.at(place);
+    text += fmt::format(" {}: {}.", entry.name, usage_text(entry));
+  }
+  paragraph(text);
+}
+
 CodeList lines_of(const SourceFile& source, int chosen_line) {
   CodeList code{"Line", Syntax::cuda};
   for (const std::string_view text : io::split_lines(source.text)) {
@@ -117,7 +131,7 @@ CodeList lines_of(const SourceFile& source, int chosen_line) {
 const trace::Trace* trace_of(const Ui& ui, const SourceFile& source) {
   const bool is_running = source.built_in != nullptr
                               ? source.built_in == &ui.state.version()
-                              : ui.state.step().user_kernel == ui.state.kernel.latest->kernel;
+                              : ui.state.step().user_kernel == rung_on_show(ui.state);
   return is_running ? ui.trace() : nullptr;
 }
 
@@ -165,6 +179,7 @@ void draw_source(const Ui& ui) {
   const SourceFile source = source_on_show(ui.state);
   if (source.path.empty()) return;
   draw_source_title(ui, source);
+  draw_build(ui, source);
   const std::optional<int> wanted = draw_diagnostics(ui, source);
   if (const trace::Trace* trace = trace_of(ui, source)) {
     draw_trace_sentence(ui, source.path);

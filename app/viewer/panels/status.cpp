@@ -27,6 +27,13 @@ Readout describe_image(const Ui& ui) {
                        count_text(std::ssize(snapshot->table.boxes)));
   } else if (snapshot && snapshot->kind() == Kind::ids) {
     facts.emplace_back("Labels", count_text(snapshot->figures.at("count")));
+  } else if (snapshot && snapshot->kind() == Kind::other) {
+    const live::StepResult& result = snapshot->steps.at(snapshot->request.chosen());
+    const Size size = result.output->size;
+    if (!result.is_array()) facts.emplace_back("Output", size_text(size.width, size.height));
+    if (const auto& levels = result.depiction.levels)
+      facts.emplace_back("Black to white",
+                         fmt::format("{:g} to {:g}", levels->black, levels->white));
   }
   if (ui.state.loading && ui.state.wanted.origin != image->wanted.origin)
     facts.emplace_back("Loading…", "");

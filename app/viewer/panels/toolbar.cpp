@@ -1,9 +1,12 @@
 // The bar along the top: files on the left and the rest on the right, with room between for the
 // chain.
 
+#include <fmt/core.h>
+
 #include <array>
 
 #include "app/pipeline/live/mailbox.hpp"
+#include "app/pipeline/user_kernel/starter.hpp"
 #include "app/viewer/actions.hpp"
 #include "app/viewer/panels/panels.hpp"
 
@@ -40,6 +43,18 @@ void draw_typed_crop(State& state) {
   ImGui::CloseCurrentPopup();
 }
 
+void draw_examples(State& state) {
+  ImGui::Separator();
+  for (const auto& [name, lesson] : user_kernel::examples) {
+    const std::string title = fmt::format("Example: {}", name);
+    if (ImGui::MenuItem(title.c_str(), std::string(lesson).c_str())) {
+      state.example = name;
+      state.commands.push_back(Command::new_operation);
+    }
+    name_last_item(title);
+  }
+}
+
 void menu(const Ui& ui, const char* label, std::initializer_list<Do> items,
           void (*more)(State&) = nullptr) {
   if (!begin_menu(label, label)) return;
@@ -52,7 +67,7 @@ void menu(const Ui& ui, const char* label, std::initializer_list<Do> items,
 
 float right_group_width() {
   float width = px(8);
-  for (const char* label : {"Source", "Trace", "New kernel", "Edit", "Copy", "Save", "Help"})
+  for (const char* label : {"Source", "Trace", "Your own", "Edit", "Copy", "Save", "Help"})
     width += button_width(label);
   return width;
 }
@@ -84,7 +99,7 @@ void draw_toolbar(const Ui& ui) {
   ImGui::SameLine(0, 0);
   action_button(ui, Do::trace, "Trace", {.on = ui.state.trace.is_open, .quiet = true});
   ImGui::SameLine(0, 0);
-  action_button(ui, Do::new_kernel, "New kernel", quiet);
+  menu(ui, "Your own", {Do::new_kernel, Do::new_operation}, draw_examples);
   ImGui::SameLine(0, 0);
   menu(ui, "Edit", {Do::undo, Do::redo, Do::draw_crop, Do::whole_image}, draw_typed_crop);
   ImGui::SameLine(0, 0);

@@ -27,7 +27,8 @@ void draw_views(const Ui& ui, const live::Snapshot& snapshot, float room) {
         display.wipe_view = view;
         display.wipes_pinned = false;
       } else {
-        display.view = view == views.back() ? std::nullopt : std::optional(view);
+        display.view.reset();
+        if (view != shown_view(ui.state, snapshot)) display.view = view;
       }
     }
     tooltip("Shift+click puts it on the left of the wipe");

@@ -17,7 +17,7 @@ TEST_F(Calls, EveryCommandHasHelpWithExamples) {
   const std::string overview = succeeds("--help").out;
   for (const std::string name :
        {"view", "gray", "blur", "sobel", "canny", "threshold", "label", "boxes", "generate", "list",
-        "verify", "bench", "sweep", "new-kernel", "info"}) {
+        "verify", "bench", "sweep", "new-kernel", "new-operation", "info"}) {
     EXPECT_TRUE(holds(overview, "  " + name + " "));
     EXPECT_TRUE(holds(succeeds(name + " --help").out, "Examples:\n  kernelscope " + name));
   }

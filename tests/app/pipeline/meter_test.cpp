@@ -168,10 +168,10 @@ TEST(Figures, TheFloorCountsWhatMustBeReadAndWritten) {
   const test::Pixels colour({10, 10}, 3);
   test::Pixels gray({10, 10});
   test::Pixels ids({10, 10}, 2);
-  EXPECT_EQ(floor_bytes(as_rgb(colour), Operation::gray), 400U);
-  EXPECT_EQ(floor_bytes(gray.view(), Operation::canny), 200U);
-  EXPECT_EQ(floor_bytes(gray.view(), Operation::label), 500U);
-  EXPECT_EQ(floor_bytes(ids.view<std::uint16_t>(), Operation::boxes), 200U);
+  EXPECT_EQ(floor_bytes(as_rgb(colour), {Values(Operation::gray)}), 400U);
+  EXPECT_EQ(floor_bytes(gray.view(), {Values(Operation::canny)}), 200U);
+  EXPECT_EQ(floor_bytes(gray.view(), {Values(Operation::label)}), 500U);
+  EXPECT_EQ(floor_bytes(ids.view<std::uint16_t>(), {Values(Operation::boxes)}), 200U);
 }
 
 TEST(Sweep, AShapeIsTheFastestAloneOnlyWhenClearOfTheNoise) {

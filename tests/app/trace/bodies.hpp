@@ -5,6 +5,7 @@
 #include <array>
 #include <string>
 
+#include "app/pipeline/user_kernel/compiler.hpp"
 #include "app/pipeline/user_kernel/kernel.hpp"
 #include "tests/app/user_kernel/kernel_text.hpp"
 

@@ -10,6 +10,7 @@
 #include "app/io/temporary_folder.hpp"
 #include "app/pipeline/trace/memory_access.hpp"
 #include "app/pipeline/trace/trace.hpp"
+#include "app/pipeline/user_kernel/starter.hpp"
 #include "app/pipeline/version_code.hpp"
 #include "tests/app/trace/bodies.hpp"
 
@@ -77,12 +78,29 @@ TEST(Instrument, TakesEachKindOfAccessInAUsersKernel) {
     SCOPED_TRACE(body);
     const auto kernel = bodies::build(compiler, body);
     const pipeline::CodeUnit unit = pipeline::units_of({.kernel = kernel}, 90).front();
-    const Probed probed = instrument(unit.ptx, kernel->symbol, unit.name_file);
+    const Probed probed = instrument(unit.ptx, kernel->file->entries.at(0).symbol, unit.name_file);
     EXPECT_TRUE(std::ranges::any_of(probed.sites, [](const Site& site) {
       return site.is_access() && own_line(site.places.front()) == Line{"mine.cu", bodies::line};
     }));
     EXPECT_TRUE(assembles(probed, 90));
     EXPECT_EQ(instrument(unit.ptx, "another", unit.name_file).ptx, "");
+  }
+}
+
+TEST(Instrument, TakesEveryKernelOfAFileInFormat2) {
+  for (const std::string_view source :
+       {user_kernel::operation_source("transpose"), user_kernel::operation_source("histogram"),
+        user_kernel::operation_source("median"), user_kernel::starter_source(Operation::label)}) {
+    const auto kernel = user_kernel::compiled(source);
+    const pipeline::CodeUnit unit = pipeline::units_of({.kernel = kernel}, 90).front();
+    for (const user_kernel::Entry& entry : kernel->file->entries) {
+      SCOPED_TRACE(entry.name);
+      const Probed probed = instrument(unit.ptx, entry.symbol, unit.name_file);
+      EXPECT_TRUE(std::ranges::any_of(probed.sites, [](const Site& site) {
+        return site.is_access() && own_line(site.places.front()).file == "mine.cu";
+      }));
+      EXPECT_TRUE(assembles(probed, 90));
+    }
   }
 }
 

@@ -52,7 +52,9 @@ class Traced : public testing::Test {
   }
 
   static Settings users(const pipeline::SharedKernel& kernel) {
-    return with_version(pipeline::command_settings(kernel->version.operation), kernel->version,
+    Settings base;
+    choose(base, kernel);
+    return with_version(command_settings(kernel->version.operation, {}, base), kernel->version,
                         kernel);
   }
 
@@ -168,6 +170,18 @@ TEST_F(Traced, NaiveSobelAt4KHasTheFiguresOfNsightCompute) {
       tally(*trace_of(built_in(Operation::sobel, "naive")).trace, Space::global, Access::load);
   EXPECT_EQ(loads[0], 2'073'600U);
   EXPECT_EQ(loads[1], 3'615'840U);
+}
+
+TEST_F(Traced, TheTransposeShowsCoalescingAndThenBankConflicts) {
+  const auto last = compiler->compile("mine.cu", user_kernel::operation_source("transpose")).kernel;
+  const auto cost = [&](std::string_view rung, Space space, Access access) {
+    return tally(*trace_of(users(find_rung(last, rung))).trace, space, access)[1] / warps;
+  };
+  EXPECT_EQ(cost("naive", Space::global, Access::load), 4U);
+  EXPECT_EQ(cost("naive", Space::global, Access::store), 32U);
+  EXPECT_EQ(cost("tiled", Space::global, Access::store), 4U);
+  EXPECT_EQ(cost("tiled", Space::shared, Access::load), 32U);
+  EXPECT_EQ(cost("padded", Space::shared, Access::load), 1U);
 }
 
 TEST_F(Traced, EveryVersionStaysRightAndFindsAWarp) {

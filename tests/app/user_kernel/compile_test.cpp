@@ -10,12 +10,18 @@
 #include "app/pipeline/user_kernel/starter.hpp"
 #include "app/pipeline/user_kernel/watcher.hpp"
 #include "tests/app/user_kernel/kernel_text.hpp"
+#include "tests/app/user_kernel/launch_log.hpp"
 
 namespace kernelscope::user_kernel {
 namespace {
 
 namespace fs = std::filesystem;
 using testing::HasSubstr;
+
+// Along a row, of a Sobel kernel.
+int pixels_a_thread(const Kernel& kernel) {
+  return launches_of(kernel, Values(Operation::sobel), {9, 9}, {{1, 1}}).at(0).grid.tile.width;
+}
 
 class KernelFile : public testing::Test {
  protected:
@@ -32,7 +38,7 @@ class KernelFile : public testing::Test {
 
 TEST_F(KernelFile, EveryStarterCompilesWithoutAWarning) {
   for (const Operation operation : operations()) {
-    if (!has_starter(operation)) continue;
+    if (operation == Operation::measure) continue;
     const Compilation result = compiler.compile_file(write_starter(operation, folder));
     EXPECT_EQ(result.log, "");
     ASSERT_TRUE(result.kernel);
@@ -40,8 +46,8 @@ TEST_F(KernelFile, EveryStarterCompilesWithoutAWarning) {
     EXPECT_EQ(result.kernel->version.name, "my_" + std::string(name_of(operation)) + ".cu");
     EXPECT_TRUE(result.kernel->version.blocks.accepts({7, 3}));
   }
-  EXPECT_FALSE(has_starter(Operation::label));
-  EXPECT_THROW(write_starter(Operation::label, folder), ArgumentError);
+  EXPECT_FALSE(has_starter(Operation::measure));
+  EXPECT_THROW(write_starter(Operation::measure, folder), ArgumentError);
 }
 
 TEST_F(KernelFile, NewKernelNeverOverwritesAFile) {
@@ -59,9 +65,11 @@ TEST_F(KernelFile, StatesItsLaunchInConstantExpressions) {
                          ".blocks = ks::Blocks::whole_warps, .shared_bytes_per_pixel = 4,"
                          ".shared_halo = 15"));
   ASSERT_TRUE(result.kernel) << result.log;
-  EXPECT_EQ(result.kernel->pixels_per_thread, (Size{16, 3}));
-  EXPECT_EQ(result.kernel->shared_tile.bytes_per_pixel, 4);
-  EXPECT_EQ(result.kernel->shared_tile.halo, 15);
+  const Grid grid = launches_of(*result.kernel, Values(Operation::sobel), {3000, 100}).at(0).grid;
+  EXPECT_EQ(grid.tile, (Size{1024, 6}));
+  EXPECT_EQ(grid.blocks.x, 3U);
+  EXPECT_EQ(grid.blocks.y, 17U);
+  EXPECT_EQ(grid.shared_bytes, 4U * (1024 + 30) * (6 + 30));
   const BlockRule& blocks = result.kernel->version.blocks;
   EXPECT_EQ(blocks.preferred, (BlockShape{64, 2}));
   EXPECT_TRUE(blocks.accepts({96, 5}));
@@ -95,8 +103,9 @@ TEST_F(KernelFile, EachMistakeInTheFormatIsExplained) {
       {with("ks::Sobel job", "int* job"), "__global__ void kernel(JOB job)"},
       {with("__global__", "__device__"), "__global__ void kernel(JOB job)"},
       {with("launch{", "other{"), "constexpr ks::Launch launch"},
-      {with("FORMAT 1", "FORMAT 2"), "it reads format 1"},
-      {with("#define", "//"), "#define KERNELSCOPE_FORMAT 1"},
+      {with("FORMAT 1", "FORMAT 2"), "constexpr void describe(ks::Operation& op)"},
+      {with("FORMAT 1", "FORMAT 3"), "it reads formats 1 and 2"},
+      {with("#define", "//"), "#define KERNELSCOPE_FORMAT 2`, or 1"},
       {sobel_file("", ".pixels_per_thread = {0, 1}"), "pixels_per_thread.width must be from 1"},
       {sobel_file("", ".pixels_per_thread = {1, -4}"), "pixels_per_thread.height must be from 1"},
       {sobel_file("", ".block = {64, 64}"), "block.height must be from 1 to 16"},
@@ -124,7 +133,7 @@ TEST_F(KernelFile, ReadsTheSameHoweverAnEditorSavedIt) {
         clean.substr(0, clean.size() - 1)}) {
     const Compilation result = compile(text);
     ASSERT_TRUE(result.kernel) << result.log;
-    EXPECT_EQ(result.kernel->source, clean);
+    EXPECT_EQ(result.kernel->file->source, clean);
     EXPECT_THAT(result.log, HasSubstr("mine.cu:9: warning"));
   }
   EXPECT_EQ(compile(sobel_file("// caf\xe9, as Latin-1")).log, "");
@@ -162,7 +171,8 @@ TEST_F(KernelFile, ThatCannotBeReadIsNamed) {
 TEST_F(KernelFile, BecomesPtxForAGpuNewerThanNvrtc) {
   const Compilation result = Compiler(990).compile("mine.cu", sobel_file(""));
   ASSERT_TRUE(result.kernel) << result.log;
-  EXPECT_THAT(result.kernel->code(), HasSubstr(".entry " + result.kernel->symbol));
+  EXPECT_THAT(result.kernel->file->code(),
+              HasSubstr(".entry " + result.kernel->file->entries.at(0).symbol));
 }
 
 TEST_F(KernelFile, WithoutNvrtcTheCureIsNamed) {
@@ -190,7 +200,7 @@ TEST_F(KernelFile, EveryKindOfSaveIsNoticedAndTheLastGoodBuildStays) {
     const bool seen = changed.wait_for(lock, std::chrono::seconds(60), [&] {
       return watcher.state().latest && watcher.state().latest->source == source;
     });
-    return seen ? watcher.state().last_good->pixels_per_thread.width : 0;
+    return seen ? pixels_a_thread(*watcher.state().last_good) : 0;
   };
   EXPECT_EQ(running_width_after(with_width(1)), 1);
 
@@ -217,9 +227,8 @@ TEST_F(KernelFile, EveryKindOfSaveIsNoticedAndTheLastGoodBuildStays) {
   EXPECT_EQ(running_width_after(including), 5);
   save("width.cuh", "constexpr int width = 6;");
   std::unique_lock lock(mutex);
-  EXPECT_TRUE(changed.wait_for(lock, std::chrono::seconds(60), [&] {
-    return watcher.state().last_good->pixels_per_thread.width == 6;
-  }));
+  EXPECT_TRUE(changed.wait_for(lock, std::chrono::seconds(60),
+                               [&] { return pixels_a_thread(*watcher.state().last_good) == 6; }));
 }
 
 }  // namespace

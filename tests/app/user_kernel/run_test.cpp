@@ -24,12 +24,6 @@ using namespace std::chrono_literals;
 const Options reference{.version = "reference"};
 constexpr std::array sizes{Size{1, 1}, Size{2, 67}, Size{451, 93}};
 
-std::shared_ptr<const Kernel> compiled(std::string_view text, int architecture) {
-  const Compilation result = Compiler(architecture).compile("mine.cu", text);
-  if (!result.kernel) throw KernelError(result.log);
-  return result.kernel;
-}
-
 const Call sobel_call{Values(Operation::sobel)};
 
 Call sobel_in(BlockShape block) { return {sobel_call.values, block}; }
@@ -129,7 +123,7 @@ TEST_F(YourKernel, BoxesStarterIsExactForAnyIds) {
                   .run(*kernel, ids,
                        {Values(Operation::boxes)
                             .set("background", params.background ? *params.background : no_number)})
-                  .boxes,
+                  .findings.boxes,
               boxes.download());
   };
   expect_right(test::id_regions(gray.size, 5, 1).view(), {});
@@ -190,6 +184,14 @@ TEST_F(YourKernel, ABuildThatHungIsNotRunAgainUntilItIsForgotten) {
   EXPECT_THAT(run, ThrowsMessage<Crashed>(HasSubstr("stopped after 2 s")));
   runner.forget_crashes();
   EXPECT_THAT(run, ThrowsMessage<KernelError>(testing::Not(HasSubstr("stopped after"))));
+}
+
+TEST_F(YourKernel, ABuildThatWroteOutOfBoundsIsNotRunAgainAtAnyShape) {
+  const auto bad = build(sobel_file("job.magnitude(0, -1) = 1;"));
+  EXPECT_THROW(runner.run(*bad, gray.view(), sobel_call), Crashed);
+  runner.shut_down();
+  EXPECT_THAT([&] { runner.run(*bad, gray.view(), sobel_in({16, 4})); },
+              ThrowsMessage<Crashed>(HasSubstr("above the first row")));
 }
 
 TEST_F(YourKernel, AWriteBelowTheImageIsReported) {

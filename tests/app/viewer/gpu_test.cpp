@@ -114,6 +114,7 @@ int append_to_kernel(const std::string& path, std::string source, const std::str
 
 TEST_F(YourKernel, AnErrorShowsWithItsLineAndTheLastGoodBuildStays) {
   Driver& window = start(startup_for(Operation::sobel));
+  window.click("Your own");
   window.click("Write a kernel of your own");
   window.until("the first build", [&] { return window.state().kernel.latest != nullptr; });
   const auto good = window.state().kernel.last_good;
@@ -167,7 +168,7 @@ TEST_F(YourKernel, IsTimedSweptAndCheckedAndItsFaultsCostAMessage) {
 
   io::write_file(path, starter);
   window.until("the mended kernel",
-               [&] { return window.state().kernel.last_good->source == starter; });
+               [&] { return window.state().kernel.last_good->file->source == starter; });
   expect_reference_on_show();
   EXPECT_EQ(window.results().failure, "");
 }

@@ -1,211 +1,177 @@
 #include "app/pipeline/user_kernel/child/executor.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "app/pipeline/user_kernel/child/time_limit.hpp"
 #include "kernelscope/device.hpp"
 
 namespace kernelscope::user_kernel {
-namespace {
 
-// Fills the output beforehand, so that a pixel that the kernel skips shows as wrong.
-constexpr int poison = 0xa5;
+Executor::Executor()
+    : stream_(make_stream()),
+      stopwatch_(stream_.get()),
+      buffers_(stream_.get()),
+      multiprocessors_(current_device().multiprocessors) {}
 
-void resize(Buffer& buffer, std::size_t bytes) {
-  if (buffer.size() == bytes) return;
-  buffer = {};
-  buffer = {Allocation::device, bytes};
-}
-
-template <class Pixel>
-ks::Image<Pixel> image_at(std::byte* data, Size size, std::size_t pitch) {
-  return {reinterpret_cast<Pixel*>(data), size.width, size.height, pitch};
-}
-
-}  // namespace
-
-Executor::Executor() : stream_(make_stream()), stopwatch_(stream_.get()) {
-  resize(again_, sizeof(ks::u32));
-}
-
-void Executor::load(std::string code, const std::string& symbol) {
-  if (module_ && module_->code() == code) return;
+void Executor::load(std::string code, const std::vector<std::string>& symbols) {
+  if (module_ && module_->code() == code && kernels_.size() == symbols.size()) return;
   recorder_.reset();
-  module_.emplace(std::move(code), symbol);
+  kernels_.clear();
+  module_.emplace(std::move(code));
+  for (const std::string& symbol : symbols) kernels_.push_back({symbol, module_->function(symbol)});
 }
 
-Executor::Result Executor::run(const RunRequest& request, std::byte* shared,
-                               const std::optional<Tracing>& tracing) {
+RunReport Executor::run(const RunRequest& request, SharedMemory& memory,
+                        const std::vector<trace::ProbedCode>& probed) {
   request_ = request;
-  observer_ = nullptr;
-  prepare(shared);
-  Result result;
-  Measurement measured;
-  if (operation() == Operation::boxes) {
-    std::optional<std::vector<Box>> boxes;
-    for (std::uint32_t size = 1024; !boxes; size *= 4) {
-      if (size > 1U << 30 || size / 16 > request.layout.size.pixels() + 1024) {
-        throw KernelError("it asked for the bounds of more ids than the mask has pixels");
-      }
-      table_.emplace(size, stream_.get());
-      measured = run_once();
-      boxes = table_->download();
-    }
-    if (tracing) {
-      result.recording = record(*tracing);
-      boxes = table_->download();
-    }
-    result.boxes = std::move(boxes).value_or(std::vector<Box>());
-  } else {
-    measured = run_once();
-    if (tracing) result.recording = record(*tracing);
-    download_pixels(shared + request.layout.input_bytes());
+  request_.givens.multiprocessors = multiprocessors_;
+  is_recording_ = false;
+  job_.reset();
+  table_.reset();
+  const Plan& plan = request_.plan;
+  const Layout layout(plan, schedule_.emplace(plan, request_.givens));
+  std::byte* const shared = memory.map(layout.total_bytes());
+  buffers_.allocate(plan, *schedule_);
+  buffers_.upload(buffers_.place_of(*buffer_for(plan, Use::input)), shared);
+
+  const auto* output = output_of(plan);
+  Measurement measured = output != nullptr ? run_first() : run_until_boxes_fit();
+  RunReport report;
+  if (request.is_traced) report.recording = record(probed);
+  for (const trace::KernelRecord& kernel : report.recording.kernels) {
+    const auto* loaded = static_cast<const Loaded*>(kernel.launch.kernel);
+    report.recorded.push_back(static_cast<int>(loaded - kernels_.data()));
   }
-  if (const std::optional<Method>& method = request.call.method) {
-    set_time_limit(method->budget + 2 * request.time_limit);
+  if (std::optional<Method> method = request.method) {
+    method->with_kernels &= !is_one_kernel();
+    set_time_limit(2 * (method->budget + 2 * request.time_limit));
     measured = measure(*method);
   }
-  result.report = {measured.timing, launches_, module_->facts(request_.grid)};
-  return result;
+  report.timing = measured.timing;
+  report.launched = with_times(measured);
+
+  if (output != nullptr) {
+    buffers_.download(buffers_.place_of(*output), shared + layout.output_offset());
+  } else {
+    report.boxes = table_->download().value_or(std::vector<Box>());
+  }
+  report.figures.resize(ks::internal::most_figures);
+  if (const auto* figures = buffer_for(plan, Use::figures)) {
+    const int place = buffers_.place_of(*figures);
+    report.figures.resize(buffers_.region(place).bytes() / sizeof(std::uint32_t));
+    buffers_.download(place, report.figures.data());
+  }
+  buffers_.check_guards();
+  return report;
 }
 
-void Executor::prepare(const std::byte* shared) {
-  if (const std::string why = module_->fit(request_.grid); !why.empty()) throw DoesNotFit(why);
-  const Layout& layout = request_.layout;
-  resize(input_, layout.input_bytes());
-  resize(guarded_output_, layout.guarded_bytes());
-  resize(scratch_, operation() == Operation::canny
-                       ? sizeof(ks::u32) * layout.output_pitch() * layout.size.height
-                       : 0);
-  check_cuda(
-      cudaMemcpyAsync(input_.data(), shared, input_.size(), cudaMemcpyDefault, stream_.get()),
-      "uploading the image");
-  fill_output();
-  check_cuda(cudaMemsetAsync(again_.data(), 0, again_.size(), stream_.get()), "clearing a flag");
-  synchronise(stream_.get());
-}
-
-void Executor::fill_output() const {
-  check_cuda(cudaMemsetAsync(guarded_output_.data(), poison, guarded_output_.size(), stream_.get()),
-             "filling the output");
-}
-
-std::vector<trace::Surface> Executor::surfaces() const {
-  const Layout& layout = request_.layout;
-  std::vector<trace::Surface> all;
-  const auto add = [&](trace::Role role, std::byte* data, std::size_t pitch, Sample sample) {
-    AnyView view(layout.size, sample);
-    view.data = data;
-    view.pitch = pitch;
-    if (role == trace::Role::input) view.channels = request_.channels;
-    all.push_back({role, view});
-  };
-  const std::size_t pitch = layout.output_pitch();
-  add(trace::Role::input, input_.data(), layout.input_pitch(), request_.sample);
-  add(trace::Role::output, guarded_output_.data() + pitch, pitch, Sample::u8);
-  if (scratch_.size() > 0)
-    add(trace::Role::scratch, scratch_.data(), sizeof(ks::u32) * pitch, Sample::u32);
-  return all;
-}
-
-trace::Recording Executor::record(const Tracing& tracing) {
-  if (!recorder_)
-    recorder_.emplace(stream_.get(), [code = tracing.code](const void*) { return code; });
-  const auto run = [this](LaunchObserver* observer) {
-    observer_ = observer;
-    fill_output();
-    enqueue();
-    observer_ = nullptr;
-  };
-  return recorder_->record(run, surfaces(), tracing.pixel);
-}
-
-Measurement Executor::run_once() {
+Measurement Executor::run_first() {
+  if (request_.plan.arguments.count > 0 &&
+      request_.plan.arguments[0].as == ks::internal::Passed::job) {
+    job_ = job_of(request_, buffers_, table_ ? table_->view() : ks::internal::Table{});
+  }
+  launched_.clear();
+  is_first_run_ = true;
   set_time_limit(request_.time_limit);
   Measurement measured = measure(plain_run);
   set_time_limit(generous_limit);
+  is_first_run_ = false;
   return measured;
 }
 
-Measurement Executor::measure(Method method) {
-  method.synchronises |= operation() == Operation::canny;
-  method.with_kernels = false;  // there is only the one
-  return stopwatch_.measure(
-      Memory::device, [this](LaunchObserver* /*observer*/) { enqueue(); }, method);
-}
-
-template <class Job>
-void Executor::launch(Job job) {
-  void* argument = &job;
-  if (observer_ == nullptr ||
-      !observer_->replace({stage_name, nullptr, request_.grid}, &argument, stream_.get())) {
-    module_->launch(request_.grid, &argument, stream_.get());
+Measurement Executor::run_until_boxes_fit() {
+  for (std::uint32_t size = 1024;; size *= 4) {
+    table_.emplace(size, stream_.get());
+    Measurement measured = run_first();
+    if (table_->download()) return measured;
+    if (size == 1U << 30 || size / 4 > request_.givens.input.pixels() + 1024) {
+      throw KernelError("it asked for the bounds of more ids than the mask has pixels");
+    }
   }
-  ++launches_;
 }
 
-bool Executor::asks_again() {
+Measurement Executor::measure(Method method) {
+  method.synchronises |= waits_for_flag(request_.plan, request_.givens.rung);
+  return stopwatch_.measure(
+      Memory::device, [this](LaunchObserver* observer) { enqueue(observer); }, method,
+      [this] { buffers_.reset(); });
+}
+
+trace::Recording Executor::record(const std::vector<trace::ProbedCode>& probed) {
+  for (const trace::ProbedCode& code : probed) {
+    std::ranges::find(kernels_, code.symbol, &Loaded::symbol)->probed = code;
+  }
+  if (!recorder_) {
+    recorder_.emplace(stream_.get(), [](const void* kernel) {
+      return static_cast<const Loaded*>(kernel)->probed;
+    });
+  }
+  const auto run = [this](LaunchObserver* observer) {
+    buffers_.reset();
+    enqueue(observer);
+  };
+  is_recording_ = true;
+  trace::Recording recording =
+      recorder_->record(run, buffers_.surfaces(request_.givens.input), request_.pixel);
+  is_recording_ = false;
+  return recording;
+}
+
+void Executor::enqueue(LaunchObserver* observer) {
+  observer_ = observer;
+  if (table_) table_->enqueue_clear();
+  schedule_->run(*this);
+}
+
+// It then has the time of the whole.
+bool Executor::is_one_kernel() const {
+  const auto commands = commands_of(request_.plan, request_.givens.rung);
+  return launched_.size() == 1 && std::ranges::count(commands, Verb::zero, &Command::verb) == 0;
+}
+
+std::vector<Launched> Executor::with_times(const Measurement& measured) const {
+  std::vector<Launched> all = launched_;
+  for (Launched& each : all) {
+    const Loaded& kernel = kernels_[each.kernel];
+    each.facts = kernel.function.facts(each.grid);
+    const auto timed = std::ranges::find(measured.kernels, kernel.symbol, &KernelReport::stage);
+    if (timed != measured.kernels.end()) each.total_us = timed->total_us;
+  }
+  if (is_one_kernel()) all.front().total_us = measured.timing.median_us;
+  // As with a built-in version, kernels that were not timed are not reported.
+  if (!is_one_kernel() && measured.kernels.empty()) all.clear();
+  return all;
+}
+
+void Executor::launch(int kernel, const Grid& grid, void** arguments) {
+  const Loaded& loaded = kernels_[kernel];
+  if (is_first_run_) {
+    if (const std::string why = loaded.function.fit(grid); !why.empty()) throw DoesNotFit(why);
+    auto noted = std::ranges::find(launched_, kernel, &Launched::kernel);
+    if (noted == launched_.end()) noted = launched_.insert(noted, {kernel, grid, {}});
+    ++noted->launches;
+  }
+  // The recorder tells kernels apart by this address. The stopwatch would ask CUDA about it.
+  const Launch told{loaded.symbol, is_recording_ ? &loaded : nullptr, grid};
+  if (observer_ != nullptr) observer_->before(told, stream_.get());
+  if (observer_ == nullptr || !observer_->replace(told, arguments, stream_.get())) {
+    loaded.function.launch(grid, arguments, stream_.get());
+  }
+  if (observer_ != nullptr) observer_->after(told, stream_.get());
+}
+
+bool Executor::was_set(int flag) {
   ks::u32 again = 0;
-  check_cuda(cudaMemcpyAsync(&again, again_.data(), sizeof again, cudaMemcpyDefault, stream_.get()),
+  check_cuda(cudaMemcpyAsync(&again, address(flag), sizeof again, cudaMemcpyDefault, stream_.get()),
              "reading a flag");
   synchronise(stream_.get());
-  if (again != 0)
-    check_cuda(cudaMemsetAsync(again_.data(), 0, sizeof again, stream_.get()), "clearing a flag");
+  if (again != 0) zero(flag);
   return again != 0;
 }
 
-// Format 1 has a job of its own for each of its five operations.
-void Executor::enqueue() {
-  const Layout& layout = request_.layout;
-  const Values& values = request_.call.values;
-  const auto derive = describe(operation()).constants;
-  const std::vector<int> constants = derive != nullptr ? derive(values) : std::vector<int>();
-  const std::size_t pitch = layout.output_pitch();
-  const auto input = image_at<const ks::u8>(input_.data(), layout.size, layout.input_pitch());
-  const auto output = image_at<ks::u8>(guarded_output_.data() + pitch, layout.size, pitch);
-  launches_ = 0;
-
-  if (operation() == Operation::gray) {
-    launch(ks::Gray{input, output, layout.pixel_bytes,
-                    request_.channels == Channels::bgr || request_.channels == Channels::bgra,
-                    values["weights"] != 0});
-  } else if (operation() == Operation::blur) {
-    ks::Blur job{input, output, static_cast<int>(constants.size() / 2), {}};
-    std::ranges::copy(constants, job.taps);
-    launch(job);
-  } else if (operation() == Operation::sobel) {
-    launch(ks::Sobel{input, output});
-  } else if (operation() == Operation::canny) {
-    const auto scratch = image_at<ks::u32>(scratch_.data(), layout.size, sizeof(ks::u32) * pitch);
-    do {
-      launch(ks::Canny{input, output, scratch, constants[0], constants[1], constants[2] != 0,
-                       launches_, again_.as<ks::u32>()});
-    } while (asks_again());
-  } else {
-    const int value_bits = 8 * layout.pixel_bytes - (is_signed(request_.sample) ? 1 : 0);
-    table_->enqueue_clear();
-    launch(ks::Boxes{input, layout.pixel_bytes, ~0U >> (32 - value_bits),
-                     static_cast<ks::u32>(std::max(values["background"], 0.0)),
-                     values["background"] >= 0, table_->view()});
-  }
-}
-
-void Executor::download_pixels(std::byte* to) const {
-  const std::size_t bytes = guarded_output_.size();
-  check_cuda(cudaMemcpyAsync(to, guarded_output_.data(), bytes, cudaMemcpyDefault, stream_.get()),
-             "downloading the result");
-  synchronise(stream_.get());
-
-  const std::size_t pitch = request_.layout.output_pitch();
-  const auto check_guard = [&](const std::byte* row, std::string_view where) {
-    if (std::any_of(row, row + pitch, [](std::byte value) { return value != std::byte{poison}; })) {
-      throw KernelError(fmt::format("it wrote {}; check x and y against the image's size", where));
-    }
-  };
-  check_guard(to, "above the first row");
-  check_guard(to + bytes - pitch, "below the last row");
+void* Executor::job(int pass) {
+  if (auto* canny = std::get_if<ks::Canny>(&*job_)) canny->pass = pass;
+  return std::visit([](auto& held) -> void* { return &held; }, *job_);
 }
 
 }  // namespace kernelscope::user_kernel

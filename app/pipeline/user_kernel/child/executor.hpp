@@ -1,4 +1,4 @@
-// Runs and times users' kernels on the current device, inside the child.
+// Runs, times and traces users' rungs on the current device, inside the child.
 #pragma once
 
 #include <optional>
@@ -7,51 +7,61 @@
 
 #include "app/pipeline/driver/module.hpp"
 #include "app/pipeline/user_kernel/child/box_table.hpp"
+#include "app/pipeline/user_kernel/child/buffers.hpp"
+#include "app/pipeline/user_kernel/child/jobs.hpp"
 #include "app/pipeline/user_kernel/protocol.hpp"
 
 namespace kernelscope::user_kernel {
 
-class Executor {
+class Executor : private Worker {
  public:
-  struct Result {
-    RunReport report;
-    std::vector<Box> boxes;
-    trace::Recording recording;
-  };
-
   Executor();
 
-  void load(std::string code, const std::string& symbol);
+  // `symbols` are those of the plan's kernels.
+  void load(std::string code, const std::vector<std::string>& symbols);
 
-  // `shared` is laid out as the request says, and gets the pixels.
-  Result run(const RunRequest& request, std::byte* shared, const std::optional<Tracing>& tracing);
+  // The shared memory has the request's Layout, and gets the output of the last run. `probed` has
+  // the kernels that a traced rung may launch.
+  RunReport run(const RunRequest& request, SharedMemory& memory,
+                const std::vector<trace::ProbedCode>& probed);
 
  private:
-  void prepare(const std::byte* shared);
-  void fill_output() const;
-  Measurement run_once();
-  trace::Recording record(const Tracing& tracing);
-  [[nodiscard]] std::vector<trace::Surface> surfaces() const;
+  struct Loaded {
+    std::string symbol;
+    driver::Function function;
+    trace::ProbedCode probed = {};
+  };
+
+  Measurement run_first();
+  Measurement run_until_boxes_fit();
   Measurement measure(Method method);
-  void enqueue();
-  template <class Job>
-  void launch(Job job);
-  bool asks_again();
-  [[nodiscard]] Operation operation() const { return request_.call.values.operation(); }
-  void download_pixels(std::byte* to) const;
+  trace::Recording record(const std::vector<trace::ProbedCode>& probed);
+  void enqueue(LaunchObserver* observer);
+  [[nodiscard]] bool is_one_kernel() const;
+  [[nodiscard]] std::vector<Launched> with_times(const Measurement& measured) const;
+
+  void launch(int kernel, const Grid& grid, void** arguments) override;
+  void zero(int buffer) override { buffers_.fill(buffer, 0); }
+  bool was_set(int flag) override;
+  [[nodiscard]] std::byte* address(int buffer) const override { return buffers_.address(buffer); }
+  void* job(int pass) override;
 
   OwnedStream stream_;
   Stopwatch stopwatch_;
+  Buffers buffers_;
+  int multiprocessors_;
   std::optional<driver::Module> module_;
-  std::optional<trace::Recorder> recorder_;  // of that module
-  LaunchObserver* observer_ = nullptr;
+  std::vector<Loaded> kernels_;              // of that module
+  std::optional<trace::Recorder> recorder_;  // likewise
+
   RunRequest request_;
-  int launches_ = 0;
-  Buffer input_;
-  Buffer guarded_output_;
-  Buffer scratch_;
-  Buffer again_;
+  std::optional<Schedule> schedule_;
+  std::optional<Job> job_;
   std::optional<BoxTable> table_;
+  std::vector<Launched> launched_;  // by the request's first run
+  bool is_first_run_ = false;
+  bool is_recording_ = false;
+  LaunchObserver* observer_ = nullptr;
 };
 
 }  // namespace kernelscope::user_kernel

@@ -17,12 +17,9 @@
 namespace kernelscope::user_kernel {
 namespace {
 
-constexpr const char* kernel_name = "kernel";
-constexpr const char* declarations_name =
-    "ks::internal::declares<ks::internal::operation<decltype(kernel)>, "
-    "launch.pixels_per_thread.width, launch.pixels_per_thread.height, launch.block.width, "
-    "launch.block.height, static_cast<int>(launch.blocks), launch.shared_bytes_per_pixel, "
-    "launch.shared_halo>";
+constexpr std::array format_headers{"kernelscope.cuh",        "kernelscope_exports.cuh",
+                                    "kernelscope_number.cuh", "kernelscope_operation.cuh",
+                                    "kernelscope_plan.cuh",   "kernelscope_types.cuh"};
 
 // NVRTC has no standard headers, and code written for nvcc nearly always includes these.
 constexpr const char* integers_header = R"(#pragma once
@@ -98,9 +95,10 @@ Nvrtc::Nvrtc() : library_(open_nvrtc()) {
   // NVRTC asks for its other half by name alone, which works anywhere once that is loaded.
   dlopen(fmt::format("{}/libnvrtc-builtins.so.{}.{}", folder, major, minor).c_str(), RTLD_NOW);
 
-  // Warning 870 is about bytes that are not UTF-8, as in a comment saved as Latin-1.
+  // Warning 870 is about bytes that are not UTF-8, as in a comment saved as Latin-1, and 1301
+  // about the friend in kernelscope_types.cuh. ptxas tells each kernel's registers.
   options_ = {"--std=c++20", "--generate-line-info", "--device-as-default-execution-space",
-              "--diag-suppress=870"};
+              "--diag-suppress=870,1301", "--ptxas-options=-v"};
   // The cache would start CUDA in this process for nothing.
   if (major * 100 + minor >= 1209) options_.emplace_back("--no-cache");
   for (const char* const include : {"/../include", "/../targets/x86_64-linux/include"}) {
@@ -129,38 +127,44 @@ Build Nvrtc::compile(int architecture, const std::string& name, const std::strin
   std::vector options{target_option.c_str(), folder_option.c_str()};
   for (const std::string& option : options_) options.push_back(option.c_str());
 
-  const std::string format_header(io::embedded_file("app/pipeline/user_kernel/kernelscope.cuh"));
-  std::vector header_names{"kernelscope.cuh", "cstdint"};
-  std::vector headers{format_header.c_str(), integers_header};
+  std::vector header_names{"cstdint"};
+  std::vector headers{integers_header};
   header_names.insert(header_names.end(), headers_built_in.begin(), headers_built_in.end());
   headers.resize(header_names.size(), "#include <cstdint>\n");
   // NVRTC would find these itself, but it stumbles over a byte order mark.
-  const Includes includes = read_includes(source, folder);
+  Includes includes = read_includes(source, folder);
+  for (const char* const header : format_headers) {
+    includes[header] = io::embedded_file(fmt::format("app/pipeline/user_kernel/{}", header));
+  }
   for (const auto& [include_name, text] : includes) {
     header_names.push_back(include_name.c_str());
     headers.push_back(text.c_str());
   }
 
   nvrtcProgram program = nullptr;
-  check(NVRTC(nvrtcCreateProgram)(&program, source.c_str(), name.c_str(), headers.size(),
+  const std::string whole = source + "\n\n#include <kernelscope_exports.cuh>\n";
+  check(NVRTC(nvrtcCreateProgram)(&program, whole.c_str(), name.c_str(), headers.size(),
                                   headers.data(), header_names.data()));
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(
       &program, NVRTC(nvrtcDestroyProgram));
-  check(NVRTC(nvrtcAddNameExpression)(program, kernel_name));
-  check(NVRTC(nvrtcAddNameExpression)(program, declarations_name));
+  std::vector<std::string> exports{"KERNELSCOPE_DECLARED"};
+  for (int place = 0; place < ks::internal::most_kernels; ++place) {
+    exports.push_back(fmt::format("KERNELSCOPE_KERNEL({})", place));
+  }
+  for (const std::string& each : exports) {
+    check(NVRTC(nvrtcAddNameExpression)(program, each.c_str()));
+  }
   const nvrtcResult result = NVRTC(nvrtcCompileProgram)(program, options.size(), options.data());
 
   Build build;
   build.log = fetch(program, NVRTC(nvrtcGetProgramLogSize), NVRTC(nvrtcGetProgramLog));
   std::erase(build.log, '\0');
   if (result != NVRTC_SUCCESS) return build;
-  const auto lowered = [&](const char* expression) {
+  for (const std::string& each : exports) {
     const char* symbol = nullptr;
-    check(NVRTC(nvrtcGetLoweredName)(program, expression, &symbol));
-    return symbol;
-  };
-  build.symbol = lowered(kernel_name);
-  build.declarations = lowered(declarations_name);
+    check(NVRTC(nvrtcGetLoweredName)(program, each.c_str(), &symbol));
+    (&each == exports.data() ? build.declared : build.symbols.emplace_back()) = symbol;
+  }
   build.ptx = fetch(program, NVRTC(nvrtcGetPTXSize), NVRTC(nvrtcGetPTX));
   build.ptx.pop_back();  // its terminating zero
   if (native) build.cubin = fetch(program, NVRTC(nvrtcGetCUBINSize), NVRTC(nvrtcGetCUBIN));

@@ -46,42 +46,38 @@ class Server {
     const auto source = channel_.receive<std::string>();
     if (!nvrtc_) nvrtc_.emplace();
     const Build build = nvrtc_->compile(architecture, name, folder, source);
-    channel_.send(Status::done, build.log, build.ptx, build.cubin, build.symbol,
-                  build.declarations);
+    channel_.send(Status::done, build.log, build.ptx, build.cubin, build.declared, build.symbols);
   }
 
   void run() {
     const auto request = channel_.receive<RunRequest>();
     auto code = channel_.receive<std::string>();
-    const auto symbol = channel_.receive<std::string>();
-    std::optional<Tracing> tracing;
-    if (request.is_traced) {
-      auto& [probed, pixel] = tracing.emplace(Tracing{{symbol}, {}});
-      channel_.receive_into(probed.ptx, probed.sites, pixel);
-    }
+    const auto symbols = channel_.receive<std::vector<std::string>>();
+    const std::vector<trace::ProbedCode> probed = receive_probed(channel_);
     if (!executor_) {
       if (const auto problem = try_use_device(request.device)) {
         throw KernelError(problem->message);
       }
       executor_.emplace();
     }
-    executor_->load(std::move(code), symbol);
-    const auto [report, boxes, recording] =
-        executor_->run(request, memory_.map(request.layout.total_bytes()), tracing);
+    executor_->load(std::move(code), symbols);
+    const RunReport report = executor_->run(request, memory_, probed);
     std::fflush(stdout);
-    channel_.send(Status::done, report, boxes);
-    if (tracing) send_recording(channel_, recording);
+    channel_.send(Status::done);
+    send_report(channel_, report);
   }
 
   void report_failure(const std::exception& error) const {
     // After a fault in a kernel, CUDA fails every later call of the process.
     const cudaError_t fault = executor_ ? cudaDeviceSynchronize() : cudaSuccess;
     std::fflush(stdout);
-    if (fault == cudaSuccess) {
+    if (fault != cudaSuccess) {
+      channel_.send(Status::must_restart, "it crashed: " + explain_cuda(fault));
+    } else if (dynamic_cast<const Crashed*>(&error) != nullptr) {
+      channel_.send(Status::must_restart, std::string(error.what()));
+    } else {
       const bool fits = dynamic_cast<const DoesNotFit*>(&error) == nullptr;
       channel_.send(fits ? Status::failed : Status::does_not_fit, std::string(error.what()));
-    } else {
-      channel_.send(Status::must_restart, "it crashed: " + explain_cuda(fault));
     }
   }
 

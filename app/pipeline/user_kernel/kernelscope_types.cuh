@@ -1,0 +1,106 @@
+// What format 2 needs to know about C++ types: pixels, kernels and their parameters.
+#pragma once
+
+#include "kernelscope_number.cuh"
+
+namespace ks::internal {
+
+struct Described;
+
+template <class Pixel>
+struct Channel {
+  using Is = Pixel;
+};
+
+#define KERNELSCOPE_VECTORS(name, scalar) \
+  template <>                             \
+  struct Channel<name##3> {               \
+    using Is = scalar;                    \
+  };                                      \
+  template <>                             \
+  struct Channel<name##4> {               \
+    using Is = scalar;                    \
+  };
+KERNELSCOPE_VECTORS(uchar, u8)
+KERNELSCOPE_VECTORS(uint, u32)
+KERNELSCOPE_VECTORS(int, int)
+KERNELSCOPE_VECTORS(float, float)
+#undef KERNELSCOPE_VECTORS
+
+template <class T>
+constexpr Scalar scalar_of() {
+  if constexpr (same<T, bool>) {
+    return Scalar::boolean;
+  } else if constexpr (is_real<T>) {
+    return Scalar::real;
+  } else if constexpr (__is_enum(T)) {
+    return Scalar::integer;
+  } else if constexpr (Plain<T>) {
+    return static_cast<T>(-1) < T{1} ? Scalar::integer : Scalar::natural;
+  } else {
+    return Scalar::other;
+  }
+}
+
+template <class Pixel>
+inline constexpr int bytes_of = sizeof(Pixel);
+
+template <class Pixel, class Scalar = typename Channel<Pixel>::Is>
+inline constexpr Type type_of{scalar_of<Scalar>(), bytes_of<Pixel> / bytes_of<Scalar>,
+                              bytes_of<Pixel>};
+template <class Pixel, class Scalar>
+inline constexpr Type type_of<const Pixel, Scalar> = type_of<Pixel>;
+
+template <class Pixel, bool has_tolerance>
+constexpr void check_output() {
+  using Is = typename Channel<Pixel>::Is;
+  static_assert(same<Is, u8> || same<Is, u32> || same<Is, int> || same<Is, float>,
+                "an output holds unsigned char, unsigned, int or float, or three or four of one, "
+                "as in uchar3 and float4");
+  static_assert(has_tolerance || !same<Is, float>,
+                "floats need a tolerance after their size, such as {.absolute = 1e-5}");
+  static_assert(!has_tolerance || same<Is, float>, "only floats take a tolerance");
+}
+
+// Whether a kernel may see a buffer of `Pixel` as `Seen`.
+template <class Seen, class Pixel>
+inline constexpr bool sees =
+    same<Seen, Pixel> || same<Seen, typename Channel<Pixel>::Is> || same<Seen, void>;
+template <class Seen, class Pixel>
+inline constexpr bool sees<const Seen, Pixel> = sees<Seen, Pixel>;
+template <class Seen, class Pixel>
+inline constexpr bool sees<Seen, const Pixel> = false;
+template <class Seen, class Pixel>
+inline constexpr bool sees<const Seen, const Pixel> = sees<Seen, Pixel>;
+
+template <class Parameter, class Pixel>
+inline constexpr bool is_pointer_to = false;
+template <class Seen, class Pixel>
+inline constexpr bool is_pointer_to<Seen*, Pixel> = sees<Seen, Pixel>;
+
+template <class Parameter, class Pixel>
+constexpr Passed passed_as() {
+  constexpr bool is_image = same<Parameter, Image<Pixel>> || same<Parameter, Image<const Pixel>>;
+  static_assert(is_image || is_pointer_to<Parameter, Pixel>,
+                "a kernel takes a buffer as a pointer to its pixels or to their channels, or as a "
+                "ks::Image of its pixels, and the input as const");
+  return is_image ? Passed::image : Passed::pointer;
+}
+
+// Kernels differ in type, so a list can hold only the address of each one's `name`. Naming it also
+// defines the friend that leads from that address back to the kernel.
+template <const char* name>
+struct Name {
+  friend constexpr auto kernel_named(Name /*name*/);
+};
+
+template <auto kernel>
+inline constexpr char name_of = 0;
+
+template <auto kernel>
+struct Named {
+  static constexpr const char* name = &name_of<kernel>;
+  friend constexpr auto kernel_named(Name<name> /*name*/) { return kernel; }
+};
+
+}  // namespace ks::internal

@@ -1,0 +1,68 @@
+// The commands for an operation of your own.
+#include "tests/app/cli/shell.hpp"
+
+namespace kernelscope::test {
+namespace {
+
+using OwnOperation = Shell;
+
+TEST_F(OwnOperation, IsWrittenUnderItsNameAndReplacesNothing) {
+  EXPECT_TRUE(succeeds("new-operation 'my größe' deep/er").out.ends_with("deep/er/my größe.cu\n"));
+  EXPECT_LT(lines_of(read("deep/er/my größe.cu")).size(), 50U);
+  write("turn.cu", "mine");
+  succeeds("new-operation turn.cu --example transpose");
+  EXPECT_EQ(read("turn.cu"), "mine");
+  EXPECT_TRUE(holds(read("turn_2.cu"), "bank conflicts"));
+  EXPECT_TRUE(
+      holds(is_refused("new-operation a --example fft").err, "transpose, histogram, median"));
+  is_refused("new-operation a/b");
+  EXPECT_TRUE(holds(is_refused("new-kernel median").err, "new-operation"));
+}
+
+TEST_F(OwnOperation, WithoutAGpuIsCompiledAndItsResourcesTold) {
+  succeeds("new-operation turn --example transpose");
+  for (const std::string command : {"verify", "bench", "sweep", "trace"}) {
+    const Outcome outcome = shell("CUDA_VISIBLE_DEVICES= kernelscope " + command + " turn.cu");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_TRUE(holds(outcome.err, "turn.cu compiles for sm_90, but was not run"));
+    EXPECT_TRUE(holds(outcome.err, " registers, 4224 bytes of shared memory"));
+  }
+}
+
+TEST_F(OwnOperation, AWrongCallSaysWhatTheFileAllows) {
+  succeeds("new-operation m --example median");
+  for (const auto& [call, words] : {std::pair("verify m.cu --set size=4", "odd, from 3 to 15"),
+                                    {"verify m.cu --set size=big", "'big'"},
+                                    {"verify m.cu --set size", "NAME=VALUE"},
+                                    {"bench m.cu --set radius=1", "it has size"},
+                                    {"sweep m.cu --kernel tuned", "its rungs are naive, tiled"},
+                                    {"trace m.cu --kernel m.cu", "is a file already"},
+                                    {"verify m.cu --batch 2", "one image"},
+                                    {"verify sobel --kernel m.cu", "give it in place of sobel"},
+                                    {"bench sobel --set size=3", "a built-in one has its options"},
+                                    {"view --set size=3", "--op FILE.cu"}}) {
+    EXPECT_TRUE(holds(is_refused(call).err, words));
+  }
+}
+
+TEST_F(OwnOperation, IsCheckedTimedSweptAndTraced) {
+  SKIP_WITHOUT_GPU();
+  succeeds("new-operation m --example median");
+  const auto rows = [&](const std::string& call) {
+    return records_of(succeeds(call + " --size 203x67 --set size=3 --format csv").out);
+  };
+  EXPECT_EQ(rows("verify m.cu").at(1)["result"], "ok");
+  auto timed = rows("bench m.cu --repeat 3");
+  ASSERT_EQ(timed.size(), 2U);
+  EXPECT_EQ(timed[0]["op"], "m.cu");
+  EXPECT_EQ(std::stod(timed[0]["speedup"]), 1);
+  EXPECT_EQ(rows("sweep m.cu --kernel tiled --repeat 3").size(), 35U);
+  EXPECT_EQ(rows("trace m.cu --kernel tiled").at(0)["stage"], "tiled");
+
+  shell("sed 's/window\\[j/1 + &/' m.cu > wrong.cu");
+  EXPECT_TRUE(
+      holds(fails("bench wrong.cu --size 203x67 --repeat 3").err, "wrong when it is timed"));
+}
+
+}  // namespace
+}  // namespace kernelscope::test
