@@ -21,20 +21,22 @@ struct Size {
   int height;
 };
 
-// The block shapes that a kernel can take.
+// The block shapes that a kernel can take: whole warps are a width that is a multiple of 32.
 enum class Blocks { any, whole_warps, only_this };
 
-// A file declares one of these as `constexpr ks::Launch launch`.
+// Format 1 declares one as `constexpr ks::Launch launch`, with the fields it gives in this order.
 struct Launch {
+  // A block's tile is its shape times this, and the grid covers the image with tiles.
   Size pixels_per_thread = {1, 1};
-  Size block = {32, 8};
+  Size block = {32, 8};  // the shape to start with
   Blocks blocks = Blocks::any;
   // Dynamic shared memory: this many bytes for each pixel of the block's tile and of its halo.
   int shared_bytes_per_pixel = 0;
   int shared_halo = 0;
 };
 
-// Rows start on 128 bytes, and the padding up to the pitch may be read and written.
+// The padding up to the pitch may be read and written, and holds anything. In format 1, rows start
+// on 128 bytes.
 template <class Pixel>
 struct Image {
   Pixel* data;
@@ -49,7 +51,8 @@ struct Image {
   }
 };
 
-// The kernel's one parameter is one of the five jobs below, which states its operation.
+// In format 1, the kernel's one parameter is one of the five jobs below, which states its
+// operation.
 
 struct Gray {
   Image<const u8> picture;  // its width counts pixels, each of `channels` bytes
@@ -79,7 +82,7 @@ struct Canny {
   int high;
   bool l2;
   int pass;    // from 0
-  u32* again;  // set it to 1 for another pass
+  u32* again;  // set it to 1 for another pass; the host's look at it is timed too
 };
 
 // Starts empty: x0 and y0 above any coordinate, x1 and y1 below any, and no area.
