@@ -47,8 +47,8 @@ struct Routine {
   std::string name = {};  // as in "walk_strips<2>"
   bool is_kernel = true;
   std::vector<Statement> statements = {};
-  // In PTX: its mangled name, all of its text, and where its opening brace is.
-  std::string symbol = {};
+  std::string symbol = {};  // its mangled name
+  // In PTX: all of its text, and where its opening brace is.
   Span span = {};
   std::size_t brace = 0;
 

@@ -32,7 +32,8 @@ std::vector<Routine> parse_sass(std::string_view text, const Ptx& ptx) {
     line = io::trim(line);
     if (line.starts_with(".text.") && line.ends_with(':')) {
       line.remove_suffix(1);
-      routines.push_back({short_name(io::after(line, ".text."))});
+      const std::string_view symbol = io::after(line, ".text.");
+      routines.push_back({.name = short_name(symbol), .symbol = std::string(symbol)});
     } else if (routines.empty()) {
       continue;
     } else if (line.starts_with("//## File")) {

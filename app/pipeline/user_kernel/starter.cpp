@@ -64,7 +64,9 @@ std::string write_starter(Operation operation, const std::string& folder) {
 
 std::string write_source(std::string_view source, std::string_view name,
                          const std::string& folder) {
-  const std::filesystem::path place = std::filesystem::absolute(folder.empty() ? "." : folder);
+  const std::filesystem::path place = folder.empty() || folder == "."
+                                          ? std::filesystem::current_path()
+                                          : std::filesystem::absolute(folder);
   std::error_code ignored;  // writing the file reports it
   std::filesystem::create_directories(place, ignored);
   for (int number = 1;; ++number) {

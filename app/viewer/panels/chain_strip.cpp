@@ -2,26 +2,27 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "app/viewer/panels/panels.hpp"
 
 namespace kernelscope::viewer {
 namespace {
 
-constexpr float longest_title = 84;
-
 // A user's step can make the strip too long for its row at the usual size.
 struct StripScale {
+  float switch_size;
   float switch_width;
   float gap;
+  float longest_title;
   Type title;
 };
-constexpr StripScale usual_scale{28, 7, type::body};
-constexpr StripScale tight_scale{24, 1, type::small};
+constexpr StripScale usual_scale{19, 28, 7, 84, type::body};
+constexpr StripScale tight_scale{16, 23, 4, 62, type::small};
 
 // A user's operation goes by its file's name.
 std::string step_title(Operation operation) {
-  return pipeline::is_users(operation) ? std::string(name_of(operation))
+  return pipeline::is_users(operation) ? std::filesystem::path(name_of(operation)).stem().string()
                                        : capitalised(name_of(operation));
 }
 
@@ -32,7 +33,7 @@ std::vector<Operation> operations_in(const Settings& chain) {
 }
 
 float text_width(std::string_view title, const StripScale& scale) {
-  return std::max(std::min(width_of(title, scale.title), px(longest_title)),
+  return std::max(std::min(width_of(title, scale.title), px(scale.longest_title)),
                   width_of("99.9 ms", type::tiny)) +
          px(scale.gap);
 }
@@ -51,7 +52,7 @@ float width_of_strip(const Settings& chain, const StripScale& scale) {
 void draw_lines(const Row& row, const StripScale& scale, std::string_view title, ImU32 title_color,
                 std::string_view note, ImU32 note_color) {
   draw_text(row.from_left() - px(0, note.empty() ? 0 : 7), title,
-            {title_color, scale.title, Align::left, px(longest_title)});
+            {title_color, scale.title, Align::left, px(scale.longest_title)});
   draw_text(row.from_left() + px(0, 9), note, {note_color, type::tiny});
 }
 
@@ -66,6 +67,7 @@ struct Total {
   double us = 0;
   bool known = true;
   bool fresh = true;
+  bool runs = true;
 };
 
 StepNote note_on(const Ui& ui, Operation operation, const std::vector<Operation>& working,
@@ -80,7 +82,7 @@ StepNote note_on(const Ui& ui, Operation operation, const std::vector<Operation>
             fmt::format("The first kernel of {} does this too, so its time is there", next)};
   }
   if (!can_run(ui.state, version_of(ui.state.chain, operation))) {
-    total.known = false;
+    total.known = total.runs = false;
     return {"not run", color::warning, capitalised(ui.state.machine.gpu_problem)};
   }
   const Reading reading = ui.step(operation);
@@ -100,6 +102,7 @@ void draw_step(State& state, Operation operation, const StepNote& note, const Ro
                const StripScale& scale) {
   const float switch_width = scale.switch_width;
   const std::string title = step_title(operation);
+  const std::string id = capitalised(name_of(operation));
   const bool on = runs(state.chain, operation);
   const Row name{chip.min + px(switch_width, 0), chip.max};
   if (operation == state.operation() ||
@@ -110,18 +113,18 @@ void draw_step(State& state, Operation operation, const StepNote& note, const Ro
   const std::vector<Operation> steps = running(state.chain);
   const bool is_needed = on && operation == steps.front() && !pipeline::is_users(operation) &&
                          (steps.size() == 1 || !state.chain.reads_ids());
-  draw_switch(chip.from_left(px(switch_width - 22)), px(19), on,
+  draw_switch(chip.from_left(px(switch_width - scale.switch_size - 3)), px(scale.switch_size), on,
               is_needed ? color::faint : color::accent);
   draw_lines(name, scale, title, on ? color::text : color::muted, note.text, note.color);
 
   ImGui::SetCursorScreenPos(chip.min);
-  if (invisible_button("Switch " + title, {px(switch_width), chip.max.y - chip.min.y}) &&
+  if (invisible_button("Switch " + id, {px(switch_width), chip.max.y - chip.min.y}) &&
       !is_needed) {
     switch_step(state, operation, !on);
   }
   tooltip(is_needed ? "The chain starts here" : on ? "Switch it off" : "Switch it on");
   ImGui::SetCursorScreenPos(name.min);
-  if (invisible_button("Step " + title, name.max - name.min)) choose_operation(state, operation);
+  if (invisible_button("Step " + id, name.max - name.min)) choose_operation(state, operation);
   tooltip(note.explanation);
 }
 
@@ -155,7 +158,8 @@ void draw_chain_strip(const Ui& ui) {
                                             {x + px(2) + 1, bottom - px(4)}, color::line);
   ImGui::SetCursorScreenPos({x + px(14), corner.y});
   ImGui::Dummy({text_width("Total", scale), bottom - corner.y});
-  draw_lines(last_item(), scale, "Total", color::text, total.known ? time_text(total.us) : "…",
+  const std::string sum = total.known ? time_text(total.us) : total.runs ? "…" : "none";
+  draw_lines(last_item(), scale, "Total", color::text, sum,
              total.known && total.fresh ? color::text : color::faint);
   tooltip(
       "The sum of the steps, each timed alone from a cold cache. Back to back on a GPU they take "

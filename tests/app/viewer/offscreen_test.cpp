@@ -75,6 +75,7 @@ TEST_F(Offscreen, TheCanvasIsThatOfAnXWindow) {
   const char* const display = std::getenv("DISPLAY");
   if (display == nullptr) GTEST_SKIP() << "there is no X display to compare with";
   const std::string x11 = display;
+  Driver({.size = Size{64, 48}}, scratch).move({2, 2});  // so that the pointer lights nothing up
   for (const Operation operation : {Operation::canny, Operation::boxes}) {
     viewer::Startup startup = startup_for(operation);
     startup.window_size = Size{1281, 723};

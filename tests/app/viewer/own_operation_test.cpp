@@ -2,7 +2,6 @@
 #include <filesystem>
 
 #include "app/io/output_file.hpp"
-#include "app/io/write.hpp"
 #include "app/pipeline/user_kernel/starter.hpp"
 #include "tests/app/viewer/fixture.hpp"
 
@@ -53,9 +52,14 @@ TEST_F(OwnOperation, IsAStepWithItsRungsSlidersAndCodeThatFitsTheWindow) {
   window.until_rest();
   ASSERT_EQ(window.results().disassembly->code.routines.size(), 1U);
   EXPECT_EQ(window.results().disassembly->code.routines[0].name, "naive");
+  window.click("tiled");
+  window.press("a");
+  window.until_rest();
+  ASSERT_EQ(window.results().disassembly->code.routines.size(), 1U);
+  EXPECT_EQ(window.results().disassembly->code.routines[0].name, "tiled");
   if (window.state().machine.gpu) return;
-  const int registers = window.state().kernel.last_good->file->entries[0].registers;
-  EXPECT_TRUE(window.says("does not run without a GPU. naive: " + std::to_string(registers) +
+  const int registers = window.state().kernel.last_good->file->entries[1].registers;
+  EXPECT_TRUE(window.says("does not run without a GPU. tiled: " + std::to_string(registers) +
                           " registers"));
   EXPECT_TRUE(window.says("Not run"));
 }
@@ -119,8 +123,7 @@ TEST_F(OwnOperation, FloatsOfAnotherSizeAreDrawnAndReadAtTheirOwn) {
   const io::Picture shot = window.viewer().screenshot();
   EXPECT_EQ(color_at(shot, window.point_in("Image", 0.5, 0.3)).r, 0);
   EXPECT_EQ(color_at(shot, window.point_in("Image", 0.5, 0.4)).r, 255);
-  if (getenv("SHOTS")) io::write_picture("/tmp/u/float.png", shot.view());
-  window.move(window.point_in("Image", 0.5, 0.9));
+  window.move(window.point_in("Image", 0.5, 0.6));
   EXPECT_TRUE(window.says("2.25"));
   EXPECT_FALSE(window.says("Black to white"));
   driver.reset();
@@ -133,7 +136,6 @@ TEST_F(OwnOperation, AnArrayIsPlottedAndTheCursorReadsItsItems) {
   show(HostView<std::uint32_t>{counts.data(), 64, 1, sizeof(std::uint32_t) * 64}, true);
   EXPECT_TRUE(window.says("64 items"));
   window.move(window.point_in("Plot", 0.995, 0.4));
-  if (getenv("SHOTS")) io::write_picture("/tmp/u/plot.png", window.viewer().screenshot().view());
   EXPECT_TRUE(window.says(std::to_string(counts.back())));
   window.click("View Picture");
   EXPECT_FALSE(window.says("64 items"));
