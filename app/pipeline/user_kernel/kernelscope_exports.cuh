@@ -17,17 +17,6 @@ constexpr auto find_kernel() {
   }
 }
 
-// NVRTC 12.0 cannot instantiate a friend while it looks a name up, so this comes first.
-template <int... places>
-constexpr bool find_kernels() {
-  if constexpr (sizeof...(places) < most_kernels) {
-    return find_kernels<places..., sizeof...(places)>();
-  } else {
-    return (sizeof(find_kernel<places>()) + ...) > 0;
-  }
-}
-static_assert(find_kernels<>());
-
 }  // namespace ks::internal
 
 #define KERNELSCOPE_DECLARED &ks::internal::plan

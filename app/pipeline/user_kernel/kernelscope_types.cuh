@@ -97,8 +97,9 @@ struct Name {
 template <auto kernel>
 inline constexpr char name_of = 0;
 
+// NVRTC 12.0 to 12.4 at least need the friend declared, by this base, before it is defined.
 template <auto kernel>
-struct Named {
+struct Named : Name<&name_of<kernel>> {
   static constexpr const char* name = &name_of<kernel>;
   friend constexpr auto kernel_named(Name<name> /*name*/) { return kernel; }
 };
