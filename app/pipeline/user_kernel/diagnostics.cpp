@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "app/io/text.hpp"
@@ -117,6 +118,10 @@ std::vector<Diagnostic> parse_log(std::string_view log, std::string_view name) {
   if (!lacking.empty() && std::ranges::none_of(diagnostics, &Diagnostic::is_error)) {
     diagnostics.push_back(cause.value_or(Diagnostic{.message = std::string(lacking)}));
   }
+  // A launch repeats a mistake for each of its arguments.
+  const auto repeats = std::ranges::unique(
+      diagnostics, {}, [](const Diagnostic& each) { return std::tie(each.line, each.message); });
+  diagnostics.erase(repeats.begin(), repeats.end());
   return diagnostics;
 }
 

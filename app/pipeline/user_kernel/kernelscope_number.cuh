@@ -39,6 +39,8 @@ class Number {
   friend constexpr Number operator*(Number a, Number b) { return {Form::multiply, a, b}; }
   friend constexpr Number operator/(Number a, Number b) { return {Form::divide, a, b}; }
   friend constexpr Number operator%(Number a, Number b) { return {Form::remainder, a, b}; }
+  friend constexpr Number operator<<(Number a, Number b) { return {Form::shift, a, b}; }
+  friend constexpr Number operator>>(Number a, Number b) { return a << -b; }
   friend constexpr Number ceil_div(Number a, Number b) { return {Form::ceil_div, a, b}; }
   friend constexpr Number min(Number a, Number b) { return {Form::min, a, b}; }
   friend constexpr Number max(Number a, Number b) { return {Form::max, a, b}; }
@@ -48,6 +50,14 @@ class Number {
   friend constexpr Number operator>=(Number a, Number b) { return 1 - (a < b); }
   friend constexpr Number operator==(Number a, Number b) { return {Form::equal, a, b}; }
   friend constexpr Number operator!=(Number a, Number b) { return 1 - Number(Form::equal, a, b); }
+  friend constexpr Number operator!(Number a) { return {Form::equal, a, 0}; }
+
+  template <class Never = void>
+  constexpr explicit operator bool() const {
+    static_assert(!internal::same<Never, void>,
+                  "a size or a parameter has no value yet; use op.when() or op.repeat()");
+    return false;
+  }
 
  private:
   friend Operation;
@@ -78,9 +88,27 @@ class Number {
   int place_ = 0;
 };
 
+// Templates, or the built-in operators would match a plain operand as well.
+template <class A, class B>
+  requires internal::same<A, Number> || internal::same<B, Number>
+constexpr Number operator||(A a, B b) {
+  return 1 - !Number(a) * !Number(b);
+}
+template <class A, class B>
+  requires internal::same<A, Number> || internal::same<B, Number>
+constexpr Number operator&&(A a, B b) {
+  return !(!Number(a) || !Number(b));
+}
+
 struct Extent {
   Number width = 1;
   Number height = 1;
+};
+
+// A buffer's address, for a kernel that reads it as another type.
+template <class Item>
+struct Pointer {
+  int place;
 };
 
 // Memory on the GPU, which starts on 256 bytes. A kernel takes it as a pointer to its pixels or to
@@ -89,6 +117,15 @@ template <class Pixel>
 class Buffer : public Extent {
  public:
   Number pitch;  // bytes from one row to the next, which is always whole pixels
+
+  template <class Item>
+  constexpr auto as() const {
+    if constexpr (internal::same<Pixel, const Pixel>) {
+      return Pointer<const Item>{place_};
+    } else {
+      return Pointer<Item>{place_};
+    }
+  }
 
  private:
   friend Operation;

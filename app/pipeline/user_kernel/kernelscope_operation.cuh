@@ -239,7 +239,12 @@ class Operation {
 
   template <class Parameter, class Pixel>
   constexpr void pass(const Buffer<Pixel>& buffer) {
-    plan_.arguments.add({internal::passed_as<Parameter, Pixel>(), {}, buffer.place_});
+    plan_.arguments.add({internal::passed_as<Parameter, Pixel, true>(), {}, buffer.place_});
+  }
+
+  template <class Parameter, class Item>
+  constexpr void pass(Pointer<Item> pointer) {
+    plan_.arguments.add({internal::passed_as<Parameter, Item, false>(), {}, pointer.place});
   }
 
   template <class Parameter>

@@ -54,6 +54,7 @@ enum class Form : u8 {
   divide,
   remainder,
   ceil_div,
+  shift,  // to the left, or to the right by a negative count
   min,
   max,
   less,
@@ -74,13 +75,20 @@ struct Term {
 inline constexpr int zero = 0;
 
 constexpr bool gives_real(Form form, const Term& a, const Term& b) {
-  return (a.is_real || b.is_real) && form != Form::ceil_div && form != Form::less &&
-         form != Form::equal;
+  return (a.is_real || b.is_real) && form != Form::ceil_div && form != Form::shift &&
+         form != Form::less && form != Form::equal;
 }
 
 constexpr double toward_zero(double value) {
   const bool has_fraction = value > -0x1p52 && value < 0x1p52;
   return has_fraction ? static_cast<double>(static_cast<long long>(value)) : value;
+}
+
+constexpr double shifted(double value, double count) {
+  constexpr int furthest = 64;
+  for (int i = 0; i < furthest && i < count; ++i) value *= 2;
+  for (int i = 0; i < furthest && i < -count; ++i) value /= 2;
+  return toward_zero(value) - (toward_zero(value) > value ? 1 : 0);
 }
 
 // The value of a term that is made from two others.
@@ -98,6 +106,8 @@ constexpr double combine(const Term& term, double a, double b) {
       return a - b * toward_zero(a / b);
     case Form::ceil_div:
       return toward_zero(a / b) + (toward_zero(a / b) < a / b ? 1 : 0);
+    case Form::shift:
+      return shifted(a, b);
     case Form::min:
       return b < a ? b : a;
     case Form::max:

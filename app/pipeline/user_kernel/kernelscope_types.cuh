@@ -77,13 +77,16 @@ template <class Parameter, class Pixel>
 inline constexpr bool is_pointer_to = false;
 template <class Seen, class Pixel>
 inline constexpr bool is_pointer_to<Seen*, Pixel> = sees<Seen, Pixel>;
+template <class Seen, class Pixel>
+inline constexpr bool is_pointer_to<volatile Seen*, Pixel> = sees<Seen, Pixel>;
 
-template <class Parameter, class Pixel>
+template <class Parameter, class Pixel, bool has_size>
 constexpr Passed passed_as() {
-  constexpr bool is_image = same<Parameter, Image<Pixel>> || same<Parameter, Image<const Pixel>>;
+  constexpr bool is_image =
+      has_size && (same<Parameter, Image<Pixel>> || same<Parameter, Image<const Pixel>>);
   static_assert(is_image || is_pointer_to<Parameter, Pixel>,
                 "a kernel takes a buffer as a pointer to its pixels or to their channels, or as a "
-                "ks::Image of its pixels, and the input as const");
+                "ks::Image of its pixels, and the input as const; buffer.as<T>() gives a T*");
   return is_image ? Passed::image : Passed::pointer;
 }
 

@@ -118,8 +118,7 @@ void draw_step(State& state, Operation operation, const StepNote& note, const Ro
   draw_lines(name, scale, title, on ? color::text : color::muted, note.text, note.color);
 
   ImGui::SetCursorScreenPos(chip.min);
-  if (invisible_button("Switch " + id, {px(switch_width), chip.max.y - chip.min.y}) &&
-      !is_needed) {
+  if (invisible_button("Switch " + id, {px(switch_width), chip.max.y - chip.min.y}) && !is_needed) {
     switch_step(state, operation, !on);
   }
   tooltip(is_needed ? "The chain starts here" : on ? "Switch it off" : "Switch it on");

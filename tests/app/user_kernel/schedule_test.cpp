@@ -112,6 +112,35 @@ TEST(Schedule, ArithmeticAndConversionsAreThoseOfCxx) {
   EXPECT_EQ(asked.argument<int>(13), 4);
 }
 
+TEST(Schedule, ShiftsAndLogicAreThoseOfCxx) {
+  const SharedKernel kernel =
+      one_rung("__global__ void k(int, int, int, int) {}",
+               "auto w = in.width; op.repeat(4, [&](auto pass) {"
+               " op.launch<k>({}, w << pass, w >> pass, -w >> pass,"
+               "  !pass + 2 * (pass && w) + 4 * (pass > 2 || !w) + 8 * (0.5 && pass - 1)); });");
+  const std::vector<Asked> asked = launches_of(*kernel, initial(kernel), {13, 1});
+  ASSERT_EQ(asked.size(), 4U);
+  constexpr std::array logic{1 + 8, 2, 2 + 8, 2 + 4 + 8};
+  for (int pass = 0; pass < 4; ++pass) {
+    EXPECT_EQ(asked[pass].argument<int>(0), 13 << pass);
+    EXPECT_EQ(asked[pass].argument<int>(1), 13 >> pass);
+    EXPECT_EQ(asked[pass].argument<int>(2), -13 >> pass);
+    EXPECT_EQ(asked[pass].argument<int>(3), logic.at(pass));
+  }
+}
+
+TEST(Schedule, AKernelMayReadABufferAsAnotherTypeOrAsVolatile) {
+  const SharedKernel kernel = one_rung(
+      "__global__ void k(const uint4* __restrict__, int2*, const volatile ks::u8*, volatile int*,"
+      " const short*) {}",
+      "op.launch<k>({}, in.as<uint4>(), out.as<int2>(), in, out, op.scratch<int>(9).as<short>());");
+  const Asked asked = launches_of(*kernel, initial(kernel), {16, 1}).at(0);
+  for (const auto& [argument, buffer] : {std::pair{0, 0}, {1, 1}, {2, 0}, {3, 1}, {4, 2}}) {
+    EXPECT_EQ(asked.argument<std::byte*>(argument), LaunchLog::address_of(buffer));
+  }
+  EXPECT_TRUE(schedule_of(*kernel, initial(kernel), {16, 1}).uses(2));
+}
+
 TEST(Schedule, AlignedRowsHoldWholePixels) {
   const SharedKernel kernel = compiled(
       operation_file("__global__ void k(ks::Image<const uchar3>, const ks::u8*, float*, size_t) {}",
