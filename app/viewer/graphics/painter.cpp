@@ -99,7 +99,7 @@ void Painter::fill_textures() {
   const Size size = scene_.snapshot->request.image->size();
   for (auto& [slot, texture] : textures_) {
     const auto is_shown = [&](const Side& side) {
-      return std::ranges::count(side.coats, slot, &Coat::slot) > 0;
+      return std::ranges::any_of(side.coats, [&](const Coat& coat) { return coat.slot == slot; });
     };
     if (texture.size() != size && std::ranges::none_of(scene_.sides, is_shown)) texture.clear();
   }

@@ -144,6 +144,7 @@ void draw_chain_strip(const Ui& ui) {
   const std::vector<Operation> all = operations_in(ui.state.chain);
   Total total;
   std::vector<StepNote> notes;
+  notes.reserve(all.size());
   for (const Operation operation : all) notes.push_back(note_on(ui, operation, working, total));
 
   float x = corner.x;

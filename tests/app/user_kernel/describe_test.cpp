@@ -1,4 +1,5 @@
 // Reading a file in format 2: what it describes, and how its mistakes are told.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -197,7 +198,7 @@ TEST(Description, EachMistakeIsToldOnceWithItsLine) {
   Compiler compiler(90);
   for (const auto& [before, mistake, words, line] : cases) {
     const Compilation result =
-        compiler.compile("mine.cu", operation_file(copier, before + '\n' + mistake));
+        compiler.compile("mine.cu", operation_file(copier, fmt::format("{}\n{}", before, mistake)));
     SCOPED_TRACE(mistake + '\n' + result.log);
     EXPECT_FALSE(result.kernel);
     EXPECT_EQ(std::ranges::count_if(result.diagnostics, &Diagnostic::is_error), 1);
