@@ -97,11 +97,13 @@ void Painter::paint_sides(const std::function<void(const Side&)>& paint_side) co
 
 void Painter::fill_textures() {
   const Size size = scene_.snapshot->request.image->size();
+  const auto is_shown = [&](const auto& slot) {
+    return std::ranges::any_of(scene_.sides, [&](const Side& side) {
+      return std::ranges::count(side.coats, slot, &Coat::slot) > 0;
+    });
+  };
   for (auto& [slot, texture] : textures_) {
-    const auto is_shown = [&](const Side& side) {
-      return std::ranges::any_of(side.coats, [&](const Coat& coat) { return coat.slot == slot; });
-    };
-    if (texture.size() != size && std::ranges::none_of(scene_.sides, is_shown)) texture.clear();
+    if (texture.size() != size && !is_shown(slot)) texture.clear();
   }
   if (std::exchange(timed_size_, size) != size) display_us_.clear();
   const auto start = std::chrono::steady_clock::now();
