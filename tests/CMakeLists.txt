@@ -12,6 +12,10 @@ add_subdirectory(app/live)
 add_subdirectory(app/cli)
 add_subdirectory(released)
 add_subdirectory(setup)
+# Optimising these costs far more time than it saves.
+foreach(part io user_kernel pipeline assembly trace live cli)
+  target_compile_options(${part}_tests PRIVATE -O0)
+endforeach()
 if(TARGET _native)
   add_test(NAME python_tests
     COMMAND ${Python_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)

@@ -7,8 +7,13 @@ add_executable(library_tests ${tests} count_nonzero.cu rig.cpp stack.cpp suite.c
 target_link_libraries(library_tests PRIVATE reference_cases)
 # One process, because the versions of an operation share their reference's answers.
 add_test(NAME library_tests COMMAND library_tests --gtest_brief=1)
+set(without_avx2 "FastVersion.*_cpu")
+if(KERNELSCOPE_SANITIZE)
+  # Their time goes to the references, which the run above checks.
+  string(APPEND without_avx2 "-*LargeImages*")
+endif()
 add_test(NAME library_tests_without_avx2
-  COMMAND library_tests --gtest_brief=1 --gtest_filter=FastVersion.*_cpu)
+  COMMAND library_tests --gtest_brief=1 --gtest_filter=${without_avx2})
 # More threads than most machines have cores, so that images are cut at many seams.
 set_tests_properties(library_tests library_tests_without_avx2 PROPERTIES
   ENVIRONMENT "OMP_NUM_THREADS=7;OMP_WAIT_POLICY=passive")

@@ -4,6 +4,4 @@ add_executable(io_tests
   channels_test.cpp classes_test.cpp photos_test.cpp video_test.cpp)
 target_link_libraries(io_tests PRIVATE
   kernelscope_io kernelscope_codecs nlohmann_json::nlohmann_json test_support)
-# Optimising these costs far more time than it saves.
-target_compile_options(io_tests PRIVATE -O0)
 add_test(NAME io COMMAND io_tests)
