@@ -9,8 +9,8 @@ target_link_libraries(library_tests PRIVATE reference_cases)
 add_test(NAME library_tests COMMAND library_tests --gtest_brief=1)
 set(without_avx2 "FastVersion.*_cpu")
 if(KERNELSCOPE_SANITIZE)
-  # Their time goes to the references, which the run above checks.
-  string(APPEND without_avx2 "-*LargeImages*")
+  # This is where vectors of another width would overrun.
+  set(without_avx2 "FastVersion.MatchesOnEachSideOfEveryTileAndVector/*_cpu")
 endif()
 add_test(NAME library_tests_without_avx2
   COMMAND library_tests --gtest_brief=1 --gtest_filter=${without_avx2})
@@ -19,7 +19,11 @@ set_tests_properties(library_tests library_tests_without_avx2 PROPERTIES
   ENVIRONMENT "OMP_NUM_THREADS=7;OMP_WAIT_POLICY=passive")
 set_property(TEST library_tests_without_avx2 APPEND PROPERTY ENVIRONMENT KERNELSCOPE_NO_AVX2=1)
 
-# OpenCV is the outside judge of the references. Debian's has no CMake configuration.
+# OpenCV is the outside judge of the references, which the sanitizers have seen by now.
+if(KERNELSCOPE_SANITIZE)
+  return()
+endif()
+# Debian's has no CMake configuration.
 find_path(OPENCV_INCLUDE opencv2/imgproc.hpp PATH_SUFFIXES opencv4 opencv5 REQUIRED)
 find_library(OPENCV_CORE opencv_core REQUIRED)
 find_library(OPENCV_IMGPROC opencv_imgproc REQUIRED)
