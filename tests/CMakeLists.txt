@@ -1,10 +1,5 @@
 find_package(GTest REQUIRED)
 
-# Under the sanitizers these take minutes, on code that smaller tests reach too.
-if(KERNELSCOPE_SANITIZE)
-  set(left_out "BuiltIn.EveryGpuVersion*:Copied.EveryOperation*:Copied.RealPhotos*")
-endif()
-
 add_subdirectory(support)
 add_subdirectory(gpu)
 add_subdirectory(bench)

@@ -7,7 +7,7 @@ add_dependencies(test_shell kernelscope_app)
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
 add_executable(cli_tests ${tests})
 target_link_libraries(cli_tests PRIVATE test_shell kernelscope_live reference_cases)
-add_test(NAME cli_tests COMMAND cli_tests --gtest_brief=1 --gtest_filter=-Window.*:${left_out})
+add_test(NAME cli_tests COMMAND cli_tests --gtest_brief=1 --gtest_filter=-Window.*)
 add_test(NAME cli_window_tests COMMAND cli_tests --gtest_brief=1 --gtest_filter=Window.*)
 set_tests_properties(cli_window_tests PROPERTIES LABELS window)
 
