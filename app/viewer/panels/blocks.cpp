@@ -69,7 +69,10 @@ void draw_sliders(State& state) {
 
 void draw_launch(const Ui& ui) {
   const KernelReport* kernel = ui.main_kernel();
-  if (kernel == nullptr) return figures({{"Grid", "…"}, {"Threads", "…"}, {"Idle", "…"}});
+  if (kernel == nullptr) {
+    const char* const unknown = can_run(ui.state, ui.state.version()) ? "…" : "none";
+    return figures({{"Grid", unknown}, {"Threads", unknown}, {"Idle", unknown}});
+  }
   const Grid& grid = kernel->grid;
   const std::string about = fmt::format("The blocks of the kernel `{}`", kernel->stage);
   figures(

@@ -111,15 +111,17 @@ void draw_kernels(const Ui& ui, bool roomy) {
   const live::Timings* timings = ui.timings();
   const live::Survey* survey = ui.survey();
   const bool on_gpu = ui.state.version().on_gpu();
+  const bool runs = can_run(ui.state, ui.state.version());
+  const char* const unknown = runs ? "…" : "none";
   figures(
       {{"Upload, pinned",
         !on_gpu                                  ? "none"
         : survey != nullptr && survey->transfers ? time_text(survey->transfers->upload.median_us)
-                                                 : "…",
+                                                 : unknown,
         "The image from pinned memory to the GPU. From pageable memory it takes several times as "
         "long."},
        {on_gpu ? "Kernels" : "Compute",
-        timings != nullptr ? time_text(timings->timing.median_us) : "…",
+        timings != nullptr ? time_text(timings->timing.median_us) : unknown,
         "The chosen step alone, without those before it"},
        {"Display", time_text(ui.graphics.display_us),
         "New pixels into their textures: the median of the last five times"}});

@@ -122,7 +122,7 @@ void draw_rung(const Ui& ui, const Bar& bar, std::size_t index, const RowLayout&
               {bar.chosen ? color::muted : color::faint, type::tiny, Align::centre});
   }
   draw_text(row.from_left(layout.name), bar.version->name,
-            {usable ? color::text : color::faint, type::body, Align::left,
+            {usable || bar.chosen ? color::text : color::faint, type::body, Align::left,
              layout.bars - layout.name - px(4)});
   if (!usable) {
     draw_text(row.from_right(px(8)), "needs a GPU", {color::faint, type::small, Align::right});

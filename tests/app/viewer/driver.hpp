@@ -62,7 +62,7 @@ class Driver {
   [[nodiscard]] viewer::Viewer& viewer() { return *viewer_; }
   [[nodiscard]] viewer::State& state() { return viewer_->controller().state(); }
   [[nodiscard]] const live::Results& results() { return viewer_->controller().results(); }
-  [[nodiscard]] const viewer::Transcript& transcript() const { return transcript_; }
+  [[nodiscard]] viewer::Transcript& transcript() { return transcript_; }
 
  private:
   viewer::Transcript transcript_;

@@ -62,6 +62,7 @@ TEST_F(OwnOperation, IsAStepWithItsRungsSlidersAndCodeThatFitsTheWindow) {
   EXPECT_TRUE(window.says("does not run without a GPU. tiled: " + std::to_string(registers) +
                           " registers"));
   EXPECT_TRUE(window.says("Not run"));
+  EXPECT_EQ(std::ranges::count(window.transcript().texts, "…"), 0);
 }
 
 TEST_F(OwnOperation, KeepsItsRungAndValuesThroughSavesErrorsAndUndo) {

@@ -1,5 +1,5 @@
-// Prints what a frame costs while a slider is dragged over a 3840x2160 image, and what an idle
-// window costs. It moves the display's pointer.
+// Prints what a frame costs while a slider is dragged over a 3840x2160 image, what an idle window
+// costs, and how soon a save of a user's file shows. It moves the display's pointer.
 //
 //   window_bench [PICTURE]
 #include <fmt/core.h>
@@ -8,9 +8,11 @@
 #include <algorithm>
 #include <chrono>
 #include <ctime>
+#include <fstream>
 #include <map>
 #include <utility>
 
+#include "app/pipeline/user_kernel/serve.hpp"
 #include "tests/app/viewer/driver.hpp"
 
 namespace {
@@ -110,9 +112,31 @@ void print_idle(test::Driver& window) {
       window.viewer().frames_drawn() - frames);
 }
 
+// From writing the file until its new result is on show, with its time.
+void print_saves(test::Driver& window, const std::string& example) {
+  window.click("Your own");
+  window.click("Example: " + example);
+  window.until("its step", [&] { return name_of(window.state().operation()) == example + ".cu"; });
+  fmt::print("saving {:<10} ms:", example);
+  for (int save = 0; save < 5; ++save) {
+    window.until_rest();
+    const int revision = window.state().kernel.revision;
+    const auto start = Clock::now();
+    std::ofstream(window.state().kernel_path, std::ios::app) << "// save " << save << '\n';
+    window.until("the save", [&] {
+      const auto& timings = window.results().timings;
+      return window.state().kernel.revision > revision && window.shown() && timings &&
+             timings->settings == window.state().settings();
+    });
+    fmt::print(" {:.0f}", microseconds_since(start) / 1000);
+  }
+  fmt::print("\n");
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
+  user_kernel::serve_if_child(argc, argv);
   const test::Scratch scratch;
   test::Driver window({.inputs = {argv + 1, argv + argc},
                        .size = Size{3840, 2160},
@@ -125,6 +149,9 @@ int main(int argc, char** argv) try {
              window.viewer().graphics().interop ? "interop" : "no interop");
   for (const char* slider : {"Low", "Blur"}) print_drag(window, slider);
   print_idle(window);
+  if (!window.state().machine.gpu) return 0;
+  window.viewer().keep_transcript(&window.transcript());
+  for (const char* example : {"transpose", "histogram", "median"}) print_saves(window, example);
 } catch (const std::exception& error) {
   fmt::print(stderr, "window_bench: {}\n", error.what());
   return 1;
