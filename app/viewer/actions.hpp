@@ -79,10 +79,8 @@ struct Action {
 };
 
 std::span<const Action> actions();
-std::string keys_text(ImGuiKeyChord keys);
 
 void perform(const Ui& ui, Do id);
-void handle_keys(const Ui& ui);
 void action_button(const Ui& ui, Do id, std::string_view label, const ButtonLook& look = {});
 void action_menu_item(const Ui& ui, Do id);
 

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "app/viewer/actions.hpp"
+#include "app/viewer/keys.hpp"
 
 namespace kernelscope::viewer {
 namespace {

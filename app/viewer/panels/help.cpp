@@ -1,5 +1,6 @@
 // The sheet of shortcuts, made from the table of actions.
 #include "app/viewer/actions.hpp"
+#include "app/viewer/keys.hpp"
 #include "app/viewer/panels/panels.hpp"
 
 namespace kernelscope::viewer {
