@@ -3,7 +3,7 @@
 // classify  walks strips in registers (classify_pairs.cuh) and writes two bits a pixel.
 // link      floods each 32x32 tile from its strong bits, and joins the places where weak edges
 //           cross between tiles in a union-find (link_tiles.cu).
-// paint     floods on from the crossings that a strong pixel radiused (paint_tiles.cu).
+// paint     floods on from the crossings that a strong pixel reached (paint_tiles.cu).
 //
 // Union-find is what bounds the launches: a chain through a thousand tiles takes no more of them.
 // It is slowest on long weak edges, each of which costs a flood in every tile that it crosses.
