@@ -53,7 +53,7 @@ TEST_F(OwnOperation, IsCheckedTimedSweptAndTraced) {
   };
   EXPECT_EQ(rows("verify m.cu").at(1)["result"], "ok");
   auto timed = rows("bench m.cu --repeat 3");
-  ASSERT_EQ(timed.size(), 2U);
+  ASSERT_EQ(timed.size(), 3U);
   EXPECT_EQ(timed[0]["op"], "m.cu");
   EXPECT_EQ(std::stod(timed[0]["speedup"]), 1);
   EXPECT_EQ(rows("sweep m.cu --kernel tiled --repeat 3").size(), 35U);

@@ -103,7 +103,7 @@ TEST_F(YourOperation, TheStarterAndTheExamplesGiveTheirKnownAnswers) {
   const auto brighten = ladder(build(operation_source()), {"add=100"});
   const auto transpose = ladder(build(operation_source("transpose")));
   const auto histogram = ladder(build(operation_source("histogram")), {"bins=50"});
-  const auto median = ladder(build(operation_source("median")), {"size=7"});
+  const auto median = ladder(build(operation_source("median")), {"size=5"});
   for (const Size size : sizes) {
     load(test::noise(size, 2));
     expect_answer(brighten, size, [&](int x, int y) { return std::min(255, pixel(x, y) + 100); });
@@ -112,10 +112,10 @@ TEST_F(YourOperation, TheStarterAndTheExamplesGiveTheirKnownAnswers) {
       return std::ranges::count_if(gray.bytes, [&](int level) { return level * 50 / 256 == bin; });
     });
     expect_answer(median, size, [&](int x, int y) {
-      std::array<int, 49> window{};
-      for (int i = 0; i < 49; ++i) window.at(i) = pixel(x + i % 7 - 3, y + i / 7 - 3);
+      std::array<int, 25> window{};
+      for (int i = 0; i < 25; ++i) window.at(i) = pixel(x + i % 5 - 2, y + i / 5 - 2);
       std::ranges::sort(window);
-      return window[24];
+      return window[12];
     });
   }
 }

@@ -74,7 +74,7 @@ TEST_F(OwnOperation, KeepsItsRungAndValuesThroughSavesErrorsAndUndo) {
   EXPECT_EQ(window.state().step().values["size"], 9);
   save_with(".most = 15", ".most = 13");
   save_with("const auto out", "oops const auto out");
-  EXPECT_TRUE(window.says("Line 61: "));
+  EXPECT_TRUE(window.says("Line 87: "));
   save_with("oops ", "");
   EXPECT_EQ(window.state().version().name, "naive");
   EXPECT_EQ(window.state().step().values["size"], 9);

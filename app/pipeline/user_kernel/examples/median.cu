@@ -33,9 +33,9 @@ __global__ void naive(const unsigned char* in, unsigned char* out, int width, in
   });
 }
 
-// A block reads its pixels and their halo once, and its threads share them.
-__global__ void tiled(const unsigned char* in, unsigned char* out, int width, int height,
-                      int size) {
+// A block reads its pixels and their halo once, and its threads share them. This returns the
+// thread's window.
+__device__ auto window_in_tile(const unsigned char* in, int width, int height, int size) {
   extern __shared__ unsigned char tile[];
   const int columns = blockDim.x + size - 1;
   const int rows = blockDim.y + size - 1;
@@ -47,12 +47,38 @@ __global__ void tiled(const unsigned char* in, unsigned char* out, int width, in
     }
   }
   __syncthreads();
-
-  const int x = left + threadIdx.x;
-  const int y = top + threadIdx.y;
-  if (x >= width || y >= height) return;
   const unsigned char* window = tile + threadIdx.y * columns + threadIdx.x;
-  out[y * width + x] = median_of(size, [&](int i, int j) { return window[j * columns + i]; });
+  return [=](int i, int j) { return window[j * columns + i]; };
+}
+
+// The loads have moved to shared memory, but there are as many.
+__global__ void tiled(const unsigned char* in, unsigned char* out, int width, int height,
+                      int size) {
+  const auto window = window_in_tile(in, width, height, size);
+  const int x = blockIdx.x * blockDim.x + threadIdx.x;
+  const int y = blockIdx.y * blockDim.y + threadIdx.y;
+  if (x < width && y < height) out[y * width + x] = median_of(size, window);
+}
+
+// Registers cannot be indexed, so the size must be known when compiling.
+template <int size, class Window>
+__device__ int median_in_registers(Window at) {
+  int window[size][size];
+  for (int j = 0; j < size; ++j) {
+    for (int i = 0; i < size; ++i) window[j][i] = at(i, j);
+  }
+  return median_of(size, [&](int i, int j) { return window[j][i]; });
+}
+
+// A thread loads its window once, for all eight looks.
+__global__ void kept(const unsigned char* in, unsigned char* out, int width, int height, int size) {
+  const auto window = window_in_tile(in, width, height, size);
+  const int x = blockIdx.x * blockDim.x + threadIdx.x;
+  const int y = blockIdx.y * blockDim.y + threadIdx.y;
+  if (x >= width || y >= height) return;
+  out[y * width + x] = size == 3   ? median_in_registers<3>(window)
+                       : size == 5 ? median_in_registers<5>(window)
+                                   : median_of(size, window);
 }
 
 constexpr void describe(ks::Operation& op) {
@@ -66,4 +92,7 @@ constexpr void describe(ks::Operation& op) {
   op.rung("tiled", "Reads a block's pixels once, into shared memory.");
   const auto tile_bytes = (op.block.width + size - 1) * (op.block.height + size - 1);
   op.launch<tiled>({.over = in, .shared_bytes = tile_bytes}, in, out, in.width, in.height, size);
+
+  op.rung("kept", "Up to size 5, keeps each window in registers.");
+  op.launch<kept>({.over = in, .shared_bytes = tile_bytes}, in, out, in.width, in.height, size);
 }
