@@ -20,7 +20,7 @@ set(patterns shaders/* gpu/*/*.cu gpu/*/*.cuh gpu/*/*.cpp gpu/*/*.hpp gpu/*/*.gl
   app/pipeline/user_kernel/starters/*.cu)
 list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/)
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
-list(FILTER files EXCLUDE REGEX "^gpu/runtime/.*(pp|cu)$|^gpu/sam/|/operation.cpp$")
+list(FILTER files EXCLUDE REGEX "^gpu/runtime/.*(pp|cu)$|^gpu/(sam|fused)/|/operation.cpp$")
 foreach(file IN LISTS files ITEMS gpu/runtime/ids.hpp gpu/runtime/plane.hpp)
   list(APPEND embedded ${file} ${PROJECT_SOURCE_DIR}/${file})
 endforeach()

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/runtime/rung.hpp"
+#include "kernelscope/description.hpp"
 
 namespace kernelscope::detail::blur {
 
@@ -14,6 +15,7 @@ struct Taps {
 };
 
 Taps gaussian_taps(const BlurParams& params);
+Taps taps_of(const Values& values);
 
 // The one rounding, after both passes.
 KERNELSCOPE_HOST_DEVICE constexpr u8 round_sum(u32 sum) {

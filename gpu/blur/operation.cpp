@@ -10,10 +10,6 @@ Values values_of(const BlurParams& params) {
   return Values(Operation::blur).set("size", params.size).set("sigma", params.sigma);
 }
 
-Taps taps_of(const Values& values) {
-  return gaussian_taps({static_cast<int>(values["size"]), values["sigma"]});
-}
-
 // The taps.
 std::vector<int> constants(const Values& values) {
   const Taps taps = taps_of(values);
@@ -26,6 +22,10 @@ std::string python(const Values& values, std::string_view input) {
 }
 
 }  // namespace
+
+Taps taps_of(const Values& values) {
+  return gaussian_taps({static_cast<int>(values["size"]), values["sigma"]});
+}
 
 Description description() {
   return {.summary = "Blur pictures with a Gaussian, in gray",

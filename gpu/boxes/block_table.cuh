@@ -5,7 +5,8 @@
 
 namespace kernelscope::detail::boxes {
 
-// Calls found(slot) for an object that soon finds one of the keys' slots, and says whether it did.
+// Calls found(slot, is_new) for an object that soon finds one of the keys' slots, and says whether
+// it did.
 template <int slots, class Found>
 __device__ bool claim_slot(u64 (&keys)[slots], Object object, Found found) {
   constexpr int max_probes = 3;
@@ -14,7 +15,7 @@ __device__ bool claim_slot(u64 (&keys)[slots], Object object, Found found) {
   for (int i = 0; i < max_probes; ++i, probe += object.probe_step()) {
     const u64 key = atomicCAS(&keys[probe % slots], 0, object.key());
     if (key == 0 || key == object.key()) {
-      found(probe % slots);
+      found(probe % slots, key == 0);
       return true;
     }
   }
@@ -22,7 +23,7 @@ __device__ bool claim_slot(u64 (&keys)[slots], Object object, Found found) {
 }
 
 // The whole block calls clear() and flush().
-template <Layout layout, Layout image_layout = layout, int slots = 64>
+template <Layout layout, class ImageTable = IdTable<layout>, int slots = 64>
 class BlockTable {
  public:
   __device__ void clear() {
@@ -34,14 +35,15 @@ class BlockTable {
   }
 
   // An id that finds no slot soon votes in the image's table instead.
-  __device__ void vote(Object object, const Bounds& part,
-                       const IdTable<image_layout>& image_table) {
-    if (!claim_slot(keys_, object, [&](u32 slot) { bounds().stretch(slot, part); })) {
-      image_table.vote(object, part);
-    }
+  __device__ void vote(Object object, const Bounds& part, const ImageTable& image_table) {
+    const auto stretch = [&](u32 slot, bool is_new) {
+      if (is_new) image_table.expect(object);
+      bounds().stretch(slot, part);
+    };
+    if (!claim_slot(keys_, object, stretch)) image_table.vote(object, part);
   }
 
-  __device__ void flush(const IdTable<image_layout>& image_table) {
+  __device__ void flush(const ImageTable& image_table) {
     __syncthreads();
     for (int slot = thread_rank(); slot < slots; slot += block_threads()) {
       if (keys_[slot] != 0) image_table.vote(Object::of_key(keys_[slot]), bounds().read(slot));

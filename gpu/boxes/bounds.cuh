@@ -44,10 +44,13 @@ struct BoundsTable {
                                                  : values[slot * words_per_slot + index];
   }
 
-  __device__ void stretch(u32 slot, const Bounds& bounds) const {
+  // Returns false only if the slot had an earlier vote.
+  __device__ bool stretch(u32 slot, const Bounds& bounds) const {
+    bool may_be_first = true;
     if constexpr (layout == Layout::sectors) {
       // One load shows which sides can still grow. A stale one only costs a needless atomic.
       const uint4 seen = reinterpret_cast<const uint4&>(field(slot, 0));
+      may_be_first = seen.x == 0;
       const u32 sides[] = {seen.x, seen.y, seen.z, seen.w};
       for (int i = 0; i < Bounds::sides; ++i) {
         if (bounds.values[i] > sides[i]) atomicMax(&field(slot, i), bounds.values[i]);
@@ -56,16 +59,27 @@ struct BoundsTable {
       for (int i = 0; i < Bounds::sides; ++i) atomicMax(&field(slot, i), bounds.values[i]);
     }
     atomicAdd(&field(slot, Bounds::sides), bounds.area());
+    return may_be_first;
   }
 
   [[nodiscard]] __device__ Bounds read(u32 slot) const {
-    Bounds bounds;
-    for (int i = 0; i < Bounds::fields; ++i) bounds.values[i] = field(slot, i);
-    return bounds;
+    if constexpr (layout == Layout::sectors) {
+      const uint4 sides = reinterpret_cast<const uint4&>(field(slot, 0));
+      return {{sides.x, sides.y, sides.z, sides.w, field(slot, Bounds::sides)}};
+    } else {
+      Bounds bounds;
+      for (int i = 0; i < Bounds::fields; ++i) bounds.values[i] = field(slot, i);
+      return bounds;
+    }
   }
 
   __device__ void clear(u32 slot) const {
-    for (int i = 0; i < Bounds::fields; ++i) field(slot, i) = 0;
+    if constexpr (layout == Layout::sectors) {
+      reinterpret_cast<uint4&>(field(slot, 0)) = {};
+      field(slot, Bounds::sides) = 0;
+    } else {
+      for (int i = 0; i < Bounds::fields; ++i) field(slot, i) = 0;
+    }
   }
 };
 

@@ -17,8 +17,10 @@ class ByteBlockTable {
     __syncthreads();
   }
 
-  __device__ void vote(Object object, const Bounds& part, const ByteIdTable& /*image_table*/ = {}) {
+  __device__ bool vote(Object object, const Bounds& part, const ByteIdTable& /*image_table*/ = {},
+                       bool /*may_have_room*/ = true) {
     bounds().stretch(object.id, part);
+    return true;
   }
 
   // Calls visit(id, bounds) for those that had a vote.

@@ -39,6 +39,11 @@ struct Object {
 
 constexpr u32 no_slot = ~0U;
 
+__device__ inline void store_row(const Job& job, u32 row, Object object, const Bounds& bounds) {
+  job.boxes[row] = bounds.box(object.id);
+  if (job.images != nullptr) job.images[row] = object.image;
+}
+
 template <Layout layout>
 struct IdTable {
   explicit IdTable(Arena& arena)
@@ -54,6 +59,10 @@ struct IdTable {
   // A sector has room for the key in its padding, so one read from the L2 cache brings both.
   [[nodiscard]] __device__ u64& key_at(u32 slot) const {
     return layout == Layout::sectors ? reinterpret_cast<u64&>(bounds.field(slot, 6)) : keys[slot];
+  }
+
+  __device__ void expect(Object object) const {
+    prefetch(&key_at(object.first_probe() & (slots - 1)));
   }
 
   // Returns the object's slot, which it may lack after an overflow.
@@ -74,6 +83,31 @@ struct IdTable {
     }
   }
 
+  // The whole grid stores the rows of the `used` slots, and empties those. It calls also(row, slot)
+  // for each, whose row may be past the capacity.
+  template <class Also>
+  __device__ void store_rows(u32 used, const Job& job, Also also) const {
+    for (u32 row = grid_column(); row < used; row += gridDim.x * blockDim.x) {
+      const u32 slot = used_slots[row];
+      if (row < capacity) store_row(job, row, Object::of_key(key_at(slot)), bounds.read(slot));
+      key_at(slot) = 0;
+      bounds.clear(slot);
+      also(row, slot);
+    }
+  }
+
+  // A whole kernel's work.
+  template <class Also>
+  __device__ void drain(const Job& job, Also also) const {
+    wait_for_previous_kernel();
+    const u32 used = *used_count;
+    store_rows(used, job, also);
+    if (is_last_block(arrivals) && thread_rank() == 0) {
+      *job.count = used;
+      *used_count = 0;
+    }
+  }
+
   u32 capacity;
   u32 slots;
   u32* used_count;
@@ -83,32 +117,6 @@ struct IdTable {
   u32* used_slots;
 };
 
-__device__ inline void store_row(const Job& job, u32 row, Object object, const Bounds& bounds) {
-  job.boxes[row] = bounds.box(object.id);
-  if (job.images != nullptr) job.images[row] = object.image;
-}
-
-// A whole kernel's work. It calls also(row, slot) for each slot, whose row may be past the
-// capacity.
-template <Layout layout, class Also>
-__device__ void drain(const IdTable<layout>& table, const Job& job, Also also) {
-  wait_for_previous_kernel();
-  const u32 used = *table.used_count;
-  for (u32 i = grid_column(); i < used; i += gridDim.x * blockDim.x) {
-    const u32 slot = table.used_slots[i];
-    if (i < table.capacity) {
-      store_row(job, i, Object::of_key(table.key_at(slot)), table.bounds.read(slot));
-    }
-    table.key_at(slot) = 0;
-    table.bounds.clear(slot);
-    also(i, slot);
-  }
-  if (is_last_block(table.arrivals) && thread_rank() == 0) {
-    *job.count = used;
-    *table.used_count = 0;
-  }
-}
-
 // A row's accesses are scattered, so small blocks spread even a small table over the whole GPU.
 inline Grid drain_grid(const Context& context) {
   constexpr u32 most_warps = 8;
@@ -116,18 +124,18 @@ inline Grid drain_grid(const Context& context) {
       std::clamp<u32>(context.capacity / threads_in(context.multiprocessors), 1, most_warps);
   const u32 enough_to_fill_the_gpu = 4 * threads_in(most_warps) * context.multiprocessors;
   return starting_early(
-      linear_grid(std::min(context.capacity, enough_to_fill_the_gpu), threads_in(warps)));
+      linear_grid(std::min(context.capacity + 128, enough_to_fill_the_gpu), threads_in(warps)));
 }
 
-template <Layout layout>
-__global__ void collect_boxes(IdTable<layout> table, Job job) {
-  drain(table, job, [](u32 /*row*/, u32 /*slot*/) {});
+template <class Table>
+__global__ void collect_boxes(Table table, Job job) {
+  table.drain(job, [](u32 /*row*/, u32 /*slot*/) {});
 }
 
 // The stage "collect".
-template <Layout layout>
-void collect(const IdTable<layout>& table, const Job& job, const Context& context) {
-  context.launch("collect", collect_boxes<layout>, drain_grid(context), table, job);
+template <class Table>
+void collect(const Table& table, const Job& job, const Context& context) {
+  context.launch("collect", collect_boxes<Table>, drain_grid(context), table, job);
 }
 
 }  // namespace kernelscope::detail::boxes

@@ -159,8 +159,8 @@ __device__ bool merge_leading_id(u32 voters, Object object, Part& part) {
 
 // The whole warp takes the ids out of its patches, one a turn, and calls vote(object,
 // part_of(pixels)).
-template <class Id, class PartOf, class Vote>
-__device__ void vote_by_id(const Patch<Id>& patch, int image, IdFilter is_object, PartOf part_of,
+template <class AnyPatch, class PartOf, class Vote>
+__device__ void vote_by_id(const AnyPatch& patch, int image, IdFilter is_object, PartOf part_of,
                            Vote vote) {
   PixelSet remaining = patch.in_image();
   if (is_object.has_background) {

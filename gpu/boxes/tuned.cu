@@ -2,18 +2,19 @@
 //
 // A thread holds 64 pixels as bit planes (patch.cuh), and takes their ids out one at a time. Lanes
 // that agree merge their votes, and the block merges those in shared memory. With 8-bit ids both
-// tables have a slot for every id (byte_tables.cuh), and one block takes a small image whole, in
-// one launch. It is slowest on noise of wide ids, which overflows the blocks' tables.
+// tables have a slot for every id (byte_tables.cuh), and in a batch one block takes a small image
+// whole. A small call has too few patches, and takes short columns (short_column.cuh). It is
+// slowest on noise of wide ids, which overflows the blocks' tables.
 #include "gpu/boxes/block_table.cuh"
 #include "gpu/boxes/byte_tables.cuh"
-#include "gpu/boxes/patch.cuh"
+#include "gpu/boxes/dense_table.cuh"
+#include "gpu/boxes/short_column.cuh"
 
 namespace kernelscope::detail::boxes {
 namespace {
 
-using WideIdTable = IdTable<Layout::sectors>;
-
 constexpr int max_threads = 512;
+constexpr int small_pixels = 5000;  // for each multiprocessor
 constexpr int whole_image_threads = 1024;
 constexpr int whole_image_patches = 2 * whole_image_threads;
 
@@ -25,7 +26,7 @@ struct Scratch {
 
   u64* tally;  // of the whole images that are done, and below that of their rows
   ByteIdTable bytes;
-  WideIdTable wide;
+  DenseTable wide;
 };
 
 // One block, with a thread an id. Having the last block of `vote` do this is slower: every block
@@ -56,21 +57,27 @@ __device__ void prefetch_byte_slots(const ByteIdTable& table) {
   }
 }
 
-template <class Id, class ImageTable>
+template <class Id, class ImageTable, bool is_small>
 __global__ void __launch_bounds__(max_threads, sizeof(Id) < 4 ? 2 : 1)
     vote(Plane<const Id> ids, IdFilter is_object, ImageTable image_table) {
-  constexpr bool is_hashed = std::is_same_v<ImageTable, WideIdTable>;
+  constexpr bool is_hashed = std::is_same_v<ImageTable, DenseTable>;
   __shared__ std::conditional_t<
-      is_hashed, BlockTable<Layout::structure_of_arrays, Layout::sectors, 256>, ByteBlockTable>
+      is_hashed, BlockTable<Layout::structure_of_arrays, DenseTable, is_small ? 128 : 256>,
+      ByteBlockTable>
       table;
-  table.clear();
+  constexpr Size own = is_small ? Size{1, ShortColumn::rows} : Size{patch_side, patch_side};
   const auto [column, image] =
-      (is_hashed ? SideBySide::of(ids, patch_side) : SideBySide{}).at(grid_column());
-  wait_for_previous_kernel();
-  const PatchRows<Id> rows(ids.image(image), column * patch_side, grid_row() * patch_side);
-  if constexpr (!is_hashed) prefetch_byte_slots(image_table);
-  const Patch<Id> patch(rows);
-
+      (is_hashed ? SideBySide::of(ids, own.width) : SideBySide{}).at(grid_column());
+  is_small ? wait_and_admit_next_kernel() : wait_for_previous_kernel();
+  const std::conditional_t<is_small, ShortColumn, PatchRows<Id>> rows(
+      ids.image(image), column * own.width, grid_row() * own.height);
+  if constexpr (is_hashed) {
+    image_table.expect_collecting();
+  } else {
+    prefetch_byte_slots(image_table);
+  }
+  table.clear();
+  const std::conditional_t<is_small, ShortColumn, Patch<Id>> patch(rows);
   vote_by_id(
       patch, image, is_object, [&](PixelSet pixels) { return patch.bounds_of(pixels); },
       [&](Object object, const Bounds& bounds) { table.vote(object, bounds, image_table); });
@@ -126,24 +133,27 @@ void run(const Job& job, const Context& context) {
   const Size size = context.image;
   const std::int64_t patches =
       Size{divide_up(size.width, patch_side), divide_up(size.height, patch_side)}.pixels();
-  if (job.ids.bytes == 1 && patches <= whole_image_patches) {
+  const bool is_small =
+      size.pixels() * context.images <= std::int64_t{small_pixels} * context.multiprocessors;
+  if (job.ids.bytes == 1 && patches <= whole_image_patches && context.images > 1) {
     const int warps = divide_up(std::min<int>(patches, whole_image_threads), warp_size);
     const Grid images{
         .blocks = dim3(context.images), .threads = dim3(warp_size, warps), .tile = size};
     return context.launch("whole image", whole_image, moving(starting_early(images), 1), job,
                           static_cast<int>(patches), scratch.tally);
   }
-  const Grid grid = moving(starting_early(context.grid(SideBySide::of(job.ids.plane, patch_side),
-                                                       {patch_side, patch_side})),
-                           job.ids.bytes);
+  const Size own = is_small ? Size{1, ShortColumn::rows} : Size{patch_side, patch_side};
+  const Grid grid = moving(
+      starting_early(context.grid(SideBySide::of(job.ids.plane, own.width), own)), job.ids.bytes);
   if (job.ids.bytes == 1 && context.images == 1) {
-    context.launch("vote", vote<u8, ByteIdTable>, grid, job.ids.plane, job.is_object,
-                   scratch.bytes);
+    context.launch("vote", is_small ? vote<u8, ByteIdTable, true> : vote<u8, ByteIdTable, false>,
+                   grid, job.ids.plane, job.is_object, scratch.bytes);
     return context.launch("collect", collect_byte_ids,
                           starting_early(linear_grid(byte_ids, byte_ids)), scratch.bytes, job);
   }
   job.ids.typed([&]<class Id>(Plane<const Id> ids) {
-    context.launch("vote", vote<Id, WideIdTable>, grid, ids, job.is_object, scratch.wide);
+    context.launch("vote", is_small ? vote<Id, DenseTable, true> : vote<Id, DenseTable, false>,
+                   grid, ids, job.is_object, scratch.wide);
   });
   collect(scratch.wide, job, context);
 }

@@ -98,10 +98,10 @@ __device__ inline DirectionMasks direction_masks(half2 dx, half2 dy, half2 scale
 }
 
 // Walks down a strip, one row behind the gradient.
-template <class Norm>
+template <class Norm, class AnyStrip>
 class Classifier {
  public:
-  __device__ Classifier(const Strip& strip, const Job& job)
+  __device__ Classifier(AnyStrip& strip, const Job& job)
       : strip_(strip),
         height_(job.gray.height),
         low_(Norm::constant(job.thresholds.low)),
@@ -173,7 +173,7 @@ class Classifier {
                         diagonal);
   }
 
-  Strip strip_;
+  AnyStrip& strip_;
   int height_;
   Pair low_;
   Pair high_;

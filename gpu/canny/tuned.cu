@@ -10,6 +10,7 @@
 #include <algorithm>
 
 #include "gpu/canny/classify_pairs.cuh"
+#include "gpu/runtime/streamed_strip.cuh"
 
 namespace kernelscope::detail::canny {
 namespace {
@@ -18,41 +19,59 @@ constexpr int radius = 2;  // of a verdict, in pixels
 constexpr int max_warps = 4;
 constexpr int resident_warps = 12;  // on a multiprocessor, as `classify`'s registers allow
 constexpr int max_rows_per_warp = 12;
+constexpr int long_chunk = 4;  // rows, whose verdicts make a vector
 
-template <class Norm>
-__global__ void __launch_bounds__(threads_in(max_warps))
-    classify(Job job, TileScratch scratch, int rows) {
-  const Strip strip = stage_strip<repeat>(job.gray, rows, radius);
+template <class Norm, int chunk, class AnyStrip>
+__device__ void classify(AnyStrip strip, const Job& job, const TileScratch& scratch) {
+  if (chunk == 1) wait_and_admit_next_kernel();
   make_every_node_a_root(scratch);
-  Classifier<Norm> classifier(strip, job);
+  Classifier<Norm, AnyStrip> classifier(strip, job);
 #pragma unroll 1
-  for (int row = 0; row < strip.rows; row += 4) {
-    Vector four_rows;
+  for (int row = 0; row < strip.rows; row += chunk) {
+    strip.begin_chunk(row);
+    Vector rows;
 #pragma unroll
-    for (int i = 0; i < 4; ++i) four_rows.words[i] = classifier.classify(row + i);
-    if (strip.has_output(job.gray.width)) {
-      reinterpret_cast<uint4&>(scratch.verdicts_at(strip.x, strip.y + row, strip.image)) =
-          four_rows.get();
+    for (int i = 0; i < chunk; ++i) rows.words[i] = classifier.classify(row + i);
+    if (!strip.has_output(job.gray.width) || strip.y + row >= job.gray.height) continue;
+    Verdicts& first = scratch.verdicts_at(strip.x, strip.y + row, strip.image);
+    if constexpr (chunk == 1) {
+      first = rows.words[0];
+    } else {
+      reinterpret_cast<uint4&>(first) = rows.get();
     }
   }
 }
 
-// A warp also measures a row above and below its own, so more rows waste less, as long as there
-// are enough warps to fill the GPU. Verdicts are stored four rows at a time.
-int choose_rows_per_warp(const Context& context) {
-  const std::int64_t strip_rows =
-      std::int64_t{divide_up(strip_area(context, radius).width, strip_width)} *
-      context.image.height;
-  const std::int64_t rows_to_fill = strip_rows / (context.multiprocessors * resident_warps);
-  return 4 * static_cast<int>(std::min<std::int64_t>(rows_to_fill / 4 + 1, max_rows_per_warp / 4));
+// Only for short walks, as a long chunk in flight would take registers that the arithmetic needs.
+template <class Norm>
+__global__ void __launch_bounds__(threads_in(max_warps))
+    classify_streamed(Job job, TileScratch scratch, int rows) {
+  classify<Norm, 1>(StreamedStrip<repeat, radius, 1>(job.gray, rows), job, scratch);
+}
+
+template <class Norm, int chunk>
+__global__ void __launch_bounds__(threads_in(max_warps))
+    classify_staged(Job job, TileScratch scratch, int rows) {
+  classify<Norm, chunk>(stage_strip<repeat>(job.gray, rows, radius), job, scratch);
+}
+
+template <class Norm>
+void launch_classify(const Job& job, const TileScratch& scratch, const Context& context) {
+  const int wanted = rows_to_fill(context, radius, max_rows_per_warp, resident_warps);
+  const bool is_short = wanted <= long_chunk / 2;
+  const int rows = is_short ? wanted : long_chunk * divide_up(wanted, long_chunk);
+  if (is_short && can_stream(job.gray)) {
+    return context.launch("classify", classify_streamed<Norm>,
+                          moving(streamed_grid(context, rows), 1), job, scratch, rows);
+  }
+  context.launch("classify",
+                 is_short ? classify_staged<Norm, 1> : classify_staged<Norm, long_chunk>,
+                 moving(strip_grid(context, rows, radius), 1), job, scratch, rows);
 }
 
 void run(const Job& job, const Context& context) {
   const auto scratch = context.scratch<TileScratch>();
-  const int rows_per_warp = choose_rows_per_warp(context);
-  context.launch("classify", job.thresholds.l2 ? classify<L2> : classify<L1>,
-                 moving(strip_grid(context, rows_per_warp, radius), 1), job, scratch,
-                 rows_per_warp);
+  (job.thresholds.l2 ? launch_classify<L2> : launch_classify<L1>)(job, scratch, context);
   link_tiles(scratch, context);
   paint_tiles(job.edges, scratch, context);
 }
@@ -64,7 +83,8 @@ Rung<Job> tuned() {
       {.summary = "Bit planes, flooded in tiles and joined by union-find: no return to the host.",
        .stages = {"classify", "link", "paint"},
        .blocks = stacked_warps(4, max_warps),
-       .drawback = "A small image gives it few warps, and a weak edge costs a flood in each tile."},
+       .drawback =
+           "A weak edge costs a flood in each tile, and a small image waits for its busiest."},
       run,
       reserve<TileScratch>};
 }

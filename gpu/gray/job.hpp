@@ -30,4 +30,6 @@ struct Job {
   }
 };
 
+Job job_of(const Call& call);
+
 }  // namespace kernelscope::detail::gray

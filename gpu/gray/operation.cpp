@@ -38,16 +38,19 @@ Description description() {
           .python = python};
 }
 
-void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {
+Job job_of(const Call& call) {
   Weights weights = is_fast(call.values) ? Weights{77 * 128, 150 * 128, 29 * 128, 0}
                                          : Weights{9798, 19235, 3735, 16384};
   const Channels channels = call.input.channels;
   if (channels == Channels::bgr || channels == Channels::bgra) {
     std::swap(weights.first, weights.third);
   }
-  run({plane_of<const u8>(call.input), bytes_per_pixel(channels), plane_of<u8>(call.output),
-       weights},
-      context);
+  return {plane_of<const u8>(call.input), bytes_per_pixel(channels), plane_of<u8>(call.output),
+          weights};
+}
+
+void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {
+  run(job_of(call), context);
 }
 
 }  // namespace kernelscope::detail::gray

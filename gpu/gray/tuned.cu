@@ -2,56 +2,17 @@
 //
 // Loads and stores are 16 bytes, the widest there are. dp2a multiplies two bytes of a word by two
 // 16-bit weights where they lie, so a pixel costs two instructions and is never unpacked. What
-// is left is the time that the memory takes. It gains nothing on an image too small to fill the
-// GPU, where the launch is the time.
-#include "gpu/gray/job.hpp"
+// is left is the time that the memory takes. On a small image the launch is the time, and one with
+// ragged rows goes by bytes (short_columns.cuh).
+#include "gpu/gray/dot_products.cuh"
+#include "gpu/runtime/short_columns.cuh"
 #include "gpu/runtime/warp_rows.cuh"
 
 namespace kernelscope::detail::gray {
 namespace {
 
-// Weights for a pixel's two halfwords. They are doubled, which puts the gray in byte 2 of the sum.
-struct PairWeights {
-  u32 from_even[2];  // for a pixel that starts on an even byte
-  u32 from_odd[2];
-  u32 rounding;
-};
-
-PairWeights pair_weights(Weights w) {
-  const auto pair = [](u32 low, u32 high) { return 2 * low | 2 * high << 16; };
-  return {{pair(w.first, w.green), pair(w.third, 0)},
-          {pair(0, w.first), pair(w.green, w.third)},
-          2 * w.rounding};
-}
-
-template <int channels>
-__device__ u32 weighted_sum(const Vectors<channels>& bytes, int pixel, const PairWeights& weights) {
-  const int first_byte = pixel * channels;
-  u32 sum = weights.rounding;
-#pragma unroll
-  for (int i = 0; i < 2; ++i) {
-    const int halfword = first_byte / 2 + i;
-    const u32 pair = first_byte % 2 == 0 ? weights.from_even[i] : weights.from_odd[i];
-    const u32 word = bytes.words[halfword / 2];
-    sum = halfword % 2 == 0 ? __dp2a_lo(pair, word, sum) : __dp2a_hi(pair, word, sum);
-  }
-  return sum;
-}
-
-template <int channels>
-__device__ uint4 to_gray(const Vectors<channels>& bytes, const PairWeights& weights) {
-  if constexpr (channels == 1) {
-    return bytes.get();
-  } else {
-    const auto sum = [&](int pixel) { return weighted_sum(bytes, pixel, weights); };
-    Vector grays;
-#pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      grays.words[i] = gather_bytes<2>(sum(4 * i), sum(4 * i + 1), sum(4 * i + 2), sum(4 * i + 3));
-    }
-    return grays.get();
-  }
-}
+constexpr int column_rows = 2;
+constexpr int small_pixels = 4000;
 
 template <int channels, bool batched>
 __global__ void __launch_bounds__(1024)
@@ -72,7 +33,15 @@ auto* kernel_for(int channels) {
   return channels == 3 ? convert<3, batched> : convert<4, batched>;
 }
 
+__global__ void convert_bytes(Job job) {
+  write_short_column<column_rows>(job.gray, [&](int x, int y) { return job.gray_at(x, y); });
+}
+
 void run(const Job& job, const Context& context) {
+  const bool is_ragged = !has_whole_rows(job.picture) || !has_whole_rows(job.gray);
+  if (is_ragged && is_small(context, small_pixels)) {
+    return context.launch("convert", convert_bytes, short_columns_grid(context, column_rows), job);
+  }
   auto* const kernel =
       context.images > 1 ? kernel_for<true>(job.channels) : kernel_for<false>(job.channels);
   const std::size_t rows = sizeof(RaggedRow) * context.block.threads() / warp_size;

@@ -19,4 +19,6 @@ struct Job {
   [[nodiscard]] bool from_ids() const { return ids.bytes != 0; }
 };
 
+Job job_of(const Call& call);
+
 }  // namespace kernelscope::detail::label

@@ -31,6 +31,7 @@ Parameter background() {
 // Its first kernel cuts at a level anyway, which saves writing the mask and reading it back.
 std::optional<Values> absorb(const Values& own, const Values& before) {
   if (before.operation() != Operation::threshold || !before.reads("level")) return std::nullopt;
+  if (own.input() == Kind::ids || own["threshold"] != 0) return std::nullopt;
   return Values(own)
       .set("threshold", before["level"])
       .set("invert", before["invert"] != own["invert"]);
@@ -83,7 +84,7 @@ Description description() {
       .python = python};
 }
 
-void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {
+Job job_of(const Call& call) {
   Job job{.gray = {},
           .labels = plane_of<u32>(call.output),
           .params = {.connectivity = call.integer("connectivity")},
@@ -99,7 +100,11 @@ void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {
     job.params.otsu = call.values["threshold"] == no_number;
     job.params.invert = call.integer("invert") != 0;
   }
-  run(job, context);
+  return job;
+}
+
+void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {
+  run(job_of(call), context);
 }
 
 }  // namespace kernelscope::detail::label

@@ -1,17 +1,16 @@
 // Label, tuned: union-find on runs of bits, in shared memory first.
 //
-// plant  thresholds a 32x32 tile to bits and joins its runs in shared memory (run_forest.cuh).
-// join   unites runs across the seams. Every link strikes one run off the map of roots.
-// rank   counts the roots before each word in raster order, which numbers them (run_roots.cu).
-// write  looks up each run's number and stores it, a row an instruction.
+// plant  thresholds a band of whole rows to bits, and joins its runs into parts (bands.cuh).
+// join   unites the parts that touch across the seams. Every link strikes one part off as no root.
+// write  numbers each part by the roots before it, and stores its runs' labels.
 //
-// Until the last kernel, the image is a bit a pixel and a word a run, and stays in the L2 cache.
-// From ids, the same four take runs of one id (id_runs.cuh).
-// A small image would spend its time on those four launches, so one block takes it whole
-// (whole_image.cuh). It is slowest on noise, where a run is a pixel or two, and on a component that
-// winds through many tiles.
+// Until the last kernel, the image is a bit a pixel and a few bytes a run, and stays in the L2
+// cache. A small image is one band, and takes one launch (run_blocks.cuh). Ids, and images too
+// large for bands, go by 32x32 tiles (run_forest.cuh, id_runs.cuh), whose roots a fourth kernel
+// ranks. It is slowest on noise, where a run is a pixel or two, and on a component that winds
+// through many bands.
+#include "gpu/label/bands.cuh"
 #include "gpu/label/id_runs.cuh"
-#include "gpu/label/whole_image.cuh"
 
 namespace kernelscope::detail::label {
 namespace {
@@ -30,19 +29,20 @@ __global__ void __launch_bounds__(threads_in(max_warps)) plant(Job job, RunRoots
 }
 
 struct WholeScratch {
-  explicit WholeScratch(Arena& arena)
-      : otsu(arena), spill(arena.take<u32>(WholeImages::spill_words(arena))) {}
+  explicit WholeScratch(Arena& arena) : otsu(arena), images(arena) {}
 
   Otsu otsu;
-  u32* spill;
+  WholeImages images;
 };
 
-// A call takes one of the two, and each begins with Otsu's.
-void reserve_either(Arena& arena) {
-  Arena other = arena;
+// A call takes one of the three.
+void reserve_largest(Arena& arena) {
+  Arena whole = arena;
+  Arena bands = arena;
   reserve<IdRuns>(arena);
-  reserve<WholeScratch>(other);
-  if (other.used() > arena.used()) arena = other;
+  reserve<WholeScratch>(whole);
+  reserve<Bands>(bands);
+  arena = std::ranges::max({arena, whole, bands}, {}, &Arena::used);
 }
 
 using IdForest = TileForest<max_id_runs>;
@@ -77,16 +77,15 @@ __global__ void __launch_bounds__(threads_in(max_warps)) join(RunRoots scratch, 
                       [&](u32 a, u32 b) { unite_runs(a, b, scratch); });
 }
 
-__global__ void __launch_bounds__(WholeImages::max_threads)
-    label_whole(Job job, WholeImages images) {
-  WholeImage whole(images);
+__global__ void __launch_bounds__(RunBlocks::max_threads) label_whole(Job job, RunBlocks blocks) {
+  RunBlock whole(blocks);
   wait_for_previous_kernel();
   const int level = threshold_of(job, whole.image);
   whole.load_bytes(job.gray, level, job.params.invert);
-  whole.join(job.params.connectivity == 8, [&](u32* values) {
-    const u32 count = whole.runs.number(values);
+  whole.find_roots(job.params.connectivity == 8, [&](u32* roots, u32* spare) {
+    const u32 count = whole.runs.label(roots, spare);
     if (block_row() == 0 && thread_rank() == 0) job.summary[whole.image] = {count, level};
-    whole.write(values, job.labels);
+    whole.write(roots, job.labels);
   });
 }
 
@@ -102,11 +101,18 @@ void run(const Job& job, const Context& context) {
     });
     return join_and_write(job, runs, tiles, context);
   }
-  choose_threshold(job, scratch.otsu, context);
-  if (WholeImages::suit(context.image)) {
-    return WholeImages(context, 1, context.scratch<WholeScratch>().spill)
-        .launch(context, label_whole, 5, job);
+  if (RunBlocks::fits_whole(context.image)) {
+    const auto whole = context.scratch<WholeScratch>();
+    choose_threshold(job, whole.otsu, context);
+    return whole.images.launch(context, label_whole, 5, job);
   }
+  if (Bands::suit(context.image)) {
+    const auto bands = context.scratch<Bands>();
+    const RunBlocks blocks = bands.blocks(context);
+    bands.find_parts(job, blocks, context);
+    return bands.write_labels(job, blocks, context);
+  }
+  choose_threshold(job, scratch.otsu, context);
   context.launch("plant", plant, moving(with_shared(tiles, warps * sizeof(TileForest<>)), 1), job,
                  scratch);
   context.launch("join", join, tiles, scratch, job.params.connectivity == 8);
@@ -118,10 +124,10 @@ void run(const Job& job, const Context& context) {
 Rung<Job> tuned() {
   return {{.summary = "Joins runs in shared memory first: only the seams need global atomics.",
            .stages = {"histogram", "otsu", "whole image", "plant", "join", "rank", "write"},
-           .blocks = stacked_warps(8, max_warps),
+           .blocks = stacked_warps(16, max_warps),
            .drawback = "A small image gives it few warps, and noise has runs of a pixel or two."},
           run,
-          reserve_either};
+          reserve_largest};
 }
 
 }  // namespace kernelscope::detail::label

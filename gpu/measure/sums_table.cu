@@ -4,7 +4,7 @@ namespace kernelscope::detail::measure {
 namespace {
 
 __global__ void collect_rows(SumsTable table, Job job) {
-  boxes::drain(table.ids, job, [&](u32 row, u32 slot) {
+  table.ids.drain(job, [&](u32 row, u32 slot) {
     Sums sums = table.sums[slot];
     sums.min = ~sums.min;
     if (row < job.capacity) job.sums[row] = sums;

@@ -1,7 +1,7 @@
 // The batch's table from object to bounds and sums: that of boxes, with sums beside each slot.
 #pragma once
 
-#include "gpu/boxes/id_table.cuh"
+#include "gpu/boxes/dense_table.cuh"
 #include "gpu/measure/job.hpp"
 
 namespace kernelscope::detail::measure {
@@ -10,7 +10,9 @@ using boxes::Bounds;
 using boxes::Object;
 
 struct SumsTable {
-  explicit SumsTable(Arena& arena) : ids(arena), sums(arena.take_zeros<Sums>(ids.slots)) {}
+  explicit SumsTable(Arena& arena) : ids(arena), sums(arena.take_zeros<Sums>(ids.slots())) {}
+
+  __device__ void expect(Object object) const { ids.expect(object); }
 
   __device__ void vote(Object object, const Bounds& bounds, const Sums& part) const {
     const u32 slot = ids.vote(object, bounds);
@@ -25,7 +27,7 @@ struct SumsTable {
   // The stage "collect", which also empties the table.
   void collect(const Job& job, const Context& context) const;
 
-  boxes::IdTable<boxes::Layout::sectors> ids;
+  boxes::DenseTable ids;
   Sums* sums;  // with the least intensity inverted, so that all zeros is empty
 };
 

@@ -35,7 +35,8 @@ class BlockSums {
   // An id that finds no slot soon votes in the image's table instead.
   __device__ void vote(Object object, const NearSums& part, int2 corner,
                        const SumsTable& image_table) {
-    const auto add = [&](u32 slot) {
+    const auto add = [&](u32 slot, bool is_new) {
+      if (is_new) image_table.expect(object);
       bounds().stretch(slot, part.bounds);
 #pragma unroll
       for (int i = 0; i < NearSums::fields; ++i) {
@@ -72,6 +73,7 @@ __global__ void __launch_bounds__(threads_in(max_warps), 2) vote(Job job, SumsTa
   __shared__ BlockSums table;
   table.clear();
   wait_for_previous_kernel();
+  image_table.ids.expect_collecting();
   const SideBySide batch = SideBySide::of<batched>(job.ids.plane, patch_side);
   const auto [column, image] = batch.at(grid_column());
   const int2 corner = block_corner(batch, image);

@@ -24,9 +24,9 @@ constexpr int rows_per_warp = 4;
 //     # # # # #
 template <bool dilates>
 __global__ void __launch_bounds__(threads_in(max_strip_warps))
-    any_element(const __grid_constant__ Pass pass) {
+    any_element(const __grid_constant__ Pass pass, int rows) {
   const Element& element = pass.element;
-  const Strip strip = stage_strip<repeat>(pass.from, rows_per_warp, element.radius);
+  const Strip strip = stage_strip<repeat>(pass.from, rows, element.radius);
   strip.write<1>(pass.to, [&](int row) {
     Extremes so_far = strip.row(row);
     int reach = element.radius;
@@ -105,8 +105,8 @@ struct SlidingSquare {
 // At size 5 this would hold so many rows in registers that few warps fit.
 template <bool closes>
 __global__ void __launch_bounds__(threads_in(max_strip_warps))
-    square_of_3_twice(Plane<const u8> from, Plane<u8> to) {
-  const Strip strip = stage_strip<repeat>(from, rows_per_warp, 2);
+    square_of_3_twice(Plane<const u8> from, Plane<u8> to, int rows) {
+  const Strip strip = stage_strip<repeat>(from, rows, 2);
   if (strip.rows <= 0) return;
   SlidingSquare<closes> first{strip.row(-2), strip.row(-1)};
   // Outside the image, the first result must take no part in the second.
@@ -131,19 +131,21 @@ __global__ void __launch_bounds__(threads_in(max_strip_warps))
 
 void run(const Job& job, const Context& context) {
   const int radius = job.element.radius;
+  const int rows = rows_to_fill(context, radius, rows_per_warp);
   const bool is_square = job.element.reach[radius] == radius;
   const bool closes = job.action == MorphAction::close;
   if ((closes || job.action == MorphAction::open) && is_square && radius == 1) {
     return context.launch(closes ? "close" : "open",
                           closes ? square_of_3_twice<true> : square_of_3_twice<false>,
-                          moving(strip_grid(context, rows_per_warp, 2), 2), job.gray, job.morphed);
+                          moving(strip_grid(context, rows, 2), 2), job.gray, job.morphed, rows);
   }
   job.each_pass(context.scratch<Between>(), [&](const Pass& pass) {
-    const bool is_large_square = is_square && radius >= least_large_radius;
-    const auto erode = is_large_square ? large_square<false> : any_element<false>;
-    const auto dilate = is_large_square ? large_square<true> : any_element<true>;
-    context.launch(pass.stage(), pass.dilates ? dilate : erode,
-                   moving(strip_grid(context, rows_per_warp, radius), 2), pass);
+    if (is_square && radius >= least_large_radius && rows == rows_per_warp) {
+      return context.launch(pass.stage(), pass.dilates ? large_square<true> : large_square<false>,
+                            moving(strip_grid(context, rows, radius), 2), pass);
+    }
+    context.launch(pass.stage(), pass.dilates ? any_element<true> : any_element<false>,
+                   moving(strip_grid(context, rows, radius), 2), pass, rows);
   });
 }
 

@@ -25,8 +25,9 @@ struct Call {
   AnyView second;  // may be empty
   AnyView output;
   const Values& values;
-  u32* figures;  // the version writes them all, image after image
-  Rows rows;
+  u32* figures = nullptr;  // the version writes them all, image after image
+  Rows rows = {};
+  const Values* partner = nullptr;  // of the step that is fused with this one
 
   // For a parameter that is whole, odd or a choice. A word that is no number reads as 0.
   [[nodiscard]] int integer(std::string_view name) const {
@@ -39,6 +40,17 @@ Plane<Pixel> plane_of(const AnyView& view) {
   return {
       static_cast<Pixel*>(view.data),  view.size.width, view.size.height, view.pitch, view.count,
       view.count > 1 ? view.stride : 0};
+}
+
+// Scratch memory as a call takes it.
+inline AnyView view_of(Plane<u8> plane, Memory memory) {
+  AnyView view(plane.size());
+  view.data = plane.data;
+  view.pitch = plane.pitch;
+  view.memory = memory;
+  view.count = plane.images;
+  view.stride = plane.stride;
+  return view;
 }
 
 }  // namespace kernelscope::detail

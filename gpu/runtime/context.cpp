@@ -16,21 +16,18 @@ void Context::enqueue(const Launch& launch, void** arguments) const {
       .attrs = &early,
       .numAttrs = launch.grid.starts_early && can_start_early ? 1U : 0U};
 
+  if (constexpr std::size_t without_asking = 47 << 10; launch.grid.shared_bytes > without_asking) {
+    // Always the most, so that threads cannot lower it under each other.
+    check_cuda(cudaFuncSetAttribute(launch.kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                    shared_bytes),
+               "asking for shared memory");
+  }
   if (observer != nullptr) observer->before(launch, stream);
   if (observer == nullptr || !observer->replace(launch, arguments, stream)) {
     const cudaError_t status = cudaLaunchKernelExC(&config, launch.kernel, arguments);
     if (status != cudaSuccess) check_cuda(status, concat("launching ", launch.stage));
   }
   if (observer != nullptr) observer->after(launch, stream);
-}
-
-void Context::allow_shared(const void* kernel, const Grid& grid) const {
-  constexpr std::size_t without_asking = 47 << 10;
-  if (grid.shared_bytes <= without_asking) return;
-  // Always the most, so that threads cannot lower it under each other.
-  check_cuda(
-      cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes),
-      "asking for shared memory");
 }
 
 void Context::clear(void* device_memory, std::size_t bytes) const {

@@ -23,10 +23,10 @@ int threads_for_batch(Size image, int images) {
 
 }  // namespace
 
-Engine::Engine(Operation operation, Size max_size, u32 capacity, const Options& options)
-    : rung_(find_rung(operation, options.version)),
-      description_(describe(operation)),
-      setup_(name_of(operation), rung_.version, max_size, options),
+Engine::Engine(const ErasedRung& rung, Size max_size, u32 capacity, const Options& options)
+    : rung_(rung),
+      description_(describe(rung.version.operation)),
+      setup_(name_of(rung.version.operation), rung_.version, max_size, options),
       block_(options.block.value_or(version().blocks.preferred)) {
   if (version().name == "tuned")
     turn_images_ = std::min(options.batch, most_images_at_once(max_size));
@@ -89,11 +89,11 @@ void Engine::set_block(BlockShape block) {
 }
 
 void Engine::run(const AnyView& input, const AnyView& output, const Values& values, Stream stream,
-                 const AnyView& second) {
+                 const AnyView& second, const Values* partner) {
   if (values.operation() != version().operation) {
     setup_.refuse(concat("the values are those of ", name_of(values.operation())));
   }
-  const Call batch{input, second, output, values, figures_, rows_};
+  const Call batch{input, second, output, values, figures_, rows_, partner};
   setup_.check(batch);
   const OnDevice on_device(device());
   images_run_ = input.count;
@@ -119,7 +119,8 @@ void Engine::run_turn(const Call& batch, int first, int thread, Stream stream) c
                   .output = own(batch.output),
                   .values = batch.values,
                   .figures = batch.figures + first * description_.figures.size(),
-                  .rows = turn_rows_.empty() ? batch.rows : turn_rows_[thread]};
+                  .rows = turn_rows_.empty() ? batch.rows : turn_rows_[thread],
+                  .partner = batch.partner};
   Context context = setup_.context_for(call.input, stream);
   context.block = block_;
   context.workspace = workspace_.data() + workspace_.size() / threads_ * thread;

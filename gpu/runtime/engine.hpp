@@ -11,9 +11,12 @@ namespace kernelscope::detail {
 
 class Engine {
  public:
-  Engine(Operation operation, Size max_size, u32 capacity, const Options& options);
+  Engine(Operation operation, Size max_size, u32 capacity, const Options& options)
+      : Engine(find_rung(operation, options.version), max_size, capacity, options) {}
+  Engine(const ErasedRung& rung, Size max_size, u32 capacity, const Options& options);
 
   [[nodiscard]] const Version& version() const { return rung_.version; }
+  [[nodiscard]] const Setup& setup() const { return setup_; }
   [[nodiscard]] Size max_size() const { return setup_.max_size(); }
   [[nodiscard]] int device() const { return setup_.device(); }
   [[nodiscard]] BlockShape block() const { return block_; }
@@ -22,11 +25,14 @@ class Engine {
   void set_block(BlockShape block);
   void set_observer(LaunchObserver* observer) { observer_ = observer; }
 
+  // Versions choose their design by it, so tests lower it to try the large ones on small images.
+  int set_multiprocessors(int count) { return setup_.set_multiprocessors(count); }
+
   // Later calls leave their figures there, which saves the caller a copy.
   void set_figures(u32* figures) { figures_ = figures; }
 
   void run(const AnyView& input, const AnyView& output, const Values& values, Stream stream,
-           const AnyView& second = {});
+           const AnyView& second = {}, const Values* partner = nullptr);
 
   [[nodiscard]] const u32* figures() const { return figures_; }
   [[nodiscard]] const Rows& rows() const { return rows_; }

@@ -10,14 +10,18 @@ namespace kernelscope::detail {
 namespace {
 
 void sort_by_image_and_id(Findings& found) {
-  std::vector<std::pair<u64, u32>> order(found.boxes.size());
-  for (u32 row = 0; row < order.size(); ++row) {
-    order[row] = {u64{found.images[row]} << 32 | found.boxes[row].id, row};
-  }
+  const auto key_of = [&](u32 row) { return u64{found.images[row]} << 32 | found.boxes[row].id; };
+  const auto rows = static_cast<u32>(found.boxes.size());
+  // The tuned versions leave small ids in order.
+  u32 in_order = 1;
+  while (in_order < rows && key_of(in_order - 1) < key_of(in_order)) ++in_order;
+  if (in_order >= rows) return;
+  std::vector<std::pair<u64, u32>> order(rows);
+  for (u32 row = 0; row < rows; ++row) order[row] = {key_of(row), row};
   std::ranges::sort(order, {}, &std::pair<u64, u32>::first);
-  const auto reorder = [&](auto& rows) {
-    const auto unsorted = rows;
-    for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = unsorted[order[i].second];
+  const auto reorder = [&](auto& column) {
+    const auto unsorted = column;
+    for (std::size_t i = 0; i < column.size(); ++i) column[i] = unsorted[order[i].second];
   };
   reorder(found.boxes);
   reorder(found.images);

@@ -45,10 +45,19 @@ __device__ T* dynamic_shared() {
 }
 
 // From sm_90 on, a kernel whose grid starts early is set up while the one before it drains,
-// which hides part of a launch. It must call this before it touches global memory.
+// which hides part of a launch. It must call this before it touches memory that others use.
 __device__ inline void wait_for_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+// The same, and then lets the next kernel start and wait beside this one, which hides more. Where
+// this one fills the GPU that loses: the next one's blocks crowd into the first gaps that open.
+__device__ inline void wait_and_admit_next_kernel() {
+  wait_for_previous_kernel();
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }
 
@@ -62,6 +71,11 @@ constexpr BlockRule stacked_warps(int preferred_warps, int max_warps) {
 
 __device__ inline void prefetch(const void* global) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(global)));
+}
+
+// Into this multiprocessor's own cache.
+__device__ inline void prefetch_near(const void* global) {
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(__cvta_generic_to_global(global)));
 }
 
 // The lowest `count` bits, for any count.

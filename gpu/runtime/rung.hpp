@@ -76,7 +76,7 @@ struct Context {
   std::byte* workspace;
   u32 capacity;
   int multiprocessors;
-  int shared_bytes;  // the most that a grid may ask for
+  int shared_bytes;  // the most that a grid may ask for, of a kernel with few shared variables
   bool can_start_early;
   LaunchObserver* observer;
 
@@ -107,9 +107,6 @@ struct Context {
   }
 
   void enqueue(const Launch& launch, void** arguments) const;
-
-  // Before a launch that may take up to `shared_bytes`, of a kernel with few shared variables.
-  void allow_shared(const void* kernel, const Grid& grid) const;
 
   void clear(void* device_memory, std::size_t bytes) const;
 

@@ -6,9 +6,10 @@
 namespace kernelscope::detail {
 
 // The sum over this lane and those before it.
-__device__ inline u32 warp_running_sum(u32 value) {
+template <class Count>
+__device__ Count warp_running_sum(Count value) {
   for (int distance = 1; distance < warp_size; distance *= 2) {
-    const u32 before = __shfl_up_sync(all_lanes, value, distance);
+    const Count before = __shfl_up_sync(all_lanes, value, distance);
     if (lane() >= distance) value += before;
   }
   return value;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string_view>
+#include <utility>
 
 #include "gpu/runtime/call.hpp"
 #include "gpu/runtime/check.hpp"
@@ -18,6 +19,7 @@ class Setup {
   [[nodiscard]] Size max_size() const { return max_size_; }
   [[nodiscard]] int max_batch() const { return max_batch_; }
   [[nodiscard]] int device() const { return device_; }  // below 0 for a CPU version
+  int set_multiprocessors(int count) { return std::exchange(code_.multiprocessors, count); }
 
   // As much as the arena has handed out.
   [[nodiscard]] Buffer allocate(const Arena& counted, const Options& options) const;

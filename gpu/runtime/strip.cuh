@@ -6,6 +6,8 @@
 // cases. A batch's images lie side by side, with a lane or two between them for their borders.
 #pragma once
 
+#include <algorithm>
+
 #include "gpu/runtime/warp_rows.cuh"
 
 namespace kernelscope::detail {
@@ -25,6 +27,16 @@ __host__ __device__ inline SideBySide strip_batch(int width, int images, int rad
 inline Size strip_area(const Context& context, int radius) {
   return strip_batch(context.image.width, context.images, radius)
       .covering(context.image, vector_bytes);
+}
+
+// Longer walks repeat fewer rows of halo. These are the fewest rows at which no multiprocessor gets
+// more than `warps`, in whole blocks.
+inline int rows_to_fill(const Context& context, int radius, int most_rows, int warps = 16) {
+  const int strips = divide_up(strip_area(context, radius).width, strip_width);
+  const int blocks = context.multiprocessors * std::max(warps / context.block.height, 1);
+  if (blocks < strips) return most_rows;
+  const int warps_down = blocks / strips * context.block.height;
+  return std::min(divide_up(context.image.height, warps_down), most_rows);
 }
 
 inline Grid strip_grid(const Context& context, int rows_per_warp, int radius) {
@@ -47,6 +59,9 @@ struct Strip {
   [[nodiscard]] __device__ Vector row(int offset) const {
     return as_words(staged[offset * staged_vectors]);
   }
+
+  // For code that also takes a streamed strip. These rows are all here already.
+  __device__ void begin_chunk(int /*first*/) const {}
 
   [[nodiscard]] __device__ bool has_output(int image_width) const {
     return thread_column() >= 1 && thread_column() <= strip_lanes && x < image_width;
@@ -173,9 +188,9 @@ __device__ void stage_side_borders(int width, int left, int period, int images, 
 }
 
 // The whole block calls it. `radius` is at most 15.
-template <Border border, bool batched = true>
+template <Border border>
 __device__ Strip stage_strip(Plane<const u8> input, int rows_per_warp, int radius) {
-  const SideBySide batch = strip_batch(input.width, batched ? input.images : 1, radius);
+  const SideBySide batch = strip_batch(input.width, input.images, radius);
   const int first_unit = block_column() * strip_lanes - 1;
   const auto [unit, image] = batch.at(first_unit + thread_column());
   const int top = block_row() * block_height() * rows_per_warp;
@@ -185,12 +200,11 @@ __device__ Strip stage_strip(Plane<const u8> input, int rows_per_warp, int radiu
 
   wait_for_previous_kernel();
   stage_rows<border>(input, image, x, top - radius, rows);
-  const int left = batched ? __shfl_sync(all_lanes, x, 0) : first_unit * vector_bytes;
+  const int left = __shfl_sync(all_lanes, x, 0);
   __syncthreads();
   if (left < 0 || left + warp_size * vector_bytes > input.width) {
-    const int images = batched ? __shfl_sync(all_lanes, image, warp_size - 1) -
-                                     __shfl_sync(all_lanes, image, 0) + 1
-                               : 1;
+    const int images =
+        __shfl_sync(all_lanes, image, warp_size - 1) - __shfl_sync(all_lanes, image, 0) + 1;
     stage_side_borders<border>(input.width, left, batch.period, images, rows, radius);
     __syncthreads();
   }

@@ -42,6 +42,12 @@ __host__ __device__ bool has_aligned_rows(Plane<Pixel> plane) {
   return (start | plane.pitch | plane.stride) % vector_bytes == 0;
 }
 
+// Then no row has a ragged end, or a ragged start.
+template <class Pixel>
+bool has_whole_rows(Plane<Pixel> plane) {
+  return has_aligned_rows(plane) && plane.width % vector_bytes == 0;
+}
+
 // Byte `index` of each of four words, as one word.
 template <int index>
 __device__ u32 gather_bytes(u32 a, u32 b, u32 c, u32 d) {

@@ -1,22 +1,24 @@
 // Labels, and each pixel's area.
+#include "gpu/label/run_blocks.cuh"
 #include "gpu/runtime/check.hpp"
 #include "gpu/runtime/each_pixel.cuh"
 #include "gpu/sam/state.hpp"
-#include "gpu/sam/whole_scratch.cuh"
 
 namespace kernelscope::detail::sam {
 namespace {
 
-__global__ void __launch_bounds__(WholeImages::max_threads)
-    components(Plane<const u8> masks, Plane<u32> labels, Plane<u32> areas, WholeImages images) {
-  WholeImage whole(images);
+using label::RunBlock;
+using label::RunBlocks;
+
+__global__ void __launch_bounds__(RunBlocks::max_threads)
+    components(Plane<const u8> masks, Plane<u32> labels, Plane<u32> areas, RunBlocks blocks) {
+  RunBlock whole(blocks);
   wait_for_previous_kernel();
   whole.load_bytes(masks, 0, false);
-  whole.join(true, [&](u32* roots) {
-    u32* const run_areas = roots + whole.runs.run_count;
+  whole.find_roots(true, [&](u32* roots, u32* run_areas) {
     whole.runs.measure(roots, run_areas);
     whole.write(run_areas, areas);
-    whole.runs.number(roots);
+    whole.runs.label(roots, run_areas);
     whole.write(roots, labels);
   });
 }
@@ -90,8 +92,8 @@ using namespace detail::sam;
 
 Components::Components(Size max_size, const Options& options)
     : state_(new State("components", Operation::label, max_size, options)) {
-  if (state_->is_tuned() && WholeImages::suit(max_size)) {
-    state_->reserve<WholeScratch>(options);
+  if (state_->is_tuned() && label::RunBlocks::fits_whole(max_size)) {
+    state_->reserve<label::WholeImages>(options);
   } else {
     state_->engine.emplace(Operation::label, max_size, 0, options);
     state_->reserve<AreaTable>(options);
@@ -116,8 +118,8 @@ void Components::operator()(const AnyView& masks, const AnyView& labels, const A
     state.engine->run(masks, labels, Values(Operation::label), stream);
     return find_areas(plane_of<const u32>(labels), plane_of<u32>(areas), state.memory(), context);
   }
-  WholeScratch::images_of(context).launch(context, components, 9, plane_of<const u8>(masks),
-                                          plane_of<u32>(labels), plane_of<u32>(areas));
+  context.scratch<label::WholeImages>().launch(context, components, 9, plane_of<const u8>(masks),
+                                               plane_of<u32>(labels), plane_of<u32>(areas));
 }
 
 }  // namespace kernelscope::sam

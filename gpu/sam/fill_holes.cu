@@ -1,12 +1,15 @@
 // Filling the small holes of real scores. All three types are read as their bits.
+#include "gpu/label/run_blocks.cuh"
 #include "gpu/runtime/check.hpp"
 #include "gpu/runtime/each_pixel.cuh"
 #include "gpu/sam/scores.hpp"
 #include "gpu/sam/state.hpp"
-#include "gpu/sam/whole_scratch.cuh"
 
 namespace kernelscope::detail::sam {
 namespace {
+
+using label::RunBlock;
+using label::RunBlocks;
 
 template <class Bits>
 struct Filling {
@@ -18,7 +21,7 @@ struct Filling {
 // Turns the image's scores into bits, and copies the block's share of them on the way. A thread
 // takes eight at a time, which are one byte of a word.
 template <class Bits>
-__device__ void load_and_copy(const WholeImage& whole, const Filling<Bits>& job) {
+__device__ void load_and_copy(const RunBlock& whole, const Filling<Bits>& job) {
   constexpr int threads_per_word = 4;
   constexpr int per_register = 4 / sizeof(Bits);
   constexpr int vectors = 8 * sizeof(Bits) / vector_bytes;
@@ -69,13 +72,12 @@ __device__ void load_and_copy(const WholeImage& whole, const Filling<Bits>& job)
 
 // The copy reaches memory while the block labels, and then only the holes are written.
 template <class Bits>
-__global__ void __launch_bounds__(WholeImages::max_threads)
-    fill_holes(Filling<Bits> job, u32 max_area, WholeImages images) {
-  WholeImage whole(images);
+__global__ void __launch_bounds__(RunBlocks::max_threads)
+    fill_holes(Filling<Bits> job, u32 max_area, RunBlocks blocks) {
+  RunBlock whole(blocks);
   wait_for_previous_kernel();
   load_and_copy(whole, job);
-  whole.join(true, [&](u32* roots) {
-    u32* const areas = roots + whole.runs.run_count;
+  whole.find_roots(true, [&](u32* roots, u32* areas) {
     whole.runs.measure(roots, areas);
     for (int index = whole.first_word + thread_rank(); index < whole.end_word;
          index += block_threads()) {
@@ -123,13 +125,13 @@ struct FillDropped : Filling<Bits> {
 template <class Bits>
 void fill(State& state, const Filling<Bits>& job, u32 max_area, const Context& context) {
   if (!state.engine) {
-    return WholeScratch::images_of(context).launch(context, fill_holes<Bits>, 2 * sizeof(Bits), job,
-                                                   max_area);
+    return context.scratch<label::WholeImages>().launch(context, fill_holes<Bits>, 2 * sizeof(Bits),
+                                                        job, max_area);
   }
   const auto masks = context.scratch<Masks>();
   each_pixel("cut", state.memory(), context.image, context,
              FindBackground<Bits>{job, masks.background});
-  state.engine->run(state.view_of(masks.background), state.view_of(masks.kept),
+  state.engine->run(view_of(masks.background, state.memory()), view_of(masks.kept, state.memory()),
                     Values(Operation::clean).set("specks", max_area), context.stream);
   each_pixel("fill", state.memory(), context.image, context, FillDropped<Bits>{job, masks.kept});
 }
@@ -144,8 +146,8 @@ using namespace detail::sam;
 
 FillHoles::FillHoles(Size max_size, const Options& options)
     : state_(new State("fill holes", Operation::clean, max_size, options)) {
-  if (state_->is_tuned() && WholeImages::suit(max_size)) {
-    state_->reserve<WholeScratch>(options);
+  if (state_->is_tuned() && label::RunBlocks::fits_whole(max_size)) {
+    state_->reserve<label::WholeImages>(options);
   } else {
     state_->engine.emplace(Operation::clean, max_size, 0, options);
     state_->reserve<Masks>(options);

@@ -131,7 +131,7 @@ void MasksToBoxes::operator()(const AnyView& masks, float* boxes, Stream stream)
     const Plane<u8> ids = context.scratch<Ones>().ids;
     each_pixel("cut", state.memory(), masks.size, context,
                MakeOnes{plane_of<const u8>(masks), ids, boxes});
-    state.engine->run(state.view_of(ids), {}, Values(Operation::boxes), stream);
+    state.engine->run(view_of(ids, state.memory()), {}, Values(Operation::boxes), stream);
     return each_pixel("place", state.memory(), {1, 1}, context,
                       PlaceRows{state.engine->rows(), boxes});
   }

@@ -16,14 +16,4 @@ void State::check_type(const AnyView& view, bool allowed, std::string_view what)
   if (!allowed || view.channels != Channels::gray) setup.refuse(concat(what, ", in one channel"));
 }
 
-AnyView State::view_of(Plane<u8> plane) const {
-  AnyView view(plane.size());
-  view.data = plane.data;
-  view.pitch = plane.pitch;
-  view.memory = memory();
-  view.count = plane.images;
-  view.stride = plane.stride;
-  return view;
-}
-
 }  // namespace kernelscope::detail::sam

@@ -28,9 +28,6 @@ struct State {
   // Throws an ArgumentError unless the view has one channel, of a sample that is `allowed`.
   void check_type(const AnyView& view, bool allowed, std::string_view what) const;
 
-  // Scratch memory as the engine takes it.
-  [[nodiscard]] AnyView view_of(Plane<u8> plane) const;
-
   Setup setup;
   std::optional<Engine> engine;  // unless its own kernel does all
   Buffer workspace;

@@ -77,7 +77,8 @@ struct GradientRow {
 class GradientWalker {
  public:
   // Ready to give the gradient of the strip's row `first`.
-  __device__ GradientWalker(const Strip& strip, int first)
+  template <class AnyStrip>
+  __device__ GradientWalker(AnyStrip& strip, int first)
       : above_(pair_up(strip.row(first - 1))), centre_(pair_up(strip.row(first))) {}
 
   __device__ GradientRow advance(Vector next_pixels) {

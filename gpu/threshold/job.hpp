@@ -27,6 +27,22 @@ struct Job {
     const int area = (2 * radius + 1) * (2 * radius + 1);
     return 2 * window_sum + area < 2 * area * (value + offset);
   }
+
+  // Once `used_level` holds Otsu's.
+  [[nodiscard]] KERNELSCOPE_HOST_DEVICE u8 cut_at_level(int x, int y) const {
+    return mask_of(gray(x, y) > (otsu ? *used_level : level));
+  }
+
+  [[nodiscard]] KERNELSCOPE_HOST_DEVICE u8 cut_at_mean(int x, int y) const {
+    const int value = gray(x, y);
+    int sum = 0;
+    for (int j = -radius; j <= radius; ++j) {
+      for (int i = -radius; i <= radius; ++i) {
+        sum += gray(repeat(x + i, gray.width), repeat(y + j, gray.height));
+      }
+    }
+    return mask_of(is_above_mean(value, sum));
+  }
 };
 
 // The statement that makes `mask` at one level, which may be Otsu's.

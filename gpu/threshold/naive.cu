@@ -9,25 +9,13 @@
 namespace kernelscope::detail::threshold {
 namespace {
 
-__device__ int window_sum(const Job& job, int x, int y) {
-  int sum = 0;
-  for (int j = -job.radius; j <= job.radius; ++j) {
-    for (int i = -job.radius; i <= job.radius; ++i) {
-      sum += job.gray(repeat(x + i, job.gray.width), repeat(y + j, job.gray.height));
-    }
-  }
-  return sum;
-}
-
 __global__ void cut(Job job) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x;
   // A grid has at most 65,535 rows of blocks, so taller ones continue in z.
   const int y = (blockIdx.z * gridDim.y + blockIdx.y) * blockDim.y + threadIdx.y;
   if (!job.gray.contains(x, y)) return;
   if (x == 0 && y == 0 && !job.otsu) *job.used_level = job.level;
-  const int value = job.gray(x, y);
-  job.mask(x, y) = job.mask_of(job.radius > 0 ? job.is_above_mean(value, window_sum(job, x, y))
-                                              : value > (job.otsu ? *job.used_level : job.level));
+  job.mask(x, y) = job.radius > 0 ? job.cut_at_mean(x, y) : job.cut_at_level(x, y);
 }
 
 void run(const Job& job, const Context& context) {

@@ -23,8 +23,8 @@ constexpr int gray_levels = 256;
 
 // The pixels at or below a threshold. The order of the arithmetic decides ties, so it is OpenCV's.
 struct DarkClass {
-  double share = 0;
-  double mean = 0;
+  double share;
+  double mean;
 
   [[nodiscard]] KERNELSCOPE_HOST_DEVICE bool splits_the_image() const {
     return share >= FLT_EPSILON && 1 - share >= FLT_EPSILON;
@@ -55,7 +55,7 @@ inline int otsu_threshold(const u32* histogram) {
   const double per_pixel = 1.0 / static_cast<double>(pixels);
   const double image_mean = rounded_product(static_cast<double>(sum), per_pixel);
 
-  DarkClass dark;
+  DarkClass dark{};
   double best_variance = 0;
   int best = 0;
   for (int level = 0; level < gray_levels; ++level) {

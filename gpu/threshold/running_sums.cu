@@ -232,7 +232,7 @@ __global__ void __launch_bounds__(threads_in(max_warps), whole ? 4 : 3)
 }  // namespace
 
 void cut_at_means(const Job& job, const BandSums& bands, const Context& context) {
-  const bool whole = has_aligned_rows(job.gray) && job.gray.width % vector_bytes == 0;
+  const bool whole = has_whole_rows(job.gray);
   if (2 * job.radius + 1 >= least_rows_by_bands) {
     const int count = BandSums::bands_for(context.image, job.radius);
     const Grid groups = tile_grid({bands.across * vector_bytes, count * band_rows},

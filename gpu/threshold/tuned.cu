@@ -4,8 +4,9 @@
 // sum bands    adds up bands of rows, so that a tall window starts in a few loads.
 // cut at mean  slides the window down the columns and along the rows (running_sums.cu).
 //
-// A block of the last waits for all its warps twice a row, so it is slow on a small image, where
-// few others can fill those waits.
+// A block of the last waits for all its warps twice a row, and on a small image few others can fill
+// those waits. So there a small window is added up whole, by bytes (short_columns.cuh).
+#include "gpu/runtime/short_columns.cuh"
 #include "gpu/threshold/bytes_above.cuh"
 #include "gpu/threshold/otsu.cuh"
 #include "gpu/threshold/running_sums.cuh"
@@ -14,6 +15,7 @@ namespace kernelscope::detail::threshold {
 namespace {
 
 constexpr int rows_per_cut = 2;  // a thread
+constexpr int column_rows = 4;
 
 struct Scratch {
   explicit Scratch(Arena& arena) : otsu(arena), bands(arena) {}
@@ -46,10 +48,36 @@ __global__ void __launch_bounds__(threads_in(max_warps)) cut(Job job) {
   }
 }
 
+__global__ void cut_bytes(Job job) {
+  write_short_column<column_rows>(job.mask, [&](int x, int y) { return job.cut_at_level(x, y); });
+  if (grid_column() == 0 && grid_row() == 0 && !job.otsu) *job.used_level = job.level;
+}
+
+__global__ void cut_bytes_at_mean(Job job) {
+  write_short_column<1>(job.mask, [&](int x, int y) { return job.cut_at_mean(x, y); });
+  if (grid_column() == 0 && grid_row() == 0) *job.used_level = job.level;
+}
+
+// Ragged rows make the running sums much slower, so more is worth adding up.
+bool adds_up_sooner(const Job& job, const Context& context, bool is_ragged) {
+  const int size = 2 * job.radius + 1;
+  const int loads = is_ragged ? 160'000 : 56'000;  // of a multiprocessor
+  return size <= (is_ragged ? 21 : 9) && is_small(context, loads / (size * size));
+}
+
 void run(const Job& job, const Context& context) {
   const auto scratch = context.scratch<Scratch>();
-  if (job.radius > 0) return cut_at_means(job, scratch.bands, context);
+  const bool is_ragged = !has_whole_rows(job.gray) || !has_whole_rows(job.mask);
+  if (job.radius > 0) {
+    if (!adds_up_sooner(job, context, is_ragged)) return cut_at_means(job, scratch.bands, context);
+    return context.launch("cut at mean", cut_bytes_at_mean,
+                          moving(short_columns_grid(context, 1), 2), job);
+  }
   if (job.otsu) scratch.otsu.run(job.gray, job.used_level, 1, context);
+  if (is_small(context, is_ragged ? 8000 : 1000)) {
+    return context.launch("cut", cut_bytes, moving(short_columns_grid(context, column_rows), 2),
+                          job);
+  }
   const Grid grid = starting_early(
       context.grid(SideBySide::of(job.gray, vector_bytes), {vector_bytes, rows_per_cut}));
   context.launch("cut", context.images > 1 ? cut<true> : cut<false>, moving(grid, 2), job);

@@ -65,6 +65,20 @@ TEST_P(LabelVersion, BreaksOtsuTiesAsTheReferenceDoes) {
   for (const Case& each : cases) ASSERT_TRUE(rig.check(each));
 }
 
+// OpenCV takes a class of under FLT_EPSILON of the pixels for empty, though it may split best.
+class TunedLabel : public EveryVersion {};
+INSTANTIATE(TunedLabel, version.operation == Operation::label && version.name == "tuned");
+
+TEST_P(TunedLabel, OtsuPassesOverALonePixelAmongMillions) {
+  const Variant otsu{{{"threshold", no_number}}};
+  for (const int lone : {0, 255}) {
+    const auto nearly_flat = [&](int x, int y) {
+      return x + y == 0 ? lone : 100 + (y == 9 ? 1 : 0);
+    };
+    EXPECT_EQ(answer(paint({4100, 2050}, nearly_flat), otsu).findings.figures.back(), 100U);
+  }
+}
+
 TEST_P(BoxesVersion, CornersAreInclusive) {
   const auto object = [](int x, int y) { return x >= 2 && x <= 4 && y >= 1 && y <= 2 ? 255 : 0; };
   EXPECT_EQ(answer(paint({10, 10}, object)).findings.boxes,

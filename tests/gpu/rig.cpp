@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "gpu/runtime/engine.hpp"
 #include "gpu/runtime/text.hpp"
 #include "kernelscope/device.hpp"
 
@@ -121,6 +122,10 @@ std::string first_difference(const Findings& got, const Findings& expected) {
                 right == expected.boxes.end() ? "nothing" : box_text(*right));
 }
 
+int ResizableOperator::set_multiprocessors(int count) {
+  return engine().set_multiprocessors(count);
+}
+
 Rig::Rig(const Version& version, Size max_size, std::uint32_t capacity)
     : version_(version),
       lane_(version.memory),
@@ -133,7 +138,12 @@ testing::AssertionResult Rig::check(const Case& next, const Layout& layout) {
   try {
     load(next, layout);
     enqueue();
-    return verify();
+    if (auto result = verify(); !result || version_.name != "tuned") return result;
+    poison_results();
+    const int real = operator_.set_multiprocessors(1);
+    enqueue();
+    operator_.set_multiprocessors(real);
+    return verify() << "\n  as if on one multiprocessor";
   } catch (const Error& error) {
     return testing::AssertionFailure()
            << concat(next.name, ", block ", operator_.block(), ": ", error.what());

@@ -55,6 +55,15 @@ std::string first_difference(const Findings& got, const Findings& expected);
 // which counts on zeros that it did not ask for shows.
 Options options_for(const Version& version, const Lane& lane, int batch = 1);
 
+// `tuned` chooses its designs by how well an image fills the GPU.
+class ResizableOperator : public AnyOperator {
+ public:
+  using AnyOperator::AnyOperator;
+
+  // Returns the count before.
+  int set_multiprocessors(int count);
+};
+
 class Rig {
  public:
   Rig(const Version& version, Size max_size, std::uint32_t capacity);
@@ -65,7 +74,8 @@ class Rig {
   [[nodiscard]] AnyOperator& any() { return operator_; }
   [[nodiscard]] Stream stream() const { return lane_.stream(); }
 
-  // load(), enqueue() and verify().
+  // load(), enqueue() and verify(). `tuned` then does it again as if the GPU had one
+  // multiprocessor, so that small cases try its designs for large images too.
   testing::AssertionResult check(const Case& next, const Layout& layout = {});
 
   // Places the input between bytes that would spoil the answer, and poisons every result.
@@ -88,7 +98,7 @@ class Rig {
 
   const Version& version_;
   Lane lane_;
-  AnyOperator operator_;
+  ResizableOperator operator_;
   const Case* case_ = nullptr;
   Layout layout_;
   Slot input_;

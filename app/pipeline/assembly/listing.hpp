@@ -44,7 +44,7 @@ struct Statement {
 // A kernel, or in PTX a function that was not inlined. In SASS, such a function follows each
 // caller.
 struct Routine {
-  std::string name = {};  // as in "walk_strips<2>"
+  std::string name = {};  // as in "walk_staged<2>"
   bool is_kernel = true;
   std::vector<Statement> statements = {};
   std::string symbol = {};  // its mangled name

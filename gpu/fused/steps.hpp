@@ -1,0 +1,43 @@
+// The state behind a FusedChain: an Engine for each step or fused pair, and the images between.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "gpu/runtime/engine.hpp"
+
+namespace kernelscope::detail {
+
+class Steps {
+ public:
+  Steps(std::vector<Values> steps, Size max_size, u32 capacity, const Options& options);
+
+  void set(std::size_t step, const Values& values);
+
+  // `second` is for a last step that reads intensities, where the chain has no gray picture.
+  void run(const AnyView& input, const AnyView& output, Stream stream, AnyView second = {});
+
+  [[nodiscard]] Engine& last() { return links_.back().engine; }
+
+ private:
+  struct Link {
+    Link(const ErasedRung& rung, std::size_t first, std::size_t last, Size max_size, u32 capacity,
+         const Options& options)
+        : engine(rung, max_size, capacity, options), first(first), last(last) {}
+
+    Engine engine;
+    std::size_t first;  // of its steps
+    std::size_t last;
+    Buffer output;  // unless it is the chain's
+  };
+
+  void check_order() const;
+  void add_links(Size max_size, u32 capacity, const Options& options);
+  [[nodiscard]] bool reads_intensity() const;
+  [[nodiscard]] AnyView room_after(const Link& link, const AnyView& input) const;
+
+  std::vector<Values> steps_;
+  std::deque<Link> links_;
+};
+
+}  // namespace kernelscope::detail
