@@ -13,9 +13,9 @@ ladder, and those that give an image take `out=`.
 
 from . import sam
 from ._bench import bench
-from ._images import blur, canny, clean, gray, label, morph, sobel, threshold
+from ._images import blur, canny, clean, edges, gray, label, morph, sobel, threshold
 from ._native import version as __version__
-from ._tables import boxes, masks_to_boxes, measure
+from ._tables import boxes, component_boxes, masks_to_boxes, measure
 
 __all__ = [
     "__version__",
@@ -24,6 +24,8 @@ __all__ = [
     "boxes",
     "canny",
     "clean",
+    "component_boxes",
+    "edges",
     "gray",
     "label",
     "masks_to_boxes",

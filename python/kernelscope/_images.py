@@ -76,6 +76,33 @@ def canny(
     return result
 
 
+def edges(
+    picture: Array,
+    low: float = 50,
+    high: float = 150,
+    *,
+    blur: int = 5,
+    sigma: float = 0,
+    l2: bool = False,
+    channels_first: bool = False,
+    order: Literal["rgb", "bgr"] = "rgb",
+    weights: Literal["opencv", "fast"] = "opencv",
+    version: str | None = None,
+    out: Array | None = None,
+) -> Array:
+    """`canny(blur(gray(picture)))` as one fused chain, with the same result.
+
+    `blur` is the blur's size, and 1 leaves the picture sharp.
+
+    >>> ks.edges(np.uint8([[[0, 0, 0]] * 2 + [[90, 90, 90]] * 2]), blur=1).tolist()
+    [[0, 255, 0, 0]]
+    """
+    of_gray = (("channels_first", channels_first), ("order", order), ("weights", weights))
+    others = (("size", blur), ("sigma", sigma), ("low", low), ("high", high), ("l2", l2))
+    result: Array = call("edges", picture, of_gray + others, version, out)[0]
+    return result
+
+
 def threshold(
     gray: Array,
     level: int | Literal["otsu"] = 0,

@@ -10,7 +10,7 @@ from typing import Any
 
 from . import _native
 from ._library import HOST, Layout, Library, packed_strides
-from ._signatures import Form, check_out, results_of, table_forms
+from ._signatures import PICTURES, Form, check_out, results_of, table_forms
 
 Keywords = tuple[tuple[str, Any], ...]
 
@@ -34,7 +34,7 @@ def plain_value(name: str, keyword: str, value: Any) -> float | str:
 
 def _with_channels(name: str, layout: Layout, channels_first: bool) -> _NativeLayout:
     """As (..., H, W, channels)."""
-    if name != "gray":
+    if name not in PICTURES:
         return layout.type, (*layout.shape, 1), (*layout.strides, 0)
     shape, strides = list(layout.shape), list(layout.strides)
     if channels_first:

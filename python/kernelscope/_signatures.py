@@ -15,18 +15,20 @@ _INPUTS = {
     "morph": MASKS,
     "clean": MASKS,
     "label": MASKS,
+    "component_boxes": MASKS,
     "boxes": IDS,
     "measure": IDS,
     "masks_to_boxes": MASKS,
     "get_connected_components": MASKS,
     "fill_holes_in_mask_scores": SCORES,
 }
-TABLES = ("boxes", "measure")
+PICTURES = ("gray", "edges")
+TABLES = ("boxes", "component_boxes", "measure")
 
 # The names of a table's whole and real columns, by its operation and its number of inputs.
 COLUMNS = {
     (name, inputs): _native.column_names(name == "measure", inputs == 2)
-    for name, inputs in (("boxes", 1), ("measure", 1), ("measure", 2))
+    for name, inputs in (*((name, 1) for name in TABLES), ("measure", 2))
 }
 
 
@@ -42,12 +44,13 @@ class Results(NamedTuple):
 
 def image_shape(name: str, shape: Shape, keywords: Mapping[str, Any]) -> Shape:
     """Without a picture's channels."""
-    if name == "gray":
+    if name in PICTURES:
         axis = -3 if keywords.get("channels_first") else -1
         if len(shape) < 3 or shape[axis] not in (3, 4):
             wanted = "(..., 3 or 4, H, W)" if axis == -3 else "(..., H, W, 3 or 4)"
             raise ValueError(
-                f"gray: the shape is {shape}; with channels_first={axis == -3} it must be {wanted}"
+                f"{name}: the shape is {shape}; "
+                f"with channels_first={axis == -3} it must be {wanted}"
             )
         shape = shape[:-1] if axis == -1 else (*shape[:-3], *shape[-2:])
     if len(shape) < 2 or shape[-1] < 1 or shape[-2] < 1:

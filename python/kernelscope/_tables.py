@@ -1,9 +1,10 @@
 """The operations that give a row for each object."""
 
-from typing import Any
+from typing import Any, Literal
 
 from ._call import call
 from ._images import Array
+from ._plan import Keywords
 from ._signatures import COLUMNS
 
 
@@ -11,11 +12,10 @@ def _table(
     name: str,
     ids: Any,
     intensity: Any,
-    background: int | None,
+    keywords: Keywords,
     capacity: int | None,
     version: str | None,
 ) -> dict[str, Any]:
-    keywords = (("background", background),)
     whole, real, count = call(name, ids, keywords, version, None, intensity, capacity)
     whole_names, real_names = COLUMNS[name, 1 if intensity is None else 2]
     table = dict(zip(whole_names, whole, strict=True))
@@ -51,7 +51,28 @@ def boxes(
     >>> table["id"].tolist(), table["x0"].tolist(), table["area"].tolist()
     ([3, 7], [0, 1], [1, 3])
     """
-    return _table("boxes", ids, None, background, capacity, version)
+    return _table("boxes", ids, None, (("background", background),), capacity, version)
+
+
+def component_boxes(
+    mask: Array,
+    connectivity: Literal[4, 8] = 8,
+    *,
+    threshold: int | Literal["otsu"] = 0,
+    invert: bool = False,
+    capacity: int | None = None,
+    version: str | None = None,
+) -> dict[str, Array]:
+    """`boxes(label(mask)[0])` as one fused chain, with the same result. It writes no labels.
+
+    The input is a mask, or a uint8 image with a `threshold`, as for `label`.
+
+    >>> table = ks.component_boxes(np.uint8([[200, 9, 150, 160]]), threshold=127)
+    >>> table["x0"].tolist(), table["area"].tolist()
+    ([0, 2], [1, 2])
+    """
+    keywords = (("connectivity", connectivity), ("threshold", threshold), ("invert", invert))
+    return _table("component_boxes", mask, None, keywords, capacity, version)
 
 
 def measure(
@@ -71,7 +92,7 @@ def measure(
     >>> table["centroid_x"].tolist(), table["mean"].tolist()
     ([0.5], [15.0])
     """
-    return _table("measure", ids, intensity, background, capacity, version)
+    return _table("measure", ids, intensity, (("background", background),), capacity, version)
 
 
 def masks_to_boxes(masks: Array, *, version: str | None = None) -> Array:

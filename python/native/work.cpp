@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "gpu/fused/steps.hpp"
 #include "gpu/runtime/check.hpp"
-#include "gpu/runtime/engine.hpp"
 #include "gpu/runtime/text.hpp"
 #include "kernelscope/sam.hpp"
 
@@ -12,7 +12,7 @@ namespace kernelscope::python {
 namespace {
 
 using detail::concat;
-using detail::Engine;
+using detail::Steps;
 
 // A value that the operation would pass over in silence is a mistake in the call.
 Values values_from(Operation operation, const Keywords& keywords) {
@@ -28,6 +28,20 @@ Values values_from(Operation operation, const Keywords& keywords) {
   return values;
 }
 
+// Each keyword goes to the first step that has it. The last one refuses those that are left.
+std::vector<Values> steps_from(const std::vector<Operation>& chain, Keywords keywords) {
+  std::vector<Values> steps;
+  for (const Operation operation : std::span(chain).first(chain.size() - 1)) {
+    Keywords own;
+    for (const Parameter& each : describe(operation).parameters) {
+      own.insert(keywords.extract(std::string(each.name)));
+    }
+    steps.push_back(values_from(operation, own));
+  }
+  steps.push_back(values_from(chain.back(), keywords));
+  return steps;
+}
+
 std::string version_for(Operation operation, const std::string& wanted, bool on_gpu) {
   if (wanted.empty()) return on_gpu ? "tuned" : "cpu";
   if (find_version(operation, wanted).on_gpu() == on_gpu) return wanted;
@@ -41,11 +55,12 @@ std::string version_for(Operation operation, const std::string& wanted, bool on_
 
 }  // namespace
 
-// The first input as its operation reads it, with the values that go with that.
+// The first input as the first step reads it, with the values that go with that.
 class Work::Input {
  public:
   Input(const Work& work, const Tensor& tensor, const Place& place)
-      : values(work.values_), place_(place) {
+      : steps(work.steps_), place_(place) {
+    const Values& values = steps.front();
     if (tensor.images == 0) {
       staged_.view.count = 0;
     } else if (tensor.sample == Sample::u64) {
@@ -76,10 +91,11 @@ class Work::Input {
         concat("an id does not fit 32 bits; they must be from ", INT32_MIN, " to ", largest_));
   }
 
-  Values values;
+  std::vector<Values> steps;
 
  private:
   void read_wide(const Tensor& tensor) {
+    Values& values = steps.front();
     std::optional<std::uint32_t> background;
     if (values["background"] >= 0) background = static_cast<std::uint32_t>(values["background"]);
     too_wide_ = place_.allocate(sizeof(std::uint32_t));
@@ -97,23 +113,28 @@ class Work::Input {
 Work::Work(const std::string& name, Keywords keywords, const std::string& version, bool on_gpu,
            std::vector<Tensor> tensors, std::optional<std::uint32_t> capacity)
     : tensors_(std::move(tensors)), capacity_(capacity) {
-  Operation operation = Operation::boxes;
+  std::vector<Operation> chain;
   if (name == "get_connected_components") {
     sam_ = Sam::components;
-    operation = Operation::label;
+    chain = {Operation::label};
   } else if (name == "fill_holes_in_mask_scores") {
     sam_ = Sam::fill_holes;
-    operation = Operation::clean;
+    chain = {Operation::clean};
   } else if (name == "masks_to_boxes") {
     sam_ = Sam::masks_to_boxes;
+    chain = {Operation::boxes};
+  } else if (name == "edges") {
+    chain = {Operation::gray, Operation::blur, Operation::canny};
+  } else if (name == "component_boxes") {
+    chain = {Operation::label, Operation::boxes};
   } else {
-    operation = find_operation(name);
+    chain = {find_operation(name)};
   }
   if (const auto order = keywords.extract("order")) {
     blue_first_ = std::get<std::string>(order.mapped()) == "bgr";
   }
-  values_ = values_from(operation, keywords);
-  version_ = version_for(operation, version, on_gpu);
+  steps_ = steps_from(chain, std::move(keywords));
+  for (const Operation operation : chain) version_ = version_for(operation, version, on_gpu);
 }
 
 void Work::run(const Arguments& call) const {
@@ -122,7 +143,7 @@ void Work::run(const Arguments& call) const {
     tensors[i].data = call.addresses[i];
   }
   const detail::OnDevice on_device(call.place.device);
-  const bool has_table = sam_ == Sam::none && describe(values_.operation()).output == Kind::table;
+  const bool has_table = sam_ == Sam::none && last_step().output == Kind::table;
   if (has_table) return run_table(tensors, call);
   if (tensors[0].images == 0) return;
   sam_ == Sam::none ? run_image(tensors, call) : run_sam(tensors, call);
@@ -133,18 +154,18 @@ void Work::run_image(std::span<const Tensor> tensors, const Arguments& call) con
   const int images = tensors[0].images;
   const Input input(*this, tensors[0], place);
   const Staged output = room_for(tensors[1], tensors[0], place);
-  Engine engine(values_.operation(), tensors[0].size, 0, place.options(version_, images));
+  Steps steps(input.steps, tensors[0].size, 0, place.options(version_, images));
   auto* const figures =
       call.addresses.size() > 2 ? reinterpret_cast<std::uint32_t*>(call.addresses[2]) : nullptr;
-  if (figures != nullptr) engine.set_figures(figures);
+  if (figures != nullptr) steps.last().set_figures(figures);
   // Before anything is written, so that an error leaves `out` as it was.
   const std::uint32_t* spoiled = input.check_ids();
-  const auto run = [&] { engine.run(input.view(), output.view, input.values, place.stream); };
+  const auto run = [&] { steps.run(input.view(), output.view, place.stream); };
   run();
   if (call.timed != nullptr) time(run, call);
   write_back(output, tensors[1], place);
   if (spoiled != nullptr) {
-    spoil_counts(figures, describe(values_.operation()).figures.size(), images, spoiled, place);
+    spoil_counts(figures, last_step().figures.size(), images, spoiled, place);
   }
 }
 
@@ -167,13 +188,10 @@ void Work::run_table(std::span<const Tensor> tensors, const Arguments& call) con
   std::uint32_t capacity = capacity_.value_or(
       room_for_rows(std::max<std::int64_t>({1024, 16LL * ids.images, 2LL * rows_before_})));
   for (const std::size_t used = place.loan.used();; place.loan.rewind(used)) {
-    Engine engine(values_.operation(), ids.size, capacity,
-                  place.options(version_, std::max(ids.images, 1)));
-    const auto run = [&] {
-      engine.run(input.view(), {}, input.values, place.stream, intensity.view);
-    };
+    Steps steps(input.steps, ids.size, capacity, place.options(version_, std::max(ids.images, 1)));
+    const auto run = [&] { steps.run(input.view(), {}, place.stream, intensity.view); };
     run();
-    const std::uint32_t length = capacity_ ? capacity : place.wait_for(engine.rows().count);
+    const std::uint32_t length = capacity_ ? capacity : place.wait_for(steps.last().rows().count);
     if (length > capacity) {
       if (capacity == most_rows)
         throw ArgumentError("there are too many objects for one table; divide the batch");
@@ -183,12 +201,11 @@ void Work::run_table(std::span<const Tensor> tensors, const Arguments& call) con
     rows_before_ = length;
     if (call.timed != nullptr) time(run, call);
     const auto [whole, real, count] = call.make_columns(length);
-    return write_columns(
-        engine.rows(), spoiled,
-        {reinterpret_cast<std::int64_t*>(whole), reinterpret_cast<double*>(real),
-         reinterpret_cast<std::int64_t*>(count),
-         column_counts(describe(values_.operation()).has_sums, tensors.size() > 1), length},
-        place);
+    return write_columns(steps.last().rows(), spoiled,
+                         {reinterpret_cast<std::int64_t*>(whole), reinterpret_cast<double*>(real),
+                          reinterpret_cast<std::int64_t*>(count),
+                          column_counts(last_step().has_sums, tensors.size() > 1), length},
+                         place);
   }
 }
 
@@ -204,8 +221,9 @@ void Work::run_sam(std::span<const Tensor> tensors, const Arguments& call) const
   }
   const Staged output = room_for(tensors[1], masks, place);
   if (sam_ == Sam::fill_holes) {
-    sam::FillHoles(masks.size, options)(
-        input.view, output.view, static_cast<std::uint32_t>(values_["specks"]), place.stream);
+    sam::FillHoles(masks.size, options)(input.view, output.view,
+                                        static_cast<std::uint32_t>(steps_.front()["specks"]),
+                                        place.stream);
   } else {
     sam::Components(masks.size, options)(input.view, output.view,
                                          *tensors[2].as_view(place.memory()), place.stream);
@@ -216,7 +234,7 @@ void Work::run_sam(std::span<const Tensor> tensors, const Arguments& call) const
 void Work::time(const std::function<void()>& run, const Arguments& call) const {
   const Place& place = call.place;
   Stopwatch stopwatch(place.stream);
-  const Method method{.synchronises = find_version(values_.operation(), version_).synchronises};
+  const Method method{.synchronises = find_version(last_step().operation, version_).synchronises};
   call.timed->timing =
       stopwatch.measure(place.memory(), [&](LaunchObserver*) { run(); }, method).timing;
   if (!place.on_gpu()) return;

@@ -33,8 +33,9 @@ class Work {
     Timed* timed = nullptr;  // if given, the operation itself is run many times and timed
   };
 
-  // `name` is an operation's or one of SAM's. The tensors are its inputs, and then its images out.
-  // An empty version is the place's usual one, and a table with no capacity waits for its length.
+  // `name` is an operation's, a chain's or one of SAM's. The tensors are its inputs, and then its
+  // images out. An empty version is the place's usual one, and a table with no capacity waits for
+  // its length.
   Work(const std::string& name, Keywords keywords, const std::string& version, bool on_gpu,
        std::vector<Tensor> tensors, std::optional<std::uint32_t> capacity);
 
@@ -43,6 +44,7 @@ class Work {
  private:
   class Input;
 
+  [[nodiscard]] const Description& last_step() const { return describe(steps_.back().operation()); }
   void run_sam(std::span<const Tensor> tensors, const Arguments& call) const;
   void run_image(std::span<const Tensor> tensors, const Arguments& call) const;
   void run_table(std::span<const Tensor> tensors, const Arguments& call) const;
@@ -51,7 +53,7 @@ class Work {
   enum class Sam : std::uint8_t { none, components, fill_holes, masks_to_boxes };
 
   Sam sam_ = Sam::none;
-  Values values_;
+  std::vector<Values> steps_;
   bool blue_first_ = false;
   std::string version_;
   std::vector<Tensor> tensors_;

@@ -28,6 +28,31 @@ def test_gray_is_opencvs_in_either_layout(place, channels, order, width):
     assert_same(place.get(ks.gray(place.put(planes), order=order, channels_first=True)), right)
 
 
+@pytest.mark.parametrize("shape", [(40, 64), (2, 21, 35)])
+@pytest.mark.parametrize("size", [1, 5, 11])
+def test_edges_are_opencvs_three_steps(place, shape, size):
+    planes = hills((*shape[:-2], 3, *shape[-2:]))
+    pictures = np.ascontiguousarray(np.moveaxis(planes, -3, -1))
+    grays = cv2.cvtColor(pictures.reshape(-1, shape[-1], 3), cv2.COLOR_BGR2GRAY).reshape(shape)
+    right = each_image(lambda x: cv2.Canny(cv2.GaussianBlur(x, (size, size), 0), 10, 40), grays)
+    assert right.any()
+    for given, first in ((pictures, False), (planes, True)):
+        edges = ks.edges(place.put(given), 10, 40, blur=size, order="bgr", channels_first=first)
+        assert_same(place.get(edges), right)
+
+
+@pytest.mark.parametrize("keywords", [{"threshold": 130}, {"threshold": "otsu", "invert": True}])
+@pytest.mark.parametrize("capacity", [None, 2, 5000])
+def test_component_boxes_are_the_boxes_of_the_labels(place, grays, keywords, capacity):
+    right = ks.boxes(ks.label(grays, 4, **keywords)[0], capacity=capacity)
+    table = ks.component_boxes(place.put(grays), 4, **keywords, capacity=capacity)
+    assert list(table) == list(right)
+    if capacity is not None and right["count"] > capacity:
+        assert place.get(table.pop("count")) > capacity
+    for name, column in table.items():
+        assert_same(place.get(column), right[name])
+
+
 def sobel(image):
     dx, dy = (cv2.Sobel(image, cv2.CV_64F, i, 1 - i) for i in (1, 0))
     return np.uint8(np.rint(np.hypot(dx, dy)).clip(0, 255))

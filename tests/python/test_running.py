@@ -28,6 +28,8 @@ def everything(grays):
     table = ks.measure(labels, grays, capacity=4000)
     return [
         edges,
+        ks.edges(picture, 20, 60),
+        ks.component_boxes(grays, threshold=130, capacity=4000)["area"],
         ks.sobel(grays),
         labels,
         count,
