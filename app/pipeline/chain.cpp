@@ -31,11 +31,11 @@ Size room_for(Size image, Size room) {
   return both.pixels() <= std::max(small_pixels, waste_allowed * image.pixels()) ? both : image;
 }
 
+}  // namespace
+
 std::uint32_t capacity_for(std::int64_t rows) {
   return std::bit_ceil(static_cast<std::uint32_t>(std::clamp<std::int64_t>(rows, 1024, 1 << 30)));
 }
-
-}  // namespace
 
 void Chain::load(const AnyView& input, const AnyView& intensity) {
   if (input.size != input_.size) {

@@ -20,6 +20,9 @@ namespace kernelscope::pipeline {
 // first image's.
 using Figures = std::map<std::string_view, std::uint32_t>;
 
+// The capacity at which a table of so many rows is run and timed.
+std::uint32_t capacity_for(std::int64_t rows);
+
 // Owns the operators and the buffers between them, and reuses both across calls and sizes. It
 // calls CUDA only for a GPU version, whose work it queues on its stream. One thread at a time.
 //

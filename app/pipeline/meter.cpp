@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "app/pipeline/failure.hpp"
+#include "app/pipeline/fused_run.hpp"
 
 namespace kernelscope::pipeline {
 namespace {
@@ -271,6 +272,15 @@ std::optional<Floor> Meter::floor(const SamCall& call, const Terms& terms) {
 std::optional<Floor> Meter::floor_of(std::size_t bytes, const Terms& terms) {
   const Floor floor{stopwatch_.measure_floor(bytes, terms.method), bytes};
   return terms.is_cancelled() ? std::nullopt : std::optional(floor);
+}
+
+std::optional<Timing> Meter::fused(const Settings& settings, const Terms& terms) {
+  const Turn turn = wait_for_turn(terms);
+  if (!turn) return std::nullopt;
+  FusedRun run(settings, chain_.input(), Memory::device, chain_.stream());
+  const Timing timing =
+      stopwatch_.measure(Memory::device, [&](LaunchObserver*) { run(); }, terms.method).timing;
+  return terms.is_cancelled() ? std::nullopt : std::optional(timing);
 }
 
 std::optional<Transfers> Meter::transfers(const Settings& settings, const Terms& terms) {

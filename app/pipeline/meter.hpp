@@ -75,6 +75,10 @@ class Meter {
   std::optional<Floor> floor(const SamCall& call, const Terms& terms);
   std::optional<Transfers> transfers(const Settings& settings, const Terms& terms);
 
+  // The whole chain as the library's FusedChain, by `tuned` whatever was chosen. Empty if
+  // cancelled.
+  std::optional<Timing> fused(const Settings& settings, const Terms& terms);
+
  private:
   void attempt(Trial& trial, const Terms& terms, const std::function<void()>& work);
   void check(Trial& trial, const Terms& terms);

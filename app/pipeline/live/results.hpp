@@ -118,7 +118,8 @@ struct Timings {
 struct Survey {
   Request request = {};
   std::vector<Trial> ladder = {};
-  std::vector<Trial> steps = {};  // those of the whole chain that do any work
+  std::vector<Trial> steps = {};     // those of the whole chain that do any work
+  std::optional<Timing> fused = {};  // all of those as one call
   std::vector<Trial> sweep = {};
   std::vector<Trial> traces = {};  // of the GPU rungs, if the request traces
   std::optional<pipeline::Floor> floor = {};

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "app/pipeline/failure.hpp"
+#include "app/pipeline/fused_run.hpp"
 
 namespace kernelscope::live {
 namespace {
@@ -84,6 +85,9 @@ void Surveyor::survey(const Request& request, const std::shared_ptr<const Snapsh
     time_ladder(Memory::device);
   }
   time_steps();
+  if (has_gpu_ && !survey_.fused && can_fuse(request.chain, *request.image->pixels)) {
+    if_it_fits([&] { survey_.fused = meter.fused(request.chain, terms(50ms)); });
+  }
   if (has_gpu_ && !survey_.transfers) {
     if_it_fits([&] { survey_.transfers = meter.transfers(request.settings, terms(20ms)); });
   }
@@ -148,6 +152,7 @@ void Surveyor::take_up(const Request& request) {
       if (same != known.end()) trial = *same;
     }
   };
+  if (request.chain == before.request.chain) survey_.fused = before.fused;
   keep(survey_.ladder, before.ladder);
   keep(survey_.steps, before.steps);
   keep(survey_.traces, before.traces);

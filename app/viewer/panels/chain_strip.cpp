@@ -4,12 +4,13 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "app/pipeline/fused_run.hpp"
 #include "app/viewer/panels/panels.hpp"
 
 namespace kernelscope::viewer {
 namespace {
 
-// A user's step can make the strip too long for its row at the usual size.
+// The strip is too long for a narrow window at the usual size, and more so with a user's step.
 struct StripScale {
   float switch_size;
   float switch_width;
@@ -18,6 +19,7 @@ struct StripScale {
   Type title;
 };
 constexpr StripScale usual_scale{19, 28, 7, 84, type::body};
+constexpr StripScale narrow_scale{19, 26, 5, 84, type::body};
 constexpr StripScale tight_scale{16, 23, 4, 62, type::small};
 
 // A user's operation goes by its file's name.
@@ -42,8 +44,14 @@ float width_of_step(Operation operation, const StripScale& scale) {
   return px(scale.switch_width) + text_width(step_title(operation), scale);
 }
 
+// A user's chain is never fused.
+float width_of_total(const Settings& chain, const StripScale& scale) {
+  return users_step(chain) != nullptr ? text_width("Total", scale)
+                                      : width_of("Fused 99.9 ms", type::tiny) + px(3);
+}
+
 float width_of_strip(const Settings& chain, const StripScale& scale) {
-  float width = px(14) + text_width("Total", scale);
+  float width = px(14) + width_of_total(chain, scale);
   for (const Operation operation : operations_in(chain))
     width += width_of_step(operation, scale) + px(2);
   return width;
@@ -127,6 +135,35 @@ void draw_step(State& state, Operation operation, const StepNote& note, const Ro
   tooltip(note.explanation);
 }
 
+// Only for the chain on show, as a stale time beside a fresh sum would mislead.
+std::string fused_text(const Ui& ui) {
+  const live::Survey* survey = ui.survey();
+  const bool is_known = survey != nullptr && survey->fused &&
+                        survey->request.chain == ui.state.chain &&
+                        survey->request.image == ui.state.image;
+  return is_known ? time_text(survey->fused->median_us) : "…";
+}
+
+void draw_total(const Ui& ui, const Total& total, const Row& row, const StripScale& scale) {
+  const std::string sum = total.known ? time_text(total.us) : total.runs ? "…" : "none";
+  const ImU32 sum_color = total.known && total.fresh ? color::text : color::faint;
+  const std::string about_sum = "The sum of the steps, each timed alone from a cold cache.";
+  if (ui.state.chain.memory != Memory::device || !ui.state.machine.gpu || !ui.state.image ||
+      users_step(ui.state.chain) != nullptr || !can_fuse(ui.state.chain, *ui.state.image->pixels)) {
+    draw_lines(row, scale, "Total", color::text, sum, sum_color);
+    return tooltip(about_sum);
+  }
+  const auto draw_line = [&](float y, const char* name, const std::string& time, ImU32 tint) {
+    draw_text(row.from_left() + px(0, y), name, {color::muted, type::tiny});
+    draw_text(row.from_right() + px(0, y), time, {tint, type::tiny, Align::right});
+  };
+  draw_line(-6, "Total", sum, sum_color);
+  draw_line(9, "Fused", fused_text(ui), color::good);
+  tooltip(about_sum +
+          " Fused is the library's one call for them all, by the tuned versions: gray runs inside "
+          "blur, and boxes need no labels.");
+}
+
 }  // namespace
 
 float chain_strip_width(const Settings& chain) { return width_of_strip(chain, usual_scale); }
@@ -137,9 +174,9 @@ void draw_chain_strip(const Ui& ui) {
   const std::vector<Operation> working = ui.state.image
                                              ? live::working_steps(ui.state.chain, *ui.state.image)
                                              : running(ui.state.chain);
-  const bool is_tight = users_step(ui.state.chain) != nullptr &&
-                        chain_strip_width(ui.state.chain) > ImGui::GetContentRegionAvail().x + 1;
-  const StripScale& scale = is_tight ? tight_scale : usual_scale;
+  const bool fits = chain_strip_width(ui.state.chain) <= ImGui::GetContentRegionAvail().x + 1;
+  const bool has_users_step = users_step(ui.state.chain) != nullptr;
+  const StripScale& scale = fits ? usual_scale : has_users_step ? tight_scale : narrow_scale;
   // All the notes first, as a click changes the chain.
   const std::vector<Operation> all = operations_in(ui.state.chain);
   Total total;
@@ -157,13 +194,8 @@ void draw_chain_strip(const Ui& ui) {
   ImGui::GetWindowDrawList()->AddRectFilled({x + px(2), corner.y + px(4)},
                                             {x + px(2) + 1, bottom - px(4)}, color::line);
   ImGui::SetCursorScreenPos({x + px(14), corner.y});
-  ImGui::Dummy({text_width("Total", scale), bottom - corner.y});
-  const std::string sum = total.known ? time_text(total.us) : total.runs ? "…" : "none";
-  draw_lines(last_item(), scale, "Total", color::text, sum,
-             total.known && total.fresh ? color::text : color::faint);
-  tooltip(
-      "The sum of the steps, each timed alone from a cold cache. Back to back on a GPU they take "
-      "less.");
+  invisible_button("Total", {width_of_total(ui.state.chain, scale), bottom - corner.y});
+  draw_total(ui, total, last_item(), scale);
 }
 
 }  // namespace kernelscope::viewer

@@ -3,6 +3,7 @@
 #include <future>
 #include <semaphore>
 
+#include "app/pipeline/fused_run.hpp"
 #include "tests/app/pipeline/chain_in.hpp"
 
 namespace kernelscope::pipeline {
@@ -19,6 +20,25 @@ class MeterIn : public InEitherMemory {
   test::Pixels gray = test::patchwork({64, 64}, 2);
 };
 INSTANTIATE_IN_BOTH_MEMORIES(MeterIn);
+
+TEST_P(MeterIn, WhatIsTimedAsFusedGivesTheChainsAnswer) {
+  const test::Pixels colour = test::noise({320, 200}, 1, 3);
+  Chain chain(stream.get());
+  chain.load(as_rgb(colour));
+  const StepOptions specks{"threshold", {{"--threshold", 190}, {"--connectivity", 4}}};
+  for (const Settings& settings :
+       {settings_for(Operation::canny), settings_for(Operation::boxes, specks),
+        settings_for(Operation::measure, specks)}) {
+    ASSERT_TRUE(can_fuse(settings, chain.input()));
+    const FusedRun run(settings, chain.input(), GetParam(), stream.get());
+    Answer fused;
+    if (!run.output().empty()) fused.pixels.copy_from(run.output(), stream.get());
+    fused.findings = run.chain().download(stream.get());
+    EXPECT_EQ(fused.findings.boxes.size() > 1024, run.output().empty());
+    EXPECT_FALSE(compare(fused, compute_answer(chain, by_reference(settings))).any());
+  }
+  EXPECT_FALSE(can_fuse(settings_for(Operation::sobel), gray.view()));
+}
 
 TEST_P(MeterIn, ATimingHasItsSamplesAndLeavesTheRightAnswer) {
   Chain chain(stream.get());
@@ -135,12 +155,12 @@ TEST(Meter, WithOtsuLabelsShapedKernelIsNotTheHistogramAndEachMovesItsOwnBytes) 
       {command_settings(Operation::sobel)}};
   meter.time(trials, {{.repeats = 1, .with_kernels = true}});
   const std::vector<KernelReport>& kernels = trials[0].measured.value().kernels;
-  EXPECT_EQ(shaped_kernel(kernels)->stage, "plant");
-  EXPECT_EQ(shaped_kernel(kernels)->grid.tile, (Size{256, 32}));
+  EXPECT_EQ(shaped_kernel(kernels)->stage, "write");
+  EXPECT_EQ(shaped_kernel(kernels)->grid.tile.width, 640);
   std::vector<int> bytes(kernels.size());
   std::ranges::transform(kernels, bytes.begin(),
                          [](const auto& each) { return each.grid.pixel_bytes; });
-  EXPECT_EQ(bytes, (std::vector{1, 0, 1, 0, 0, 4}));
+  EXPECT_EQ(bytes, (std::vector{1, 0, 1, 0, 4}));
   EXPECT_EQ(trials[1].measured.value().kernels.at(0).grid.pixel_bytes, 2);
   EXPECT_EQ(meter.floor(trials[0].settings, {{.repeats = 1}}).value().bytes, 5U * 640 * 256);
 

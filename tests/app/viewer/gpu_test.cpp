@@ -25,6 +25,14 @@ TEST_F(Gpu, ResultsReachTheTextureThroughInterop) {
   expect_reference_on_show();
 }
 
+TEST_F(Gpu, TheFusedChainIsTimedBesideTheTotal) {
+  SKIP_WITHOUT_GPU();
+  Driver& window = start();
+  window.until_rest();
+  EXPECT_TRUE(window.says("Fused"));
+  EXPECT_TRUE(window.says(viewer::time_text(window.results().survey->fused.value().median_us)));
+}
+
 TEST_F(Gpu, WithoutInteropItCopiesAndSaysSo) {
   SKIP_WITHOUT_GPU();
   EXPECT_TRUE(start({.size = Size{611, 397}, .allow_interop = false}).says("no interop"));

@@ -29,6 +29,7 @@ live::Results made_up_results(const viewer::State& state) {
 
   live::Survey survey{.request = request,
                       .ladder = ladder_of(request.settings, nullptr),
+                      .fused = Timing{38.4, 0.1, 51},
                       .sweep = sweep_of(request.settings),
                       .floor = pipeline::Floor{{8, 0.1, 51}, 16'000'000},
                       .transfers = pipeline::Transfers{{470, 2, 11}}};
@@ -239,6 +240,22 @@ TEST_F(Layout, OnASmallImageWhereEveryRungLosesAllFitsAndNoRowMoves) {
       }
     }
   }
+}
+
+TEST_F(Layout, TheFusedTimeStandsBesideTheTotalOfItsOwnChainOnly) {
+  Panels panels({1280, 720});
+  viewer::State state = state_for(Operation::canny, "edges");
+  const live::Results results = made_up_results(state);
+  EXPECT_THAT(panels.draw(state, results).texts,
+              testing::IsSupersetOf({"Total", "30.0 µs", "Fused", "38.4 µs"}));
+  const auto& controls = panels.draw(state, results).controls;
+  EXPECT_LT(controls.at("Total").right + 4, controls.at("Canvas panel").right);
+  state.chain[Operation::blur].values.set("size", 9);
+  EXPECT_THAT(panels.draw(state, results).texts, testing::Not(Contains("38.4 µs")));
+  switch_off(state.chain, Operation::blur);
+  switch_off(state.chain, Operation::canny);
+  state.chosen = Operation::gray;
+  EXPECT_THAT(panels.draw(state, results).texts, testing::Not(Contains("Fused")));
 }
 
 TEST_F(Layout, WhereABlockTakesTheImageWholeItSaysThatTheShapeHasNoEffect) {
