@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <exception>
+#include <sstream>
 #include <string>
 
+#include "gpu/fused/steps.hpp"
 #include "gpu/runtime/text.hpp"
 #include "kernelscope/any_operator.hpp"
 #include "kernelscope/device.hpp"
@@ -54,6 +56,31 @@ const char* guarded(Work work) noexcept {
     return keep(error.what());
   }
 }
+
+// As in "gray, blur size=3, threshold level=otsu".
+std::vector<Values> steps_in(const std::string& text) {
+  std::vector<Values> steps;
+  std::istringstream all(text);
+  for (std::string step, name, value; std::getline(all, step, ',');) {
+    std::istringstream words(step);
+    words >> name;
+    Values& values = steps.emplace_back(find_operation(name));
+    while (std::getline(words >> std::ws, name, '=') && words >> value) {
+      std::isdigit(value.front()) != 0 ? values.set(name, std::stod(value))
+                                       : values.set(name, value);
+    }
+  }
+  return steps;
+}
+
+struct Work {
+  Work(const std::vector<Values>& values, Size size, std::uint32_t capacity, const Options& options)
+      : reads_picture(values.front().input() == Kind::picture),
+        steps(values, size, capacity, options) {}
+
+  bool reads_picture;
+  detail::Steps steps;
+};
 
 constexpr Method measuring{.repeats = 41, .budget = std::chrono::milliseconds(250)};
 
@@ -122,37 +149,40 @@ const char* measure_floor(Gpu* gpu, const char* operation, int input_bytes, cons
   });
 }
 
-const char* make_operator(const char* operation, const char* version, const Size* size,
-                          int capacity, AnyOperator** made, std::size_t* workspace_bytes) {
+const char* make_work(const char* steps, const char* version, const Size* size, int capacity,
+                      Work** made, std::size_t* workspace_bytes) {
   return guarded([&] {
-    *made = new AnyOperator(find_operation(operation), *size, {.version = version}, capacity);
-    *workspace_bytes = (*made)->workspace_bytes();
+    *made = new Work(steps_in(steps), *size, capacity, {.version = version});
+    *workspace_bytes = (*made)->steps.last().workspace_bytes();
   });
 }
 
-const char* destroy_operator(AnyOperator* any) {
-  return guarded([&] { delete any; });
+const char* destroy_work(Work* work) {
+  return guarded([&] { delete work; });
 }
 
-// With the library's default parameters.
-const char* call_operator(AnyOperator* any, const RawView* input, int input_bytes,
-                          const RawView* output, Stream stream) {
+const char* run_work(Work* work, const RawView* input, int input_bytes, const RawView* output,
+                     Stream stream) {
   return guarded([&] {
-    const Description& description = describe(any->version().operation);
     AnyView type;
-    if (description.inputs.front() != Kind::picture) {
+    if (!work->reads_picture) {
       type.sample = integer_sample(input_bytes);
     } else if (input_bytes > 1) {
       type.channels = input_bytes == 3 ? Channels::rgb : Channels::rgba;
     }
-    const Memory memory = any->version().memory;
-    (*any)(input->as(type, memory), output->as(description.output_shape({}), memory),
-           Values(description.operation), stream);
+    const Version& last = work->steps.last().version();
+    work->steps.run(input->as(type, last.memory),
+                    output->as(describe(last.operation).output_shape({}), last.memory), stream);
   });
 }
 
-const char* download_boxes(AnyOperator* any, Stream stream, Box* to, std::size_t* count) {
-  return guarded([&] { *count = std::ranges::copy(any->download(stream).boxes, to).out - to; });
+// With nowhere to put them, it only counts them.
+const char* download_boxes(Work* work, Stream stream, Box* to, std::size_t* count) {
+  return guarded([&] {
+    const std::vector<Box> boxes = work->steps.last().download(stream).boxes;
+    if (to != nullptr) std::ranges::copy(boxes, to);
+    *count = boxes.size();
+  });
 }
 
 }  // extern "C"

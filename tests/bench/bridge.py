@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from inputs import Pixels
 
-CAPACITY = 65536
+MOST_ROWS = 1 << 17
 
 
 class Size(c.Structure):
@@ -28,8 +28,16 @@ def view_of(pixels: Pixels) -> RawView:
     return RawView(pixels.ctypes.data, Size(pixels.shape[1], pixels.shape[0]), pixels.strides[0])
 
 
-def output_for(operation: str, pixels: Pixels) -> Pixels:
-    return np.zeros(pixels.shape[:2], np.uint32 if operation == "label" else np.uint8)
+def last_operation(steps: str) -> str:
+    return steps.split(",")[-1].split()[0]
+
+
+def gives_table(steps: str) -> bool:
+    return last_operation(steps) in ("boxes", "measure")
+
+
+def output_for(steps: str, pixels: Pixels) -> Pixels:
+    return np.zeros(pixels.shape[:2], np.uint32 if last_operation(steps) == "label" else np.uint8)
 
 
 class Bridge:
@@ -54,39 +62,46 @@ class Bridge:
 
 
 class Operator:
-    """One version, for images like `pixels`."""
+    """One version of an operation, or of a fused chain such as "label threshold=127, boxes".
 
-    def __init__(self, bridge: Bridge, operation: str, version: str, pixels: Pixels) -> None:
+    It takes images like `pixels`, and a table has the capacity that so many `rows` call for.
+    """
+
+    def __init__(
+        self, bridge: Bridge, steps: str, version: str, pixels: Pixels, rows: int = MOST_ROWS
+    ) -> None:
         self.bridge = bridge
         self.input_bytes = pixels.strides[1]
+        self.capacity = 1 << (max(rows, 1024) - 1).bit_length()
         self.handle = c.c_void_p()
         workspace = c.c_size_t()
-        names = operation.encode(), version.encode()
         size = c.byref(view_of(pixels).size)
         made = c.byref(self.handle), c.byref(workspace)
-        bridge.call("make_operator", *names, size, CAPACITY, *made)
-        weakref.finalize(self, bridge.call, "destroy_operator", self.handle)
+        bridge.call("make_work", steps.encode(), version.encode(), size, self.capacity, *made)
+        weakref.finalize(self, bridge.call, "destroy_work", self.handle)
         self.workspace_bytes = workspace.value
 
     def __call__(self, source: RawView, target: RawView, stream: c.c_void_p | None = None) -> None:
         views = c.byref(source), self.input_bytes, c.byref(target)
-        self.bridge.call("call_operator", self.handle, *views, stream)
+        self.bridge.call("run_work", self.handle, *views, stream)
+
+    def download(self, stream: c.c_void_p | None, to: c.c_void_p | None = None) -> int:
+        count = c.c_size_t()
+        self.bridge.call("download_boxes", self.handle, stream, to, c.byref(count))
+        return count.value
 
     def boxes(self, stream: c.c_void_p | None = None) -> Pixels:
         """Rows of id, x0, y0, x1, y1 and area."""
-        rows = np.empty((CAPACITY, 6), np.uint32)
-        count = c.c_size_t()
-        to = c.c_void_p(rows.ctypes.data)
-        self.bridge.call("download_boxes", self.handle, stream, to, c.byref(count))
-        return rows[: count.value]
+        rows = np.empty((self.capacity, 6), np.uint32)
+        return rows[: self.download(stream, c.c_void_p(rows.ctypes.data))]
 
 
-def exact_answer(bridge: Bridge, operation: str, pixels: Pixels) -> Pixels:
+def exact_answer(bridge: Bridge, steps: str, pixels: Pixels) -> Pixels:
     """The `cpu` version's image, or its boxes."""
-    output = output_for(operation, pixels)
-    operator = Operator(bridge, operation, "cpu", pixels)
+    output = output_for(steps, pixels)
+    operator = Operator(bridge, steps, "cpu", pixels)
     operator(view_of(pixels), view_of(output))
-    return operator.boxes() if operation == "boxes" else output
+    return operator.boxes() if gives_table(steps) else output
 
 
 class Gpu:

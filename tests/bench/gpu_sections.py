@@ -2,12 +2,33 @@
 
 from functools import partial
 
+import cv2
 import inputs
 import numpy as np
-from bridge import DeviceImage, Operator, Timing, exact_answer, output_for
+from bridge import (
+    DeviceImage,
+    Operator,
+    Timing,
+    exact_answer,
+    gives_table,
+    last_operation,
+    output_for,
+)
 from inputs import Pixels
 from npp import Npp
-from results import INPUTS, LARGE, ODD, ODD_PACKED, PATTERNS, PHOTOS, SIZE, SMALL, Row, cliff_inputs
+from results import (
+    CHAINS,
+    INPUTS,
+    LARGE,
+    ODD,
+    ODD_PACKED,
+    ORDINARY,
+    PATTERNS,
+    SIZE,
+    SMALL,
+    Row,
+    cliff_inputs,
+)
 from section import Section
 
 
@@ -26,19 +47,22 @@ def time_versions(
     alignment = 1 if case == ODD_PACKED else 128
     source = DeviceImage(gpu, pixels, alignment)
     exact = exact_answer(section.bridge, operation, pixels)
-    synchronises = section.bridge.gpu_versions(operation)
+    synchronises = section.bridge.gpu_versions(last_operation(operation))
     for version in versions:
         with section.trying(operation, version, name, case):
             target = DeviceImage(gpu, output_for(operation, pixels), alignment)
-            operator = Operator(section.bridge, operation, version, pixels)
+            operator = Operator(section.bridge, operation, version, pixels, len(exact))
             enqueue = partial(operator, source.view, target.view, gpu.stream)
             row = row_of(
                 operation, version, name, case, gpu.measure(enqueue, synchronises[version])
             )
-            got = operator.boxes(gpu.stream) if operation == "boxes" else target.download()
+            got = operator.boxes(gpu.stream) if gives_table(operation) else target.download()
             row.wrong = count_wrong(got, exact)
             row.workspace_bytes = operator.workspace_bytes
             section.add(row)
+            if gives_table(operation) and version == "tuned" and len(exact) > 50_000:
+                timing = gpu.measure(partial(operator.download, gpu.stream), synchronises=True)
+                section.add(row_of(operation, f"downloading {len(exact):,}", name, case, timing))
 
 
 def time_tuned(section: Section, operation: str, name: str, case: str, pixels: Pixels) -> None:
@@ -47,27 +71,49 @@ def time_tuned(section: Section, operation: str, name: str, case: str, pixels: P
     time_versions(section, operation, ["tuned"], name, case, pixels)
 
 
-def time_chain(section: Section, name: str) -> None:
+def time_steps(section: Section, chain: str, name: str, pixels: Pixels) -> None:
+    """As separate calls, back to back."""
     gpu = section.gpu
-    exact = section.pixels("chain", name)
-    images = [DeviceImage(gpu, exact)]
-    steps = []
-    for operation in ("gray", "blur", "canny"):
-        operator = Operator(section.bridge, operation, "tuned", exact)
-        images.append(DeviceImage(gpu, output_for(operation, exact)))
-        steps.append(partial(operator, images[-2].view, images[-1].view, gpu.stream))
-        exact = exact_answer(section.bridge, operation, exact)
-    row = row_of("chain", "tuned", name, SIZE, gpu.measure(lambda: [step() for step in steps]))
-    row.wrong = count_wrong(images[-1].download(), exact)
-    section.add(row)
+    images = [DeviceImage(gpu, pixels)]
+    calls = []
+    for step in chain.split(","):
+        given, pixels = pixels, exact_answer(section.bridge, step, pixels)
+        operator = Operator(section.bridge, step, "tuned", given, len(pixels))
+        images.append(DeviceImage(gpu, output_for(step, given)))
+        calls.append(partial(operator, images[-2].view, images[-1].view, gpu.stream))
+    timing = gpu.measure(lambda: [call() for call in calls])
+    section.add(row_of(chain, "its steps", name, SIZE, timing))
 
 
 def tuned(section: Section) -> None:
     for operation, name, pixels in section.real_inputs():
         time_tuned(section, operation, name, SIZE, pixels)
-    if "canny" in section.operations:
-        for name in PHOTOS:
-            time_chain(section, name)
+
+
+def chains(section: Section) -> None:
+    for chain, names in CHAINS.items():
+        for name in names:
+            pixels = section.pixels("gray" if chain.startswith("gray") else "blur", name)
+            time_versions(section, chain, ["tuned"], name, SIZE, pixels)
+            if "," in chain:
+                time_steps(section, chain, name, pixels)
+
+
+def sizes(section: Section) -> None:
+    """Every operation on the mountain at ordinary sizes, by each rung that does not relaunch."""
+    whole = inputs.read(section.data, "gray", "mountain")
+    for case in ORDINARY:
+        width, height = map(int, case.split("x"))
+        colour = cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA)
+        gray = exact_answer(section.bridge, "gray", colour)
+        mask = exact_answer(section.bridge, "threshold level=127", gray)
+        labels = exact_answer(section.bridge, "label", mask)
+        works = {"gray": colour, "clean specks=200": mask, "boxes": labels, "measure": labels}
+        on_gray = "blur", "sobel", "canny", "threshold level=127", "morph", "label threshold=127"
+        for step, pixels in (works | dict.fromkeys(on_gray, gray)).items():
+            rungs = section.bridge.gpu_versions(last_operation(step))
+            wanted = [rung for rung, synchronises in rungs.items() if not synchronises]
+            time_versions(section, step, wanted, "mountain", case, pixels)
 
 
 def ladders(section: Section) -> None:

@@ -11,6 +11,7 @@ Pixels: TypeAlias = NDArray[Any]
 
 FILES = {
     "mountain": "photos/aitzgorri_progressive.jpg",
+    "foliage": "photos/aitzgorri_progressive.jpg",
     "cat": "photos/chelsea.png",
     "coins": "photos/coins.png",
     "nuclei": "masks/stardist_binary_gray1.png",
@@ -23,6 +24,9 @@ FILES = {
 
 def read(data: Path, operation: str, name: str) -> Pixels:
     """A real file as the operation's input: RGB, gray, 0 and 255, or ids."""
+    if name == "foliage32":
+        mask = tiled(read(data, "label", "foliage"), 3840, 2160)
+        return np.asarray(cv2.connectedComponents(mask)[1], np.uint32)
     path = data / FILES[name]
     flags = cv2.IMREAD_UNCHANGED if operation == "boxes" else cv2.IMREAD_COLOR
     pixels: Pixels | None = cv2.imread(str(path), flags)
@@ -30,11 +34,15 @@ def read(data: Path, operation: str, name: str) -> Pixels:
         raise FileNotFoundError(f"cannot read {path}; --data names the folder of real files")
     if operation == "boxes":
         return pixels if pixels.ndim == 2 else ids_of_colours(pixels, dense=name == "fish8")
-    if operation in ("gray", "chain"):
+    if name == "foliage":
+        pixels = pixels[800:1200, 2400:3000]
+    if operation == "gray":
         return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB))
     gray = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
     if operation == "label":
-        gray = cv2.threshold(gray, 0, 255, cv2.THRESH_OTSU)[1]
+        gray = cv2.threshold(
+            gray, 127, 255, cv2.THRESH_BINARY if name == "foliage" else cv2.THRESH_OTSU
+        )[1]
     return np.asarray(gray)
 
 

@@ -19,7 +19,7 @@ from machine import DATA, ROOT, cores, describe_cpu
 from report import print_report
 from results import INPUTS, PEERS, Results, Row
 
-SECTIONS = ("tuned", "npp", "ladders", "cliffs", "cpu", "cupy")
+SECTIONS = ("tuned", "npp", "chains", "sizes", "ladders", "cliffs", "cpu", "cupy")
 
 
 def parse_arguments() -> argparse.Namespace:

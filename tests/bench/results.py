@@ -6,6 +6,7 @@ WIDTH, HEIGHT = 3840, 2160
 SIZE = f"{WIDTH}x{HEIGHT}"
 SMALL, LARGE = "1920x1080", "7680x4320"
 ODD, ODD_PACKED = "3839x2160", "3839x2160 packed"
+ORDINARY = ("256x256", "640x480", "1280x720", "1920x1080")
 PATTERNS = ("noise", "checkerboard", "spiral")
 PEERS = ("NPP", "NPP, numbered", "CuPy", "OpenCV", "SciPy")
 
@@ -16,8 +17,18 @@ INPUTS = {
     "blur": PHOTOS,
     "sobel": PHOTOS,
     "canny": PHOTOS,
-    "label": ("coins", "nuclei"),
-    "boxes": ("fish8", "nuclei16", "cells16", "panoptic32"),
+    "label": ("coins", "nuclei", "foliage"),
+    "boxes": ("fish8", "nuclei16", "cells16", "panoptic32", "foliage32"),
+}
+
+# On photos. The labels of the last two differ only by what it takes to choose the level.
+CHAINS = {
+    "gray, blur": PHOTOS[:1],
+    "gray, blur, canny": PHOTOS,
+    "label threshold=127, boxes": ("foliage", "coins"),
+    "label threshold=127": ("foliage", "coins"),
+    "label threshold=107": ("coins",),
+    "label threshold=otsu": ("coins",),
 }
 
 
@@ -28,7 +39,7 @@ def cliff_inputs(operation: str) -> tuple[str, ...]:
 
 @dataclass
 class Row:
-    operation: str  # or "chain": gray, blur and canny
+    operation: str  # or a chain's steps
     who: str  # a version, a peer or "floor"
     input: str
     case: str  # a size, or the pattern that stood in for the input
