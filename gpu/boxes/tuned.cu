@@ -135,7 +135,7 @@ void run(const Job& job, const Context& context) {
       Size{divide_up(size.width, patch_side), divide_up(size.height, patch_side)}.pixels();
   const bool is_small =
       size.pixels() * context.images <= std::int64_t{small_pixels} * context.multiprocessors;
-  if (job.ids.bytes == 1 && patches <= whole_image_patches && context.images > 1) {
+  if (job.ids.bytes == 1 && patches <= whole_image_patches && (context.images > 1 || !is_small)) {
     const int warps = divide_up(std::min<int>(patches, whole_image_threads), warp_size);
     const Grid images{
         .blocks = dim3(context.images), .threads = dim3(warp_size, warps), .tile = size};

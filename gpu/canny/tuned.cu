@@ -42,11 +42,10 @@ __device__ void classify(AnyStrip strip, const Job& job, const TileScratch& scra
   }
 }
 
-// Only for short walks, as a long chunk in flight would take registers that the arithmetic needs.
-template <class Norm>
-__global__ void __launch_bounds__(threads_in(max_warps))
+template <class Norm, int chunk>
+__global__ void __launch_bounds__(threads_in(max_warps), resident_warps / max_warps)
     classify_streamed(Job job, TileScratch scratch, int rows) {
-  classify<Norm, 1>(StreamedStrip<repeat, radius, 1>(job.gray, rows), job, scratch);
+  classify<Norm, chunk>(StreamedStrip<repeat, radius, chunk>(job.gray, rows), job, scratch);
 }
 
 template <class Norm, int chunk>
@@ -60,9 +59,10 @@ void launch_classify(const Job& job, const TileScratch& scratch, const Context& 
   const int wanted = rows_to_fill(context, radius, max_rows_per_warp, resident_warps);
   const bool is_short = wanted <= long_chunk / 2;
   const int rows = is_short ? wanted : long_chunk * divide_up(wanted, long_chunk);
-  if (is_short && can_stream(job.gray)) {
-    return context.launch("classify", classify_streamed<Norm>,
-                          moving(streamed_grid(context, rows), 1), job, scratch, rows);
+  if (can_stream(job.gray)) {
+    return context.launch(
+        "classify", is_short ? classify_streamed<Norm, 1> : classify_streamed<Norm, long_chunk>,
+        moving(streamed_grid(context, rows), 1), job, scratch, rows);
   }
   context.launch("classify",
                  is_short ? classify_staged<Norm, 1> : classify_staged<Norm, long_chunk>,

@@ -11,7 +11,7 @@ namespace {
 
 // Long walks convert few rows twice, and a short chunk leaves the registers for them.
 constexpr int resident_warps = 12;
-constexpr int max_rows_per_warp = 16;
+constexpr int max_rows_per_warp = 12;
 constexpr int chunk = 2;
 
 template <int count>

@@ -47,6 +47,22 @@ __device__ u32 rows_before(const Bands& bands, int image) {
   return roots;
 }
 
+// A component may have hundreds of parts in a band, which would queue on its row.
+__device__ void stretch_row(const Rows& rows, u32 row, u32 label, int image, Bounds bounds) {
+  const u32 same_row = __match_any_sync(__activemask(), row);
+  if (__popc(same_row) > 1) bounds = boxes::merge_lanes(same_row, bounds);
+  if (lane() != lowest_bit(same_row)) return;
+  const Box part = bounds.box(label);
+  Box& whole = rows.boxes[row];
+  atomicMax(&whole.id, label);
+  atomicMin(&whole.x0, part.x0);
+  atomicMin(&whole.y0, part.y0);
+  atomicMax(&whole.x1, part.x1);
+  atomicMax(&whole.y1, part.y1);
+  atomicAdd(&whole.area, part.area);
+  if (rows.images != nullptr) atomicExch(&rows.images[row], image);
+}
+
 // A part that reaches no seam is a whole component. Any other stretches the row that "join"
 // emptied.
 __global__ void __launch_bounds__(RunBlocks::max_threads)
@@ -63,20 +79,13 @@ __global__ void __launch_bounds__(RunBlocks::max_threads)
       const u32 count = band.label_parts(first, first + table.slots, [&](u32 part, u32 label) {
         const u32 row = before + label - 1;
         if (row >= rows.capacity) return;
-        const Box box = table.read(part - first).box(label);
-        Box& whole = rows.boxes[row];
-        if (box.y0 > band.top && box.y1 < band.top + blocks.band_rows - 1) {
-          whole = box;
-          if (rows.images != nullptr) rows.images[row] = band.image;
-          return;
+        const Bounds bounds = table.read(part - first);
+        const Box box = bounds.box(label);
+        if (box.y0 <= band.top || box.y1 >= band.top + blocks.band_rows - 1) {
+          return stretch_row(rows, row, label, band.image, bounds);
         }
-        atomicMax(&whole.id, label);
-        atomicMin(&whole.x0, box.x0);
-        atomicMin(&whole.y0, box.y0);
-        atomicMax(&whole.x1, box.x1);
-        atomicMax(&whole.y1, box.y1);
-        atomicAdd(&whole.area, box.area);
-        if (rows.images != nullptr) atomicExch(&rows.images[row], band.image);
+        rows.boxes[row] = box;
+        if (rows.images != nullptr) rows.images[row] = band.image;
       });
       if (band.image == blocks.images - 1 && blockIdx.y == 0 && thread_rank() == 0) {
         *rows.count = before + count;

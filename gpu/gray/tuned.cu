@@ -11,8 +11,8 @@
 namespace kernelscope::detail::gray {
 namespace {
 
-constexpr int column_rows = 2;
-constexpr int small_pixels = 4000;
+constexpr int column_rows = 4;
+constexpr int small_pixels = 8000;
 
 template <int channels, bool batched>
 __global__ void __launch_bounds__(1024)

@@ -5,7 +5,7 @@ namespace kernelscope::detail::label {
 namespace {
 
 constexpr int bands_per_multiprocessor = 2;
-constexpr int least_band_words = 128;  // below this, seams cost more than the blocks gain
+constexpr int least_band_words = 256;  // below this, seams cost more than the blocks gain
 constexpr int runs_per_word = 9;       // that shared memory holds: noise has 8
 constexpr int plant_warps = 16;        // unless its words need more: each adds to every barrier
 constexpr int threads_per_seam_word = 8;

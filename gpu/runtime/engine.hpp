@@ -60,6 +60,7 @@ class Engine {
   int images_run_ = 1;
   Buffer workspace_;  // an equal part for each thread
   Buffer results_;
+  mutable Buffer staging_;  // for downloads
   u32* figures_ = nullptr;
   u32* image_zero_ = nullptr;  // the image of every row, unless the object takes batches
   Rows rows_ = {};

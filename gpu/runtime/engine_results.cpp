@@ -1,5 +1,6 @@
 // What an Engine's last call gave beside images, where it lies and on the host.
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "gpu/runtime/check.hpp"
@@ -8,6 +9,9 @@
 
 namespace kernelscope::detail {
 namespace {
+
+// A large column comes several times sooner through pinned memory, which is slow to allocate.
+constexpr std::size_t least_staged_bytes = 512 << 10;
 
 void sort_by_image_and_id(Findings& found) {
   const auto key_of = [&](u32 row) { return u64{found.images[row]} << 32 | found.boxes[row].id; };
@@ -65,12 +69,20 @@ Findings Engine::download(Stream stream) const {
   const OnDevice on_device(device());
   const auto fetch = [&]<class T>(const T* from, std::size_t count) -> std::vector<T> {
     if (!version().on_gpu() || count == 0) return {from, from + count};
-    std::vector<T> fetched(count);
-    check_cuda(
-        cudaMemcpyAsync(fetched.data(), from, count * sizeof(T), cudaMemcpyDeviceToHost, stream),
-        "downloading results");
-    synchronise(stream);
-    return fetched;
+    const std::size_t bytes = count * sizeof(T);
+    const auto copy_to = [&](T* to) {
+      check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream),
+                 "downloading results");
+      synchronise(stream);
+    };
+    if (bytes < least_staged_bytes) {
+      std::vector<T> fetched(count);
+      copy_to(fetched.data());
+      return fetched;
+    }
+    if (staging_.size() < bytes) staging_ = Buffer(Allocation::pinned, std::bit_ceil(bytes));
+    copy_to(staging_.as<T>());
+    return {staging_.as<T>(), staging_.as<T>() + count};
   };
   Findings found{.figures = fetch(figures(), images_run_ * description_.figures.size())};
   if (!has_table()) {

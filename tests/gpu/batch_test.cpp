@@ -178,7 +178,7 @@ TEST_P(BatchVersion, RunsABatchInsideExactAllocations) {
                 main_variants(operation()), 2);
 }
 
-TEST_P(TunedVersion, TakesABatchInAsManyLaunchesAsOneImage) {
+TEST_P(TunedVersion, TakesABatchInNoMoreLaunchesThanOneImage) {
   const Lane lane(version().memory);
   for (const Size size : {Size{64, 64}, Size{700, 300}}) {
     for (const Variant& variant : main_variants(operation())) {
@@ -191,7 +191,7 @@ TEST_P(TunedVersion, TakesABatchInAsManyLaunchesAsOneImage) {
         for (const KernelReport& kernel : log.kernels()) all += kernel.launches;
         return all;
       };
-      EXPECT_EQ(launches(20), launches(1)) << variant.describe(operation());
+      EXPECT_LE(launches(20), launches(1)) << variant.describe(operation());
     }
   }
 }

@@ -174,6 +174,9 @@ const Cases& sanitizer_cases(Operation operation) {
           operation == Operation::blur && variant.values_for(operation)["size"] > 9;
       cases.push_back(typical_case(operation, {37, is_wide ? 9 : 133}, variant));
       cases.push_back(typical_case(operation, {512, is_wide ? 2 : 9}, variant));
+      // One multiprocessor takes this whole.
+      if (operation == Operation::boxes)
+        cases.push_back(typical_case(operation, {203, 67}, variant));
     }
     if (operation == Operation::blur) {
       // A radius may have a kernel of its own.

@@ -63,7 +63,8 @@ TEST(BuiltIn, NaiveSobelLoadsEightNeighboursOnOneLineAndStoresOnAnother) {
 
 TEST(BuiltIn, KernelsComeFromAllItsFilesInTheirOrder) {
   EXPECT_THAT(kernels_of(built_in(Operation::canny, "tuned", Language::ptx)),
-              testing::ElementsAre("classify_streamed<L1>", "classify_streamed<L2>",
+              testing::ElementsAre("classify_streamed<L1, 1>", "classify_streamed<L1, 4>",
+                                   "classify_streamed<L2, 1>", "classify_streamed<L2, 4>",
                                    "classify_staged<L1, 1>", "classify_staged<L1, 4>",
                                    "classify_staged<L2, 1>", "classify_staged<L2, 4>",
                                    "link<true, false>", "link<false, false>", "link<false, true>",
