@@ -59,7 +59,7 @@ TEST_F(OwnOperation, IsCheckedTimedSweptAndTraced) {
   EXPECT_EQ(rows("sweep m.cu --kernel tiled --repeat 3").size(), 35U);
   EXPECT_EQ(rows("trace m.cu --kernel tiled").at(0)["stage"], "tiled");
 
-  shell("sed 's/window\\[j/1 + &/' m.cu > wrong.cu");
+  shell("sed 's/window\\[j . columns/1 + &/' m.cu > wrong.cu");
   EXPECT_TRUE(
       holds(fails("bench wrong.cu --size 203x67 --repeat 3").err, "wrong when it is timed"));
 }
