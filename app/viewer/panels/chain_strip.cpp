@@ -158,7 +158,7 @@ void draw_total(const Ui& ui, const Total& total, const Row& row, const StripSca
     draw_text(row.from_right() + px(0, y), time, {tint, type::tiny, Align::right});
   };
   draw_line(-6, "Total", sum, sum_color);
-  draw_line(9, "Fused", fused_text(ui), color::good);
+  draw_line(9, "Fused", fused_text(ui), color::text);
   tooltip(about_sum +
           " Fused is the library's one call for them all, by the tuned versions: gray runs inside "
           "blur, and boxes need no labels.");
