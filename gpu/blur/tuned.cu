@@ -13,10 +13,10 @@ using namespace paired;
 
 constexpr int rows_per_warp = 4;
 
-template <int radius>
+template <int radius, bool batched>
 __global__ void __launch_bounds__(threads_in(max_strip_warps))
     walk_staged(Plane<const u8> gray, Plane<u8> blurred, Weights<radius> weights, int rows) {
-  walk(stage_strip<reflect>(gray, rows, radius), blurred, weights);
+  walk(stage_strip<reflect, batched>(gray, rows, radius), blurred, weights);
 }
 
 void run(const Job& job, const Context& context) {
@@ -30,8 +30,11 @@ void run(const Job& job, const Context& context) {
                               {});
       }
     }
-    context.launch("smooth", walk_staged<radius()>, strip_grid(context, rows, radius), job.gray,
-                   job.blurred, weights, rows);
+    constexpr bool one_kernel_serves = radius() == 0 || radius() > max_register_radius;
+    context.launch(
+        "smooth",
+        context.images > 1 ? walk_staged<radius(), true> : walk_staged<radius(), one_kernel_serves>,
+        strip_grid(context, rows, radius), job.gray, job.blurred, weights, rows);
   });
 }
 

@@ -188,9 +188,9 @@ __device__ void stage_side_borders(int width, int left, int period, int images, 
 }
 
 // The whole block calls it. `radius` is at most 15.
-template <Border border>
+template <Border border, bool batched = true>
 __device__ Strip stage_strip(Plane<const u8> input, int rows_per_warp, int radius) {
-  const SideBySide batch = strip_batch(input.width, input.images, radius);
+  const SideBySide batch = strip_batch(input.width, batched ? input.images : 1, radius);
   const int first_unit = block_column() * strip_lanes - 1;
   const auto [unit, image] = batch.at(first_unit + thread_column());
   const int top = block_row() * block_height() * rows_per_warp;

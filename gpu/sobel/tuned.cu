@@ -1,7 +1,7 @@
 // Sobel, tuned: 16 columns a thread, two pixels an instruction.
 //
 // A thread walks down its columns, so each row is unpacked once and addresses are worked out once
-// for 16 pixels. Gradients are exact in half precision. Capping and rounding ride on multiplies,
+// for 16 pixels. Gradients are exact in half precision. A multiply rounds and the packing caps,
 // which keeps the slow conversion unit free for the square roots. A smaller image gets shorter
 // walks, and a small one with ragged rows goes by bytes (short_columns.cuh).
 #include "gpu/runtime/short_columns.cuh"
@@ -13,28 +13,37 @@
 namespace kernelscope::detail::sobel {
 namespace {
 
-constexpr int rows_per_warp = 4;
+constexpr int chunk = 3;  // of streamed rows
+constexpr int long_walk = 4 * chunk;
+constexpr int staged_rows = 4;
 constexpr int column_rows = 4;
 constexpr int small_pixels = 4000;
 
-// Adding 2^23 rounds to an integer, and leaves it in the float's low byte.
-__device__ u32 length_in_low_byte(float squared) {
-  const float fraction = __saturatef(estimate_root(squared) * (1 / (255 * unit)));
-  return __float_as_uint(fmaf(fraction, 255, 0x1p23F));
+// The least float is 2^-149, so this product rounds to an integer, which its bits spell.
+__device__ int rounded_length(float squared) {
+  return __float_as_int(estimate_root(squared) * (0x1p-149F / unit));
+}
+
+// Each is capped at 255.
+__device__ u32 pack_bytes(const int* four) {
+  u32 word = 0;
+  for (const int first : {2, 0}) {
+    asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %0;"
+        : "+r"(word)
+        : "r"(four[first + 1]), "r"(four[first]));
+  }
+  return word;
 }
 
 __device__ uint4 lengths(const GradientRow& gradient) {
-  u32 bytes[vector_bytes];
+  int all[vector_bytes];
 #pragma unroll
   for (int i = 0; i < pairs_per_lane; ++i) {
     const float2 squared = squared_length(gradient.dx[i], gradient.dy[i]);
-    bytes[i] = length_in_low_byte(squared.x);
-    bytes[i + pairs_per_lane] = length_in_low_byte(squared.y);
+    all[i] = rounded_length(squared.x);
+    all[i + pairs_per_lane] = rounded_length(squared.y);
   }
-  const auto word = [&](int i) {
-    return gather_bytes<0>(bytes[i], bytes[i + 1], bytes[i + 2], bytes[i + 3]);
-  };
-  return {word(0), word(4), word(8), word(12)};
+  return {pack_bytes(all), pack_bytes(all + 4), pack_bytes(all + 8), pack_bytes(all + 12)};
 }
 
 template <class AnyStrip>
@@ -45,11 +54,12 @@ __device__ void walk(AnyStrip strip, Plane<u8> magnitude) {
 }
 
 __global__ void __launch_bounds__(threads_in(max_strip_warps)) walk_streamed(Job job, int rows) {
-  walk(StreamedStrip<reflect, 1, rows_per_warp>(job.gray, rows), job.magnitude);
+  walk(StreamedStrip<reflect, 1, chunk>(job.gray, rows), job.magnitude);
 }
 
+template <bool batched>
 __global__ void __launch_bounds__(threads_in(max_strip_warps)) walk_staged(Job job, int rows) {
-  walk(stage_strip<reflect>(job.gray, rows, 1), job.magnitude);
+  walk(stage_strip<reflect, batched>(job.gray, rows, 1), job.magnitude);
 }
 
 __global__ void walk_bytes(Job job) {
@@ -71,15 +81,23 @@ __global__ void walk_bytes(Job job) {
   }
 }
 
+// Long walks repeat fewer rows, but repay their uneven end only from two waves on.
+int streamed_rows(const Context& context) {
+  const int in_one_wave = rows_to_fill(context, 1, 2 * long_walk);
+  return in_one_wave == 2 * long_walk ? long_walk : std::min(in_one_wave, chunk);
+}
+
 void run(const Job& job, const Context& context) {
-  const int rows = rows_to_fill(context, 1, rows_per_warp);
   if (can_stream(job.gray) && has_aligned_rows(job.magnitude)) {
+    const int rows = streamed_rows(context);
     return context.launch("magnitude", walk_streamed, streamed_grid(context, rows), job, rows);
   }
   if (is_small(context, small_pixels)) {
     return context.launch("magnitude", walk_bytes, short_columns_grid(context, column_rows), job);
   }
-  context.launch("magnitude", walk_staged, strip_grid(context, rows, 1), job, rows);
+  const int rows = rows_to_fill(context, 1, staged_rows);
+  context.launch("magnitude", context.images > 1 ? walk_staged<true> : walk_staged<false>,
+                 strip_grid(context, rows, 1), job, rows);
 }
 
 }  // namespace
