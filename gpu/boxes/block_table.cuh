@@ -43,10 +43,11 @@ class BlockTable {
     if (!claim_slot(keys_, object, stretch)) image_table.vote(object, part);
   }
 
-  __device__ void flush(const ImageTable& image_table) {
+  __device__ void flush(const ImageTable& image_table, Votes votes = Votes::many) {
     __syncthreads();
     for (int slot = thread_rank(); slot < slots; slot += block_threads()) {
-      if (keys_[slot] != 0) image_table.vote(Object::of_key(keys_[slot]), bounds().read(slot));
+      if (keys_[slot] == 0) continue;
+      image_table.vote(Object::of_key(keys_[slot]), bounds().read(slot), votes);
     }
   }
 

@@ -31,6 +31,9 @@ struct Bounds {
 // `sectors` pads each structure to one 32-byte cache sector, and is for global memory only.
 enum class Layout : u8 { array_of_structures, structure_of_arrays, sectors };
 
+// How many a slot may get. Where they are few, to look before each costs more than it saves.
+enum class Votes : u8 { few, many };
+
 // In global or shared memory.
 template <Layout layout>
 struct BoundsTable {
@@ -45,11 +48,12 @@ struct BoundsTable {
   }
 
   // Returns false only if the slot had an earlier vote.
-  __device__ bool stretch(u32 slot, const Bounds& bounds) const {
+  __device__ bool stretch(u32 slot, const Bounds& bounds, Votes votes = Votes::many) const {
     bool may_be_first = true;
     if constexpr (layout == Layout::sectors) {
       // One load shows which sides can still grow. A stale one only costs a needless atomic.
-      const uint4 seen = reinterpret_cast<const uint4&>(field(slot, 0));
+      const uint4 seen =
+          votes == Votes::few ? uint4{} : reinterpret_cast<const uint4&>(field(slot, 0));
       may_be_first = seen.x == 0;
       const u32 sides[] = {seen.x, seen.y, seen.z, seen.w};
       for (int i = 0; i < Bounds::sides; ++i) {

@@ -17,10 +17,8 @@ class ByteBlockTable {
     __syncthreads();
   }
 
-  __device__ bool vote(Object object, const Bounds& part, const ByteIdTable& /*image_table*/ = {},
-                       bool /*may_have_room*/ = true) {
+  __device__ void vote(Object object, const Bounds& part, const ByteIdTable& /*image_table*/ = {}) {
     bounds().stretch(object.id, part);
-    return true;
   }
 
   // Calls visit(id, bounds) for those that had a vote.
@@ -33,8 +31,8 @@ class ByteBlockTable {
     }
   }
 
-  __device__ void flush(const ByteIdTable& image_table) {
-    each_found([&](int id, const Bounds& found) { image_table.stretch(id, found); });
+  __device__ void flush(const ByteIdTable& image_table, Votes votes) {
+    each_found([&](int id, const Bounds& found) { image_table.stretch(id, found, votes); });
   }
 
  private:

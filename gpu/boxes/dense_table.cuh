@@ -32,13 +32,15 @@ struct DenseTable {
   }
 
   // Returns the object's slot, which it may lack after an overflow.
-  __device__ u32 vote(Object object, const Bounds& part) const {
+  __device__ u32 vote(Object object, const Bounds& part, Votes votes = Votes::many) const {
     if (object.id >= ids_per_image) {
-      const u32 slot = hashed.vote(object, part);
+      const u32 slot = hashed.vote(object, part, votes);
       return slot == no_slot ? no_slot : direct + slot;
     }
     const u32 slot = object.image * ids_per_image + object.id;
-    if (bounds.stretch(slot, part)) atomicOr(&in_use[slot / warp_size], 1U << slot % warp_size);
+    if (bounds.stretch(slot, part, votes)) {
+      atomicOr(&in_use[slot / warp_size], 1U << slot % warp_size);
+    }
     return slot;
   }
 
@@ -62,16 +64,21 @@ struct DenseTable {
     const u32 used = *hashed.used_count;
     u32 own_bits = first + threadIdx.x < end ? in_use[(first + threadIdx.x) / warp_size] : 0;
     u32 row = used + count_before(first);
-    for (u32 slot = first + threadIdx.x; slot - threadIdx.x < end; slot += blockDim.x) {
+    u32 arrival = ~0U;
+    u32 slot = first + threadIdx.x;
+    for (bool has_more = true; has_more; slot += blockDim.x) {
+      has_more = slot - threadIdx.x + blockDim.x < end;
       const bool is_used = (own_bits >> lane() & 1) != 0;
       own_bits = slot + blockDim.x < end ? in_use[(slot + blockDim.x) / warp_size] : 0;
       __syncthreads();
+      // The last block clears what all have read, and those reads have their values: no fence.
+      if (!has_more && threadIdx.x == 0) arrival = atomicInc(hashed.arrivals, gridDim.x - 1);
+      const Bounds whole = is_used ? bounds.read(slot) : Bounds{};
       const BlockSum found = block_sum(is_used ? 1 : 0);
       if (is_used) {
         const u32 own_row = row + found.before;
         if (own_row < job.capacity) {
-          store_row(job, own_row, Object(slot % ids_per_image, slot / ids_per_image),
-                    bounds.read(slot));
+          store_row(job, own_row, Object(slot % ids_per_image, slot / ids_per_image), whole);
         }
         bounds.clear(slot);
         also(own_row, slot);
@@ -79,13 +86,10 @@ struct DenseTable {
       row += found.total;
     }
     if (blockIdx.x == gridDim.x - 1 && threadIdx.x == 0) *job.count = row;
-    hashed.store_rows(used, job, [&](u32 its_row, u32 slot) { also(its_row, direct + slot); });
+    hashed.store_rows(used, job,
+                      [&](u32 its_row, u32 its_slot) { also(its_row, direct + its_slot); });
 
-    // Only the others' reads must be over, and those have their values already: no fence.
-    __syncthreads();
-    const bool is_last =
-        threadIdx.x == 0 && atomicInc(hashed.arrivals, gridDim.x - 1) == gridDim.x - 1;
-    if (__syncthreads_or(static_cast<int>(is_last)) == 0) return;
+    if (__syncthreads_or(static_cast<int>(arrival == gridDim.x - 1)) == 0) return;
     if (threadIdx.x == 0) *hashed.used_count = 0;
     for (u32 i = threadIdx.x; i < direct / slots_per_vector; i += blockDim.x) {
       reinterpret_cast<uint4*>(in_use)[i] = {};

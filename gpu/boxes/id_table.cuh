@@ -66,7 +66,7 @@ struct IdTable {
   }
 
   // Returns the object's slot, which it may lack after an overflow.
-  __device__ u32 vote(Object object, const Bounds& part) const {
+  __device__ u32 vote(Object object, const Bounds& part, Votes votes = Votes::many) const {
     const u64 key = object.key();
     for (u32 probe = object.first_probe();; probe += object.probe_step()) {
       const u32 slot = probe & (slots - 1);
@@ -74,7 +74,7 @@ struct IdTable {
       if (found == 0) found = atomicCAS(&key_at(slot), 0, key);
       if (found == 0) used_slots[atomicAdd(used_count, 1)] = slot;
       if (found == 0 || found == key) {
-        bounds.stretch(slot, part);
+        bounds.stretch(slot, part, votes);
         return slot;
       }
       // After an overflow the table may be full, and the boxes no longer matter.

@@ -81,7 +81,7 @@ __global__ void __launch_bounds__(max_threads, sizeof(Id) < 4 ? 2 : 1)
   vote_by_id(
       patch, image, is_object, [&](PixelSet pixels) { return patch.bounds_of(pixels); },
       [&](Object object, const Bounds& bounds) { table.vote(object, bounds, image_table); });
-  table.flush(image_table);
+  table.flush(image_table, is_small ? Votes::few : Votes::many);
 }
 
 // A block an image. One atomic both finds room for its rows and tells the last block the count.
