@@ -13,25 +13,42 @@ using label::RunBlocks;
 using label::RunWord;
 using PartBounds = boxes::BoundsTable<boxes::Layout::structure_of_arrays>;
 
-constexpr u32 max_warps = 16;
+constexpr u32 max_warps = 18;  // so that a multiprocessor has the registers for two blocks
+
+// The whole warp calls it, with a word for each lane. Its lanes would queue on a large part, so
+// they first merge that of the fullest word.
+template <class Stretch>
+__device__ void bound_word(RunWord word, int2 corner, const u32* of_run, Stretch stretch) {
+  const auto bounds_of = [corner](u32 bits) {
+    return Bounds::of(corner.x + lowest_bit(bits), corner.y, corner.x + highest_bit(bits), corner.y,
+                      __popc(bits));
+  };
+  const u32* part = of_run + (word.bits != 0 ? word.run_at(lowest_bit(word.bits)) : 0);
+  const u16 large = lanes_max(all_lanes, word.bits != 0 ? __popc(word.bits) << 16 | *part : 0);
+  u32 in_large = 0;
+  for (u32 rest = word.bits; rest != 0; ++part) {
+    const u32 run = take_run(rest);
+    if (*part == large) {
+      in_large |= run;
+    } else {
+      stretch(*part, bounds_of(run));
+    }
+  }
+  const Bounds all = boxes::merge_lanes(all_lanes, in_large != 0 ? bounds_of(in_large) : Bounds{});
+  if (lane() == 0 && all.area() != 0) stretch(large, all);
+}
 
 // Of the parts from `first` on, as many as the table holds.
 __device__ void bound_parts(const PlantedBand& band, const u32* of_run, u32 first,
                             const PartBounds& table) {
   for (u32 slot = thread_rank(); slot < table.slots; slot += block_threads()) table.clear(slot);
   __syncthreads();
-  for (int index = thread_rank(); index - lane() < band.runs.word_count; index += block_threads()) {
-    const RunWord word = index < band.runs.word_count ? band.runs.words[index] : RunWord{};
-    const int2 at = band.corner_of(index);
-    for (u32 rest = word.bits; any_lane(rest != 0);) {
-      const int x = lowest_bit(rest);
-      const u32 slot = rest != 0 ? of_run[word.run_at(x)] - first : table.slots;
-      const u32 length = __popc(take_run(rest));
-      Bounds bounds = Bounds::of(at.x + x, at.y, at.x + x + length - 1, at.y, length);
-      if (boxes::merge_leading_id(lanes_where(slot < table.slots), slot, bounds)) {
-        table.stretch(slot, bounds);
-      }
-    }
+  const int count = band.runs.word_count;
+  for (int index = thread_rank(); index - lane() < count; index += block_threads()) {
+    bound_word(index < count ? band.runs.words[index] : RunWord{}, band.corner_of(index), of_run,
+               [&](u32 part, const Bounds& bounds) {
+                 if (part - first < table.slots) table.stretch(part - first, bounds);
+               });
   }
   __syncthreads();
 }
@@ -47,20 +64,24 @@ __device__ u32 rows_before(const Bands& bands, int image) {
   return roots;
 }
 
-// A component may have hundreds of parts in a band, which would queue on its row.
+// A component may have hundreds of parts in a band, which would queue on its row. The largest tend
+// to start first, so the lanes merge the least row.
 __device__ void stretch_row(const Rows& rows, u32 row, u32 label, int image, Bounds bounds) {
-  const u32 same_row = __match_any_sync(__activemask(), row);
-  if (__popc(same_row) > 1) bounds = boxes::merge_lanes(same_row, bounds);
-  if (lane() != lowest_bit(same_row)) return;
+  const u32 active = __activemask();
+  const bool is_least = ~row == lanes_max(active, ~row);
+  const Bounds merged = boxes::merge_lanes(active, is_least ? bounds : Bounds{});
+  const int leader = lowest_bit(__ballot_sync(active, static_cast<int>(is_least)));
+  if (is_least && lane() != leader) return;
+  if (is_least) bounds = merged;
   const Box part = bounds.box(label);
   Box& whole = rows.boxes[row];
-  atomicMax(&whole.id, label);
   atomicMin(&whole.x0, part.x0);
   atomicMin(&whole.y0, part.y0);
   atomicMax(&whole.x1, part.x1);
   atomicMax(&whole.y1, part.y1);
   atomicAdd(&whole.area, part.area);
   if (rows.images != nullptr) atomicExch(&rows.images[row], image);
+  if (label != row + 1) atomicExch(&whole.id, label);
 }
 
 // A part that reaches no seam is a whole component. Any other stretches the row that "join"

@@ -48,7 +48,8 @@ __global__ void __launch_bounds__(RunBlocks::max_threads)
   });
 }
 
-// While parts are still being struck off, their count is at least that of the rows.
+// While parts are still being struck off, their count is at least that of the rows. The ids are
+// right for a batch's first image.
 __device__ void empty_rows(const Rows& table, const Bands& bands, u32 band_count, u32 thread,
                            u32 threads) {
   u32 roots = 0;
@@ -57,7 +58,7 @@ __device__ void empty_rows(const Rows& table, const Bands& bands, u32 band_count
     roots += Forest{&bands.counts[band].roots}.parent_of(0);
   }
   const u32 rows = min(lanes_sum(all_lanes, roots), table.capacity);
-  for (u32 row = thread; row < rows; row += threads) table.boxes[row] = {0, INT_MAX, INT_MAX};
+  for (u32 row = thread; row < rows; row += threads) table.boxes[row] = {row + 1, INT_MAX, INT_MAX};
 }
 
 // A few threads share each word of a band's first row, and take its contacts in turn. With a table,
@@ -94,16 +95,13 @@ __global__ void __launch_bounds__(seam_threads)
     const u32 pair = part_below << 16 | part_above;
     if (lowest_bit(__match_any_sync(__activemask(), pair)) != lane() || pair == last_pair) continue;
     last_pair = pair;
-    const u32 linked =
-        bands.forest.unite(own_nodes + part_below, nodes_above + part_above, AnchorFirst{});
+    const u32 linked = bands.forest.splice(own_nodes + part_below, nodes_above + part_above);
     if (linked == anchor) continue;
     const u32 its_band = (linked / max_runs - image_words) / blocks.words;
     const u32 its_words = image_words + its_band * blocks.words;
     const u32 part = linked - its_words * max_runs;
     atomicOr(&bands.struck[its_words + part / 32], 1U << part % 32);
     atomicSub(&bands.counts[image * gridDim.y + its_band].roots, 1);
-    // Parts that link at the same moment make a chain, which the last kernel could only walk.
-    static_cast<void>(bands.forest.find(linked));
   }
 }
 

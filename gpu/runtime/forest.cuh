@@ -1,8 +1,8 @@
 // Union-find in global memory, for any number of threads at once.
 //
-// A node's parent always precedes it, so there are no cycles. Only a root is ever linked, by
-// compare-and-swap. Any other node is only ever pointed at one of its ancestors, so a stale read
-// or a lost write costs a step and nothing more.
+// A node's parent always precedes it, so there are no cycles. unite() only ever links a root, by
+// compare-and-swap, and points any other node at one of its ancestors, so a stale read or a lost
+// write costs a step and nothing more. splice() writes only minima, so none is lost.
 //
 // Blocks share the nodes, so while any are written every access is atomic at the scope of the whole
 // GPU: in PTX's memory model a narrower one is a data race. Those go to the L2 cache, where a large
@@ -73,6 +73,31 @@ struct Forest {
       a = in_order ? first.node : second.node;
       b = atomicCAS(&parents[later], later, a);
       if (b == later) return later;
+    }
+  }
+
+  // The same in the order of ints, which puts the anchor first, for two different nodes below 2^31.
+  // It saves the walks to the roots: the later node takes the earlier as its parent, and the parent
+  // that loses is joined in its turn. So a kernel must not mix it with find() or unite().
+  //
+  // Nodes that link at the same moment make a chain, so each then keeps taking its grandparent.
+  // One loop does both, or a lane would not help until its warp's longest climb was over.
+  __device__ u32 splice(u32 a, u32 b) const {
+    int* const links = reinterpret_cast<int*>(parents);
+    int early = min(static_cast<int>(a), static_cast<int>(b));
+    int late = max(static_cast<int>(a), static_cast<int>(b));
+    for (bool linked = false;;) {
+      const int seen = linked ? static_cast<int>(parent_of(early)) : atomicMin(&links[late], early);
+      if (seen == early) return linked ? late : anchor;
+      if (linked) {
+        atomicMin(&links[late], seen);
+        early = seen;
+      } else if (seen == late) {
+        linked = true;
+      } else {
+        late = max(seen, early);
+        early = min(seen, early);
+      }
     }
   }
 
