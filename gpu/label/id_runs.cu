@@ -25,44 +25,6 @@ __global__ void __launch_bounds__(threads_in(max_warps)) join_ids(IdRuns scratch
   }
 }
 
-// A lane takes a column. Those in one run walk to its root together.
-template <bool batched>
-__global__ void __launch_bounds__(threads_in(max_warps))
-    write_ids(Plane<u32> output, IdRuns scratch) {
-  constexpr int batch = 4;  // of rows, whose walks wait for the L2 cache together
-  const TilePlace place = scratch.tiles.of_warp<batched>();
-  wait_for_previous_kernel();
-  if (!scratch.tiles.contains(place)) return;
-  const u32 tile = scratch.tiles.index(place);
-  const int i = thread_column();
-  const int x = place.column * tile_side + i;
-  const Plane<u32> labels = output.image(place.image);
-  const u32 before = roots_before_image(place.image, scratch);
-  const u32 own_pixels = scratch.pixels[word_of(tile, i)];
-  const u32 own_starts = scratch.starts[word_of(tile, i)];
-
-  for (int first = 0; first < tile_side; first += batch) {
-    bool is_set[batch];
-    u32 nodes[batch];
-    u32 any_node = anchor;
-    for (int j = 0; j < batch; ++j) {
-      is_set[j] = (__shfl_sync(all_lanes, own_pixels, first + j) >> i & 1) != 0;
-      const u32 starts = __shfl_sync(all_lanes, own_starts, first + j);
-      nodes[j] = node_of<max_id_runs>(tile, first + j, last_started(starts, i));
-      if (is_set[j]) any_node = nodes[j];
-    }
-    if (any_node != anchor) {
-      for (int j = 0; j < batch; ++j) nodes[j] = is_set[j] ? nodes[j] : any_node;
-      scratch.forest.read_roots(nodes);
-      for (u32& node : nodes) node = number_of<max_id_runs>(node, scratch) - before;
-    }
-    for (int j = 0; j < batch; ++j) {
-      const int y = place.band * tile_side + first + j;
-      if (labels.contains(x, y)) labels(x, y) = is_set[j] ? nodes[j] : 0;
-    }
-  }
-}
-
 }  // namespace
 
 IdRuns id_runs_of(const Context& context) {
@@ -77,9 +39,7 @@ IdRuns id_runs_of(const Context& context) {
 void join_and_write(const Job& job, const IdRuns& scratch, const Grid& tiles,
                     const Context& context) {
   context.launch("join", join_ids, tiles, scratch);
-  rank_roots(job, scratch, context);
-  context.launch("write", context.images > 1 ? write_ids<true> : write_ids<false>,
-                 moving(tiles, sizeof(u32)), job.labels, scratch);
+  write_labels(job, scratch, tiles, context, scratch.starts);
 }
 
 }  // namespace kernelscope::detail::label

@@ -90,6 +90,8 @@ __device__ IdWord read_ids(const Job& job, TilePlace tile) {
                  row[repeat(x + 1, ids.width)]};
   };
 
+  // There are too many loads to have in flight at once, so start their rows from memory first.
+  prefetch(&ids(tile.column * tile_side, repeat(top + thread_column(), ids.height)));
   u32 pixels = 0;
   IdContacts same{};
   uint3 above = three_at(top - 1);
@@ -116,9 +118,12 @@ __device__ IdWord read_ids(const Job& job, TilePlace tile) {
   const u32 left = same.at[IdContacts::left] & (tile.column == 0 ? ~1U : ~0U);
   const u32 up_left = same.at[IdContacts::up_left];
   const u32 up = same.at[IdContacts::up];
+  // Inside a region either contact serves, and at a seam the one within the tile costs far less.
+  const u32 goes_up = thread_column() > 0 ? up & left & up_left & 1 : 0;
   return {pixels,
           pixels & (~left | 1),
-          {{left & 1, up_left & ~up & ~left & diagonal, up & ~(left & up_left) & has_above,
+          {{left & 1 & ~goes_up, up_left & ~up & ~left & diagonal,
+            (up & ~(left & up_left) & has_above) | goes_up,
             same.at[IdContacts::up_right] & ~up & ~(left >> 1) & diagonal}}};
 }
 

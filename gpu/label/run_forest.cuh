@@ -72,15 +72,7 @@ class TileForest {
     const u32 row_above = __shfl_up_sync(all_lanes, bits, 1);
     const u32 above = row == 0 ? 0 : row_above;
     const Contacts touching = contacts(bits, above, diagonals);
-
-    // A run has at most one contact at its own start, so those links need no atomics.
-    u32 node = local(row, 0);
-    for (u32 starts = run_starts(bits); starts != 0; starts &= starts - 1, ++node) {
-      const int x = lowest_bit(starts);
-      parents_[node] =
-          (touching.at_own_starts >> x & 1) != 0 ? local(row - 1, run_at(above, x)) : node;
-    }
-    shorten_paths(__popc(run_starts(bits)));
+    start(run_starts(bits), run_starts(above), touching.at_own_starts);
     u32 pending = touching.at_other_starts;
     unite_all([&] { return pending != 0; },
               [&] {
@@ -90,12 +82,17 @@ class TileForest {
               });
   }
 
-  // Makes each of this row's runs a tree of its own.
-  __device__ void separate(int runs) {
-    for (int run = 0; run < runs; ++run) {
-      parents_[local(thread_column(), run)] = local(thread_column(), run);
-    }
-    __syncwarp();
+  // Links each of this row's runs that starts at a bit of `touching` to the run above that pixel,
+  // which needs no atomics. The others are roots.
+  __device__ void start(u32 starts, u32 starts_above, u32 touching) {
+    const int row = thread_column();
+    u32 node = local(row, 0);
+    each_bit(starts, [&](int x) {
+      parents_[node] =
+          (touching >> x & 1) != 0 ? local(row - 1, last_started(starts_above, x)) : node;
+      ++node;
+    });
+    shorten_paths(__popc(starts));
   }
 
   // Unites each lane's pairs of nodes. The lanes search together and then link together, so no read

@@ -51,42 +51,50 @@ __global__ void __launch_bounds__(threads_in(max_rank_warps)) rank(Job job, RunR
   }
 }
 
-// For each row of a tile, its pixels and then the label of each of its runs.
-struct RunLabels {
-  u32 at[tile_side][max_runs + 1];
+// One row of a tile. Its size is odd, so that rows fall in different banks.
+template <int most_runs>
+struct RowLabels {
+  u32 pixels;
+  u32 starts;
+  u32 of_run[most_runs + 1];
 };
 
 // Every step waits for the L2 cache, so it is taken for four runs at once.
+template <int most_runs>
 __device__ void number_runs(u32 tile, int row, int runs, u32 before, const RunRoots& scratch,
                             u32* numbers) {
   constexpr int batch = 4;
   for (int first = 0; first < runs; first += batch) {
     u32 nodes[batch];
     for (int i = 0; i < batch; ++i) {
-      nodes[i] = scratch.forest.parents[node_of(tile, row, min(first + i, runs - 1))];
+      nodes[i] = scratch.forest.parents[node_of<most_runs>(tile, row, min(first + i, runs - 1))];
     }
     for (u32& node : nodes) node = scratch.forest.parents[node];
     scratch.forest.read_roots(nodes);
-    for (u32& node : nodes) node = number_of(node, scratch) - before;
+    for (u32& node : nodes) node = number_of<most_runs>(node, scratch) - before;
     for (int i = 0; i < batch; ++i) numbers[first + i] = nodes[i];
   }
 }
 
-template <bool batched>
+template <int most_runs, bool batched>
 __global__ void __launch_bounds__(threads_in(max_warps))
-    write(Plane<u32> labels, RunRoots scratch) {
+    write(Plane<u32> labels, RunRoots scratch, const u32* id_starts) {
   const TilePlace place = scratch.tiles.of_warp<batched>();
   wait_for_previous_kernel();
   if (!scratch.tiles.contains(place)) return;
   const auto [column, band, image] = place;
   const u32 tile = scratch.tiles.index(place);
-  RunLabels& run_labels = dynamic_shared<RunLabels>()[thread_row()];
+  auto* const tile_rows = dynamic_shared<RowLabels<most_runs>>() + thread_row() * tile_side;
 
   // A lane first takes a row, and then a column.
   const int i = thread_column();
-  const u32 own_bits = run_labels.at[i][0] = scratch.pixels[word_of(tile, i)];
-  number_runs(tile, i, __popc(run_starts(own_bits)), roots_before_image(image, scratch), scratch,
-              &run_labels.at[i][1]);
+  RowLabels<most_runs>& own = tile_rows[i];
+  const u32 pixels = scratch.pixels[word_of(tile, i)];
+  const u32 starts = most_runs == max_id_runs ? id_starts[word_of(tile, i)] : run_starts(pixels);
+  own.pixels = pixels;
+  own.starts = starts;
+  number_runs<most_runs>(tile, i, __popc(starts), roots_before_image(image, scratch), scratch,
+                         own.of_run);
   __syncwarp();
 
   const int x = column * tile_side + i;
@@ -94,13 +102,11 @@ __global__ void __launch_bounds__(threads_in(max_warps))
   auto* to = reinterpret_cast<u8*>(&labels.image(image)(x, band * tile_side));
 #pragma unroll 8
   for (int row = 0; row < tile_side; ++row, to += labels.pitch) {
-    const u32 bits = run_labels.at[row][0];
-    const u32 label = (bits >> i & 1) != 0 ? run_labels.at[row][1 + run_at(bits, i)] : 0;
+    const RowLabels<most_runs>& from = tile_rows[row];
+    const u32 label = (from.pixels >> i & 1) != 0 ? from.of_run[last_started(from.starts, i)] : 0;
     if (row < rows) *reinterpret_cast<u32*>(to) = label;
   }
 }
-
-}  // namespace
 
 void rank_roots(const Job& job, const RunRoots& scratch, const Context& context) {
   // The last block scans all the bands, so it needs threads even where the images are narrow.
@@ -110,13 +116,23 @@ void rank_roots(const Job& job, const RunRoots& scratch, const Context& context)
   context.launch("rank", rank, starting_early(bands), job, scratch);
 }
 
+template <int most_runs>
+void launch_write(const Job& job, const RunRoots& scratch, const Grid& tiles,
+                  const Context& context, const u32* id_starts) {
+  const std::size_t bytes = sizeof(RowLabels<most_runs>) * tile_side * tiles.threads.y;
+  context.launch("write", context.images > 1 ? write<most_runs, true> : write<most_runs, false>,
+                 moving(with_shared(tiles, bytes), sizeof(u32)), job.labels, scratch, id_starts);
+}
+
+}  // namespace
+
 void write_labels(const Job& job, const RunRoots& scratch, const Grid& tiles,
-                  const Context& context) {
-  const std::size_t warps = tiles.threads.y;
+                  const Context& context, const u32* id_starts) {
   rank_roots(job, scratch, context);
-  context.launch("write", context.images > 1 ? write<true> : write<false>,
-                 moving(with_shared(tiles, warps * sizeof(RunLabels)), sizeof(u32)), job.labels,
-                 scratch);
+  if (id_starts == nullptr) return launch_write<max_runs>(job, scratch, tiles, context, nullptr);
+  // Twice the runs must fit the same shared memory.
+  const int warps = std::min<int>(tiles.threads.y, max_warps / 2);
+  launch_write<max_id_runs>(job, scratch, tile_per_warp_grid(context, warps), context, id_starts);
 }
 
 }  // namespace kernelscope::detail::label

@@ -58,9 +58,6 @@ __device__ void unite_runs(u32 a, u32 b, const RunRoots& scratch) {
   static_cast<void>(scratch.forest.find(linked));
 }
 
-// Once all runs are united, numbers the roots in raster order. The stage is "rank".
-void rank_roots(const Job& job, const RunRoots& scratch, const Context& context);
-
 __device__ inline u32 roots_before_image(int image, const RunRoots& scratch) {
   return image == 0 ? 0 : scratch.roots_before_band[image * scratch.tiles.bands];
 }
@@ -73,8 +70,9 @@ __device__ u32 number_of(u32 root, const RunRoots& scratch) {
          scratch.roots_before_word[word] + __popc(scratch.roots[word] << (31 - run_of<runs>(root)));
 }
 
-// The stages "rank" and "write". `tiles` has a warp for each tile.
+// The stages "rank" and "write", once all runs are united. `tiles` has a warp for each tile. Runs
+// of ids come with a word of their starts for each word of pixels.
 void write_labels(const Job& job, const RunRoots& scratch, const Grid& tiles,
-                  const Context& context);
+                  const Context& context, const u32* id_starts = nullptr);
 
 }  // namespace kernelscope::detail::label

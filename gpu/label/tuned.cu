@@ -60,7 +60,8 @@ __global__ void __launch_bounds__(threads_in(max_warps)) plant_ids(Job job, IdRu
 
   const u32 starts_above = __shfl_up_sync(all_lanes, word.starts, 1);
   IdForest& forest = dynamic_shared<IdForest>()[thread_row()];
-  forest.separate(__popc(word.starts));
+  forest.start(word.starts, starts_above, inner.at[IdContacts::up]);
+  inner.at[IdContacts::up] &= ~word.starts;
   forest.unite_all([&] { return inner.any(); },
                    [&] {
                      const IdContacts::Contact at = inner.take();
