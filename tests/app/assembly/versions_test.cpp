@@ -63,20 +63,19 @@ TEST(BuiltIn, NaiveSobelLoadsEightNeighboursOnOneLineAndStoresOnAnother) {
 
 TEST(BuiltIn, KernelsComeFromAllItsFilesInTheirOrder) {
   EXPECT_THAT(kernels_of(built_in(Operation::canny, "tuned", Language::ptx)),
-              testing::ElementsAre("classify_streamed<L1, 1>", "classify_streamed<L1, 4>",
-                                   "classify_streamed<L2, 1>", "classify_streamed<L2, 4>",
-                                   "classify_staged<L1, 1>", "classify_staged<L1, 4>",
-                                   "classify_staged<L2, 1>", "classify_staged<L2, 4>",
-                                   "link<true, false>", "link<false, false>", "link<false, true>",
-                                   "paint<false>", "paint<true>"));
+              testing::ElementsAre(
+                  "classify_streamed<L1, 1>", "classify_streamed<L1, 4>",
+                  "classify_streamed<L2, 1>", "classify_streamed<L2, 4>", "classify_staged<L1, 1>",
+                  "classify_staged<L1, 4>", "classify_staged<L2, 1>", "classify_staged<L2, 4>",
+                  "link<false>", "link_together", "link<true>", "paint<false>", "paint<true>"));
   EXPECT_THAT(kernels_of(built_in(Operation::label, "tuned", Language::ptx)),
               testing::ElementsAre(
                   "plant", "plant_ids<unsigned int, false>", "plant_ids<unsigned char, false>",
                   "plant_ids<unsigned short, false>", "join", "label_whole",
                   "plant_ids<unsigned int, true>", "plant_ids<unsigned char, true>",
                   "plant_ids<unsigned short, true>", "plant_band", "join_bands", "write_band",
-                  "join_ids", "write_ids<false>", "write_ids<true>", "rank", "write<false>",
-                  "write<true>", "count_levels", "choose_threshold"));
+                  "join_ids", "rank", "write<16, false>", "write<32, false>", "write<16, true>",
+                  "write<32, true>", "count_levels", "choose_threshold"));
 }
 
 // A bare name is of a file that cannot be shown, which none of the project's may be.
