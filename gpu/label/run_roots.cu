@@ -131,8 +131,10 @@ void write_labels(const Job& job, const RunRoots& scratch, const Grid& tiles,
   rank_roots(job, scratch, context);
   if (id_starts == nullptr) return launch_write<max_runs>(job, scratch, tiles, context, nullptr);
   // Twice the runs must fit the same shared memory.
-  const int warps = std::min<int>(tiles.threads.y, max_warps / 2);
-  launch_write<max_id_runs>(job, scratch, tile_per_warp_grid(context, warps), context, id_starts);
+  constexpr u32 most_warps = max_warps / 2;
+  launch_write<max_id_runs>(
+      job, scratch, tiles.threads.y <= most_warps ? tiles : tile_per_warp_grid(context, most_warps),
+      context, id_starts);
 }
 
 }  // namespace kernelscope::detail::label
