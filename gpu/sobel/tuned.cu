@@ -3,7 +3,7 @@
 // A thread walks down its columns, so each row is unpacked once and addresses are worked out once
 // for 16 pixels. Gradients are exact in half precision. A multiply rounds and the packing caps,
 // which keeps the slow conversion unit free for the square roots. A smaller image gets shorter
-// walks, and a small one with ragged rows goes by bytes (short_columns.cuh).
+// walks, and the smallest go by bytes, sooner if their rows are ragged (short_columns.cuh).
 #include "gpu/runtime/short_columns.cuh"
 #include "gpu/runtime/streamed_strip.cuh"
 #include "gpu/sobel/fast_length.cuh"
@@ -16,7 +16,7 @@ namespace {
 constexpr int chunk = 3;  // of streamed rows
 constexpr int long_walk = 4 * chunk;
 constexpr int staged_rows = 4;
-constexpr int column_rows = 4;
+constexpr int tiny_pixels = 1000;  // for each multiprocessor
 constexpr int small_pixels = 4000;
 
 // The least float is 2^-149, so this product rounds to an integer, which its bits spell.
@@ -62,6 +62,7 @@ __global__ void __launch_bounds__(threads_in(max_strip_warps)) walk_staged(Job j
   walk(stage_strip<reflect, batched>(job.gray, rows, 1), job.magnitude);
 }
 
+template <int column_rows>
 __global__ void walk_bytes(Job job) {
   const int x = grid_column();
   const int top = grid_row() * column_rows;
@@ -88,12 +89,15 @@ int streamed_rows(const Context& context) {
 }
 
 void run(const Job& job, const Context& context) {
+  if (is_small(context, tiny_pixels)) {
+    return context.launch("magnitude", walk_bytes<2>, short_columns_grid(context, 2), job);
+  }
   if (can_stream(job.gray) && has_aligned_rows(job.magnitude)) {
     const int rows = streamed_rows(context);
     return context.launch("magnitude", walk_streamed, streamed_grid(context, rows), job, rows);
   }
   if (is_small(context, small_pixels)) {
-    return context.launch("magnitude", walk_bytes, short_columns_grid(context, column_rows), job);
+    return context.launch("magnitude", walk_bytes<4>, short_columns_grid(context, 4), job);
   }
   const int rows = rows_to_fill(context, 1, staged_rows);
   context.launch("magnitude", context.images > 1 ? walk_staged<true> : walk_staged<false>,
