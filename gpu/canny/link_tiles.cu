@@ -113,7 +113,7 @@ __device__ Ports own_share(Ports ports) {
 
 // A block a tile.
 __global__ void __launch_bounds__(threads_in(max_shares)) link_together(TileScratch scratch) {
-  __shared__ WeakPixels all_weak[tile_side];
+  auto* const all_weak = dynamic_shared<WeakPixels>();
   const TilePlace tile{block_column(), block_row(), 0};
   const bool is_first = any_lane(thread_row() == 0);  // a vote shows the compiler that lanes agree
   wait_and_admit_next_kernel();
@@ -144,7 +144,9 @@ void link_tiles(const TileScratch& scratch, const Context& context) {
   const int shares = std::min(context.multiprocessors * sharing_warps / tiles, max_shares);
   if (context.images == 1 && shares >= least_shares) {
     const Grid grid = tile_grid(context.image, {warp_size, shares}, {tile_side, tile_side});
-    return context.launch("link", link_together, starting_early(grid), scratch);
+    return context.launch("link", link_together,
+                          starting_early(with_shared(grid, tile_side * sizeof(WeakPixels))),
+                          scratch);
   }
   context.launch("link", context.images > 1 ? link<true> : link<false>,
                  tile_per_warp_grid(context, tiles_per_block), scratch);
