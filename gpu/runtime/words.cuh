@@ -1,4 +1,4 @@
-// Four pixels a thread, loaded and stored as one word, for the `wide` and `column_walk` stencils.
+// Four pixels a thread, loaded and stored as one word, for the simpler stencils.
 //
 // A word that crosses the image's side goes by bytes, and so does an image whose rows do not all
 // start on a word.
@@ -31,6 +31,12 @@ __device__ inline bool has_words(Plane<const u8> image, int x, int count) {
   const bool aligned =
       (reinterpret_cast<std::uintptr_t>(image.data) | image.pitch) % sizeof(u32) == 0;
   return aligned && x >= 0 && x + count * word_pixels <= image.width;
+}
+
+template <class Pixel>
+bool has_whole_words(Plane<Pixel> image) {
+  const auto start = reinterpret_cast<std::uintptr_t>(image.data);
+  return (start | image.pitch | static_cast<std::size_t>(image.width)) % sizeof(u32) == 0;
 }
 
 // Row y is inside the image, but x need not be.

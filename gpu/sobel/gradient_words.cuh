@@ -48,4 +48,11 @@ struct ThreeRows {
   }
 };
 
+// Around the word at (x, y). All three are asked for before any is summed.
+__device__ inline ThreeRows<0> load_three_rows(Plane<const u8> gray, int x, int y) {
+  const auto load = [&](int j) { return WordRow<1, reflect>(gray, x, y + j); };
+  const WordRow<1, reflect> loaded[] = {load(-1), load(0), load(1)};
+  return {sum_row(loaded[0]), sum_row(loaded[1]), sum_row(loaded[2])};
+}
+
 }  // namespace kernelscope::detail::sobel

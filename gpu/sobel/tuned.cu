@@ -3,11 +3,12 @@
 // A thread walks down its columns, so each row is unpacked once and addresses are worked out once
 // for 16 pixels. Gradients are exact in half precision. A multiply rounds and the packing caps,
 // which keeps the slow conversion unit free for the square roots. A smaller image gets shorter
-// walks, and the smallest go by bytes, sooner if their rows are ragged (short_columns.cuh).
+// walks, and the smallest go by words, or by bytes if their rows are ragged (short_columns.cuh).
 #include "gpu/runtime/short_columns.cuh"
 #include "gpu/runtime/streamed_strip.cuh"
 #include "gpu/sobel/fast_length.cuh"
 #include "gpu/sobel/gradient_pairs.cuh"
+#include "gpu/sobel/gradient_words.cuh"
 #include "gpu/sobel/job.hpp"
 
 namespace kernelscope::detail::sobel {
@@ -16,8 +17,11 @@ namespace {
 constexpr int chunk = 3;  // of streamed rows
 constexpr int long_walk = 4 * chunk;
 constexpr int staged_rows = 4;
-constexpr int tiny_pixels = 1000;  // for each multiprocessor
-constexpr int small_pixels = 4000;
+constexpr int column_rows = 4;
+
+// For each multiprocessor.
+constexpr int most_pixels_by_words = 3000;
+constexpr int most_pixels_by_bytes = 4000;
 
 // The least float is 2^-149, so this product rounds to an integer, which its bits spell.
 __device__ int rounded_length(float squared) {
@@ -62,7 +66,15 @@ __global__ void __launch_bounds__(threads_in(max_strip_warps)) walk_staged(Job j
   walk(stage_strip<reflect, batched>(job.gray, rows, 1), job.magnitude);
 }
 
-template <int column_rows>
+__global__ void __launch_bounds__(threads_in(max_strip_warps)) take_words(Job job) {
+  const int x = grid_column() * word_pixels;
+  const int y = grid_row();
+  wait_for_previous_kernel();
+  if (!job.gray.contains(x, y)) return;
+  const ThreeRows<0> rows = load_three_rows(job.gray, x, y);
+  store_word(job.magnitude, x, y, word_from([&](int i) { return fast_length(rows.gradient(i)); }));
+}
+
 __global__ void walk_bytes(Job job) {
   const int x = grid_column();
   const int top = grid_row() * column_rows;
@@ -89,15 +101,17 @@ int streamed_rows(const Context& context) {
 }
 
 void run(const Job& job, const Context& context) {
-  if (is_small(context, tiny_pixels)) {
-    return context.launch("magnitude", walk_bytes<2>, short_columns_grid(context, 2), job);
+  if (is_small(context, most_pixels_by_words) && has_whole_words(job.gray) &&
+      has_whole_words(job.magnitude)) {
+    return context.launch("magnitude", take_words, starting_early(context.grid({word_pixels, 1})),
+                          job);
   }
   if (can_stream(job.gray) && has_aligned_rows(job.magnitude)) {
     const int rows = streamed_rows(context);
     return context.launch("magnitude", walk_streamed, streamed_grid(context, rows), job, rows);
   }
-  if (is_small(context, small_pixels)) {
-    return context.launch("magnitude", walk_bytes<4>, short_columns_grid(context, 4), job);
+  if (is_small(context, most_pixels_by_bytes)) {
+    return context.launch("magnitude", walk_bytes, short_columns_grid(context, column_rows), job);
   }
   const int rows = rows_to_fill(context, 1, staged_rows);
   context.launch("magnitude", context.images > 1 ? walk_staged<true> : walk_staged<false>,

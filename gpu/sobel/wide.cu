@@ -15,9 +15,7 @@ __global__ void __launch_bounds__(1024, 1) magnitude(Job job) {
   const int y = grid_row();
   if (!job.gray.contains(x, y)) return;
 
-  const auto load = [&](int j) { return WordRow<1, reflect>(job.gray, x, y + j); };
-  const WordRow<1, reflect> loaded[] = {load(-1), load(0), load(1)};
-  const ThreeRows<0> rows{sum_row(loaded[0]), sum_row(loaded[1]), sum_row(loaded[2])};
+  const ThreeRows<0> rows = load_three_rows(job.gray, x, y);
   store_word(job.magnitude, x, y, word_from([&](int i) { return fast_length(rows.gradient(i)); }));
 }
 
