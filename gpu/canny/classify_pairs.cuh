@@ -90,11 +90,11 @@ __device__ inline u32 is_negative(half2 pair) {
 // A gradient is within 22.5 degrees of an axis when its sizes differ by more than tan 22.5 of their
 // sum. A half cannot hold that tangent, so it is split into 1697 / 4096 less 99 / 2^20. The answers
 // are the integer test's for every gradient.
-__device__ inline DirectionMasks direction_masks(half2 dx, half2 dy, half2 scale) {
-  const auto [sum, difference] = sizes_of(dx, dy, scale);
+__device__ inline DirectionMasks direction_masks(const Sizes& sizes, half2 product) {
+  const auto& [sum, difference] = sizes;
   const half2 shortfall = __hfma2(sum, __float2half2_rn(1697.0F / 4096), -__habs2(difference));
   const half2 excess = __hmul2_rn(sum, __float2half2_rn(99 * 0x1p-20F));
-  return {__hlt2_mask(shortfall, excess), is_negative(difference), is_negative(dx * dy)};
+  return {__hlt2_mask(shortfall, excess), is_negative(difference), is_negative(product)};
 }
 
 // Walks down a strip, one row behind the gradient.
@@ -121,6 +121,26 @@ class Classifier {
   // Rows are taken in order, from 0.
   __device__ Verdicts classify(int row) {
     const Row below = measure(row + 1);
+    // A row with no gradient above the low threshold, as in a sky or on paper, skips half the work.
+    Pair peak = centre_.magnitudes[0];
+#pragma unroll
+    for (int i = 1; i < pairs_per_lane; ++i) peak = Norm::larger(peak, centre_.magnitudes[i]);
+    const Verdicts verdicts = any_lane(bits_of(Norm::exceeds(peak, low_)) != 0) ? judge(below) : 0;
+    above_ = centre_.magnitudes;
+    centre_ = below;
+    return verdicts;
+  }
+
+ private:
+  using Pair = typename Norm::Pair;
+
+  struct Row {
+    PairRow<Pair> magnitudes;
+    Sizes sizes[pairs_per_lane];
+    half2 products[pairs_per_lane];  // of dx and dy
+  };
+
+  __device__ Verdicts judge(const Row& below) const {
     // Whole numbers added to 1024 show in the low bits of a half.
     half2 candidates = __float2half2_rn(1024);
     half2 high = candidates;
@@ -132,19 +152,9 @@ class Classifier {
       candidates = __hfma2(Norm::exceeds(m, to_beat), bit, candidates);
       high = __hfma2(Norm::exceeds(m, high_), bit, high);
     }
-    above_ = centre_.magnitudes;
-    centre_ = below;
     const u32 strong = bits_of(candidates) & bits_of(high);
     return __byte_perm(strong, bits_of(candidates) ^ strong, 0x6420);
   }
-
- private:
-  using Pair = typename Norm::Pair;
-
-  struct Row {
-    PairRow<Pair> magnitudes;
-    DirectionMasks directions[pairs_per_lane];
-  };
 
   __device__ Row measure(int row) {
     const sobel::GradientRow gradient = gradients_.advance(strip_.row(row + 1));
@@ -155,7 +165,8 @@ class Classifier {
     for (int i = 0; i < pairs_per_lane; ++i) {
       measured.magnitudes[i] =
           Norm::times(Norm::magnitude(gradient.dx[i], gradient.dy[i], scale), column_scales_[i]);
-      measured.directions[i] = direction_masks(gradient.dx[i], gradient.dy[i], scale);
+      measured.sizes[i] = sizes_of(gradient.dx[i], gradient.dy[i], scale);
+      measured.products[i] = gradient.dx[i] * gradient.dy[i];
     }
     measured.magnitudes.fetch_halo();
     return measured;
@@ -164,7 +175,7 @@ class Classifier {
   // A maximum exceeds this. Magnitudes are whole, so `m >= n` is `m > n - 1`.
   __device__ Pair strongest_rival(int i, const PairRow<Pair>& below) const {
     const PairRow<Pair>& centre = centre_.magnitudes;
-    const DirectionMasks& along = centre_.directions[i];
+    const DirectionMasks along = direction_masks(centre_.sizes[i], centre_.products[i]);
     const Pair diagonal = Norm::choose(along.rising, Norm::larger(above_[i + 1], below[i - 1]),
                                        Norm::larger(above_[i - 1], below[i + 1]));
     const Pair vertical = Norm::larger(above_[i], Norm::less_one(below[i]));

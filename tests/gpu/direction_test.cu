@@ -15,7 +15,8 @@ __device__ Direction direction_in_halves(Gradient g) {
   const auto pair = [](int value) {
     return __float2half2_rn(static_cast<float>(value) * sobel::unit);
   };
-  const DirectionMasks masks = direction_masks(pair(g.dx), pair(g.dy), __float2half2_rn(row_scale));
+  const Sizes sizes = sizes_of(pair(g.dx), pair(g.dy), __float2half2_rn(row_scale));
+  const DirectionMasks masks = direction_masks(sizes, pair(g.dx) * pair(g.dy));
   if (masks.on_axis != 0) return masks.vertical != 0 ? Direction::vertical : Direction::horizontal;
   return masks.rising != 0 ? Direction::rising : Direction::falling;
 }
