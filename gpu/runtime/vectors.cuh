@@ -117,6 +117,26 @@ __device__ Vectors<count> load_vectors(const u8* start, int available) {
   return available > 0 ? load_ragged<count>(start, available) : Vectors<count>{};
 }
 
+// One such vector by words, with no branch or call, so that a thread can have several in flight.
+// At least one byte is available, and those past them read as anything.
+__device__ inline Vector load_vector_by_words(const u8* start, int available) {
+  constexpr int words = 5;
+  const int skip = misalignment(start) % 4;
+  const u8* const aligned = start - skip;
+  const u32 end = min(available + skip, 4 * words);
+  u32 last = 0;
+#pragma unroll
+  for (u32 i = 0; i < 3; ++i) last |= (i < end % 4 ? u32{aligned[end / 4 * 4 + i]} : 0) << (8 * i);
+  u32 raw[words];
+#pragma unroll
+  for (u32 i = 0; i < words; ++i) {
+    raw[i] = i < end / 4 ? reinterpret_cast<const u32*>(aligned)[i] : last;
+  }
+  Vector vector;
+  for (int i = 0; i < 4; ++i) vector.words[i] = __funnelshift_r(raw[i], raw[i + 1], 8 * skip);
+  return vector;
+}
+
 // As many of the vector's pixels as the row has room for, at any alignment.
 template <class Pixel>
 __device__ void store_pixels(const Vector& vector, Pixel* to, int room) {

@@ -29,16 +29,16 @@ __host__ __device__ SideBySide batch_with_margins(const Job& job) {
   return SideBySide::of(job.gray, vector_bytes, 2 * margin_for(job.radius) / vector_bytes);
 }
 
-// `whole` says that every row is whole aligned vectors. The loads then have no branch between them.
+// `whole` says that every row is whole aligned vectors.
 template <bool whole>
 __device__ Vector load_row(Plane<const u8> gray, int x, int y) {
   const u8* from = &gray(x, repeat(y, gray.height));
-  return whole ? load_aligned<1>(from) : load_vectors<1>(from, gray.width - x);
+  return whole ? load_aligned<1>(from) : load_vector_by_words(from, gray.width - x);
 }
 
 template <bool whole>
 __device__ void add_rows(Columns& sums, Plane<const u8> gray, int x, int first, int end) {
-#pragma unroll 8
+#pragma unroll(whole ? 8 : 4)
   for (int y = first; y < end; ++y) sums.add(Columns::of(load_row<whole>(gray, x, y)));
 }
 
