@@ -58,11 +58,11 @@ __global__ void cut_bytes_at_mean(Job job) {
   if (grid_column() == 0 && grid_row() == 0) *job.used_level = job.level;
 }
 
-// Ragged rows make the running sums much slower, so more is worth adding up.
+// Ragged rows make the running sums slower, so more is worth adding up.
 bool adds_up_sooner(const Job& job, const Context& context, bool is_ragged) {
   const int size = 2 * job.radius + 1;
-  const int loads = is_ragged ? 160'000 : 56'000;  // of a multiprocessor
-  return size <= (is_ragged ? 21 : 9) && is_small(context, loads / (size * size));
+  const int loads = is_ragged ? 110'000 : 56'000;  // of a multiprocessor
+  return size <= (is_ragged ? 13 : 9) && is_small(context, loads / (size * size));
 }
 
 void run(const Job& job, const Context& context) {
