@@ -1,5 +1,5 @@
 // The components' boxes straight from their runs, with no labels in between.
-#include "gpu/boxes/patch.cuh"
+#include "gpu/boxes/bounds.cuh"
 #include "gpu/fused/fusion.hpp"
 #include "gpu/label/bands.cuh"
 

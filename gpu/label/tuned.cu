@@ -7,8 +7,8 @@
 // Until the last kernel, the image is a bit a pixel and a few bytes a run, and stays in the L2
 // cache. A small image is one band, and takes one launch (run_blocks.cuh). Ids, and images too
 // large for bands, go by 32x32 tiles (run_forest.cuh, id_runs.cuh), whose roots a fourth kernel
-// ranks. It is slowest on noise, where a run is a pixel or two, and on a component that winds
-// through many bands.
+// ranks. It is slowest where a run is a pixel or two, as on a checkerboard or noise, and on a
+// component that winds through many bands.
 #include "gpu/label/bands.cuh"
 #include "gpu/label/id_runs.cuh"
 
