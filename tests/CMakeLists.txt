@@ -18,7 +18,8 @@ foreach(part io user_kernel pipeline assembly trace live cli)
 endforeach()
 if(TARGET _native)
   add_test(NAME python_tests
-    COMMAND ${Python_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
+    COMMAND ${Python_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider
+      ${CMAKE_CURRENT_SOURCE_DIR}/python ${CMAKE_CURRENT_SOURCE_DIR}/released)
   set_tests_properties(python_tests PROPERTIES ENVIRONMENT
     "PYTHONPATH=${PROJECT_BINARY_DIR}/python;OMP_NUM_THREADS=3;OMP_WAIT_POLICY=passive")
 endif()

@@ -1,4 +1,4 @@
-// The window's one simple job, with real input at 1280x720, and the released settings file.
+// The window's one simple job, with real input at 1280x720, and the released settings files.
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
@@ -111,6 +111,34 @@ TEST_F(Released, SettingsOfFormat1ReopenEachOperationAsItWasLeft) {
             "reference");
   settings["boxes"]["from"] = "ids";
   EXPECT_EQ(reopen("boxes"), "kernelscope boxes shapes.png --background none");
+}
+
+TEST_F(Released, SettingsOfFormat2OpenWhole) {
+  io::write_file(scratch / "kernelscope/settings.json", text_of(released_file("settings-2.json")));
+  for (int run = 0; run < 2; ++run) {
+    const viewer::State& state = start().state();
+    EXPECT_TRUE(state.toasts.empty());
+    EXPECT_EQ(copied_options(),
+              "kernelscope measure shapes.png --from threshold --weights fast --blur 7 --sigma 1.5 "
+              "--adaptive 51 --offset -5 --morph close --morph-size 5 --morph-shape disc --holes "
+              "all --specks 20 --clear-border --connectivity 4");
+    EXPECT_EQ(state.chain[Operation::canny].values,
+              Values(Operation::canny).set("low", 20).set("high", 60).set("l2", 1));
+    EXPECT_EQ(state.chain[Operation::threshold].values["level"], 70);
+    EXPECT_EQ(state.chain[Operation::boxes].values["background"], 7);
+    EXPECT_EQ(state.chain[Operation::blur].version, "reference");
+    EXPECT_TRUE(state.display.opacity == 55 && state.display.outline && state.display.removed &&
+                !state.display.over_picture);
+    ASSERT_THAT(state.recent,
+                testing::ElementsAre("/home/ada/pebbles.png", "/home/ada/zellen é.tif"));
+    EXPECT_EQ(state.presets.at(state.recent[0]),
+              pipeline::read_preset(released_file("presets/count.json")));
+    EXPECT_EQ(state.presets.at(state.recent[1]),
+              pipeline::read_preset(released_file("presets/mask.json")));
+    pipeline::Settings for_masks = state.chain;
+    for_masks.input = Kind::ids;
+    EXPECT_THAT(running(for_masks), testing::ElementsAre(Operation::label, Operation::measure));
+  }
 }
 
 }  // namespace
