@@ -1,4 +1,5 @@
 // Batches, and what else a caller chooses when making an object: its device and its allocator.
+#include <algorithm>
 #include <map>
 #include <memory_resource>
 

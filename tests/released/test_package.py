@@ -2,9 +2,8 @@
 
 import zlib
 
-import numpy as np
-
 import kernelscope as ks
+import numpy as np
 
 y, x = np.mgrid[:48, :64]
 DISCS = np.uint8((x % 32 - 16) ** 2 + (y - 24) ** 2 < 90 + x)
