@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(kernelscope VERSION 0.1.0 LANGUAGES CXX)
+project(kernelscope VERSION 0.2.0 LANGUAGES CXX)
 
 option(KERNELSCOPE_BUILD_APP "Build the window and the command line" ${PROJECT_IS_TOP_LEVEL})
 option(KERNELSCOPE_BUILD_TESTS "Build the tests" ${KERNELSCOPE_BUILD_APP})

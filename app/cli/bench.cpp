@@ -27,9 +27,7 @@ std::vector<Field> bench_columns(bool with_stages, bool is_users) {
                                    {"occupancy", "occupancy", 9, 2},
                                    {"share", "share", 5, 2}});
   }
-  columns = timing_columns_and(columns);
-  columns.push_back({"batch", "", 0, 0});
-  return columns;
+  return timing_columns_and(columns);
 }
 
 void add_stage_rows(Printout& table, const Row& identity, const Measurement& measurement) {

@@ -252,7 +252,8 @@ Row identify(const Subject& subject, const Trial& trial) {
 
 std::vector<Field> identity_and(const std::vector<Field>& more) {
   std::vector<Field> columns{{"op", "op", 10},    {"kernel", "kernel", 18}, {"block", "block", 6},
-                             {"width", "", 0, 0}, {"height", "", 0, 0},     {"id_bits", "", 0, 0}};
+                             {"width", "", 0, 0}, {"height", "", 0, 0},     {"id_bits", "", 0, 0},
+                             {"batch", "", 0, 0}};
   columns.insert(columns.end(), more.begin(), more.end());
   return columns;
 }

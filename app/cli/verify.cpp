@@ -52,8 +52,7 @@ int verify(VerifyOptions& options) {
                                                       {"differences", "", 0, 0},
                                                       {"row", "", 0, 0},
                                                       {"column", "", 0, 0},
-                                                      {"note", " "},
-                                                      {"batch", "", 0, 0}}));
+                                                      {"note", " "}}));
   std::size_t checks = 0;
   std::size_t passes = 0;
   const int status =

@@ -61,8 +61,6 @@ void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {
 
 namespace kernelscope {
 
-void validate(const BlurParams& params) { static_cast<void>(detail::blur::values_of(params)); }
-
 Blur::Blur(Size max_size, const Options& options)
     : Operator(Operation::blur, max_size, 0, options) {}
 

@@ -90,8 +90,6 @@ void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {
 
 namespace kernelscope {
 
-void validate(const CannyParams& params) { static_cast<void>(detail::canny::values_of(params)); }
-
 Canny::Canny(Size max_size, const Options& options)
     : Operator(Operation::canny, max_size, 0, options) {}
 

@@ -111,8 +111,6 @@ void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {
 
 namespace kernelscope {
 
-void validate(const LabelParams& params) { static_cast<void>(detail::label::values_of(params)); }
-
 Label::Label(Size max_size, const Options& options)
     : Operator(Operation::label, max_size, 0, options) {}
 

@@ -86,11 +86,6 @@ struct LabelIdsParams {
   friend bool operator==(const LabelIdsParams&, const LabelIdsParams&) = default;
 };
 
-// Each throws the ArgumentError that a call with these parameters would.
-void validate(const BlurParams& params);
-void validate(const CannyParams& params);
-void validate(const LabelParams& params);
-
 struct LabelSummary {
   std::uint32_t count = 0;     // the labels are 1..count
   std::int32_t threshold = 0;  // the one used, which Otsu's method may have chosen

@@ -14,7 +14,7 @@
 
 namespace kernelscope {
 
-// gray, blur, sobel, canny, label, boxes and so on. It grows only at its end.
+// gray, blur, sobel, canny, label, boxes and so on.
 enum class Operation : std::uint8_t {
 #define KERNELSCOPE_LADDER(name, ...) name,
 #include "kernelscope/ladders.def"
