@@ -1,12 +1,13 @@
 #include "app/cli/boxes_job.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 
 #include "app/cli/console.hpp"
-#include "app/io/overlay.hpp"
+#include "app/io/frame_decoder.hpp"
 #include "app/io/run_lengths.hpp"
 #include "app/io/text.hpp"
 #include "app/io/write.hpp"
@@ -43,12 +44,12 @@ std::vector<pipeline::OutputPlace> places_of(const BoxesOptions& options) {
 }
 
 bool means_nothing(const std::string& class_name) {
-  constexpr auto words =
-      std::to_array<std::string_view>({"back", "bg", "void", "unlabel", "none", "null", "unknown",
-                                       "ignore", "other", "empty", "nodata", "clutter"});
-  const std::string name = io::lower_case(class_name);
-  return std::ranges::any_of(
-      words, [&](std::string_view word) { return name.find(word) != std::string::npos; });
+  constexpr auto words = std::to_array<std::string_view>(
+      {"back", "bg", "bkg", "void", "unlabeled", "unlabelled", "none", "null", "unknown", "ignore",
+       "ignored", "other", "others", "empty", "nodata", "clutter"});
+  std::string name = io::lower_case(class_name);
+  std::erase_if(name, [](char c) { return c == '_' || c == '-' || c == ' '; });
+  return name.find("background") != std::string::npos || std::ranges::count(words, name) > 0;
 }
 
 std::uint32_t count_regions(const AnyView& mask, const pipeline::Settings& settings) {
@@ -74,6 +75,10 @@ BoxesJob::BoxesJob(const BoxesOptions& options)
   if (is_for_training(format_) && dataset_.classes().goes_by_color() &&
       plan.read.ids == io::IdColors::automatic) {
     plan.read.ids = io::IdColors::rgb;
+  }
+  if (!plan.merging_option.empty() && !options.ignored.empty()) {
+    throw ArgumentError(fmt::format("{} works on all that is above 0, so it takes no --ignore",
+                                    plan.merging_option));
   }
   open_outputs();
   check_names();
@@ -113,14 +118,25 @@ void BoxesJob::check_background_class() {
                   options_.classes, name));
 }
 
+io::WriteOptions BoxesJob::writing_with_ignored() const {
+  io::WriteOptions writing = frame_writing();
+  writing.recipe += fmt::format("{}", options_.ignored);
+  return writing;
+}
+
 void BoxesJob::open_outputs() {
   const std::string& output = options_.output;
-  if (!options_.overlay.empty()) overlays_.emplace(image_files(options_.overlay, ""));
+  if (!options_.overlay.empty()) {
+    io::WriteOptions writing = writing_with_ignored();
+    writing.recipe += options_.photos;
+    overlays_.emplace(image_files(options_.overlay, ""), writing, inputs);
+  }
   const bool is_yolo_folder =
       format_ == BoxFormat::yolo && output != "-" &&
       (!is_one_file(output) || (io::extension_of(output).empty() && !output.starts_with("/dev/")));
   if (is_yolo_folder) {
-    yolo_files_.emplace(output, dataset_, sources);
+    yolo_files_.emplace(FrameFiles(output, ".txt", dataset_.images(), sources), dataset_,
+                        writing_with_ignored());
     return;
   }
   if (options_.job.skip_existing) {
@@ -138,8 +154,13 @@ void BoxesJob::open_outputs() {
       throw ArgumentError(fmt::format("{}: -o and --overlay need a name each", output));
     }
     sources.check(output);
+    if (io::holds_picture(output)) {
+      throw ArgumentError(
+          fmt::format("{}: this table would replace a picture; write somewhere else", output));
+    }
   }
   document_.emplace(output);
+  if (may_prove_ambiguous()) document_->hold_back();
   const bool has_intensity = !plan.settings.reads_ids() || !options_.photos.empty();
   writer_ = io::make_box_writer(
       format_, *document_, dataset_.classes(),
@@ -149,9 +170,10 @@ void BoxesJob::open_outputs() {
 io::Picture BoxesJob::read_photo(const FrameResult& result, std::string_view lost) const {
   const std::string& path = dataset_.photo_path(result.frame.input);
   // The channel and the planes are the masks'.
-  io::Picture photo = io::read_picture(
-      path,
-      {.range = plan.read.range, .max_pixels = plan.read.max_pixels, .keeps_depth = measures_});
+  io::Picture photo = io::read_picture(path, {.range = plan.read.range,
+                                              .max_pixels = plan.read.max_pixels,
+                                              .keeps_depth = measures_,
+                                              .is_measured = measures_});
   if (photo.size == result.size) return photo;
   throw io::FileError(path, fmt::format("the photo is {} and its mask {}, so there is no {}",
                                         to_text(photo.size), to_text(result.size), lost));
@@ -168,38 +190,26 @@ AnyImage BoxesJob::intensity_for(FrameResult& result) const {
   return pipeline::intensity_of(photo);
 }
 
-// The mask in colour, over its photo if it has one.
-io::Picture BoxesJob::backdrop(const FrameResult& result, const AnyView& ids) const {
-  io::Picture canvas =
-      dataset_.photo_path(result.frame.input).empty()
-          ? io::make_canvas(ids.size)
-          : io::make_canvas(
-                cropped(read_photo(result, "overlay").view(), plan.crop).picture<Memory::host>());
-  io::draw_mask(canvas, ids.ids<Memory::host>(),
-                {.opacity = 0.5F, .background = pipeline::background_of(plan.settings)});
-  return canvas;
-}
-
 void BoxesJob::draw_overlay(const FrameResult& result, const FramePixels& pixels) const {
-  if (!overlays_ || (options_.job.skip_existing && overlays_->exists(result.frame))) return;
-  io::Picture canvas = plan.settings.reads_ids()
-                           ? backdrop(result, pixels.input)
-                           : io::make_canvas(pixels.input.picture<Memory::host>());
-  if (!pixels.output.empty())
-    io::draw_edges(canvas, pixels.output.view<std::uint8_t, Memory::host>());
-  std::vector<Box> boxes = result.objects.boxes;
-  const auto [left, top, size] = plan.crop.value_or(pipeline::Area{});
-  for (Box& box : boxes) box = pipeline::moved(box, -left, -top);
-  io::draw_boxes(canvas, boxes);
-  io::write_picture(overlays_->path_of(result.frame), canvas.view());
+  if (!overlays_ || overlays_->is_done(result.frame)) return;
+  std::optional<io::Picture> photo;
+  if (plan.reads_masks() && !dataset_.photo_path(result.frame.input).empty())
+    photo = read_photo(result, "overlay");
+  overlays_->draw(plan, result, pixels, photo);
 }
 
 void BoxesJob::choose_boxes(FrameResult& result, const AnyView& ids) const {
-  result.objects.keep_if([&](const Box& box) {
-    return table_.keeps(box) && std::ranges::none_of(options_.ignored, [&](const auto& range) {
-             return box.id >= range.first && box.id <= range.second;
-           });
+  pipeline::Objects& objects = result.objects;
+  objects.keep_if([&](const Box& box) {
+    return std::ranges::none_of(options_.ignored, [&](const auto& range) {
+      return box.id >= range.first && box.id <= range.second;
+    });
   });
+  // A lone region keeps its id, as it may be the only object of a mask of ids.
+  result.has_numbered_regions = plan.splits_black_and_white && objects.boxes.size() > 1 &&
+                                result.variety == io::IdVariety::black_and_white;
+  if (result.has_numbered_regions) objects.number_regions();
+  objects.keep_if([&](const Box& box) { return table_.keeps(box); });
   if (!options_.run_lengths) return;
   const auto [left, top, size] = plan.crop.value_or(pipeline::Area{});
   result.run_lengths =
@@ -210,14 +220,18 @@ void BoxesJob::choose_boxes(FrameResult& result, const AnyView& ids) const {
 void BoxesJob::advise_on_white(FrameResult& result, const AnyView& mask) const {
   const std::vector<Box>& boxes = result.objects.boxes;
   const auto is_white = [](const Box& box) { return box.id == 0xFF || box.id == 0xFFFF; };
-  if (!plan.settings.reads_ids() || result.coding.kind != io::IdCoding::Kind::number ||
-      boxes.empty() || !std::ranges::all_of(boxes, is_white))
+  const bool is_black_and_white = result.variety == io::IdVariety::black_and_white;
+  const bool has_only_white =
+      result.coding.kind == io::IdCoding::Kind::number && std::ranges::all_of(boxes, is_white);
+  if (!plan.settings.reads_ids() || boxes.empty() || !(is_black_and_white || has_only_white))
     return;
-  if (!splits(plan.settings) && count_regions(mask, plan.settings) > 1) {
+  const bool was_split =
+      splits(plan.settings) || (plan.splits_black_and_white && is_black_and_white);
+  if (!was_split && count_regions(mask, plan.settings) > 1) {
     result.notices.emplace_back(
         "it is black and white, so all its objects share one box; --split gives each its own");
   }
-  if (is_for_training(format_) && dataset_.classes().names().empty()) {
+  if (has_only_white && is_for_training(format_) && dataset_.classes().names().empty()) {
     result.notices.push_back(
         fmt::format("it is black and white, so its class is {}; --classes with a file of one name "
                     "makes that 0, and --classes-from-folders takes its folder's",
@@ -226,9 +240,9 @@ void BoxesJob::advise_on_white(FrameResult& result, const AnyView& mask) const {
 }
 
 bool BoxesJob::is_done(const io::Frame& frame) const {
-  if (!yolo_files_ || !yolo_files_->exists(frame)) return false;
+  if (!yolo_files_ || !yolo_files_->is_done(frame)) return false;
   // The masks of one image are skipped together, or the rest would wait for those that were.
-  return !overlays_ || (yolo_files_->has_one_mask(frame) && overlays_->exists(frame));
+  return !overlays_ || (yolo_files_->has_one_mask(frame) && overlays_->is_done(frame));
 }
 
 void BoxesJob::encode(FrameResult& result, const FramePixels& pixels) {
@@ -242,31 +256,55 @@ void BoxesJob::encode(FrameResult& result, const FramePixels& pixels) {
   }
   try {
     if (yolo_files_) yolo_files_->encode(result);
+    draw_overlay(result, pixels);
   } catch (const ArgumentError& error) {
     result.frame.error = error.what();  // it names the file already
-    return;
   }
-  draw_overlay(result, pixels);
+}
+
+bool BoxesJob::may_prove_ambiguous() const { return plan.splits_black_and_white && !is_one_image; }
+
+// Beside masks of several ids, a mask of 0 and 1 may be one object in several pieces.
+void BoxesJob::require_one_kind_of_mask(const FrameResult& result) {
+  const std::string name = io::frame_name(inputs.at(result.frame.input), result.frame.index);
+  if (result.has_numbered_regions && mask_of_regions_.empty()) mask_of_regions_ = name;
+  if (result.variety == io::IdVariety::several && mask_of_ids_.empty()) mask_of_ids_ = name;
+  if (mask_of_regions_.empty() || mask_of_ids_.empty()) return;
+  progress->clear();
+  throw Error(io::printable(fmt::format(
+      "{} is black and white, with several regions, but {} has several ids; add --from ids for a "
+      "row for each id, or --split for a row for each region",
+      mask_of_regions_, mask_of_ids_)));
 }
 
 void BoxesJob::record(const FrameResult& result) {
-  if (const auto notice = agreement_.check(inputs.at(result.frame.input).path, result.coding,
-                                           result.objects.boxes)) {
-    notify(*notice);
+  if (may_prove_ambiguous()) require_one_kind_of_mask(result);
+  if (plan.settings.reads_ids() && !result.has_numbered_regions) {
+    const std::string& path = inputs.at(result.frame.input).path;
+    if (const auto notice = agreement_.check(path, result.coding, result.objects.boxes))
+      notify(*notice);
   }
   if (yolo_files_) return yolo_files_->record(result);
-  const bool is_printed = options_.output == "-";
+  const bool is_printed = options_.output == "-" && !may_prove_ambiguous();
   if (is_printed) progress->make_way_for_results();
   writer_->add(dataset_.boxes_of(result));
   objects_ += result.objects.boxes.size();
   if (is_printed && document_) document_->flush();
 }
 
+void BoxesJob::note_failure(const io::Frame& frame) {
+  if (yolo_files_) yolo_files_->note_failure(frame);
+  if (format_ != BoxFormat::yolo || !document_ || options_.output == "-") return;
+  if (const std::string previous = io::set_aside(options_.output); !previous.empty())
+    notify(fmt::format("{} is now {}, as its mask failed", options_.output, previous));
+}
+
+void BoxesJob::clear_up() {
+  if (!yolo_files_) return;
+  for (const std::string& notice : yolo_files_->set_aside_stale_files()) notify(notice);
+}
+
 void BoxesJob::finish(bool had_failures) {
-  if (yolo_files_) {
-    for (const std::string& path : yolo_files_->unwritten())
-      notify(path + ": not written, as one of its masks failed");
-  }
   if (!document_) return;
   writer_->finish();
   const std::string previous = had_failures ? document_->keep_previous() : "";

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "app/cli/dataset.hpp"
+#include "app/cli/overlay_files.hpp"
 #include "app/cli/yolo_files.hpp"
 #include "app/io/mask_agreement.hpp"
 
@@ -16,6 +17,9 @@ class BoxesJob : public Job {
 
  private:
   void open_outputs();
+  [[nodiscard]] io::WriteOptions writing_with_ignored() const;
+  [[nodiscard]] bool may_prove_ambiguous() const;
+  void require_one_kind_of_mask(const pipeline::FrameResult& result);
   void check_names();
   void check_background_class();
   void choose_boxes(pipeline::FrameResult& result, const AnyView& ids) const;
@@ -23,12 +27,13 @@ class BoxesJob : public Job {
   void draw_overlay(const pipeline::FrameResult& result, const pipeline::FramePixels& pixels) const;
   [[nodiscard]] io::Picture read_photo(const pipeline::FrameResult& result,
                                        std::string_view lost) const;
-  [[nodiscard]] io::Picture backdrop(const pipeline::FrameResult& result, const AnyView& ids) const;
 
   [[nodiscard]] bool is_done(const io::Frame& frame) const override;
   [[nodiscard]] AnyImage intensity_for(pipeline::FrameResult& result) const override;
   void encode(pipeline::FrameResult& result, const pipeline::FramePixels& pixels) override;
   void record(const pipeline::FrameResult& result) override;
+  void note_failure(const io::Frame& frame) override;
+  void clear_up() override;
   void finish(bool had_failures) override;
 
   const BoxesOptions& options_;
@@ -38,7 +43,9 @@ class BoxesJob : public Job {
   io::BoxFormat format_;
   Dataset dataset_;
   io::MaskAgreement agreement_;
-  std::optional<FrameFiles> overlays_;
+  std::string mask_of_regions_;  // the first of each kind
+  std::string mask_of_ids_;
+  std::optional<OverlayFiles> overlays_;
   std::optional<YoloFiles> yolo_files_;
   std::optional<io::OutputFile> document_;
   std::unique_ptr<io::BoxWriter> writer_;

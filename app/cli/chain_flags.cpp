@@ -31,10 +31,19 @@ void ChainFlags::add_table_options(Command& command, bool with_measures) {
                  [this](const auto& text) { pixel_size_ = io::parse_pixel_size(text); });
 }
 
-pipeline::StepOptions ChainFlags::steps() const {
+pipeline::StepOptions ChainFlags::flags() const {
   pipeline::StepOptions given = steps_.given();
   given.splits = splits_;
-  return preset_ ? overriding(given, options_of(preset_->chain)) : given;
+  return given;
+}
+
+pipeline::StepOptions ChainFlags::steps() const {
+  return preset_ ? overriding(flags(), options_of(preset_->chain)) : flags();
+}
+
+CommandSteps ChainFlags::steps_for(Operation operation) const {
+  return with_needed_steps(operation, flags(),
+                           preset_ ? std::optional(preset_->chain) : std::nullopt);
 }
 
 std::optional<pipeline::Area> ChainFlags::crop() const {

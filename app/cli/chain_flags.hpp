@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "app/cli/needed_steps.hpp"
 #include "app/cli/step_flags.hpp"
 #include "app/io/read.hpp"
 #include "app/pipeline/preset.hpp"
@@ -19,7 +20,8 @@ class ChainFlags {
 
   // Each is what the flags give, or else the preset. They throw an ArgumentError for two that
   // exclude each other.
-  [[nodiscard]] pipeline::StepOptions steps() const;
+  [[nodiscard]] pipeline::StepOptions steps() const;  // as given, for several operations at once
+  [[nodiscard]] CommandSteps steps_for(Operation operation) const;
   [[nodiscard]] std::optional<pipeline::Area> crop() const;
   [[nodiscard]] pipeline::TableOptions table() const;
   [[nodiscard]] io::ReadOptions reading(io::ReadOptions flags) const;
@@ -31,6 +33,8 @@ class ChainFlags {
   [[nodiscard]] const std::string& preset_path() const { return preset_path_; }
 
  private:
+  [[nodiscard]] pipeline::StepOptions flags() const;
+
   StepFlags steps_;
   std::string preset_path_;
   std::optional<pipeline::Preset> preset_;

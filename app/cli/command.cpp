@@ -137,11 +137,13 @@ void Command::arguments(const std::string& name, const std::string& help,
   });
 }
 
+std::string program_version() { return "kernelscope " KERNELSCOPE_VERSION; }
+
 Program::Program()
     : app_(std::make_unique<CLI::App>(
           "Exact CUDA image kernels, from naive to tuned, in a window and on the command line.",
           "kernelscope")) {
-  app_->set_version_flag("--version", "kernelscope " KERNELSCOPE_VERSION, "Print the version");
+  app_->set_version_flag("--version", program_version(), "Print the version");
   app_->set_help_flag("-h,--help", "Print this help");
   app_->require_subcommand(0, 1);
   app_->footer(overview);
@@ -154,7 +156,7 @@ Program::~Program() = default;
 Command Program::add(const Usage& usage, std::function<int()> run) {
   CLI::App* app = app_->add_subcommand(usage.name, usage.summary);
   app->group("COMMANDS")->footer(examples_of(usage));
-  app->set_version_flag("--version", "kernelscope " KERNELSCOPE_VERSION, "Print the version");
+  app->set_version_flag("--version", program_version(), "Print the version");
   commands_.push_back({usage.name, app, std::move(run)});
   return Command(commands_.back().declarations);
 }

@@ -48,6 +48,9 @@ class Command {
   std::string section_ = "OPTIONS";
 };
 
+// "kernelscope 1.2.3"
+std::string program_version();
+
 struct Usage {
   std::string name;
   std::string summary;

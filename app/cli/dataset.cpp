@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -25,18 +26,20 @@ fs::path folder_of(const io::Input& input) {
   return fs::absolute(input.path).lexically_normal().parent_path();
 }
 
-// Such an input has no output, and so takes part in no clash of names.
-void set_aside(io::Input& image) { image.error = "set aside"; }
+// As when a mask was made at a smaller size: it is the photo's shape, to within a pixel.
+bool is_scaled_from(Size mask, Size photo) {
+  const Size larger = mask.pixels() > photo.pixels() ? mask : photo;
+  const std::int64_t skew =
+      std::int64_t{mask.width} * photo.height - std::int64_t{mask.height} * photo.width;
+  const bool is_scaled = mask.width != photo.width && mask.height != photo.height;
+  return is_scaled && std::abs(skew) < std::max(larger.width, larger.height);
+}
 
 }  // namespace
 
 Dataset::Dataset(const BoxesOptions& options, BoxFormat format, bool reads_ids,
                  std::vector<io::Input>& inputs, pipeline::ProtectedFiles& sources)
-    : options_(options),
-      format_(format),
-      inputs_(inputs),
-      folder_classes_(inputs.size()),
-      photo_paths_(inputs.size()) {
+    : options_(options), format_(format), inputs_(inputs), folder_classes_(inputs.size()) {
   read_classes(reads_ids, sources);
   images_ = inputs;
   if (options.classes_from_folders && is_for_training(format)) take_classes_from_folders();
@@ -87,10 +90,10 @@ void Dataset::take_classes_from_folders() {
   for (const auto& [number, name] : classes_.names()) numbers.emplace(name, number);
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
     io::Input& image = images_[i];
-    if (!image.error.empty()) continue;
     const fs::path folder = folder_of(image);
     const auto found = numbers.find(folder.filename());
     if (found == numbers.end()) {
+      if (!image.error.empty()) continue;
       image.error =
           io::FileError(image.path, fmt::format("{} has no class named {}", options_.classes,
                                                 folder.filename().string()))
@@ -109,7 +112,7 @@ void Dataset::pair_photos(pipeline::ProtectedFiles& sources) {
   if (inputs_.size() == 1 && inputs_.front().kind == io::InputKind::image &&
       fs::is_regular_file(options_.photos, missing)) {
     images_.front().relative = io::name_of(options_.photos);
-    images_.front().path = photo_paths_.front() = options_.photos;
+    images_.front().path = inputs_.front().photo = options_.photos;
     return sources.add(options_.photos);
   }
   const std::vector<io::Pairing> pairs = io::pair_photos(options_.photos, inputs_);
@@ -117,8 +120,8 @@ void Dataset::pair_photos(pipeline::ProtectedFiles& sources) {
     if (images_[i].error.empty()) images_[i].error = pairs[i].error;
     if (pairs[i].photo.empty()) continue;
     images_[i].relative = pairs[i].photo;
-    images_[i].path = photo_paths_[i] = options_.photos + '/' + pairs[i].photo;
-    sources.add(photo_paths_[i]);
+    images_[i].path = inputs_[i].photo = options_.photos + '/' + pairs[i].photo;
+    sources.add(inputs_[i].photo);
   }
   const auto by_prefix = std::ranges::find_if(pairs, &io::Pairing::is_by_prefix);
   if (by_prefix != pairs.end()) {
@@ -141,20 +144,26 @@ void Dataset::group_masks() {
   for (std::size_t i = 0; i < images_.size(); ++i) {
     io::Input& image = images_[i];
     first_masks_.push_back(i);
-    const bool may_share = !photo_paths_[i].empty() || folder_classes_[i];
-    if (!image.error.empty() || !may_share) continue;
+    const bool may_share = !inputs_[i].photo.empty() || folder_classes_[i];
+    if (!may_share) continue;
     // Sequences are of the same images only if they are as long.
     const std::string name = fmt::format(
-        "{}/{}", photo_paths_[i].empty() ? io::without_extension(image.path) : image.path,
+        "{}/{}", inputs_[i].photo.empty() ? io::without_extension(image.path) : image.path,
         image.frames);
     first_masks_[i] = firsts.try_emplace(name, i).first->second;
     if (first_masks_[i] == i) continue;
+    // A mask that has failed still counts among its image's, but cannot give the image its name.
+    if (std::size_t& first = firsts[name]; !images_[first].error.empty() && image.error.empty()) {
+      std::ranges::replace(first_masks_, std::exchange(first, i), i);
+      continue;
+    }
     if (!std::exchange(has_told, true)) {
       print_notice(
           io::printable(fmt::format("the masks of one photo make one image, as {} and {} do",
                                     inputs_[first_masks_[i]].path, inputs_[i].path)));
     }
-    set_aside(image);
+    // It then has no output, and so takes part in no clash of names.
+    image.error = "its boxes go with another mask's";
   }
 }
 
@@ -182,14 +191,28 @@ io::FrameBoxes Dataset::boxes_of(const pipeline::FrameResult& result) const {
                              options_.classes_from_folders};
 }
 
+std::string Dataset::recipe_of_classes() const {
+  return options_.classes_from_folders ? "" : classes_.recipe();
+}
+
+std::string Dataset::recipe_of_mask(std::size_t input) const {
+  const std::optional<std::uint32_t> number = folder_classes_.at(input);
+  return fmt::format("\n{} {} {}", io::name_of(inputs_[input].relative),
+                     number ? std::to_string(*number) : "", io::name_of(photo_path(input)));
+}
+
 std::optional<std::string> Dataset::check_photo(std::size_t input, Size size) const try {
   const std::string& path = photo_path(input);
   if (path.empty()) return std::nullopt;
-  const Size upright = io::read_picture_size(path);
+  const Size upright = io::read_picture_header(path).size;
   if (upright == size) return std::nullopt;
-  return fmt::format(
-      "it is {}, but its photo {} is {} when upright, so its boxes may not fit the photo",
-      to_text(size), path, to_text(upright));
+  const std::string sizes = fmt::format("it is {}, but its photo {} is {} when upright",
+                                        to_text(size), path, to_text(upright));
+  // YOLO's boxes are shares of the size, and COCO's are in the photo's pixels.
+  const bool is_yolo = format_ == BoxFormat::yolo;
+  if (is_yolo && is_scaled_from(size, upright)) return sizes + ", and is taken to cover all of it";
+  if (!is_for_training(format_)) return sizes + "; the boxes are in the mask's pixels";
+  throw Error(sizes + ", so its boxes would be misplaced; make the mask at the photo's size");
 } catch (const io::FileError& error) {
   return fmt::format("its photo's size cannot be checked: {}", error.what());
 }

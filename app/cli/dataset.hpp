@@ -27,13 +27,18 @@ class Dataset {
 
   // Empty if it has none.
   [[nodiscard]] const std::string& photo_path(std::size_t input) const {
-    return photo_paths_.at(input);
+    return inputs_.at(input).photo;
   }
+
+  // Texts that differ where the classes do, and where a mask's own class or photo does.
+  [[nodiscard]] std::string recipe_of_classes() const;
+  [[nodiscard]] std::string recipe_of_mask(std::size_t input) const;
 
   // With the file's name, classes and run lengths as the format wants them.
   [[nodiscard]] io::FrameBoxes boxes_of(const pipeline::FrameResult& result) const;
 
-  // A notice if the photo, upright, is not of this size.
+  // If the photo, upright, is not of this size: throws an Error where that would misplace the
+  // boxes, and otherwise returns a notice.
   [[nodiscard]] std::optional<std::string> check_photo(std::size_t input, Size size) const;
 
  private:
@@ -49,7 +54,6 @@ class Dataset {
   io::ClassMap classes_;
   std::vector<std::optional<std::uint32_t>> folder_classes_;
   std::vector<io::Input> images_;
-  std::vector<std::string> photo_paths_;
   std::vector<std::size_t> first_masks_;
   std::vector<std::string> coco_stems_;
 };

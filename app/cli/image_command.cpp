@@ -21,7 +21,8 @@ class ImageJob : public Job {
  public:
   explicit ImageJob(const ImageOptions& options)
       : Job(options.job, {{options.output, image_extension(options.output, options.format)}}),
-        files_(image_files(options.output, options.format)) {
+        files_(image_files(options.output, options.format)),
+        writing_(frame_writing()) {
     plan.wanted_pixels = options.job.operation;
   }
 
@@ -30,14 +31,17 @@ class ImageJob : public Job {
     return describe(*plan.wanted_pixels).output == Kind::ids;
   }
 
-  [[nodiscard]] bool is_done(const io::Frame& frame) const override { return files_.exists(frame); }
+  [[nodiscard]] bool is_done(const io::Frame& frame) const override {
+    return is_done_already(files_.name_of(frame), writing_);
+  }
 
   void encode(pipeline::FrameResult& result, const pipeline::FramePixels& pixels) override {
     const std::string path = files_.path_of(result.frame);
+    tell_if_redone(path, writing_, result.notices);
     if (makes_labels()) {
-      io::write_ids(path, pixels.output.ids<Memory::host>());
+      io::write_ids(path, pixels.output.ids<Memory::host>(), writing_);
     } else {
-      io::write_picture(path, pixels.output.picture<Memory::host>());
+      io::write_picture(path, pixels.output.picture<Memory::host>(), writing_);
     }
   }
 
@@ -53,6 +57,7 @@ class ImageJob : public Job {
   }
 
   FrameFiles files_;
+  io::WriteOptions writing_;
 };
 
 // A choice that switches its step on has no default worth running unasked. A step that only its

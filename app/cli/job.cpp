@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "app/cli/console.hpp"
@@ -14,16 +15,6 @@
 namespace kernelscope::cli {
 
 using pipeline::CpuStandIn;
-
-namespace {
-
-bool cuts_at_zero_unasked(const pipeline::Settings& settings,
-                          const pipeline::StepOptions& options) {
-  return runs(settings, Operation::threshold) && !options.given.contains("--threshold") &&
-         !options.given.contains("--adaptive");
-}
-
-}  // namespace
 
 Usage usage_of(Operation operation) {
   const Description& description = describe(operation);
@@ -43,7 +34,7 @@ void JobOptions::add_to(Command& command) {
   command.flag("-r,--recursive", "Read subfolders too, and mirror them in the output", recursive);
   command.option("--list", "FILE", "Read more inputs from a file, one a line; - is standard input",
                  list);
-  command.flag("--skip-existing", "Resume: skip the frames whose output files are there",
+  command.flag("--skip-existing", "Resume: skip the frames that were done with these settings",
                skip_existing);
   command.option("-j,--jobs", "N", "Frames in work at once [one a core]",
                  [this](const auto& text) { jobs = parse_int(text, 1, 1024); });
@@ -54,15 +45,21 @@ Job::Job(const JobOptions& options, const std::vector<pipeline::OutputPlace>& ou
   if (options.paths.empty() && options.list.empty()) {
     throw ArgumentError("there is no input; name a file or a folder, or add --list FILE");
   }
-  const pipeline::StepOptions steps = options.chain.steps();
-  plan = {.settings = pipeline::command_settings(options.operation, steps),
+  const CommandSteps steps = options.chain.steps_for(options.operation);
+  plan = {.settings = pipeline::command_settings(options.operation, steps.options),
           .read = options.chain.reading(options.read),
           .crop = options.chain.crop(),
           .reports_launches = !options.quiet,
-          .jobs = options.jobs};
+          .jobs = options.jobs,
+          .merging_option = steps.merging_option};
   plan.read.keeps_depth = describe(options.operation).inputs.back() == Kind::intensity;
-  options.chain.tell_of_unused(plan.settings);
-  cuts_at_zero_unasked_ = cuts_at_zero_unasked(plan.settings, steps);
+  plan.read.mask_use = steps.mask_use;
+  plan.splits_black_and_white = describe(options.operation).has_sums && !splits(plan.settings) &&
+                                steps.mask_use == io::MaskUse::ids_unless_picture &&
+                                background_of(plan.settings).has_value();
+  pipeline::Settings longest = plan.settings;
+  if (plan.splits_black_and_white) switch_on(longest, Operation::label);
+  options.chain.tell_of_unused(longest);
   sources.add(options.chain.preset_path());
   choose_version();
   if (gpu_ && plan.stand_in != CpuStandIn::until_gpu_is_ready) gpu_->start();
@@ -114,7 +111,7 @@ void Job::find_inputs(const std::vector<pipeline::OutputPlace>& outputs) {
   const std::vector<std::string> paths = read_paths();
   io::PassedOver passed_over;
   inputs = io::find_inputs(paths, options_.recursive, passed_over);
-  const io::Content content = plan.settings.reads_ids() ? io::Content::mask : io::Content::picture;
+  const io::Content content = plan.reads_masks() ? io::Content::mask : io::Content::picture;
   io::find_frames(inputs, content, plan.read, plan.jobs > 0 ? plan.jobs : pipeline::usable_cores());
   for (const pipeline::OutputPlace& place : outputs) {
     const auto is_output = [&](const std::string& path) {
@@ -140,6 +137,19 @@ void Job::find_inputs(const std::vector<pipeline::OutputPlace>& outputs) {
 
 bool Job::is_one_file(const std::string& out) const {
   return is_one_image && !out.ends_with('/') && !pipeline::is_folder(out);
+}
+
+io::WriteOptions Job::frame_writing() const {
+  const io::ReadOptions& read = plan.read;
+  io::WriteOptions writing(options_.skip_existing ? io::Existing::resume : io::Existing::replace);
+  writing.syncs = false;
+  writing.recipe = fmt::format(
+      "{} {} {} {} {} {} {}", program_version(),
+      pipeline::stored_preset({plan.settings, plan.crop, read.range, options_.chain.table()})
+          .dump(),
+      fmt::underlying(read.ids), fmt::underlying(read.channel), fmt::underlying(read.planes),
+      read.mask_use == io::MaskUse::foreground, plan.splits_black_and_white);
+  return writing;
 }
 
 FrameFiles Job::image_files(const std::string& out, const std::string& format) const {
@@ -170,6 +180,7 @@ int Job::run_frames() {
   const pipeline::BatchReport report = pipeline::run_batch(inputs, plan, *this);
   progress->clear();
   tell_of_batch(report);
+  clear_up();
   if (tally_.failures == tally_.frames) return exit_failure;
 
   finish(tally_.failures > 0);
@@ -201,18 +212,13 @@ void Job::deliver(const pipeline::FrameResult& result) {
     tell_of_fallback();
     const std::string& path = inputs.at(result.frame.input).path;
     for (const std::string& notice : result.notices) frame_notices_.add(path, notice);
-    if (result.is_lossy && cuts_at_zero_unasked_) {
-      frame_notices_.add(path,
-                         "its compression leaves specks above the default threshold of 0; add "
-                         "--threshold 127 for a mask, or --threshold otsu");
-    }
     try {
       record(result);
     } catch (const ArgumentError& error) {
-      fail(error.what());
+      fail(result.frame, error.what());
     }
   } else {
-    fail(result.frame.error);
+    fail(result.frame, result.frame.error);
   }
   progress->show(tally_.frames);
 }
@@ -222,8 +228,9 @@ void Job::notify(const std::string& message) {
   print_notice(io::printable(message));
 }
 
-void Job::fail(const std::string& message) {
+void Job::fail(const io::Frame& frame, const std::string& message) {
   ++tally_.failures;
+  note_failure({.input = frame.input, .index = frame.index, .error = message});
   notify(message);
 }
 

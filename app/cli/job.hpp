@@ -45,13 +45,19 @@ class Job : public pipeline::FrameSink {
 
   // In order, for each good frame. An ArgumentError fails that frame alone.
   virtual void record(const pipeline::FrameResult& /*result*/) {}
-  // After the last frame, if any was good.
+  // In order, for each frame that failed.
+  virtual void note_failure(const io::Frame& /*frame*/) {}
+  // After the last frame, and then finish() if any was good.
+  virtual void clear_up() {}
   virtual void finish(bool /*had_failures*/) {}
-  // Whether all its files exist. Asked on many threads, and only with --skip-existing.
+  // Whether all its files are done. Asked on many threads, and only with --skip-existing.
   [[nodiscard]] virtual bool is_done(const io::Frame& frame) const = 0;
 
   // Whether the call names one image and `out` is no folder, so that it is that image's file.
   [[nodiscard]] bool is_one_file(const std::string& out) const;
+
+  // How a frame's file is written, with the job's settings as its recipe.
+  [[nodiscard]] io::WriteOptions frame_writing() const;
 
   // `format` is an extension without its dot, or empty.
   [[nodiscard]] FrameFiles image_files(const std::string& out, const std::string& format) const;
@@ -73,7 +79,7 @@ class Job : public pipeline::FrameSink {
   [[nodiscard]] bool skips(const io::Frame& frame) const final;
   void tell_of_batch(const pipeline::BatchReport& report);
   void deliver(const pipeline::FrameResult& result) final;
-  void fail(const std::string& message);
+  void fail(const io::Frame& frame, const std::string& message);
   void tell_of_fallback();
 
   const JobOptions& options_;
@@ -81,7 +87,6 @@ class Job : public pipeline::FrameSink {
   std::optional<pipeline::GpuStartup> gpu_;
   bool has_told_of_fallback_ = false;
   Tally tally_;
-  bool cuts_at_zero_unasked_ = false;
   Notices frame_notices_{"frame", [this](const std::string& line) { notify(line); }};
 };
 

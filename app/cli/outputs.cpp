@@ -1,7 +1,6 @@
 #include "app/cli/outputs.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <utility>
@@ -23,6 +22,18 @@ void require_image_name(const std::string& path) {
 std::string image_extension(const std::string& out, const std::string& format) {
   if (!format.empty()) return fmt::format(".{}", format);
   return io::is_image_output(out) ? std::string(io::extension_of(out)) : ".png";
+}
+
+bool is_done_already(const std::string& path, const io::WriteOptions& writing) {
+  const std::optional<io::Stamp> stamp = io::read_intact_stamp(path);
+  return stamp && stamp->recipe == io::hash_of_recipe(writing.recipe);
+}
+
+void tell_if_redone(const std::string& path, const io::WriteOptions& writing,
+                    std::vector<std::string>& notices) {
+  if (writing.existing != io::Existing::resume || access(path.c_str(), F_OK) != 0) return;
+  notices.emplace_back(
+      "it was not skipped, as its output is not known to be whole and of these settings");
 }
 
 FrameFiles::FrameFiles(std::string file, const pipeline::ProtectedFiles& sources)
@@ -55,17 +66,17 @@ std::string FrameFiles::name_of(const io::Frame& frame) const {
          extension_;
 }
 
+std::string FrameFiles::name_in_sequence(const io::Frame& frame) const {
+  if (inputs_.empty()) return "";
+  return prefix_ +
+         pipeline::frame_stem(stems_.at(frame.input), {.kind = io::InputKind::video}, frame.index) +
+         extension_;
+}
+
 std::string FrameFiles::path_of(const io::Frame& frame) const {
   std::string path = name_of(frame);
   sources_.check(path);
   return path;
-}
-
-bool FrameFiles::exists(const io::Frame& frame) const {
-  const std::string path = name_of(frame);
-  struct stat facts{};
-  return stat(path.c_str(), &facts) == 0 && S_ISREG(facts.st_mode) &&
-         (facts.st_size > 0 || !io::is_image_output(path));
 }
 
 }  // namespace kernelscope::cli

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "app/io/output_file.hpp"
 #include "app/io/sequence.hpp"
 #include "app/pipeline/batch/names.hpp"
 
@@ -14,6 +15,13 @@ void require_image_name(const std::string& path);
 
 // Of the images in the folder `out`, with its dot. `format` has none, or is empty.
 std::string image_extension(const std::string& out, const std::string& format);
+
+// Whether an earlier run wrote that file by the same recipe, and it is still whole.
+bool is_done_already(const std::string& path, const io::WriteOptions& writing);
+
+// Adds a notice if a resumed job is about to write a file that is there.
+void tell_if_redone(const std::string& path, const io::WriteOptions& writing,
+                    std::vector<std::string>& notices);
 
 class FrameFiles {
  public:
@@ -26,12 +34,14 @@ class FrameFiles {
 
   [[nodiscard]] std::string path_of(const io::Frame& frame) const;
 
-  // Whether an earlier run has written it. An image that a power cut has left empty is not.
-  [[nodiscard]] bool exists(const io::Frame& frame) const;
+  // Without the check that path_of() makes.
+  [[nodiscard]] std::string name_of(const io::Frame& frame) const;
+  [[nodiscard]] bool is_protected(const std::string& name) const { return sources_.holds(name); }
+
+  // The name that it would have if its input were a video or a stack. Empty for one file.
+  [[nodiscard]] std::string name_in_sequence(const io::Frame& frame) const;
 
  private:
-  [[nodiscard]] std::string name_of(const io::Frame& frame) const;
-
   std::string prefix_;
   std::string extension_;
   std::vector<io::Input> inputs_;  // empty for one file

@@ -52,6 +52,7 @@ std::string placeholder(const Parameter& parameter) {
 
 std::string default_text(Operation operation, const Parameter& parameter) {
   std::string initial = pipeline::value_text(parameter, parameter.initial);
+  if (parameter.option == pipeline::level_option) return initial + " for a mask";
   if (parameter.role != Role::switches) return initial;
   if (!takes_off(parameter)) return "none";
   std::vector<std::string_view> users{name_of(operation)};
@@ -89,11 +90,18 @@ std::string cure_for(const Settings& settings, Operation owner, const Parameter&
     return parameter.needs.empty() ? ""
                                    : std::string(description.parameter(parameter.needs).option);
   }
+  if (parameter.role == Role::shared && settings.reads_ids()) return "--split";
   if (!description.source.empty()) return fmt::format("--from {}", description.source);
   const auto switches = std::ranges::find(description.parameters, Role::switches, &Parameter::role);
   return settings.reads_ids() || switches == description.parameters.end()
              ? picture_sources(last)
              : std::string(switches->option);
+}
+
+bool is_option_of_a_step(std::string_view option) {
+  return !option.empty() && std::ranges::any_of(operations(), [&](Operation operation) {
+    return std::ranges::count(describe(operation).parameters, option, &Parameter::option) > 0;
+  });
 }
 
 }  // namespace
@@ -185,6 +193,9 @@ void StepFlags::tell_of_unused(const Settings& settings) const {
   const std::string source = pipeline::source_of(settings);
   for (const auto& [option, cure] : unused) {
     if (used.contains(option)) continue;
+    // Such as --offset without --adaptive, which has no default.
+    if (is_option_of_a_step(cure) && !given_.given.contains(cure))
+      throw ArgumentError(fmt::format("{} needs {}", option, cure));
     print_notice(fmt::format("{} has no effect on {}{}{}", option, name_of(last),
                              source.empty() ? "" : " --from " + source,
                              cure.empty() ? "" : "; it needs " + cure));

@@ -17,8 +17,8 @@ class StepFlags {
   // Throws an ArgumentError if two of them exclude each other.
   [[nodiscard]] const pipeline::StepOptions& given() const;
 
-  // Prints a notice for each option that no step of these settings reads. It is no error, so that
-  // a script can give one set of options to several calls.
+  // Prints a notice for each option that another one has ruled out, as `--from edges` does
+  // --threshold. Throws an ArgumentError for an option that lacks the one it goes with.
   void tell_of_unused(const pipeline::Settings& settings) const;
 
   // The operation that these options ask for by themselves, if any.

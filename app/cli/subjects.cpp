@@ -102,7 +102,8 @@ std::vector<Operation> SubjectOptions::operations() const {
     throw ArgumentError(
         fmt::format("{}, or all, or chain{}", error.what(), manner_.takes_sam ? ", or sam" : ""));
   }
-  chain_.tell_of_unused(pipeline::command_settings(operation, chain_.steps(), base_settings()));
+  chain_.tell_of_unused(
+      pipeline::command_settings(operation, chain_.steps_for(operation).options, base_settings()));
   return {operation};
 }
 
@@ -121,15 +122,16 @@ bool SubjectOptions::input_is_picture() const {
 }
 
 Settings SubjectOptions::settings_for(Operation operation) const {
-  pipeline::StepOptions given = chain_.steps();
+  pipeline::StepOptions given = is_all() ? chain_.steps() : chain_.steps_for(operation).options;
   // One INPUT has to serve every operation, whatever it holds.
-  const bool on_photo = is_all() && input_is_picture();
-  if (on_photo && mask_.empty() && !given.source &&
-      describe(operation).inputs.front() == Kind::ids) {
+  if (is_all() && mask_.empty() && !given.source &&
+      describe(operation).inputs.front() == Kind::ids && input_is_picture()) {
     given.source = describe(Operation::threshold).source;
   }
   Settings base = base_settings();
-  if (on_photo || input_.empty()) base[Operation::threshold].values.set("level", middle_gray);
+  const bool cuts = runs(command_settings(operation, given, base), Operation::threshold);
+  if (cuts && (input_.empty() || input_is_picture()))
+    base[Operation::threshold].values.set("level", middle_gray);
   Settings settings = pipeline::command_settings(operation, given, base);
   give_work(settings[operation]);
   return settings;
@@ -173,8 +175,8 @@ AnyImage SubjectOptions::load_picture(io::Pattern pattern) const {
 
 AnyImage SubjectOptions::load_intensity(Size size) const {
   if (photo_.empty()) return AnyImage();
-  const io::Picture photo =
-      io::read_picture(photo_, {.max_pixels = read_.max_pixels, .keeps_depth = true});
+  const io::Picture photo = io::read_picture(
+      photo_, {.max_pixels = read_.max_pixels, .keeps_depth = true, .is_measured = true});
   AnyImage intensity = copies_of(pipeline::intensity_of(photo).view());
   if (intensity.view().size == size) return intensity;
   throw io::FileError(photo_, fmt::format("the photo is {} and the mask {}",
@@ -187,7 +189,10 @@ AnyImage SubjectOptions::load_mask(io::Pattern pattern) const {
       return fitted(io::generate_mask(pattern, generated_size(), seed_ + index).view());
     });
   }
-  const io::Mask mask = io::read_mask(mask_path(), read_);
+  io::ReadOptions reading = read_;
+  if (mask_.empty() && !is_all() && !chain_.steps().source)
+    reading.mask_use = io::MaskUse::ids_unless_picture;
+  const io::Mask mask = io::read_mask(mask_path(), reading, photo_);
   print_notices(mask_path(), mask.notices);
   return copies_of(mask.view());
 }

@@ -39,20 +39,22 @@ std::optional<Operation> operation_of(const ViewOptions& options, bool names_ver
   return guess_content(options.startup) == io::Content::mask ? Operation::boxes : Operation::canny;
 }
 
-// The chain is that of the operation's command, but a picture is not read as ids unless asked.
+// The chain is that of the operation's command. Where that would refuse a picture, this one
+// thresholds it at Otsu's level, since the window shows the result.
 viewer::AskedChain chain_for(Operation operation, const ViewOptions& options) {
-  viewer::AskedChain chain{operation, options.chain.steps()};
+  viewer::AskedChain chain{operation, options.chain.steps_for(operation).options};
   const pipeline::Settings command = command_settings(operation, chain.options);
-  chain.starts_at_otsu = !runs(command, Operation::threshold);
+  const std::optional<io::Content> content = guess_content(options.startup);
+  chain.starts_at_otsu = content != io::Content::mask || !runs(command, Operation::threshold);
   const bool means_ids = chain.options.source || chain.options.splits ||
                          options.startup.read.ids != io::IdColors::automatic ||
                          chain.options.given.contains("--background");
-  if (command.reads_ids() && !means_ids && guess_content(options.startup) == io::Content::picture) {
+  if (command.reads_ids() && !means_ids && content == io::Content::picture) {
     chain.options.source = describe(Operation::threshold).source;
   }
   // Nor are a mask's ids thresholded, unless asked.
   if (!command.reads_ids() && pipeline::takes_ids(operation) && !chain.options.source &&
-      chain.options.given.empty() && guess_content(options.startup) == io::Content::mask) {
+      chain.options.given.empty() && content == io::Content::mask) {
     chain.options.source = pipeline::ids_source;
   }
   return chain;

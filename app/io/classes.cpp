@@ -75,6 +75,15 @@ std::string ClassMap::name_of(std::uint32_t number) const {
   return found == names_.end() ? std::to_string(number) : found->second;
 }
 
+std::string ClassMap::recipe() const {
+  std::string text = fmt::format("{} {} {}", names_.size() == 1, goes_by_color(),
+                                 others_ ? std::to_string(*others_) : "");
+  for (const auto& [first, span] : spans_)
+    text += fmt::format(" {}-{}:{}", first, span.last, span.number);
+  for (const auto& [color, number] : colors_) text += fmt::format(" #{}:{}", color, number);
+  return text;
+}
+
 std::string color_text(std::uint32_t color) {
   return fmt::format("{},{},{}", color & 255U, color >> 8U & 255U, color >> 16U & 255U);
 }

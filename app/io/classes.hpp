@@ -47,6 +47,9 @@ class ClassMap {
   // Every class of the map, by number. Empty when each id is its own class.
   [[nodiscard]] const std::map<std::uint32_t, std::string>& names() const { return names_; }
 
+  // A text that differs where some id's class does.
+  [[nodiscard]] std::string recipe() const;
+
   // Whether it knows its classes by colour alone.
   [[nodiscard]] bool goes_by_color() const { return !colors_.empty() && ids_are_places; }
 

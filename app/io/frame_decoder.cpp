@@ -6,8 +6,6 @@
 #include <thread>
 
 #include "app/io/channels.hpp"
-#include "app/io/codecs/decoders.hpp"
-#include "app/io/fail.hpp"
 #include "app/io/pipe.hpp"
 #include "app/io/threads.hpp"
 #include "app/io/video.hpp"
@@ -18,31 +16,6 @@ namespace {
 // Each holds a whole frame.
 constexpr unsigned most_surveying_threads = 16;
 
-void decode_as_channels(InputFile& source, std::span<const Page> pages, StoredRaster& raster) {
-  Buffer samples;
-  for (std::size_t channel = 0; channel < pages.size(); ++channel) {
-    StoredRaster plane(samples, raster.max_pixels);
-    decode(source, plane, pages[channel]);
-    if (channel == 0) {
-      raster.allocate({static_cast<std::uint64_t>(plane.size.width),
-                       static_cast<std::uint64_t>(plane.size.height),
-                       static_cast<int>(pages.size()), plane.type},
-                      static_cast<double>(plane.size.pixels()));
-      raster.white = plane.white;
-      raster.orientation = plane.orientation;
-      raster.without_ids = plane.without_ids;
-    }
-    if (plane.size != raster.size || plane.type != raster.type || plane.channels != 1) {
-      fail("its planes differ in size or type, so they are no colours; use --planes frames");
-    }
-    const std::size_t bytes = plane.type.bytes;
-    for (std::int64_t i = 0; i < plane.size.pixels(); ++i) {
-      std::memcpy(raster.samples.data() + (i * pages.size() + channel) * bytes,
-                  samples.data() + i * bytes, bytes);
-    }
-  }
-}
-
 }  // namespace
 
 std::string frame_name(const Input& input, int index) {
@@ -50,27 +23,19 @@ std::string frame_name(const Input& input, int index) {
   return input.path + ": frame " + std::to_string(index);
 }
 
-void FrameDecoder::decode_still(const Input& input, int index, StoredRaster& raster) {
-  InputFile source(input.source());
-  const std::span<const Page> pages = input.stack.pages;
-  const std::size_t count = input.stack.pages_per_frame;
-  if (count > 1) return decode_as_channels(source, pages.subspan(index * count, count), raster);
-  decode(source, raster, pages.empty() ? Page{} : pages[index]);
-}
-
 bool FrameDecoder::is_alone() const {
   return inputs_.size() == 1 && inputs_.front().kind == InputKind::image;
 }
 
-void FrameDecoder::interpret(StoredRaster& raster, Picture& picture) {
+void FrameDecoder::interpret(const Input& /*input*/, StoredRaster& raster, Picture& picture) {
   io::interpret(raster, options_, picture, [this] {
     if (!is_alone()) std::call_once(measured_, [this] { extent_ = measure_all(); });
     return extent_;
   });
 }
 
-void FrameDecoder::interpret(StoredRaster& raster, Mask& mask) {
-  io::interpret(raster, options_, mask, [this] {
+void FrameDecoder::interpret(const Input& input, StoredRaster& raster, Mask& mask) {
+  io::interpret(raster, options_, mask, input.photo, [this] {
     if (!is_alone()) std::call_once(searched_, [this] { colored_input_ = find_colored_input(); });
     return colored_input_;
   });

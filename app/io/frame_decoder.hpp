@@ -8,6 +8,7 @@
 
 #include "app/io/inputs.hpp"
 #include "app/io/interpret.hpp"
+#include "app/io/still_decoder.hpp"
 
 namespace kernelscope::io {
 
@@ -23,10 +24,12 @@ class FrameDecoder {
   }
 
   // A file or a page, but not a video's frame.
-  static void decode_still(const Input& input, int index, StoredRaster& raster);
+  void decode_still(const Input& input, int index, StoredRaster& raster) const {
+    stills_.decode(input, index, raster);
+  }
 
-  void interpret(StoredRaster& raster, Picture& picture);
-  void interpret(StoredRaster& raster, Mask& mask);
+  void interpret(const Input& input, StoredRaster& raster, Picture& picture);
+  void interpret(const Input& input, StoredRaster& raster, Mask& mask);
 
  private:
   // Gets each frame with its input's place, on many threads, and says whether to go on with a
@@ -41,6 +44,7 @@ class FrameDecoder {
 
   std::vector<Input> inputs_;
   ReadOptions options_;
+  mutable StillDecoder stills_;
   std::once_flag measured_;
   Extent extent_;
   std::once_flag searched_;

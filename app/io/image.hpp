@@ -61,7 +61,7 @@ struct Picture {
   std::vector<std::string> notices = {};  // how it was read, without the file's name
 
   std::optional<LevelMapping> mapping = {};  // if it was deep, or read with a range
-  bool is_lossy = false;
+  bool ignores_display = false;              // the file says to show its values in other colours
 
   // These two only where reading was asked to keep the depth.
   std::optional<Range> extent = {};  // of a deep picture's values, and 0
@@ -96,6 +96,18 @@ constexpr std::uint32_t id_of_color(std::uint32_t red, std::uint32_t green, std:
   return red | green << 8U | blue << 16U;
 }
 
+// How many ids above 0 a mask has. A black and white one has none, or only 1, or only the greatest
+// value of its type.
+enum class IdVariety : std::uint8_t { black_and_white, one, several };
+
+// What reading a mask found out.
+struct MaskFacts {
+  IdVariety variety = IdVariety::several;
+  bool looks_like_picture = false;  // so a command needs --from ids to read it
+  bool has_orientation_tag = false;
+  bool is_turned = false;  // upright, by that tag
+};
+
 // The ids that a file stores, at their own width. Move-only.
 struct Mask {
   Buffer pixels = {};
@@ -105,6 +117,8 @@ struct Mask {
   std::vector<std::string> notices = {};  // how it was read, without the file's name
 
   IdCoding coding = {};
+  MaskFacts facts = {};
+  bool ignores_display = false;  // the file says to show its values in other colours
 
   // Leaves the ids undefined.
   void reshape(Size new_size, int new_bytes_per_id, bool new_is_signed = false);

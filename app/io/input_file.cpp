@@ -75,4 +75,15 @@ std::uint32_t InputFile::little_endian(std::uint64_t offset, int bytes) {
   return value;
 }
 
+std::string read_whole(const std::string& path, std::size_t most_mebibytes, std::string_view what) {
+  const auto fits = [&](const auto& /*file*/, std::size_t bytes) {
+    return bytes <= most_mebibytes << 20U;
+  };
+  const Descriptor copy = is_pipe(path) ? spool(path, {}, fits) : Descriptor();
+  InputFile file(copy.get() >= 0 ? path_of(copy) : path);
+  if (!fits(file, file.size()))
+    fail("it is too large: {} has at most {} MiB; is this the right file?", what, most_mebibytes);
+  return std::string(file.all());
+}
+
 }  // namespace kernelscope::io

@@ -43,6 +43,9 @@ class InputFile {
   std::uint64_t window_offset_ = 0;
 };
 
+// All of a file or a pipe. Past the limit it throws a cause that names `what`, such as "a preset".
+std::string read_whole(const std::string& path, std::size_t most_mebibytes, std::string_view what);
+
 inline const std::uint8_t* bytes_of(std::string_view text) {
   return reinterpret_cast<const std::uint8_t*>(text.data());
 }

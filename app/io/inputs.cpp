@@ -51,8 +51,10 @@ void add_folder(const std::string& folder, bool recursive, std::vector<Input>& i
       {.path = folder, .relative = std::string(name_of(folder)), .error = error.what()});
 }
 
-bool starts_an_image(const std::string& path) {
-  InputFile source(path);
+bool may_be_an_image(const Descriptor& copy, std::size_t bytes) {
+  constexpr std::size_t bytes_that_tell = 4096;
+  if (bytes < bytes_that_tell) return true;
+  InputFile source(path_of(copy));
   return detect_format(source) != Format::unknown;
 }
 
@@ -131,7 +133,7 @@ void find_frames(Input& input, Content content, const ReadOptions& options,
   if (!input.error.empty()) return;
   naming_errors(input.path, [&] {
     if (!input.copy && is_pipe(input.path)) {
-      input.copy = std::make_shared<Descriptor>(spool(input.path, stop, starts_an_image));
+      input.copy = std::make_shared<Descriptor>(spool(input.path, stop, may_be_an_image));
     }
     InputFile source(input.source());
     StackSearch search{content, options};
@@ -163,8 +165,10 @@ void find_frames(std::span<Input> inputs, Content content, const ReadOptions& op
 }
 
 std::vector<std::string> read_path_list(const std::string& path) {
+  constexpr std::size_t most_mebibytes = 256;
   return naming_errors(path == "-" ? "standard input" : path, [&] {
-    const std::string text = decode_text(InputFile(path).all(), NotUtf8::keep);
+    const std::string text =
+        decode_keeping_bytes(read_whole(path, most_mebibytes, "a list of inputs"));
     if (is_zero_ended_list(text)) return split_at_zeros(text);
     if (text.find('\0') != std::string::npos) {
       fail("this is not a list of paths; to read an image from a pipe, name /dev/stdin");

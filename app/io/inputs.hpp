@@ -25,6 +25,7 @@ struct Input {
   Stack stack = {};
   std::vector<std::string> notices = {};        // on how it is divided into frames
   std::shared_ptr<const Descriptor> copy = {};  // of a pipe
+  std::string photo = {};                       // the path of a mask's photo, if it is known
 
   // The path to open.
   [[nodiscard]] std::string source() const;

@@ -31,8 +31,10 @@ void interpret(StoredRaster& raster, const ReadOptions& options, Picture& pictur
 // Whether it is a mask in colour with a pixel that is not gray.
 bool has_colored_ids(const StoredRaster& raster);
 
-// `colored_frame` names such a frame of the sequence, or is empty. It too is called only if needed.
+// `photo` is the path of the mask's photo, or empty. `colored_frame` names a frame of the sequence
+// that has such a pixel, or is empty. It too is called only if needed.
 void interpret(StoredRaster& raster, const ReadOptions& options, Mask& mask,
+               const std::string& photo = "",
                const std::function<std::string()>& colored_frame = {});
 
 template <class Image>

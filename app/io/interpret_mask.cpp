@@ -3,6 +3,8 @@
 #include <cmath>
 #include <functional>
 #include <limits>
+#include <numeric>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -146,22 +148,107 @@ void narrow(StoredRaster& raster) {
       });
 }
 
-void add_advice(StoredRaster& raster) {
-  if (has_soft_edges(raster)) {
-    raster.notices.push_back(
-        fmt::format("its edges are soft, so each level there is an id; for one kind of object use "
-                    "{}, or else make the mask again without smoothing",
-                    threshold_advice(raster)));
+IdCoding reduce_to_ids(StoredRaster& raster, IdColors ids,
+                       const std::function<std::string()>& colored_frame) {
+  if (!raster.without_ids.empty()) {
+    fail("{} cannot hold ids; use {}, or make the mask again as PNG", raster.without_ids,
+         threshold_advice(raster));
   }
-  if (raster.no_data > 0) {
-    raster.notices.push_back(fmt::format(
-        "the file says that {0} means no data; --ignore {0} leaves it out", *raster.no_data));
+  if (raster.channels > 4) {
+    fail("it has {} channels; --planes frames reads each as a mask", raster.channels);
   }
-  if (raster.orientation > 1 && raster.orientation <= 8) {
-    raster.notices.emplace_back(
-        "a mask is read as it is stored, so its orientation tag is ignored; if its photo is "
-        "turned, save the mask upright");
+  IdCoding coding = reduce_to_one_channel(raster, ids, colored_frame);
+  visit_samples(raster.type, [&]<class Sample>(Sample /*type*/) {
+    if constexpr (sizeof(Sample) == 8 || std::is_floating_point_v<Sample>) narrow<Sample>(raster);
+  });
+  return coding;
+}
+
+template <class Id>
+std::span<const Id> samples_of(const StoredRaster& raster) {
+  return {reinterpret_cast<const Id*>(raster.samples.data()), raster.samples.size() / sizeof(Id)};
+}
+
+IdVariety variety_of(const StoredRaster& ids, IdCoding::Kind kind) {
+  IdVariety variety = IdVariety::black_and_white;
+  visit_samples(ids.type, [&]<class Id>(Id /*type*/) {
+    if constexpr (std::is_integral_v<Id> && sizeof(Id) <= 4) {
+      Id only = 0;
+      for (int y = 0; y < ids.size.height && variety != IdVariety::several; ++y) {
+        const auto row =
+            samples_of<Id>(ids).subspan(std::size_t{1} * y * ids.size.width, ids.size.width);
+        if (only <= 0) only = std::reduce(row.begin(), row.end(), only, std::ranges::max);
+        std::uint8_t has_others = 0;
+        for (const Id id : row) has_others |= (id > 0) & (id != only);
+        if (has_others != 0) variety = IdVariety::several;
+      }
+      const std::int64_t white = kind == IdCoding::Kind::color ? id_of_color(255, 255, 255)
+                                 : ids.white != 255            ? ids.white
+                                                               : std::numeric_limits<Id>::max();
+      if (variety != IdVariety::several && only > 1 && only != white) variety = IdVariety::one;
+    }
+  });
+  return variety;
+}
+
+bool has_background(const StoredRaster& ids) {
+  bool found = false;
+  visit_samples(ids.type, [&]<class Id>(Id /*type*/) {
+    found = std::ranges::any_of(samples_of<Id>(ids), [](Id id) { return id <= 0; });
+  });
+  return found;
+}
+
+// A palette of which only black and white are in use goes by those colours, and any other by its
+// indices. Returns whether its colours make a picture.
+bool settle_palette(StoredRaster& raster) {
+  Buffer samples;
+  StoredRaster colors(samples, raster.max_pixels);
+  static_cast<RasterFacts&>(colors) = raster;
+  samples.resize(raster.samples.size());
+  std::memcpy(samples.data(), raster.samples.data(), samples.size());
+  look_up_indices(colors, palette_ids(raster));
+  const auto is_black_or_white = [](std::uint32_t color) {
+    return color == 0 || color == id_of_color(255, 255, 255);
+  };
+  if (std::ranges::all_of(samples_of<std::uint32_t>(colors), is_black_or_white))
+    take_channel(raster, Channel::red);
+  return has_soft_edges(colors);
+}
+
+// Anything that is not plainly a mask is a picture here, whatever else keeps it from holding ids.
+IdCoding reduce_to_foreground_ids(StoredRaster& raster) {
+  try {
+    const bool has_soft_colors = !raster.palette.empty() && settle_palette(raster);
+    const bool is_gray = raster.channels < 3 || is_all_gray(raster);
+    IdCoding coding = reduce_to_ids(raster, is_gray ? IdColors::gray : IdColors::rgb, {});
+    if (!has_soft_colors && (coding.kind == IdCoding::Kind::index || !has_soft_edges(raster)) &&
+        (has_background(raster) || variety_of(raster, coding.kind) != IdVariety::several)) {
+      return coding;
+    }
+  } catch (const Error&) {
+    // As below.
   }
+  fail(
+      "this is a picture, and no level was given to cut it at; add --threshold otsu, or a level "
+      "such as --threshold 127");
+}
+
+bool has_turned_photo(const std::string& photo) try {
+  return !photo.empty() && read_picture_header(photo).is_turned;
+} catch (const FileError&) {
+  return false;  // whoever needs its pixels reports that
+}
+
+void settle_orientation(StoredRaster& raster, MaskUse use, const std::string& photo, Mask& mask) {
+  mask.facts.has_orientation_tag = raster.is_turned();
+  // A threshold's input is upright, whether it is a picture or a mask.
+  mask.facts.is_turned =
+      raster.is_turned() && (use == MaskUse::foreground || has_turned_photo(photo));
+  if (mask.facts.is_turned) apply_orientation(raster);
+  if (!raster.is_turned()) return;
+  raster.notices.emplace_back(
+      "its orientation tag is ignored, as a mask is turned only with a photo that has one too");
 }
 
 }  // namespace
@@ -172,20 +259,33 @@ bool has_colored_ids(const StoredRaster& raster) {
 }
 
 void interpret(StoredRaster& raster, const ReadOptions& options, Mask& mask,
-               const std::function<std::string()>& colored_frame) {
+               const std::string& photo, const std::function<std::string()>& colored_frame) {
+  mask.facts = {};
+  mask.ignores_display = raster.zero_is_white;
+  if (raster.colors_are_for_display && options.ids != IdColors::rgb) raster.palette.clear();
   choose_channels(raster, options.channel, Content::mask);
-  if (!raster.without_ids.empty()) {
-    fail("{} cannot hold ids; use {}, or make the mask again as PNG", raster.without_ids,
-         threshold_advice(raster));
+  if (options.mask_use == MaskUse::foreground) {
+    mask.coding = reduce_to_foreground_ids(raster);
+  } else {
+    // Hardly any picture is stored in these ways.
+    const bool is_surely_ids =
+        !raster.palette.empty() ||
+        (raster.channels == 1 && raster.type.bytes >= 4 && raster.type.number != Number::real);
+    mask.coding = reduce_to_ids(raster, options.ids, colored_frame);
+    mask.facts.looks_like_picture = !is_surely_ids && has_soft_edges(raster);
   }
-  if (raster.channels > 4) {
-    fail("it has {} channels; --planes frames reads each as a mask", raster.channels);
+  if (mask.facts.looks_like_picture && options.mask_use == MaskUse::ids_unless_picture) {
+    fail(
+        "its edges are soft, as a picture's are; {} finds its objects, and --from ids reads each "
+        "of its values as an id",
+        threshold_advice(raster));
   }
-  mask.coding = reduce_to_one_channel(raster, options.ids, colored_frame);
-  visit_samples(raster.type, [&]<class Sample>(Sample /*type*/) {
-    if constexpr (sizeof(Sample) == 8 || std::is_floating_point_v<Sample>) narrow<Sample>(raster);
-  });
-  add_advice(raster);
+  if (raster.no_data > 0) {
+    raster.notices.push_back(fmt::format(
+        "the file says that {0} means no data; --ignore {0} leaves it out", *raster.no_data));
+  }
+  settle_orientation(raster, options.mask_use, photo, mask);
+  mask.facts.variety = variety_of(raster, mask.coding.kind);
   mask.size = raster.size;
   mask.bytes_per_id = raster.type.bytes;
   mask.is_signed = raster.type.number == Number::signed_integer;

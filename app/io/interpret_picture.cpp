@@ -172,6 +172,14 @@ std::optional<Extent> deep_extent(const StoredRaster& raster) {
 
 void interpret(StoredRaster& raster, const ReadOptions& options, Picture& picture,
                const std::function<Extent()>& other_frames) {
+  const bool takes_stored_values =
+      raster.colors_are_for_display || (options.is_measured && raster.zero_is_white);
+  picture.ignores_display =
+      takes_stored_values && (raster.zero_is_white || !raster.palette.empty());
+  if (takes_stored_values) {
+    raster.palette.clear();
+    raster.zero_is_white = false;
+  }
   choose_channels(raster, options.channel, Content::picture);
   if (raster.channels > 4) {
     raster.notices.push_back(
@@ -186,7 +194,6 @@ void interpret(StoredRaster& raster, const ReadOptions& options, Picture& pictur
   picture.mapping = reduce_to_bytes(raster, options, other_frames);
   apply_orientation(raster);
   picture.size = raster.size;
-  picture.is_lossy = raster.is_lossy;
   picture.channels = raster.channels == 3 ? Channels::rgb : Channels::rgba;
   if (raster.channels == 1) picture.channels = Channels::gray;
   picture.notices = std::move(raster.notices);

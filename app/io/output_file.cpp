@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "app/io/fail.hpp"
+#include "app/io/input_file.hpp"
 #include "app/io/text.hpp"
 #include "app/io/unfinished_files.hpp"
 
@@ -20,8 +21,6 @@ namespace kernelscope::io {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t gathered_bytes = std::size_t{64} << 10U;
 
 bool is_standard_output(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
 
@@ -50,12 +49,39 @@ int rename_if_free(const std::string& from, const std::string& to) {
   return ::link(from.c_str(), to.c_str()) == 0 ? ::unlink(from.c_str()) : -1;
 }
 
+[[noreturn]] void fail_to_write(const std::string& path, int error) {
+  throw FileError(is_standard_output(path) ? "standard output" : path,
+                  "cannot write it: " + system_message(error));
+}
+
+std::string take_free_name(const std::string& file, const std::string& wanted) {
+  std::string name = wanted;
+  for (int number = 2; rename_if_free(file, name) != 0; ++number) {
+    if (errno != EEXIST) fail_to_write(wanted, errno);
+    name = fmt::format("{}-{}{}", without_extension(wanted), number, extension_of(wanted));
+  }
+  return name;
+}
+
+std::string free_previous_name(const std::string& path) {
+  std::string previous = path + ".previous";
+  if (::access(previous.c_str(), F_OK) == 0) take_free_name(previous, previous);
+  return previous;
+}
+
+// A power cut can leave zeros where the end of a file should be.
+bool is_cut_from(const std::string& path, const std::string& whole) {
+  InputFile file(path);
+  const std::string_view bytes = file.all();
+  return InputFile(whole).all().starts_with(bytes.substr(0, bytes.find_last_not_of('\0') + 1));
+}
+
 }  // namespace
 
-OutputFile::OutputFile(std::string path, Existing existing)
-    : path_(std::move(path)), existing_(existing), target_(path_) {
+OutputFile::OutputFile(std::string path, WriteOptions options)
+    : path_(std::move(path)), options_(std::move(options)), target_(path_) {
   struct stat old = {};
-  const bool replaces = existing == Existing::replace && ::stat(path_.c_str(), &old) == 0;
+  const bool replaces = options_.existing != Existing::keep && ::stat(path_.c_str(), &old) == 0;
   if (is_standard_output(path_)) {
     descriptor_ = ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
   } else if (replaces && !S_ISREG(old.st_mode)) {
@@ -82,8 +108,8 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view bytes) {
-  if (pending_.size() + bytes.size() > gathered_bytes) flush();
-  if (bytes.size() > gathered_bytes) {
+  if (pending_.size() + bytes.size() > most_pending_) flush();
+  if (bytes.size() > most_pending_) {
     write_through(bytes);
   } else {
     pending_ += bytes;
@@ -95,7 +121,10 @@ void OutputFile::flush() {
   pending_.clear();
 }
 
+void OutputFile::hold_back() { most_pending_ = std::size_t{64} << 20U; }
+
 void OutputFile::write_through(std::string_view bytes) {
+  if (!options_.recipe.empty()) digest_.add(bytes);
   while (!bytes.empty() && error_ == 0) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written >= 0) bytes.remove_prefix(written);
@@ -106,10 +135,16 @@ void OutputFile::write_through(std::string_view bytes) {
 
 std::string OutputFile::commit() {
   flush();
+  const bool is_renamed = !temporary_.empty();
+  if (is_renamed && !options_.recipe.empty())
+    write_stamp(descriptor_, {hash_of_recipe(options_.recipe), options_.is_overlay, digest_});
+  // EINVAL is from a file system that cannot sync.
+  if (is_renamed && options_.syncs && ::fsync(descriptor_) != 0 && errno != EINVAL) fail(errno);
   if (::close(std::exchange(descriptor_, -1)) != 0) fail(errno);
-  if (temporary_.empty()) return path_;
+  if (!is_renamed) return path_;
   wait_if_ending();  // Ctrl-C ends ffmpeg too, which must not pass for the end of the input
-  if (existing_ == Existing::keep) {
+  if (options_.existing == Existing::resume && !resumes_by_replacing()) return path_;
+  if (options_.existing == Existing::keep) {
     path_ = take_free_name(temporary_, path_);
   } else if (std::rename(temporary_.c_str(), target_.c_str()) != 0) {
     fail(errno);
@@ -118,11 +153,20 @@ std::string OutputFile::commit() {
   return path_;
 }
 
+bool OutputFile::resumes_by_replacing() const {
+  if (::access(target_.c_str(), F_OK) != 0 || read_intact_stamp(target_)) return true;
+  if (naming_errors(path_, [&] { return is_cut_from(target_, temporary_); })) return true;
+  const std::optional<Stamp> stamp = read_stamp(target_);
+  if (stamp && stamp->recipe == hash_of_recipe(options_.recipe)) return false;
+  throw FileError(path_,
+                  "it is not what these settings give, and --skip-existing leaves it as it is; "
+                  "delete it, or leave out --skip-existing");
+}
+
 std::string OutputFile::keep_previous() {
   if (temporary_.empty() || ::access(target_.c_str(), F_OK) != 0) return "";
   flush();  // a full disk must leave everything where it is
-  std::string previous = target_ + ".previous";
-  if (::access(previous.c_str(), F_OK) == 0) take_free_name(previous, previous);
+  std::string previous = free_previous_name(target_);
   if (::link(target_.c_str(), previous.c_str()) != 0 &&
       std::rename(target_.c_str(), previous.c_str()) != 0) {
     fail(errno);
@@ -130,24 +174,21 @@ std::string OutputFile::keep_previous() {
   return previous;
 }
 
-std::string OutputFile::take_free_name(const std::string& file, const std::string& wanted) {
-  std::string name = wanted;
-  for (int number = 2; rename_if_free(file, name) != 0; ++number) {
-    if (errno != EEXIST) fail(errno);
-    name = fmt::format("{}-{}{}", without_extension(wanted), number, extension_of(wanted));
-  }
-  return name;
-}
+void OutputFile::fail(int error) const { fail_to_write(path_, error); }
 
-void OutputFile::fail(int error) const {
-  throw FileError(is_standard_output(path_) ? "standard output" : path_,
-                  "cannot write it: " + system_message(error));
-}
-
-std::string write_file(const std::string& path, std::string_view bytes, Existing existing) {
-  OutputFile out(path, existing);
+std::string write_file(const std::string& path, std::string_view bytes,
+                       const WriteOptions& options) {
+  OutputFile out(path, options);
   out.write(bytes);
   return out.commit();
+}
+
+std::string set_aside(const std::string& path) {
+  std::error_code missing;
+  if (!fs::is_regular_file(path, missing)) return "";
+  std::string previous = free_previous_name(path);
+  if (std::rename(path.c_str(), previous.c_str()) != 0) fail_to_write(path, errno);
+  return previous;
 }
 
 }  // namespace kernelscope::io

@@ -5,7 +5,10 @@
 #include <array>
 #include <cmath>
 #include <cstring>
+#include <numeric>
+#include <ranges>
 #include <string>
+#include <vector>
 
 #include "app/io/id_types.hpp"
 
@@ -62,22 +65,75 @@ bool on_outline(HostView<const Id> ids, int x, int y) {
          (y + 1 < ids.height && ids.row(y + 1)[x] != row[x]);
 }
 
-void draw_frame(Picture& canvas, const Box& box, int thickness) {
+struct Bar {
+  int left;
+  int top;
+  Size size;
+};
+
+// The sides of a box's frame.
+std::array<Bar, 4> bars_of(const Box& box, int thickness) {
   const Size across = {box.width(), std::min(thickness, box.height())};
   const Size down = {std::min(thickness, box.width()), box.height()};
-  const Color color = id_color(box.id);
-  fill(canvas, box.x0, box.y0, across, color);
-  fill(canvas, box.x0, box.y1 + 1 - across.height, across, color);
-  fill(canvas, box.x0, box.y0, down, color);
-  fill(canvas, box.x1 + 1 - down.width, box.y0, down, color);
+  return {{{box.x0, box.y0, across},
+           {box.x0, box.y1 + 1 - across.height, across},
+           {box.x0, box.y0, down},
+           {box.x1 + 1 - down.width, box.y0, down}}};
+}
+
+// The places along a line that are not painted yet. Each painted one leads on to a later one.
+class Gaps {
+ public:
+  explicit Gaps(int length) : next_(length + 1) { std::iota(next_.begin(), next_.end(), 0); }
+
+  int first_from(int place) {
+    for (; next_[place] != place; place = next_[place]) next_[place] = next_[next_[place]];
+    return place;
+  }
+  void close(int place) { next_[place] = place + 1; }
+
+ private:
+  std::vector<int> next_;
+};
+
+// The same pixels as drawing the frames in order, but the last comes first and no pixel is painted
+// twice. Ids that are scattered over the image each have a frame as long as its border.
+void draw_frames_once(Picture& canvas, std::span<const Box> boxes, int thickness) {
+  const auto [width, height] = canvas.size;
+  std::vector<Gaps> rows(height, Gaps(width));
+  std::vector<Gaps> columns(width, Gaps(height));
+  for (const Box& box : std::views::reverse(boxes)) {
+    const auto paint = [&, color = id_color(box.id)](int x, int y) {
+      blend(canvas.row(y), x, color, 256);
+      rows[y].close(x);
+      columns[x].close(y);
+    };
+    for (const Bar& bar : bars_of(box, thickness)) {
+      const int left = std::clamp(bar.left, 0, width);
+      const int top = std::clamp(bar.top, 0, height);
+      const int right = std::clamp(bar.left + bar.size.width, left, width);
+      const int bottom = std::clamp(bar.top + bar.size.height, top, height);
+      const bool by_rows = bar.size.width >= bar.size.height;
+      for (int y = top; by_rows && y < bottom; ++y) {
+        for (int x = left; (x = rows[y].first_from(x)) < right;) paint(x, y);
+      }
+      for (int x = left; !by_rows && x < right; ++x) {
+        for (int y = top; (y = columns[x].first_from(y)) < bottom;) paint(x, y);
+      }
+    }
+  }
+}
+
+Size tag_size(std::size_t digit_count, int scale) {
+  return {(static_cast<int>(digit_count) * (digit_size.width + 1) + 1) * scale,
+          (digit_size.height + 2) * scale};
 }
 
 // Above the box, or else below it, or else inside it.
 void draw_tag(Picture& canvas, const Box& box, int scale) {
   const std::string text = std::to_string(box.id);
   const int advance = (digit_size.width + 1) * scale;
-  const Size tag = {static_cast<int>(text.size()) * advance + scale,
-                    (digit_size.height + 2) * scale};
+  const Size tag = tag_size(text.size(), scale);
   int top = box.y0 - tag.height;
   if (top < 0) top = box.y1 + tag.height < canvas.size.height ? box.y1 + 1 : box.y0;
   int left = std::min(box.x0, canvas.size.width - tag.width);
@@ -155,11 +211,24 @@ void draw_mask(Picture& canvas, HostIdView ids, const MaskStyle& style) {
 void draw_boxes(Picture& canvas, std::span<const Box> boxes, bool with_ids) {
   check_canvas(canvas, canvas.size);
   const int scale = 1 + std::min(canvas.size.width, canvas.size.height) / 1000;
-  if (with_ids) {
+  std::int64_t tag_pixels = 0;
+  std::int64_t frame_pixels = 0;
+  for (const Box& box : boxes) {
+    tag_pixels += tag_size(std::to_string(box.id).size(), scale).pixels();
+    for (const Bar& bar : bars_of(box, scale)) frame_pixels += bar.size.pixels();
+  }
+  // More tags would hide the picture and each other.
+  if (with_ids && tag_pixels <= canvas.size.pixels()) {
     for (const Box& box : boxes) draw_tag(canvas, box, scale);
   }
   // Last, so that no tag hides where a box ends.
-  for (const Box& box : boxes) draw_frame(canvas, box, scale);
+  constexpr int cheap_overdraw = 8;
+  if (frame_pixels > cheap_overdraw * canvas.size.pixels())
+    return draw_frames_once(canvas, boxes, scale);
+  for (const Box& box : boxes) {
+    for (const Bar& bar : bars_of(box, scale))
+      fill(canvas, bar.left, bar.top, bar.size, id_color(box.id));
+  }
 }
 
 }  // namespace kernelscope::io

@@ -52,7 +52,8 @@ struct MaskStyle {
 
 void draw_mask(Picture& canvas, HostIdView ids, const MaskStyle& style = {});
 
-// A rectangle on each box's outermost pixels, in its id's colour, with the id on a tag.
+// A rectangle on each box's outermost pixels, in its id's colour, with the id on a tag. There are
+// no tags where together they would have more pixels than the canvas.
 void draw_boxes(Picture& canvas, std::span<const Box> boxes, bool with_ids = true);
 
 }  // namespace kernelscope::io

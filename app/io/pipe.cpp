@@ -15,7 +15,6 @@ namespace kernelscope::io {
 namespace {
 
 constexpr int patience_ms = 50;
-constexpr std::size_t bytes_before_asking = 4096;
 
 void append(const Descriptor& copy, std::string_view bytes) {
   while (!bytes.empty()) {
@@ -33,7 +32,7 @@ bool is_pipe(const std::string& path) {
 }
 
 Descriptor spool(const std::string& path, const std::stop_token& stop,
-                 const std::function<bool(const std::string&)>& wants_more) {
+                 const WantsMore& wants_more) {
   // Opening a FIFO would otherwise wait for a writer, past any request to stop.
   const Descriptor pipe(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                                     : ::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
@@ -50,11 +49,8 @@ Descriptor spool(const std::string& path, const std::stop_token& stop,
     if (got < 0 && errno != EINTR && errno != EAGAIN) fail_to_read();
     if (got < 0) continue;
     append(copy, {part.data(), static_cast<std::size_t>(got)});
-    const bool has_asked = total >= bytes_before_asking;
     total += got;
-    if (wants_more && !has_asked && total >= bytes_before_asking && !wants_more(path_of(copy))) {
-      return copy;
-    }
+    if (wants_more && !wants_more(copy, total)) return copy;
   }
 }
 

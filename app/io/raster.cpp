@@ -69,6 +69,32 @@ void StoredRaster::allocate(const Layout& layout, double pixels_held) {
   samples.resize(pitch() * size.height);
 }
 
+void StoredRaster::stack(std::uint64_t images) {
+  if (images * size.height > std::numeric_limits<int>::max()) throw std::bad_alloc();
+  size.height *= static_cast<int>(images);
+  samples.resize(pitch() * size.height);
+}
+
+void stack_channels(StoredRaster& raster) {
+  Buffer interleaved;
+  interleaved.resize(raster.samples.size());
+  std::memcpy(interleaved.data(), raster.samples.data(), interleaved.size());
+  const std::size_t pixels = raster.size.pixels();
+  const std::size_t channels = std::exchange(raster.channels, 1);
+  raster.stack(channels);
+  visit_samples({raster.type.bytes}, [&]<class Sample>(Sample /*type*/) {
+    const auto* in = reinterpret_cast<const Sample*>(interleaved.data());
+    auto* out = reinterpret_cast<Sample*>(raster.samples.data());
+    constexpr std::size_t piece = 64;  // of pixels, whose channels stay in the cache
+    for (std::size_t first = 0; first < pixels; first += piece) {
+      for (std::size_t c = 0; c < channels; ++c) {
+        for (std::size_t i = first; i < std::min(first + piece, pixels); ++i)
+          out[c * pixels + i] = in[i * channels + c];
+      }
+    }
+  });
+}
+
 void keep_channels(StoredRaster& raster, int first, int channels) {
   if (raster.channels == channels) return;
   const std::size_t step = raster.channels;
@@ -130,8 +156,8 @@ void unpack_bits(const std::uint8_t* packed, int bits, std::size_t count, std::u
 }
 
 void apply_orientation(StoredRaster& raster) {
+  if (!raster.is_turned()) return;
   const int orientation = std::exchange(raster.orientation, 1);
-  if (orientation < 2 || orientation > 8) return;
   Buffer stored;
   stored.resize(raster.samples.size());
   std::memcpy(stored.data(), raster.samples.data(), stored.size());

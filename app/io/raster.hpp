@@ -33,9 +33,32 @@ struct Layout {
   SampleType type = {};
 };
 
+// All that a file says about an image beside its samples.
+struct RasterFacts {
+  [[nodiscard]] std::size_t pixel_bytes() const {
+    return static_cast<std::size_t>(channels) * type.bytes;
+  }
+  [[nodiscard]] std::size_t pitch() const { return size.width * pixel_bytes(); }
+  [[nodiscard]] bool is_turned() const { return orientation >= 2 && orientation <= 8; }
+
+  Size size;
+  int channels = 1;
+  SampleType type;
+  int white = 255;  // the full scale of one-byte samples
+  bool zero_is_white = false;
+  bool colors_are_for_display = false;      // the palette and zero_is_white say nothing of values
+  std::vector<std::uint8_t> palette;        // red, green and blue of each entry
+  std::vector<std::uint8_t> palette_alpha;  // of the first entries; the rest are opaque
+  std::vector<std::uint16_t> transparent;   // the one colour that is, where there is no alpha
+  std::optional<double> no_data;            // the value that a map has where nothing is known
+  int orientation = 1;                      // as EXIF numbers them
+  std::string_view without_ids;             // the kind of file, if that kind cannot hold ids
+  std::vector<std::string> notices;
+};
+
 // Decoders fill one in. It borrows the buffer of the picture or mask that it will become, so the
 // usual file needs no second pass.
-struct StoredRaster {
+struct StoredRaster : RasterFacts {
   StoredRaster(Buffer& buffer, std::int64_t limit) : samples(buffer), max_pixels(limit) {}
 
   // Refuses an empty image, and one past the pixel limit.
@@ -47,28 +70,14 @@ struct StoredRaster {
   // The same, and only then does it allocate.
   void allocate(const Layout& layout, double pixels_held);
 
-  [[nodiscard]] std::size_t pixel_bytes() const {
-    return static_cast<std::size_t>(channels) * type.bytes;
-  }
-  [[nodiscard]] std::size_t pitch() const { return size.width * pixel_bytes(); }
+  // Makes room for that many images like the one described, one below another.
+  void stack(std::uint64_t images);
+
   [[nodiscard]] std::uint8_t* row(std::size_t y) const { return samples.data() + y * pitch(); }
 
   Buffer& samples;  // packed rows of interleaved channels, in the host's byte order
   std::int64_t max_pixels;
   bool header_is_enough = false;  // a decoder may then stop at the size and the orientation
-  Size size;
-  int channels = 1;
-  SampleType type;
-  int white = 255;  // the full scale of one-byte samples
-  bool zero_is_white = false;
-  std::vector<std::uint8_t> palette;        // red, green and blue of each entry
-  std::vector<std::uint8_t> palette_alpha;  // of the first entries; the rest are opaque
-  std::vector<std::uint16_t> transparent;   // the one colour that is, where there is no alpha
-  std::optional<double> no_data;            // the value that a map has where nothing is known
-  int orientation = 1;                      // as EXIF numbers them
-  std::string_view without_ids;             // the kind of file, if that kind cannot hold ids
-  bool is_lossy = false;
-  std::vector<std::string> notices;
 };
 
 // Calls `visit` with a zero of the samples' type.
@@ -102,6 +111,9 @@ void convert_rows(StoredRaster& raster, int channels, SampleType type, Convert c
 }
 
 void keep_channels(StoredRaster& raster, int first, int channels);
+
+// Each channel becomes an image of its own, one below another.
+void stack_channels(StoredRaster& raster);
 
 // Of one-byte samples. Where a fourth byte may be mere padding, one value throughout is no alpha.
 void drop_unused_alpha(StoredRaster& raster);

@@ -8,8 +8,9 @@
 #include "app/io/channels.hpp"
 #include "app/io/codecs/decoders.hpp"
 #include "app/io/fail.hpp"
-#include "app/io/frame_decoder.hpp"
+#include "app/io/interpret.hpp"
 #include "app/io/pipe.hpp"
+#include "app/io/still_decoder.hpp"
 
 namespace kernelscope::io {
 namespace {
@@ -21,13 +22,17 @@ Input with_frames(Input input, Content content, const ReadOptions& options) {
 }
 
 template <class Image>
-Image read_image(const std::string& path, const ReadOptions& options) {
+Image read_image(const std::string& path, const ReadOptions& options, const std::string& photo) {
   const Input input = with_frames({.path = path}, content_of<Image>, options);
-  return naming_errors(path, [&] {
+  return naming_errors(input.path, [&] {
     Image image;
     StoredRaster raster(image.pixels, options.max_pixels);
-    FrameDecoder::decode_still(input, 0, raster);
-    interpret(raster, options, image);
+    StillDecoder().decode(input, 0, raster);
+    if constexpr (std::is_same_v<Image, Mask>) {
+      interpret(raster, options, image, photo);
+    } else {
+      interpret(raster, options, image);
+    }
     image.notices.insert(image.notices.end(), input.notices.begin(), input.notices.end());
     if (input.frames > 1) {
       image.notices.push_back(fmt::format("only the first of its {} frames is read", input.frames));
@@ -61,23 +66,23 @@ bool is_made_of_runs(const StoredRaster& raster) {
 }  // namespace
 
 Picture read_picture(const std::string& path, const ReadOptions& options) {
-  return read_image<Picture>(path, options);
+  return read_image<Picture>(path, options, "");
 }
 
-Mask read_mask(const std::string& path, const ReadOptions& options) {
-  return read_image<Mask>(path, options);
+Mask read_mask(const std::string& path, const ReadOptions& options, const std::string& photo) {
+  return read_image<Mask>(path, options, photo);
 }
 
-Size read_picture_size(const std::string& path) {
+PictureHeader read_picture_header(const std::string& path) {
   return naming_errors(path, [&] {
     Buffer samples;
     StoredRaster raster(samples, std::numeric_limits<std::int64_t>::max());
     raster.header_is_enough = true;
     InputFile source(path);
     decode(source, raster);
-    const Size size = raster.size;
-    return raster.orientation >= 5 && raster.orientation <= 8 ? Size{size.height, size.width}
-                                                              : size;
+    const auto [width, height] = raster.size;
+    const bool lies_on_its_side = raster.is_turned() && raster.orientation >= 5;
+    return PictureHeader{lies_on_its_side ? Size{height, width} : raster.size, raster.is_turned()};
   });
 }
 
@@ -94,7 +99,7 @@ Content guess_content(Input input, const ReadOptions& options) {
     if (format == Format::jpeg || format == Format::video) return Content::picture;
     Buffer samples;
     StoredRaster raster(samples, options.max_pixels);
-    FrameDecoder::decode_still(input, 0, raster);
+    StillDecoder().decode(input, 0, raster);
     if (options.channel != Channel::all) take_channel(raster, options.channel);
     const bool can_be_mask = raster.without_ids.empty() && raster.channels <= 4 &&
                              !deep_extent(raster).value_or(Extent{}).fractional;

@@ -26,6 +26,13 @@ enum class Planes : std::uint8_t { automatic, frames, color };
 
 enum class Content : std::uint8_t { picture, mask };
 
+// What a file that is read as a mask is wanted for.
+enum class MaskUse : std::uint8_t {
+  ids,                 // the user has said that it holds ids
+  ids_unless_picture,  // nobody has, so a picture is refused
+  foreground           // for a threshold that was given no level; a picture is refused too
+};
+
 inline constexpr std::int64_t default_max_pixels = std::int64_t{1} << 30;
 
 // Messages name these as --range, --ids, --max-pixels, --channel and --planes.
@@ -36,16 +43,24 @@ struct ReadOptions {
   Channel channel = Channel::all;
   Planes planes = Planes::automatic;
   bool keeps_depth = false;  // a picture then has its extent, and may have its stored values
+  bool is_measured = false;  // as a mask's photo is, so white-is-zero changes no value
+  MaskUse mask_use = MaskUse::ids;
 
   friend bool operator==(const ReadOptions&, const ReadOptions&) = default;
 };
 
 // Of many frames these read the first, with a notice; sequence.hpp reads them all, and video.
 Picture read_picture(const std::string& path, const ReadOptions& options = {});
-Mask read_mask(const std::string& path, const ReadOptions& options = {});
+Mask read_mask(const std::string& path, const ReadOptions& options = {},
+               const std::string& photo = "");
 
-// Upright. It is taken from the header where decoding would be slow.
-Size read_picture_size(const std::string& path);
+struct PictureHeader {
+  Size size;       // upright
+  bool is_turned;  // or mirrored, by an orientation tag
+};
+
+// It decodes the pixels only in formats where that is quick.
+PictureHeader read_picture_header(const std::string& path);
 
 // What the file most likely is, from its format and its pixels. A video is pictures, and so is a
 // pipe that has not been copied, which a look would use up.

@@ -45,8 +45,8 @@ class FrameStream::State {
     const Input& input = inputs()[frame->input];
     const int index = frame->index;
     noting_errors(input, *frame, [&] {
-      if (input.kind != InputKind::video) FrameDecoder::decode_still(input, index, raster);
-      decoder_.interpret(raster, image);
+      if (input.kind != InputKind::video) decoder_.decode_still(input, index, raster);
+      decoder_.interpret(input, raster, image);
     });
     return frame;
   }
@@ -132,9 +132,9 @@ class Sequence::State {
       if (input.kind == InputKind::video) {
         read_video(wanted, content_of<Image>, raster);
       } else {
-        FrameDecoder::decode_still(input, wanted.index, raster);
+        decoder_.decode_still(input, wanted.index, raster);
       }
-      decoder_.interpret(raster, image);
+      decoder_.interpret(input, raster, image);
       image.notices.insert(image.notices.end(), input.notices.begin(), input.notices.end());
     });
   }

@@ -11,9 +11,15 @@
 namespace kernelscope::io {
 
 struct Page {
-  std::uint64_t offset = 0;         // of its header; 0 for the file's first
-  std::uint64_t slice = 0;          // among the images that share that header
-  std::optional<int> channel = {};  // if only this one is meant
+  std::uint64_t offset = 0;             // of its header; 0 for the file's first
+  std::uint64_t slice = 0;              // among the images that share that header
+  std::optional<int> channel = {};      // if only this one is meant
+  bool colors_are_for_display = false;  // as ImageJ's and OME's colour tables are
+
+  // Where the pixels of several frames are interleaved, decoding gives all `parts` of them, one
+  // below another. This page is the one at `part`.
+  std::uint32_t parts = 1;
+  std::uint32_t part = 0;
 };
 
 struct StackShape {

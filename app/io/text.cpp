@@ -9,38 +9,33 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "kernelscope/error.hpp"
+#include "app/io/fail.hpp"
 
 namespace kernelscope::io {
 namespace {
 
-constexpr std::string_view replacement_character = "\uFFFD";
-
-// A unit that is not valid in `encoding` becomes the replacement character, and if asked its first
-// byte's digits.
-std::string convert(std::string_view bytes, const char* encoding, std::size_t unit_bytes,
-                    bool with_digits = false) {
+// Appends the bytes to `text` as UTF-8, up to the first that is not valid in that encoding, and
+// returns the rest.
+std::string_view convert(std::string_view bytes, const char* encoding, std::string& text) {
   iconv_t converter = iconv_open("UTF-8", encoding);
-  if (converter == reinterpret_cast<iconv_t>(-1)) {
-    throw Error(std::string("iconv cannot read ") + encoding);
-  }
+  if (converter == reinterpret_cast<iconv_t>(-1)) fail("iconv cannot read {}", encoding);
   const std::unique_ptr<void, int (*)(iconv_t)> owner(converter, iconv_close);
-  std::string text((replacement_character.size() + 2) * bytes.size(), '\0');
+  std::size_t room = 2 * bytes.size();
+  text.resize(text.size() + room);
   char* from = const_cast<char*>(bytes.data());
-  char* to = text.data();
+  char* to = text.data() + text.size() - room;
   std::size_t left = bytes.size();
-  std::size_t room = text.size();
-  while (left > 0 && iconv(converter, &from, &left, &to, &room) == static_cast<std::size_t>(-1)) {
-    const std::size_t skipped = std::min(unit_bytes, left);
-    std::string mark(replacement_character);
-    if (with_digits) mark += fmt::format("{:02X}", static_cast<unsigned char>(*from));
-    from += skipped;
-    left -= skipped;
-    to += mark.copy(to, room);
-    room -= mark.size();
-  }
+  iconv(converter, &from, &left, &to, &room);
   text.resize(text.size() - room);
-  return text;
+  return {from, left};
+}
+
+bool has_utf16_mark(std::string_view bytes) {
+  return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+}
+
+std::string_view without_utf8_mark(std::string_view bytes) {
+  return bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }
 
 }  // namespace
@@ -81,13 +76,18 @@ std::int64_t leading_number(std::string_view text) {
   return number;
 }
 
-std::string decode_text(std::string_view bytes, NotUtf8 otherwise) {
-  if (bytes.starts_with("\xFF\xFE")) return convert(bytes.substr(2), "UTF-16LE", 2);
-  if (bytes.starts_with("\xFE\xFF")) return convert(bytes.substr(2), "UTF-16BE", 2);
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-  if (otherwise == NotUtf8::keep) return std::string(bytes);
-  std::string text = convert(bytes, "UTF-8", 1);
-  return text != bytes && otherwise == NotUtf8::latin1 ? convert(bytes, "ISO-8859-1", 1) : text;
+std::string decode_text(std::string_view bytes) {
+  const char* encoding = has_utf16_mark(bytes) ? "UTF-16" : "UTF-8";
+  std::string text;
+  if (!convert(without_utf8_mark(bytes), encoding, text).empty()) {
+    fail("line {} is not {}; save the file as UTF-8, which a spreadsheet calls CSV UTF-8",
+         split_lines(text + '?').size(), encoding);
+  }
+  return text;
+}
+
+std::string decode_keeping_bytes(std::string_view bytes) {
+  return has_utf16_mark(bytes) ? decode_text(bytes) : std::string(without_utf8_mark(bytes));
 }
 
 std::vector<std::string_view> split_lines(std::string_view text) {
@@ -101,10 +101,21 @@ std::vector<std::string_view> split_lines(std::string_view text) {
   return lines;
 }
 
-bool is_utf8(std::string_view bytes) { return convert(bytes, "UTF-8", 1) == bytes; }
+bool is_utf8(std::string_view bytes) {
+  std::string text;
+  return convert(bytes, "UTF-8", text).empty();
+}
+
+std::string as_utf8(std::string_view bytes) {
+  std::string text;
+  for (; !(bytes = convert(bytes, "UTF-8", text)).empty(); bytes.remove_prefix(1)) {
+    text += fmt::format("\uFFFD{:02X}", static_cast<unsigned char>(bytes.front()));
+  }
+  return text;
+}
 
 std::string json_string(std::string_view text) {
-  return nlohmann::json(convert(text, "UTF-8", 1, true))
+  return nlohmann::json(as_utf8(text))
       .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 

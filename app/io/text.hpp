@@ -27,19 +27,23 @@ std::string_view after(std::string_view text, std::string_view mark);
 // 0 if the text starts with none.
 std::int64_t leading_number(std::string_view text);
 
-// What becomes of bytes that are not UTF-8. Paths and code keep theirs.
-enum class NotUtf8 : std::uint8_t { keep, latin1, replace };
+// Takes UTF-8, or UTF-16 with its byte-order mark, and gives UTF-8 without a mark. Anything else
+// throws a cause without the file's name.
+std::string decode_text(std::string_view bytes);
 
-// UTF-8 without a byte-order mark. UTF-16, as PowerShell and Excel save it, is known by its mark.
-std::string decode_text(std::string_view bytes, NotUtf8 otherwise);
+// The same for code and lists of paths, where bytes that are not UTF-8 stay as they are.
+std::string decode_keeping_bytes(std::string_view bytes);
 
 // The lines of UTF-8 text, whatever ends them.
 std::vector<std::string_view> split_lines(std::string_view text);
 
 bool is_utf8(std::string_view bytes);
 
-// With its quotes. A byte that is not UTF-8 becomes U+FFFD and its two hex digits, so that names
-// which differ stay different.
+// A byte that is not UTF-8 becomes U+FFFD and its two hex digits, so that names which differ stay
+// different.
+std::string as_utf8(std::string_view bytes);
+
+// as_utf8(), with JSON's quotes and escapes.
 std::string json_string(std::string_view text);
 
 // Quoted only if it must be.

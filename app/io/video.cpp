@@ -31,7 +31,7 @@ void check_lossless(const std::string& path) {
     const std::string_view codec = after(line, "#codec_id 0:");
     if (!codec.empty() && std::ranges::find(lossless_codecs, codec) == lossless_codecs.end()) {
       fail("{} video cannot hold ids; use {}, or a lossless codec such as FFV1", codec,
-           halfway_advice);
+           video_advice);
     }
   }
 }
@@ -177,7 +177,7 @@ bool VideoReader::read(StoredRaster& raster) {
 
 void VideoReader::finish(const FfmpegOutcome& outcome, bool within_frame) {
   if (content_ == Content::mask && !outcome.complaint("automatic conversion").empty()) {
-    fail("only gray or RGB video can hold ids; use {}", halfway_advice);
+    fail("only gray or RGB video can hold ids; use {}", video_advice);
   }
   if (!outcome.complaint("matches no streams").empty()) {
     fail("ffmpeg finds no video in it; it is cut short, or holds only sound");

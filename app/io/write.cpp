@@ -4,15 +4,21 @@
 #include <algorithm>
 #include <array>
 
+#include "app/io/codecs/decoders.hpp"
 #include "app/io/codecs/encoders.hpp"
 #include "app/io/fail.hpp"
+#include "app/io/folder.hpp"
 #include "app/io/id_types.hpp"
 #include "app/io/overlay.hpp"
+#include "app/io/pipe.hpp"
 #include "app/io/text.hpp"
 #include "kernelscope/kernelscope.hpp"
 
 namespace kernelscope::io {
 namespace {
+
+// PNG has it near its start and TIFF near its end. Unlike a stamp, it outlasts any copy.
+constexpr std::string_view overlay_mark = "Kernelscope overlay";
 
 struct Encoder {
   std::string_view extension;
@@ -41,10 +47,12 @@ const Encoder& encoder_for(const std::string& path) {
                   ".tif or .npy");
 }
 
-std::string encode(const std::string& path, const Encoder& encoder, const Samples& samples,
-                   Existing existing) {
+std::string encode(const std::string& path, const Encoder& encoder, Samples samples,
+                   WriteOptions options) {
   if (samples.size.width <= 0 || samples.size.height <= 0) fail("the image has no pixels");
-  OutputFile out(path, existing);
+  if (options.is_overlay) samples.software = overlay_mark;
+  options.syncs = false;
+  OutputFile out(path, options);
   encoder.encode(samples, out);
   return out.commit();
 }
@@ -87,7 +95,26 @@ bool is_image_output(const std::string& path) { return find_encoder(path) != nul
 
 void check_image_output(const std::string& path) { encoder_for(path); }
 
-std::string write_picture(const std::string& path, HostColorView picture, Existing existing) {
+bool holds_picture(const std::string& path) try {
+  if (is_pipe(path)) return false;
+  InputFile file(path);
+  return detect_format(file) != Format::unknown ||
+         (has_media_extension(path) && file.peek(0, 512).find('\0') != std::string_view::npos);
+} catch (const Error&) {
+  return false;  // there is no such file, or writing will say what is wrong with it
+}
+
+bool is_overlay(const std::string& path) {
+  constexpr std::size_t near = 256;
+  InputFile file(path);
+  for (const std::uint64_t start : {std::uint64_t{0}, file.size() - std::min(file.size(), near)}) {
+    if (file.peek(start, near).find(overlay_mark) != std::string_view::npos) return true;
+  }
+  return read_intact_stamp(path).value_or(Stamp{}).is_overlay;
+}
+
+std::string write_picture(const std::string& path, HostColorView picture,
+                          const WriteOptions& options) {
   return naming_errors(path, [&] {
     const Encoder& encoder = encoder_for(path);
     const int channels = bytes_per_pixel(picture.channels);
@@ -102,11 +129,12 @@ std::string write_picture(const std::string& path, HostColorView picture, Existi
     if (converted.pixels.size() > 0) picture = converted.view();
     return encode(path, encoder,
                   {picture.data, picture.size(), picture.pitch, bytes_per_pixel(picture.channels)},
-                  existing);
+                  options);
   });
 }
 
-std::string write_samples(const std::string& path, const AnyView& image, Existing existing) {
+std::string write_samples(const std::string& path, const AnyView& image,
+                          const WriteOptions& options) {
   return naming_errors(path, [&] {
     const Encoder& encoder = encoder_for(path);
     if (encoder.encode != encode_npy) fail("only .npy holds these values as they are");
@@ -118,27 +146,27 @@ std::string write_samples(const std::string& path, const AnyView& image, Existin
                    image.pitch,
                    bytes_per_pixel(image.channels),
                    {bytes_of(image.sample), is_real(image.sample) ? Number::real : whole}},
-                  existing);
+                  options);
   });
 }
 
-std::string write_ids(const std::string& path, HostIdView ids, Existing existing) {
+std::string write_ids(const std::string& path, HostIdView ids, const WriteOptions& options) {
   if (ids.bytes_per_id == 1 && !ids.is_signed) {
     const auto* gray = static_cast<const std::uint8_t*>(ids.data);
-    return write_picture(path, {gray, ids.width, ids.height, ids.pitch, Channels::gray}, existing);
+    return write_picture(path, {gray, ids.width, ids.height, ids.pitch, Channels::gray}, options);
   }
   return naming_errors(path, [&] {
     const Encoder& encoder = encoder_for(path);
     if (encoder.narrow_name.empty()) {
       const Number number = ids.is_signed ? Number::signed_integer : Number::unsigned_integer;
       return encode(path, encoder, {ids.data, ids.size(), ids.pitch, 1, {ids.bytes_per_id, number}},
-                    existing);
+                    options);
     }
     const int channels = encoder.extension == ".ppm" ? 3 : 1;
     const Buffer narrow = visit_ids(
         ids, [&](auto typed) { return narrow_ids(typed, channels, encoder.narrow_name); });
     const std::size_t pitch = std::size_t{2} * channels * ids.width;
-    return encode(path, encoder, {narrow.data(), ids.size(), pitch, channels, {2}}, existing);
+    return encode(path, encoder, {narrow.data(), ids.size(), pitch, channels, {2}}, options);
   });
 }
 

@@ -38,6 +38,11 @@ void Objects::name_regions(const AnyView& labels, const AnyView& mask,
   reorder(rows);
 }
 
+void Objects::number_regions() {
+  for (std::size_t i = 0; i < boxes.size(); ++i) boxes[i].id = pixel_ids[i];
+  for (std::size_t i = 0; i < measures.size(); ++i) measures[i].box = boxes[i];
+}
+
 void Objects::keep_if(const std::function<bool(const Box&)>& is_wanted) {
   std::vector<std::uint32_t> rows;
   for (std::uint32_t row = 0; row < boxes.size(); ++row) {

@@ -37,6 +37,9 @@ struct Objects {
   // Gives each the id that its label has in the mask. Both images are the crop, on the host.
   void name_regions(const AnyView& labels, const AnyView& mask, const std::optional<Area>& crop);
 
+  // Undoes that: each has its label as its id.
+  void number_regions();
+
   void keep_if(const std::function<bool(const Box&)>& is_wanted);
 
   // With no file's name yet.

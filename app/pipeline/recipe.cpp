@@ -43,7 +43,9 @@ std::string read_with_opencv(const ScriptInput& input) {
 }
 
 bool needs_planes(const ScriptInput& input) {
-  return input.stack.pages_are_parts || input.stack.pages_per_frame > 1;
+  const bool is_tiff = io::lower_case(io::extension_of(input.path)).starts_with(".tif");
+  return input.stack.pages_are_parts || input.stack.pages_per_frame > 1 ||
+         (input.ignores_display && is_tiff);
 }
 
 // One frame of an array, or of a TIFF that OpenCV and Pillow would divide in another way. Red
@@ -66,8 +68,9 @@ std::string read_array(const ScriptInput& input, std::string_view variable) {
 // Pillow, unlike OpenCV, gives a palette's indices. `mode` is one to convert to, or empty.
 std::string read_with_pillow(const ScriptInput& input, std::string_view variable,
                              std::string_view mode) {
-  return fmt::format("file = PIL.Image.open(path)\nfile.seek({})\n{} = np.array(file{})\n",
-                     input.frame, variable,
+  return fmt::format("file = PIL.Image.open(path)\nfile.seek({})\n{}{} = np.array(file{})\n",
+                     input.frame,
+                     input.is_turned ? "file = PIL.ImageOps.exif_transpose(file)\n" : "", variable,
                      mode.empty() ? "" : fmt::format(".convert(\"{}\")", mode));
 }
 
@@ -253,7 +256,8 @@ std::string as_script(const Preset& preset, const ScriptInput& input,
   std::string imports = input.made_by.empty() ? "" : "import subprocess\n\n";
   imports += fmt::format("import cv2\n{}import numpy as np\n",
                          library == ScriptLibrary::kernelscope ? "import kernelscope as ks\n" : "");
-  for (const std::string_view module : {"PIL.Image", "skimage.measure", "tifffile"}) {
+  for (const std::string_view module :
+       {"PIL.Image", "PIL.ImageOps", "skimage.measure", "tifffile"}) {
     if (body.find(fmt::format(" = {}.", module)) != std::string::npos)
       imports += fmt::format("import {}\n", module);
   }

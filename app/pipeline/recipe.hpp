@@ -29,6 +29,8 @@ struct ScriptInput {
   io::Channel channel = io::Channel::all;
   bool ids_are_colors = false;
   bool has_stored_values = false;  // that measure takes in place of the gray
+  bool ignores_display = false;    // which OpenCV and Pillow would apply to the values
+  bool is_turned = false;          // a mask, by its orientation tag
 };
 
 enum class ScriptLibrary : std::uint8_t { opencv, kernelscope };

@@ -98,7 +98,7 @@ Settings command_settings(Operation operation, const StepOptions& options, Setti
 }
 
 StepOptions options_of(const Settings& settings) {
-  StepOptions options{.splits = splits(settings)};
+  StepOptions options{.splits = settings.reads_ids() && runs(settings, Operation::label)};
   if (settings.reads_ids()) options.source = ids_source;
   for (const Step& step : settings.steps) {
     if (is_users(step.operation())) continue;
@@ -167,7 +167,8 @@ std::string as_options(const Settings& settings) {
       }
       const double value = step.values[parameter.name];
       const bool must_be_given =
-          switches && (!runs(usual, each) || parameter.type == Parameter::Type::choice);
+          parameter.option == level_option ||
+          (switches && (!runs(usual, each) || parameter.type == Parameter::Type::choice));
       if (!is_read(settings, each, parameter) || (value == parameter.initial && !must_be_given)) {
         continue;
       }

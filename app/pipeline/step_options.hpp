@@ -13,6 +13,9 @@ namespace kernelscope::pipeline {
 // What --from calls the input itself. The other sources are the operations' own.
 inline constexpr std::string_view ids_source = "ids";
 
+// A picture's level has no default, so a command for a picture always gives it.
+inline constexpr std::string_view level_option = "--threshold";
+
 // As the value of an option that switches its step by a number.
 inline constexpr double step_off = 0;
 

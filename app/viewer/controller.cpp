@@ -40,6 +40,7 @@ Controller::Controller(const Startup& startup, const std::function<void()>& wake
 
 Controller::~Controller() {
   if (preferences_.empty()) return;
+  undo_unasked_split(state_);
   const std::string failure =
       live::failure_of([&] { save_preferences(preferences_, at_start_, state_); });
   if (!failure.empty()) std::fprintf(stderr, "kernelscope: %s\n", failure.c_str());
@@ -72,6 +73,7 @@ void Controller::apply(const AskedChain& asked) {
   state_.chain = command_settings(asked.operation, asked.options, state_.chain);
   give_work(state_.chain[asked.operation]);
   state_.chosen = asked.operation;
+  keeps_ids_whole_ = asked.options.source.has_value();
   if (asked.version.empty() && !asked.block) return;
   pipeline::Step& step = state_.step();
   step.version = asked.version;
@@ -147,7 +149,9 @@ void Controller::receive_new_file(const live::Image& image, bool guessed, bool i
   state_.opened_as_mask = image.is_mask();
   state_.selection = {};
   state_.history = {};
+  undo_unasked_split(state_);
   if (guessed) read_as_mask(state_, image.is_mask());
+  if (!std::exchange(keeps_ids_whole_, false)) split_if_black_and_white(state_);
   recent_file_.clear();
   given_preset_.reset();
   if (image.wanted.origin.paths.size() != 1) return;
@@ -192,7 +196,11 @@ void Controller::receive_photo(const live::Load& load) {
   state_.photo = load.image;
   state_.display.over_picture = true;
   const Size size = load.image->whole_size;
-  if (state_.image && state_.image->whole_size != size) {
+  // A mask with an orientation tag may be about to turn.
+  const bool may_fit_turned = state_.image && state_.image->mask.has_orientation_tag &&
+                              state_.loading &&
+                              state_.image->whole_size == Size{size.height, size.width};
+  if (state_.image && state_.image->whole_size != size && !may_fit_turned) {
     say(state_, {fmt::format("{} is {}x{}, and the mask {}x{}; choose a photo of the mask's size",
                              load.image->name, size.width, size.height,
                              state_.image->whole_size.width, state_.image->whole_size.height),
@@ -280,11 +288,15 @@ void Controller::send() {
 }
 
 void Controller::send_photo() {
-  const live::Wanted photo{.origin = {.paths = {state_.photo_path}},
-                           .content = io::Content::picture,
-                           .tiled = state_.wanted.tiled,
-                           .crop = state_.wanted.crop,
-                           .is_photo = true};
+  const bool may_turn = state_.image && state_.image->mask.has_orientation_tag &&
+                        is_same_opening(state_.image->wanted.origin, state_.wanted.origin);
+  state_.wanted.origin.photo = may_turn ? state_.photo_path : "";
+  const live::Wanted photo{
+      .origin = {.paths = {state_.photo_path}, .reading = {.is_measured = true}},
+      .content = io::Content::picture,
+      .tiled = state_.wanted.tiled,
+      .crop = state_.wanted.crop,
+      .is_photo = true};
   if (std::exchange(sent_photo_, photo) == photo) return;
   state_.photo.reset();
   if (!state_.photo_path.empty()) session_.load_photo(photo);

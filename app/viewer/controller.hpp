@@ -64,6 +64,7 @@ class Controller {
   live::Results results_;
   std::unique_ptr<user_kernel::Watcher> watcher_;
   std::optional<FileChoices> file_choices_;  // until the file that was asked for compiles
+  bool keeps_ids_whole_ = false;             // the command line said --from for the first file
   std::optional<live::Wanted> sent_wanted_;
   std::weak_ptr<const live::Image> image_before_;
   live::Wanted sent_photo_;

@@ -50,6 +50,16 @@ bool measures_photo(const State& state, const live::Image& image) {
   return describe(state.operation()).has_sums && image.is_mask() && photo_fits(state, image);
 }
 
+// Unless told, the command would refuse this mask, or might count its regions.
+bool must_say_ids(const Settings& settings, const live::Image& image) {
+  const Description& last = describe(settings.last().operation());
+  const bool may_be_black_and_white = image.mask.variety == io::IdVariety::black_and_white ||
+                                      image.frames > 1 || image.path.empty();
+  return image.is_mask() && last.output == Kind::table &&
+         (image.mask.looks_like_picture ||
+          (last.has_sums && !splits(settings) && may_be_black_and_white));
+}
+
 }  // namespace
 
 void copy_command(const Ui& ui) {
@@ -57,11 +67,14 @@ void copy_command(const Ui& ui) {
   const live::Origin& origin = image.wanted.origin;
   std::string text = generating_command(image);
   if (!text.empty()) text += " && ";
-  const bool has_photo = measures_photo(ui.state, image);
+  const bool has_photo =
+      measures_photo(ui.state, image) || (image.mask.is_turned && photo_fits(ui.state, image) &&
+                                          describe(ui.state.operation()).output == Kind::table);
   text += as_command_line(
       shown_preset(ui.state),
       origin.paths.size() == 1 && !has_photo ? origin.paths.front() : file_of(image),
       reading_options(origin, image.is_mask()));
+  if (must_say_ids(ui.state.settings(), image)) text += " --from ids";
   if (has_photo) text += " --photos " + pipeline::shell_word(ui.state.photo->path);
   ImGui::SetClipboardText(text.c_str());
   say(ui.state, {"Copied: " + text});

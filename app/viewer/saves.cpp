@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/io/photos.hpp"
 #include "app/io/text.hpp"
 #include "app/io/write.hpp"
 #include "app/pipeline/batch/names.hpp"
@@ -11,6 +12,8 @@
 
 namespace kernelscope::viewer {
 namespace {
+
+constexpr std::string_view saved_here = "the window";
 
 live::Overlays overlays_of(const State& state, const live::Snapshot& snapshot, int width) {
   return {.picture = state.display.over_picture ? picture_of(state, snapshot) : nullptr,
@@ -28,9 +31,25 @@ std::optional<io::BoxFormat> table_format_of(const std::string& path) {
   return extension == ".json" ? std::optional(io::BoxFormat::json) : std::nullopt;
 }
 
+// It has the image's size or its name, and the window did not save it.
+bool may_be_photo_of(const live::Image& image, const std::string& path) {
+  if (!io::holds_picture(path) || io::is_overlay(path)) return false;
+  if (const auto stamp = io::read_intact_stamp(path);
+      stamp && stamp->recipe == io::hash_of_recipe(saved_here))
+    return false;
+  try {
+    return io::share_a_name(path, image.name) ||
+           io::read_picture_header(path).size == image.whole_size;
+  } catch (const io::FileError&) {
+    return true;  // a video, or a format that cannot be read
+  }
+}
+
 Save saving(const State& state, const SharedSnapshot& snapshot, const SaveAs& wanted,
             io::BoxFormat format, io::Existing existing) {
-  const live::Destination to{wanted.path, existing};
+  live::Destination to{wanted.path, existing};
+  if (wanted.what == Saved::overlay || wanted.what == Saved::plain) to.writing.recipe = saved_here;
+  to.writing.is_overlay = wanted.what == Saved::overlay;
   switch (wanted.what) {
     case Saved::overlay:
       return [=, overlays = overlays_of(state, *snapshot, wanted.width)] {
@@ -44,7 +63,7 @@ Save saving(const State& state, const SharedSnapshot& snapshot, const SaveAs& wa
       break;
   }
   if (runs_users_operation(state.chain)) throw Error("a saved chain has only built-in steps");
-  return [=, preset = preset_of(state)] { return write_preset(to.path, preset, to.existing); };
+  return [=, preset = preset_of(state)] { return write_preset(to.path, preset, existing); };
 }
 
 }  // namespace
@@ -69,7 +88,8 @@ Save save_as(const State& state, const SharedSnapshot& snapshot) {
                 io::Existing::replace);
 }
 
-std::string save_as_problem(const SaveAs& wanted, const live::Snapshot& snapshot) {
+std::string save_as_problem(const State& state, const SaveAs& wanted,
+                            const live::Snapshot& snapshot) {
   const live::Image& image = *snapshot.request.image;
   const auto is_wanted = [&](const io::Input& input) {
     return pipeline::is_same_path(input.path, wanted.path);
@@ -77,6 +97,13 @@ std::string save_as_problem(const SaveAs& wanted, const live::Snapshot& snapshot
   if (pipeline::is_folder(wanted.path)) return "That is a folder. Add a file's name.";
   if (image.sequence && std::ranges::any_of(image.sequence->inputs(), is_wanted)) {
     return "That file is open as the input. Choose another name.";
+  }
+  if (!state.photo_path.empty() && pipeline::is_same_path(state.photo_path, wanted.path))
+    return "That file is open as the photo. Choose another name.";
+  if (wanted.what == Saved::chain || wanted.what == Saved::table) {
+    if (io::holds_picture(wanted.path)) return "That file is a picture. Choose another name.";
+  } else if ((state.opened_as_mask || image.is_mask()) && may_be_photo_of(image, wanted.path)) {
+    return "That file may be this mask's photo. Choose another name.";
   }
   if (wanted.what == Saved::chain) {
     if (runs_users_operation(snapshot.request.chain))

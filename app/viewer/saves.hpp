@@ -21,7 +21,8 @@ Save quick_save(const State& state, const SharedSnapshot& snapshot, Saved what);
 Save save_as(const State& state, const SharedSnapshot& snapshot);
 
 // Why that cannot be done, or nothing.
-std::string save_as_problem(const SaveAs& wanted, const live::Snapshot& snapshot);
+std::string save_as_problem(const State& state, const SaveAs& wanted,
+                            const live::Snapshot& snapshot);
 
 // The export format if that holds all frames in one file, and otherwise CSV.
 io::BoxFormat frames_format(const State& state);

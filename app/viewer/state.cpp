@@ -115,8 +115,25 @@ void choose_operation(State& state, Operation operation) {
   } else if (state.opened_as_mask && !state.chain[operation].on) {
     state.chain.input = Kind::ids;
   }
+  const bool is_new = !runs(state.chain, operation);
   switch_on_with_work(state, operation);
   state.chosen = operation;
+  if (operation == Operation::label) state.splits_unasked = false;
+  if (is_new) split_if_black_and_white(state);
+}
+
+void split_if_black_and_white(State& state) {
+  if (!state.image || state.image->mask.variety != io::IdVariety::black_and_white ||
+      state.image->frames > 1 || !state.chain.reads_ids() || splits(state.chain) ||
+      !describe(state.chain.last().operation()).has_sums) {
+    return;
+  }
+  switch_on(state.chain, Operation::label);
+  state.splits_unasked = true;
+}
+
+void undo_unasked_split(State& state) {
+  if (std::exchange(state.splits_unasked, false)) state.chain[Operation::label].on_for_ids = false;
 }
 
 void switch_step(State& state, Operation operation, bool on) {
@@ -124,6 +141,11 @@ void switch_step(State& state, Operation operation, bool on) {
     return choose_operation(state, operation);
   const bool showed_the_end = state.operation() == state.chain.last().operation();
   on ? switch_on_with_work(state, operation) : switch_off(state.chain, operation);
+  if (operation == Operation::label) {
+    state.splits_unasked = false;
+  } else if (on) {
+    split_if_black_and_white(state);
+  }
   if (showed_the_end || !runs(state.chain, state.chosen))
     state.chosen = state.chain.last().operation();
   state.selection = {};
@@ -152,6 +174,7 @@ pipeline::Preset preset_of(const State& state) {
 }
 
 void apply_preset(State& state, const pipeline::Preset& preset) {
+  undo_unasked_split(state);
   pipeline::adopt(state.chain, preset.chain);
   state.chosen = state.chain.last().operation();
   take_beside_chain(state, preset);

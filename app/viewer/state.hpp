@@ -115,6 +115,7 @@ struct State {
   bool loading = false;
   std::shared_ptr<const live::Image> image;
   bool opened_as_mask = false;  // or declared one since
+  bool splits_unasked = false;  // label is on only because the mask is black and white
   std::string photo_path;
   std::shared_ptr<const live::Image> photo;
   bool playing = false;
@@ -174,6 +175,10 @@ void open_paths(State& state, const std::vector<std::string>& paths);
 void choose_operation(State& state, Operation operation);
 void switch_step(State& state, Operation operation, bool on);
 void choose_version(State& state, const Version& version);
+// As the command does, measure then has a row for each region of a black and white mask.
+void split_if_black_and_white(State& state);
+// Before another file opens, and before the settings are stored.
+void undo_unasked_split(State& state);
 void read_as_mask(State& state, bool mask);
 // All the choices that decide the whole chain's result.
 pipeline::Preset preset_of(const State& state);

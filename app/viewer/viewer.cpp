@@ -95,8 +95,7 @@ void Viewer::draw() {
   if (std::erase(state.commands, Command::screenshot) > 0) screenshot_due_ = true;
   controller_.send();
   Interface::render();
-  window_.set_title(state.image ? io::decode_text(state.image->name, io::NotUtf8::replace) +
-                                      " – Kernelscope"
+  window_.set_title(state.image ? io::as_utf8(state.image->name) + " – Kernelscope"
                                 : "Kernelscope");
   ++frames_drawn_;
 }

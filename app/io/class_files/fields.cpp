@@ -15,6 +15,25 @@ std::optional<std::uint32_t> in_base(std::string_view text, int base) {
   return number;
 }
 
+// As they are written.
+std::vector<std::string_view> fields_of(std::string_view line, std::string_view marks) {
+  std::vector<std::string_view> fields;
+  std::size_t start = 0;
+  std::size_t first_letter = line.find_first_not_of(' ');
+  bool is_quoted = false;
+  for (std::size_t i = 0; i <= line.size(); ++i) {
+    if (i < line.size()) {
+      // A quote within a field, as in 12" pipe, opens nothing.
+      if (line[i] == '"' && line[first_letter] == '"') is_quoted = !is_quoted;
+      if (is_quoted || marks.find(line[i]) == std::string_view::npos) continue;
+    }
+    if (i > start || marks != " ") fields.push_back(line.substr(start, i - start));
+    start = i + 1;
+    if (first_letter < start) first_letter = line.find_first_not_of(' ', start);
+  }
+  return fields;
+}
+
 }  // namespace
 
 void fail_with_class_forms(std::string_view cause) {
@@ -24,27 +43,38 @@ void fail_with_class_forms(std::string_view cause) {
       cause);
 }
 
+void fail_name_or_comment() {
+  fail(
+      "this could be a name or a comment; put a name that begins with # in quotes, or a space "
+      "after a comment's #");
+}
+
 std::vector<std::string> split_columns(std::string_view line, std::string_view marks) {
   std::vector<std::string> columns;
-  std::size_t start = 0;
-  bool is_quoted = false;
-  for (std::size_t i = 0; i <= line.size(); ++i) {
-    if (i < line.size()) {
-      // A quote within a field, as in 12" pipe, opens nothing.
-      if (line[i] == '"' && trim(line.substr(start)).starts_with('"')) is_quoted = !is_quoted;
-      if (is_quoted || marks.find(line[i]) == std::string_view::npos) continue;
-    }
-    if (i > start || marks != " ") columns.push_back(unquote(trim(line.substr(start, i - start))));
-    start = i + 1;
-  }
+  for (const std::string_view field : fields_of(line, marks))
+    columns.push_back(unquote(trim(field)));
   return columns;
+}
+
+// In "1,cat, tabby" only the comma within the name has a space after it.
+void require_whole_name(std::string_view line, std::string_view marks, std::size_t place) {
+  const std::vector<std::string_view> fields = fields_of(line, marks);
+  if (place + 1 >= fields.size() || trim(fields[place]).starts_with('"')) return;
+  if (fields[place + 1].starts_with(' ') &&
+      !(place > 0 ? fields[place] : fields.back()).starts_with(' ')) {
+    fail("'{}' may be part of the name; put the name in quotes", trim(fields[place + 1]));
+  }
 }
 
 std::string unquote(std::string_view field) {
   if (field.size() < 2 || !field.starts_with('"') || !field.ends_with('"'))
     return std::string(field);
   std::string text;
-  for (std::size_t i = 1; i + 1 < field.size(); i += field[i] == '"' ? 2 : 1) text += field[i];
+  for (std::size_t i = 1; i + 1 < field.size(); ++i) {
+    // A quote that is not doubled, as in "a" or "b", shows that the outer two are no pair.
+    if (field[i] == '"' && field[++i] != '"') return std::string(field);
+    text += field[i];
+  }
   return text;
 }
 

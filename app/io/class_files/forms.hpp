@@ -10,14 +10,24 @@
 
 #include "app/io/classes.hpp"
 #include "app/io/fail.hpp"
+#include "app/io/text.hpp"
 
 namespace kernelscope::io {
+
+// Of a file, and of the names that YAML's aliases make of it.
+inline constexpr std::size_t most_class_mebibytes = 4;
 
 struct ClassLine {
   std::string_view text;  // not empty
   std::size_t number;
 
-  [[nodiscard]] bool is_comment() const { return text.starts_with('#'); }
+  [[nodiscard]] bool is_comment() const { return trim(text).starts_with('#'); }
+
+  // As "#1 bolt" is, where a line begins with a name.
+  [[nodiscard]] bool is_name_or_comment() const {
+    const std::size_t after_marks = text.find_first_not_of('#');
+    return text.starts_with('#') && after_marks < text.size() && text[after_marks] != ' ';
+  }
 };
 
 struct ClassFile {
@@ -42,6 +52,11 @@ std::optional<ClassMap> read_class_rules(const ClassFile& file);
 ClassMap read_class_names(const ClassFile& file);
 
 [[noreturn]] void fail_with_class_forms(std::string_view cause);
+[[noreturn]] void fail_name_or_comment();
+
+// Throws unless the name is the whole of its column. `marks` separate the columns, and the line's
+// `place` holds the name.
+void require_whole_name(std::string_view line, std::string_view marks, std::size_t place);
 
 // ",", ";" and tab.
 inline constexpr std::string_view column_marks = ",;\t";

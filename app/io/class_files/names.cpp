@@ -63,6 +63,9 @@ bool is_header(std::string_view line) {
 }  // namespace
 
 ClassMap read_class_names(const ClassFile& file) {
+  for (const ClassLine& line : file.lines) {
+    if (line.is_name_or_comment()) file.at(line, fail_name_or_comment);
+  }
   Lines lines = file.content;
   const bool has_header = lines.size() > 1 && is_header(lines.front().text);
   if (has_header) lines.erase(lines.begin());

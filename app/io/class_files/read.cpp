@@ -17,13 +17,15 @@ ClassMap read_any_form(const ClassFile& file) {
 }  // namespace
 
 ClassMap ClassMap::read(const std::string& path) {
-  return naming_errors(path, [&] { return parse(InputFile(path).all(), path); });
+  return naming_errors(
+      path, [&] { return parse(read_whole(path, most_class_mebibytes, "a class file"), path); });
 }
 
 ClassMap ClassMap::parse(std::string_view bytes, const std::string& file_name) {
   return naming_errors(file_name, [&] {
-    const std::string text = decode_text(bytes, NotUtf8::latin1);
-    if (text.find('\0') != std::string::npos) fail("this is not text; save the classes as CSV");
+    const std::string text = decode_text(bytes);
+    if (text.find('\0') != std::string::npos)
+      fail("this is not UTF-8 text; save the classes as CSV UTF-8");
     ClassFile file{file_name, text};
     std::size_t number = 0;
     for (std::string_view line : split_lines(text)) {
@@ -33,7 +35,7 @@ ClassMap ClassMap::parse(std::string_view bytes, const std::string& file_name) {
       if (line.empty() || trim(line) == "__ignore__") continue;
       // A tab at the start ends an empty column.
       file.lines.push_back({line.substr(line.find_first_not_of(' ')), number});
-      if (!trim(line).starts_with('#')) file.content.push_back({trim(line), number});
+      if (!file.lines.back().is_comment()) file.content.push_back({trim(line), number});
     }
     ClassMap map = read_any_form(file);
     if (map.names().empty()) fail_with_class_forms("it names no class");

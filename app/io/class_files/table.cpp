@@ -51,6 +51,14 @@ class TableHeader {
     return cells;
   }
 
+  void require_whole_cells(std::string_view line, const Cells& cells) const {
+    const bool last_takes_the_rest = is_spaced() && (name == size() - 1 || color == size() - 1);
+    if (cells.size() > size() && !last_takes_the_rest) {
+      fail("it has more columns than the header; put a field that holds '{}' in quotes", mark_);
+    }
+    if (name && is_free(*name + 1)) require_whole_name(line, mark_, *name);
+  }
+
   [[nodiscard]] bool is_free(std::size_t place) const {
     return place < titles_.size() &&
            std::ranges::count(std::array{id, number, name, red, green, blue, color}, place) == 0;
@@ -120,9 +128,6 @@ void settle_columns(TableHeader& header, const std::vector<TableRow>& rows, Clas
 void add_row(const TableHeader& header, const Cells& cells, ClassMap& map) {
   const auto cell = [&](TableHeader::Column column) { return column ? cells[*column] : ""; };
   if (cell(header.id).starts_with('-')) return;  // a negative id never gets a box
-  if (cells.size() > header.size() && header.has_color() && !header.is_spaced()) {
-    fail("it has more columns than the header; put a field with commas in quotes");
-  }
   std::optional<std::uint32_t> number = whole_number(cell(header.number));
   if (header.number && !number) fail("'{}' is not a class number", cell(header.number));
   if (header.id) {
@@ -154,15 +159,25 @@ std::optional<ClassMap> read_class_table(const ClassFile& file) {
   if (first == file.lines.end() || is_data(*first)) return std::nullopt;
   TableHeader header(first->text);
   std::vector<TableRow> rows;
+  std::optional<ClassLine> unsure;
   for (const ClassLine& line : std::span(first + 1, file.lines.end())) {
     TableRow row{line, header.split(line.text)};
-    if (!line.is_comment() || (header.color == 0U && parse_color(row.cells[0])))
+    if (!line.is_comment() || (header.color == 0U && parse_color(row.cells[0]))) {
       rows.push_back(std::move(row));
+    } else if (line.is_name_or_comment()) {
+      unsure = unsure.value_or(line);
+    }
   }
   ClassMap map;
   settle_columns(header, rows, map);
   map.ids_are_places = !header.id;
-  for (const TableRow& row : rows) file.at(row.line, [&] { add_row(header, row.cells, map); });
+  if (unsure && header.name == 0U) file.at(*unsure, fail_name_or_comment);
+  for (const TableRow& row : rows) {
+    file.at(row.line, [&] {
+      header.require_whole_cells(row.line.text, row.cells);
+      add_row(header, row.cells, map);
+    });
+  }
   return map;
 }
 

@@ -16,13 +16,16 @@ bool has_names_key(const ClassLine& line) {
   return text.starts_with(':');
 }
 
-// A class called null or ~ is no string to YAML.
-std::string name_in(const YAML::Node& node) {
-  if (!node.IsScalar()) fail("each of its names must be plain text; put it in quotes");
-  return node.Scalar();
-}
-
 ClassMap classes_in(const YAML::Node& names) {
+  std::size_t bytes = 0;
+  const auto name_in = [&](const YAML::Node& node) {
+    // A class called null or ~ is no string to YAML.
+    if (!node.IsScalar()) fail("each of its names must be plain text; put it in quotes");
+    if ((bytes += node.Scalar().size()) > most_class_mebibytes << 20U) {
+      fail("its aliases make it too large: a class file has at most {} MiB", most_class_mebibytes);
+    }
+    return node.Scalar();
+  };
   if (names.IsSequence()) {
     std::vector<std::string> list;
     for (const YAML::Node& name : names) list.push_back(name_in(name));

@@ -18,6 +18,7 @@ struct Samples {
   std::size_t pitch = 0;
   int channels = 1;
   SampleType type = {};
+  std::string_view software = {};  // for the formats that can name what wrote them
 
   [[nodiscard]] std::size_t pixel_bytes() const {
     return static_cast<std::size_t>(channels) * type.bytes;

@@ -109,7 +109,6 @@ void decode_jpeg(InputFile& source, StoredRaster& raster) {
   if (raster.header_is_enough) return raster.describe(layout, held);
   raster.allocate(layout, held);
   raster.without_ids = "a JPEG";
-  raster.is_lossy = true;
   jpeg_start_decompress(&jpeg);
   while (jpeg.output_scanline < jpeg.output_height) {
     JSAMPROW row = raster.row(jpeg.output_scanline);

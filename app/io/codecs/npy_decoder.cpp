@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <limits>
 #include <ranges>
+#include <span>
 
 #include "app/io/codecs/decoders.hpp"
 #include "app/io/codecs/npy_header.hpp"
@@ -71,6 +72,10 @@ struct Array {
     return offset;
   }
 
+  [[nodiscard]] bool has_interleaved_frames() const {
+    return !frames.empty() && frames.back().stride < std::max(rows.stride, columns.stride);
+  }
+
   std::vector<ArrayAxis> frames;
   ArrayAxis rows;
   ArrayAxis columns;
@@ -79,24 +84,29 @@ struct Array {
   bool frames_lie_last = false;
 };
 
-// Line by line along whichever of the rows and the columns lie closer together in the file.
-void gather_strided(InputFile& source, std::uint64_t offset, const Array& array,
-                    StoredRaster& raster) {
+// Line by line along whichever of the rows and the columns lie closer together in the file. It
+// takes the slices at those offsets from each line, and stacks them in the raster.
+void gather_strided(InputFile& source, std::uint64_t start, std::span<const std::uint64_t> offsets,
+                    const Array& array, StoredRaster& raster) {
   const bool by_rows = array.columns.stride <= array.rows.stride;
   const ArrayAxis along = by_rows ? array.columns : array.rows;
   const ArrayAxis across = by_rows ? array.rows : array.columns;
   const std::size_t step = by_rows ? raster.pixel_bytes() : raster.pitch();
   const std::size_t line_step = by_rows ? raster.pitch() : raster.pixel_bytes();
   visit_samples({raster.type.bytes}, [&]<class Sample>(Sample /*type*/) {
-    const std::size_t line_bytes = (along.length - 1) * along.stride + sizeof(Sample);
+    const std::size_t line_bytes =
+        (along.length - 1) * along.stride + offsets.back() + sizeof(Sample);
     for (std::size_t channel = 0; channel < array.channels.length; ++channel) {
       for (std::size_t line = 0; line < across.length; ++line) {
-        const std::uint64_t start = offset + channel * array.channels.stride + line * across.stride;
-        source.require(start, line_bytes);
-        const char* in = source.peek(start, line_bytes).data();
-        std::uint8_t* out = raster.samples.data() + line * line_step + channel * sizeof(Sample);
-        for (std::size_t i = 0; i < along.length; ++i) {
-          std::memcpy(out + i * step, in + i * along.stride, sizeof(Sample));
+        const std::uint64_t first = start + channel * array.channels.stride + line * across.stride;
+        source.require(first, line_bytes);
+        const char* in = source.peek(first, line_bytes).data();
+        for (std::size_t slice = 0; slice < offsets.size(); ++slice) {
+          std::uint8_t* out =
+              raster.row(slice * array.rows.length) + line * line_step + channel * sizeof(Sample);
+          for (std::size_t i = 0; i < along.length; ++i) {
+            std::memcpy(out + i * step, in + offsets[slice] + i * along.stride, sizeof(Sample));
+          }
         }
       }
     }
@@ -139,9 +149,15 @@ void find_npy_pages(InputFile& source, StackSearch& search) {
   const bool has_colors = array.channels.could_be_colors();
   const bool splits = has_colors && takes_channels_as_frames(header, array, search);
   for (std::uint64_t slice = 0; slice < slices; ++slice) {
+    Page page{.slice = slice};
+    if (array.has_interleaved_frames()) {
+      page = {.parts = static_cast<std::uint32_t>(slices),
+              .part = static_cast<std::uint32_t>(slice)};
+    }
     for (int channel = 0; channel < (splits ? static_cast<int>(array.channels.length) : 1);
          ++channel) {
-      stack.pages.push_back({0, slice, splits ? std::optional(channel) : std::nullopt});
+      if (splits) page.channel = channel;
+      stack.pages.push_back(page);
     }
   }
   stack.pages_are_parts = stack.pages.size() > 1;
@@ -165,11 +181,14 @@ void decode_npy(InputFile& source, StoredRaster& raster, const Page& page) {
   const Array array(header);
   const NpyElement& element = header.element;
   const auto channels = static_cast<int>(array.channels.length);
-  raster.allocate({array.columns.length, array.rows.length, channels, element.type},
-                  pixels_held(source, 8 * channels * element.type.bytes));
+  raster.describe({array.columns.length, array.rows.length, channels, element.type},
+                  pixels_held(source, 8 * channels * element.type.bytes) / page.parts);
+  raster.stack(page.parts);
   const std::uint64_t offset = header.data_offset + array.offset_of(page.slice);
   if (header.fortran_order || array.frames_lie_last) {
-    gather_strided(source, offset, array, raster);
+    std::vector<std::uint64_t> offsets(page.parts);
+    for (std::size_t part = 0; part < page.parts; ++part) offsets[part] = array.offset_of(part);
+    gather_strided(source, offset, offsets, array, raster);
   } else {
     source.read(offset, raster.samples.data(), raster.samples.size());
   }

@@ -60,6 +60,8 @@ void encode_png(const Samples& image, OutputFile& out) {
   header += {static_cast<char>(8 * image.type.bytes), static_cast<char>(color_type), 0, 0, 0};
   out.write("\x89PNG\r\n\x1A\n");
   write_chunk(out, "IHDR", header);
+  if (!image.software.empty())
+    write_chunk(out, "tEXt", std::string("Software").append(1, '\0').append(image.software));
 
   const Buffer packed = compress(filter(image));
   const std::string_view stream = text_of(packed.data(), packed.size());

@@ -177,18 +177,16 @@ void allocate(const InputFile& source, const Tags& page, bool is_sparse, const L
   if (block_pixels == 0 || block_pixels > held) fail("the TIFF is corrupt: impossible tile size");
 }
 
+// Only a TIFF whose channels lie in planes of their own is asked for one of them.
 void read_stored(TiffFile& file, InputFile& source, const Tags& page, bool is_sparse,
-                 std::optional<int> channel, StoredRaster& raster) {
-  const bool is_one_plane = channel && page.planar;
-  allocate(
-      source, page, is_sparse,
-      {page.width, page.height, is_one_plane ? 1 : page.channels, sample_type(file, page.bits)},
-      raster);
+                 std::optional<int> plane, StoredRaster& raster) {
+  allocate(source, page, is_sparse,
+           {page.width, page.height, plane ? 1 : page.channels, sample_type(file, page.bits)},
+           raster);
   if (page.photometric == PHOTOMETRIC_PALETTE) read_palette(file, page.bits, raster);
   if (page.bits < 8) raster.white = (1 << page.bits) - 1;
   raster.zero_is_white = page.photometric == PHOTOMETRIC_MINISWHITE;
-  read_blocks(file, source, page, is_one_plane ? *channel : 0, raster);
-  if (channel) keep_channels(raster, *channel, 1);
+  read_blocks(file, source, page, plane.value_or(0), raster);
   widen_half_floats(raster);
 }
 
@@ -231,8 +229,10 @@ void decode_tiff(InputFile& source, StoredRaster& raster, const Page& page) {
   } else {
     read_stored(file, source, tags, is_sparse, page.channel, raster);
   }
-  raster.is_lossy = tags.compression == COMPRESSION_JPEG || tags.compression == COMPRESSION_OJPEG;
-  if (raster.is_lossy) raster.without_ids = "a TIFF with JPEG compression";
+  if (page.parts > 1) stack_channels(raster);
+  raster.colors_are_for_display = page.colors_are_for_display;
+  if (tags.compression == COMPRESSION_JPEG || tags.compression == COMPRESSION_OJPEG)
+    raster.without_ids = "a TIFF with JPEG compression";
 }
 
 }  // namespace kernelscope::io

@@ -52,12 +52,14 @@ void read_tifffile(std::string_view text, TiffDescription::Geometry page, TiffDe
 
 TiffDescription::TiffDescription(std::string_view text, Geometry page) {
   if (text.starts_with("ImageJ=")) {
+    is_microscopy = true;
     pages = number_after(text, "\nimages=");
     may_hide_pages = true;
     samples = Axis::samples;
     channels = color_count(number_after(text, "\nchannels="));
     names_channels = true;
   } else if (text.find("<OME") != std::string_view::npos) {
+    is_microscopy = true;
     samples = Axis::samples;
     const bool channels_come_first =
         after(text, " DimensionOrder=\"").starts_with("XYC") ||

@@ -19,6 +19,7 @@ struct TiffDescription {
   TiffDescription() = default;
   TiffDescription(std::string_view text, Geometry page);
 
+  bool is_microscopy = false;    // ImageJ or OME wrote it
   bool has_shape = false;        // it was saved from an array
   double pages = 0;              // that it should have; 0 if it does not say
   bool may_hide_pages = false;   // their pixels follow the first page's, without headers

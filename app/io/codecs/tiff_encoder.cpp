@@ -28,6 +28,7 @@ void write_page(const Samples& image, const TiffFile& file) {
   set(TIFFTAG_ROWSPERSTRIP, static_cast<std::uint32_t>(rows));
   set(TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
   set(TIFFTAG_ZIPQUALITY, 1);
+  if (!image.software.empty()) set(TIFFTAG_SOFTWARE, std::string(image.software).c_str());
   const std::uint16_t alpha = EXTRASAMPLE_UNASSALPHA;
   if (image.channels == 4) set(TIFFTAG_EXTRASAMPLES, 1, &alpha);
 

@@ -108,8 +108,18 @@ class PageWalk {
     const std::uint64_t offset = TIFFCurrentDirOffset(file_.get());
     const std::uint64_t slices = count_slices();
     for (std::uint64_t slice = 0; slice < slices; ++slice) {
-      if (!splits) pages_.push_back({offset, slice});
-      for (int c = 0; splits && c < samples_of(file_); ++c) pages_.push_back({offset, slice, c});
+      Page page{
+          .offset = offset, .slice = slice, .colors_are_for_display = description_.is_microscopy};
+      const int frames = splits ? samples_of(file_) : 1;
+      for (int frame = 0; frame < frames; ++frame) {
+        if (search_.stack.frames_lie_last) {
+          page.parts = frames;
+          page.part = frame;
+        } else if (splits) {
+          page.channel = frame;
+        }
+        pages_.push_back(page);
+      }
     }
     described_pages_ += slices;
     search_.stack.pages_are_parts |= splits || slices > 1;

@@ -53,7 +53,6 @@ void decode_webp(InputFile& source, StoredRaster& raster) {
   if (raster.header_is_enough) return raster.describe(layout, HUGE_VAL);
   raster.allocate(layout, HUGE_VAL);
   if (features.format != lossless_format) raster.without_ids = "a lossy or animated WebP";
-  raster.is_lossy = !animated && features.format != lossless_format;
   if (animated) return read_first_frame(data, raster);
   const auto read = has_alpha ? WebPDecodeRGBAInto : WebPDecodeRGBInto;
   if (read(data.bytes, data.size, raster.samples.data(), raster.samples.size(),

@@ -30,9 +30,15 @@ struct BatchPlan {
   io::ReadOptions read = {};
   std::optional<Area> crop = {};
   std::optional<Operation> wanted_pixels = {};  // the step whose output encode() gets
-  bool wants_ids = false;        // it also gets the image that the boxes were taken from
-  bool reports_launches = true;  // so a lone frame waits for the GPU
-  int jobs = 0;                  // threads; 0 for one a core
+  bool wants_ids = false;               // it also gets the image that the boxes were taken from
+  bool reports_launches = true;         // so a lone frame waits for the GPU
+  int jobs = 0;                         // threads; 0 for one a core
+  bool splits_black_and_white = false;  // label then runs before the table of such a mask
+  std::string merging_option = {};      // that would merge ids, so a mask of several fails
+
+  [[nodiscard]] bool reads_masks() const {
+    return settings.reads_ids() || read.mask_use == io::MaskUse::foreground;
+  }
 };
 
 struct FrameResult {
@@ -43,7 +49,8 @@ struct FrameResult {
   Objects objects = {};
   std::vector<std::string> run_lengths = {};  // of the boxes, if the sink adds them
   io::IdCoding coding = {};                   // of a mask
-  bool is_lossy = false;                      // of a picture
+  io::IdVariety variety = {};                 // likewise
+  bool has_numbered_regions = false;          // if the sink has put those in place of its id
 };
 
 // The crop, on the host. Those that the plan does not want are empty.

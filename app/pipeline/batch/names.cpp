@@ -161,14 +161,18 @@ void ProtectedFiles::add(const std::string& path) {
   }
 }
 
-void ProtectedFiles::check(const std::string& output) const {
+bool ProtectedFiles::holds(const std::string& output) const {
   // "new/../input.png" is not there yet, but will be once the folder is made.
   std::error_code unreachable;
   struct stat facts{};
   const bool exists = stat(output.c_str(), &facts) == 0 ||
                       (output.find("..") != std::string::npos &&
                        stat(fs::weakly_canonical(output, unreachable).c_str(), &facts) == 0);
-  if (exists && identities_.contains({facts.st_dev, facts.st_ino})) {
+  return exists && identities_.contains({facts.st_dev, facts.st_ino});
+}
+
+void ProtectedFiles::check(const std::string& output) const {
+  if (holds(output)) {
     throw ArgumentError(
         fmt::format("{}: this output would replace an input; write somewhere else", output));
   }

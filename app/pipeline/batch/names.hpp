@@ -42,7 +42,8 @@ class ProtectedFiles {
  public:
   void add(const std::string& path);
 
-  // Throws an ArgumentError. Safe on many threads.
+  // Both are safe on many threads. check() throws an ArgumentError if it holds that file.
+  [[nodiscard]] bool holds(const std::string& output) const;
   void check(const std::string& output) const;
 
  private:

@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <type_traits>
+#include <algorithm>
 #include <utility>
 
+#include "app/io/id_types.hpp"
 #include "app/pipeline/batch/gpu_turn.hpp"
 #include "app/pipeline/failure.hpp"
 
@@ -24,17 +25,33 @@ auto timed(Seconds& total, Work work) {
   return work();
 }
 
+// 255 where an id is above 0.
+AnyView foreground_of(HostIdView ids, AnyImage& room) {
+  const AnyView& foreground = room.reshape(AnyView(ids.size()));
+  io::visit_ids(ids, [&](auto typed) {
+    for (int y = 0; y < typed.height; ++y) {
+      std::transform(typed.row(y), typed.row(y) + typed.width, foreground.row(y),
+                     [](auto id) { return id > 0 ? 255 : 0; });
+    }
+  });
+  return foreground;
+}
+
 }  // namespace
 
-Worker::Worker(const SharedWork& shared)
-    : shared_(shared), plan_(shared.plan), cpu_settings_(plan_.settings) {
-  if (plan_.gpu == nullptr) return;
-  const Operation operation = plan_.settings.last().operation();
-  cpu_settings_ = with_version(plan_.settings, default_version(operation, Memory::host));
+Worker::Worker(const SharedWork& shared) : shared_(shared), plan_(shared.plan) {
+  choose_steps(false);
+}
+
+void Worker::choose_steps(bool splits) {
+  plan_.settings = shared_.plan.settings;
+  if (splits) switch_on(plan_.settings, Operation::label);
+  const Version& cpu = default_version(plan_.settings.last().operation(), Memory::host);
+  cpu_settings_ = plan_.gpu != nullptr ? with_version(plan_.settings, cpu) : plan_.settings;
 }
 
 BatchReport Worker::run(InOrder& in_order) {
-  if (plan_.settings.reads_ids()) {
+  if (plan_.reads_masks()) {
     run_on<io::Mask>(in_order);
   } else {
     run_on<io::Picture>(in_order);
@@ -52,13 +69,7 @@ void Worker::run_on(InOrder& in_order) {
     if (frame->error.empty() && !frame->is_skipped) {
       result.size = image.size;
       result.notices = image.notices;
-      if constexpr (std::is_same_v<Image, io::Mask>) {
-        result.coding = image.coding;
-        process(result, {image.view()});
-      } else {
-        result.is_lossy = image.is_lossy;
-        process(result, {image.view(), image.stored_view()});
-      }
+      process(result, image);
     }
     if (!in_order.put(std::move(result))) return;
     if (!is_pinned && report_.effort.gpu_frames >= frames_before_pinning) {
@@ -85,9 +96,30 @@ bool Worker::takes_gpu(const FrameResult& result) {
   return has_gpu_;
 }
 
-void Worker::process(FrameResult& result, const Inputs& whole) {
+Worker::Inputs Worker::inputs_of(FrameResult& /*result*/, const io::Picture& picture) {
+  return {picture.view(), picture.stored_view()};
+}
+
+Worker::Inputs Worker::inputs_of(FrameResult& result, const io::Mask& mask) {
+  result.coding = mask.coding;
+  result.variety = mask.facts.variety;
+  if (!plan_.merging_option.empty() && mask.facts.variety == io::IdVariety::several) {
+    throw Error(fmt::format("{} would merge its ids; add --from threshold to take them all as one",
+                            plan_.merging_option));
+  }
+  const bool is_split = mask.facts.variety == io::IdVariety::black_and_white;
+  if (plan_.splits_black_and_white && is_split != splits(plan_.settings)) choose_steps(is_split);
+  const AnyView ids = mask.view();
+  if (plan_.settings.reads_ids()) return {ids};
+  const bool can_be_intensity = ids.sample == Sample::u8 || ids.sample == Sample::u16;
+  return {foreground_of(mask.view(), foreground_), can_be_intensity ? ids : AnyView()};
+}
+
+template <class Image>
+void Worker::process(FrameResult& result, const Image& image) {
   const bool on_gpu = takes_gpu(result);
   try {
+    const Inputs whole = inputs_of(result, image);
     const AnyImage photo =
         timed(report_.effort.decode, [&] { return shared_.sink.intensity_for(result); });
     const AnyView input = cropped(whole.image, plan_.crop);

@@ -35,7 +35,11 @@ class Worker {
   template <class Image>
   void run_on(InOrder& in_order);
   [[nodiscard]] bool takes_gpu(const FrameResult& result);
-  void process(FrameResult& result, const Inputs& whole);
+  void choose_steps(bool splits);
+  static Inputs inputs_of(FrameResult& result, const io::Picture& picture);
+  Inputs inputs_of(FrameResult& result, const io::Mask& mask);
+  template <class Image>
+  void process(FrameResult& result, const Image& image);
   FramePixels compute(FrameResult& result, const Inputs& inputs, bool on_gpu);
   FramePixels compute_on_cpu(FrameResult& result, const Inputs& inputs);
   FramePixels compute_on_gpu(GpuLane& lane, FrameResult& result, const Inputs& inputs);
@@ -43,11 +47,12 @@ class Worker {
   void describe_launches(Chain& chain, const KernelLog& log);
 
   const SharedWork& shared_;
-  const BatchPlan& plan_;
+  BatchPlan plan_;  // with the steps for the frame in hand
   Settings cpu_settings_;
   Chain cpu_chain_;
   bool has_gpu_ = false;
   Downloads downloads_;
+  AnyImage foreground_;
   BatchReport report_;
 };
 

@@ -23,6 +23,7 @@ void read_frame(io::Sequence& sequence, Image& image) {
   Pixels pixels;
   sequence.read(image.wanted.frame, pixels);
   image.notices = pixels.notices;
+  image.ignores_display = pixels.ignores_display;
   if constexpr (std::is_same_v<Pixels, io::Picture>) {
     image.mapping = pixels.mapping;
     image.extent = pixels.extent;
@@ -30,6 +31,7 @@ void read_frame(io::Sequence& sequence, Image& image) {
       image.intensity = layer_of(pipeline::intensity_of(pixels));
   } else {
     image.coding = pixels.coding.kind;
+    image.mask = pixels.facts;
   }
   image.pixels = layer_of(std::move(pixels));
 }
@@ -90,7 +92,10 @@ Loader::Opened Loader::open(const Origin& origin, io::Content content,
   std::vector<io::Input> inputs =
       is_listed ? before->sequence->inputs()
                 : io::find_inputs(origin.paths, origin.recursive, passed_over);
-  for (io::Input& input : inputs) io::find_frames(input, content, origin.reading, stop);
+  for (io::Input& input : inputs) {
+    io::find_frames(input, content, origin.reading, stop);
+    input.photo = origin.photo;
+  }
   // What was given up may be asked for again, so it is not kept as a failed input.
   if (stop.stop_requested()) throw Error("the loading was given up");
   io::ReadOptions reading = origin.reading;

@@ -29,7 +29,8 @@ struct Origin {
   io::Pattern pattern = io::Pattern::shapes;
   Size size = {1920, 1080};
   std::uint32_t seed = 0;
-  int opening = 0;  // differs when the same files are opened again
+  int opening = 0;         // differs when the same files are opened again
+  std::string photo = {};  // of a mask that has an orientation tag, which the photo's may turn
 
   friend bool operator==(const Origin&, const Origin&) = default;
 };
@@ -58,6 +59,8 @@ struct Image {
   int index_in_file = 0;
   io::StackShape stack;
   io::IdCoding::Kind coding = {};
+  io::MaskFacts mask = {};
+  bool ignores_display = false;  // the file says to show its values in other colours
   std::optional<io::LevelMapping> mapping;
   std::optional<io::Range> extent;               // of a deep picture
   std::shared_ptr<const io::Sequence> sequence;  // whose inputs other threads may read

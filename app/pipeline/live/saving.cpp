@@ -77,10 +77,10 @@ std::string chain_name(const Image& image) { return stem_of_all(image) + "-chain
 std::string save_plain(const Snapshot& snapshot, const Destination& to) {
   AnyImage room;
   const AnyView output = on_host(*snapshot.output(), room, nullptr);
-  if (is_no_picture(snapshot)) return io::write_samples(to.path, output, to.existing);
+  if (is_no_picture(snapshot)) return io::write_samples(to.path, output, to.writing);
   return holds_ids(snapshot)
-             ? io::write_ids(to.path, output.ids<Memory::host>(), to.existing)
-             : io::write_picture(to.path, output.picture<Memory::host>(), to.existing);
+             ? io::write_ids(to.path, output.ids<Memory::host>(), to.writing)
+             : io::write_picture(to.path, output.picture<Memory::host>(), to.writing);
 }
 
 std::string save_with_overlays(const Snapshot& snapshot, const Overlays& overlays,
@@ -98,7 +98,7 @@ std::string save_with_overlays(const Snapshot& snapshot, const Overlays& overlay
     return larger.view();
   };
   if (has_no_overlay(snapshot)) {
-    return io::write_picture(to.path, fetch(shown).picture<Memory::host>(), to.existing);
+    return io::write_picture(to.path, fetch(shown).picture<Memory::host>(), to.writing);
   }
   const Kind kind = snapshot.kind();
   io::Picture canvas = overlays.picture
@@ -119,7 +119,7 @@ std::string save_with_overlays(const Snapshot& snapshot, const Overlays& overlay
     boxes.back().id = snapshot.table.names[i];
   }
   io::draw_boxes(canvas, boxes);
-  return io::write_picture(to.path, canvas.view(), to.existing);
+  return io::write_picture(to.path, canvas.view(), to.writing);
 }
 
 io::MeasureColumns columns_of(const Request& request, bool has_intensity) {
@@ -133,8 +133,8 @@ std::string save_table(const Snapshot& snapshot, io::BoxFormat format, const Des
   rows.file = image.path.empty() ? image.name : image.path;
   rows.frame = image.index_in_file;
   return io::write_boxes(to.path, format, rows,
-                         image.is_mask() ? io::ClassMap{} : io::ClassMap::single(), to.existing,
-                         columns_of(snapshot.request, rows.has_intensity));
+                         image.is_mask() ? io::ClassMap{} : io::ClassMap::single(),
+                         to.writing.existing, columns_of(snapshot.request, rows.has_intensity));
 }
 
 pipeline::ScriptInput script_input(const Image& image, const std::string& file,
@@ -149,7 +149,9 @@ pipeline::ScriptInput script_input(const Image& image, const std::string& file,
           .stack = image.stack,
           .channel = image.wanted.origin.reading.channel,
           .ids_are_colors = image.coding == io::IdCoding::Kind::color,
-          .has_stored_values = image.intensity && image.intensity->sample == Sample::u16};
+          .has_stored_values = image.intensity && image.intensity->sample == Sample::u16,
+          .ignores_display = image.ignores_display,
+          .is_turned = image.mask.is_turned};
 }
 
 }  // namespace kernelscope::live

@@ -12,7 +12,7 @@ namespace kernelscope::live {
 
 struct Destination {
   std::string path = {};
-  io::Existing existing = io::Existing::keep;
+  io::WriteOptions writing = io::Existing::keep;
 };
 
 struct Overlays {

@@ -59,11 +59,13 @@ std::string read_source(const std::string& path) {
   return bytes;
 }
 
-std::string normalise_source(std::string_view bytes) {
-  const std::string decoded = io::decode_text(bytes, io::NotUtf8::keep);
+std::string normalise_source(std::string_view bytes) try {
+  const std::string decoded = io::decode_keeping_bytes(bytes);
   std::string text;
   for (const std::string_view line : io::split_lines(decoded)) text.append(line).append("\n");
   return text.empty() ? "\n" : text;
+} catch (const Error& error) {
+  throw KernelError(error.what());
 }
 
 }  // namespace kernelscope::user_kernel

@@ -54,7 +54,7 @@ bool SaveForm::draw_contents(const Ui& ui) {
       !entered) {
     return true;
   }
-  problem_ = save_as_problem({wanted.what, path, wanted.width}, snapshot);
+  problem_ = save_as_problem(state, {wanted.what, path, wanted.width}, snapshot);
   std::error_code unknown;
   if (problem_.empty() && std::filesystem::exists(path, unknown) &&
       std::exchange(warned_of_, path) != path) {

@@ -1,7 +1,7 @@
 // One channel of a file, alpha above all, and masks that are not what they seem.
 #include <cmath>
 
-#include "tests/app/io/fixtures.hpp"
+#include "tests/app/io/read_all.hpp"
 
 namespace kernelscope::io::fixtures {
 namespace {
@@ -63,16 +63,19 @@ TEST(Mask, NanIsBackgroundWhicheverIdIs) {
   EXPECT_EQ(ids_of(npy("<f8", "(1, 1, 3)", reals<double>({NAN, NAN, NAN}))), Values{-1});
 }
 
-TEST(Mask, SoftEdgesGetAdviceThatSuitsTheirLevelsAndSharpOnesNone) {
-  const auto notices = [](const Values& row) {
+TEST(Mask, SoftEdgesAreRefusedWithAdviceThatSuitsTheirLevels) {
+  const auto refusal = [](Values row) {
+    row.resize(row.size() + 16);
     std::string rows;
     for (int y = 0; y < 8; ++y) rows += little({0}) + little(row);
-    return mask_from(png({static_cast<int>(row.size()), 8}, 8, 0, rows)).notices;
+    const std::string file = png({static_cast<int>(row.size()), 8}, 8, 0, rows);
+    return error_of([&] { mask_from(file, {.mask_use = MaskUse::ids_unless_picture}); });
   };
-  EXPECT_TRUE(says(notices({0, 0, 90, 255, 255, 170, 0}), "--from threshold --threshold 127"));
-  EXPECT_TRUE(says(notices({0, 0, 30, 76, 76, 50, 0}), "--from threshold --threshold otsu"));
-  EXPECT_TRUE(notices(counting(99)).empty());
-  EXPECT_TRUE(notices({0, 255, 1, 1, 2, 2, 3, 3, 255, 0}).empty());
+  EXPECT_SAYS(refusal({0, 0, 90, 255, 255, 170, 0}), "--from threshold --threshold 127");
+  EXPECT_SAYS(refusal({0, 0, 30, 76, 76, 50, 0}), "--from threshold --threshold otsu");
+  EXPECT_SAYS(refusal(counting(99)), "no error");
+  EXPECT_SAYS(refusal({0, 255, 1, 1, 2, 2, 3, 3, 255, 0}), "no error");
+  EXPECT_SAYS(refusal({0, 128, 255, 255, 128, 0}), "no error");
 }
 
 TEST(Png, AnAnimationGetsANotice) {
@@ -94,7 +97,7 @@ TEST(Orientation, APicturesSizeIsUprightWithoutDecoding) {
         webp({16, 8}, Values(384), true, exif(6)),
         tiff({{.size = {16, 8}, .samples = Values(128), .orientation = 6}}),
         png({16, 8}, 8, 0, std::string(17 * 8, '\0'), png_chunk("eXIf", exif(6)))}) {
-    EXPECT_EQ(read_picture_size(folder.put("a", file)), (Size{8, 16})) << file;
+    EXPECT_EQ(read_picture_header(folder.put("a", file)).size, (Size{8, 16})) << file;
   }
 }
 

@@ -49,8 +49,8 @@ TEST(Classes, AreTheSameHoweverTheFileWasSaved) {
 }
 
 TEST(Classes, KeepTheirAccentsInEveryEncoding) {
-  for (const std::string& text : {std::string("café"), std::string("caf\xE9"),
-                                  little({0xFEFF, 'c', 'a', 'f', 0xE9, '\r', '\n'}, 2)}) {
+  for (const std::string& text :
+       {std::string("café"), little({0xFEFF, 'c', 'a', 'f', 0xE9, '\r', '\n'}, 2)}) {
     EXPECT_EQ(ClassMap::parse(text, "").name_of(0), "café");
   }
 }
@@ -110,6 +110,42 @@ TEST(Classes, OddButPlainNamesStayNames) {
   }
   EXPECT_EQ(ClassMap::parse("zone 1\nzone 2", "").name_of(1), "zone 2");
   EXPECT_EQ(ClassMap::parse("\"a: {b}\"", "").name_of(0), "a: {b}");
+}
+
+TEST(Classes, ANameIsReadWhole) {
+  for (const auto& [text, name] : {std::pair("0: background\n1: 30 km/h\n2: 50 km/h", "30 km/h"),
+                                   {"1,30 km/h\n2,50 km/h", "30 km/h"},
+                                   {"0 sky\n1 \"30 km/h\"", "30 km/h"},
+                                   {"5 1 red car\n6 2 bus", "red car"},
+                                   {"1: cat, tabby", "cat, tabby"},
+                                   {"1: ratio 16:9", "ratio 16:9"},
+                                   {"5;1;cat, tabby", "cat, tabby"},
+                                   {"1\tcat; tabby, old", "cat; tabby, old"},
+                                   {"id;name\n1;cat, tabby", "cat, tabby"},
+                                   {"1,#1 bolt", "#1 bolt"},
+                                   {"# a comment\nsky\n\"#1 bolt\"", "#1 bolt"},
+                                   {"sky:0,0,0::\n\"#1 bolt\":9,9,9::", "#1 bolt"},
+                                   {"#ids\nid,name\n#0,sky\n1,#1 bolt", "#1 bolt"},
+                                   {"1,\"a\" or \"b\"", "\"a\" or \"b\""}}) {
+    EXPECT_EQ(ClassMap::parse(text, "").name_of(1), name) << text;
+  }
+}
+
+TEST(Classes, ANameThatMightBeCutOrDroppedRefusesTheFile) {
+  for (const char* text :
+       {"sky\n#1 bolt\nnut", "name,id\n#1 bolt,1\nnut,2",
+        "sky:0,0,0::\n#1 bolt:9,9,9::", "id,name\n1,cat, tabby\n2,dog", "id,name\n1,cat,tabby",
+        "id,name,remarks\n1,cat, tabby", "id name remarks\n1 red car seen", "1,0,cat, tabby",
+        "1,0,cat,tabby\n2,1,dog", "0 sky\n1 30 km/h", "1 30 km/h\n2 50 km/h", "30 km/h\n50 km/h"}) {
+    EXPECT_REFUSED(ClassMap::parse(text, "c"), "in quotes") << text;
+  }
+  EXPECT_REFUSED(ClassMap::parse("sky\nc\x9Cur", "c"), "c: line 2 is not UTF-8");
+}
+
+TEST(Classes, AliasesCannotMakeAFileLargerThanItsLimit) {
+  std::string text = "long: &a " + std::string(1 << 16, 'x') + "\nnames: [";
+  for (int i = 0; i < 100; ++i) text += "*a, ";
+  EXPECT_REFUSED(ClassMap::parse(text + "]", "c"), "at most 4 MiB");
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 // Pairing masks with their photos.
 #include "app/io/photos.hpp"
 
+#include <algorithm>
+
 #include "tests/app/io/read_all.hpp"
 
 namespace kernelscope::io::fixtures {
@@ -11,7 +13,10 @@ Names photos_of(const Names& masks, const Names& photos) {
   const Folder folder;
   for (const std::string& name : photos) folder.put(name, "");
   std::vector<Input> inputs;
-  for (const std::string& name : masks) inputs.push_back({folder / name, name});
+  for (const std::string& name : masks) {
+    const bool is_among_photos = std::ranges::count(photos, name) > 0;
+    inputs.push_back({is_among_photos ? folder / name : "/elsewhere/" + name, name});
+  }
   Names found;
   for (const Pairing& pair : pair_photos(folder.path(), inputs))
     found.push_back(pair.photo + pair.error);
@@ -40,6 +45,18 @@ TEST(Photos, AreNeverGuessed) {
   EXPECT_SAYS(photos_of({"cat_black.png"}, {"cat_white.jpg", "dog.jpg", "hen.jpg"})[0], "no photo");
   EXPECT_SAYS(photos_of({"1_top.png", "1_side.png"}, {"1_side.jpg"})[0], "no photo");
   EXPECT_SAYS(photos_of({"a/0.png", "b/0.png"}, {"a/0.jpg"})[1], "no photo");
+}
+
+TEST(Photos, AMaskWhosePhotoIsMissingBorrowsNoOther) {
+  const Names sites{"A01_s2_dapi.png", "A02_s1_dapi.png", "A02_s2_dapi.png"};
+  EXPECT_EQ(photos_of({"A02_s1_mask.png"}, sites), Names{"A02_s1_dapi.png"});
+  EXPECT_SAYS(photos_of({"A01_s1_mask.png"}, sites)[0], "no photo");
+  EXPECT_SAYS(photos_of({"A01_s1.png"}, {"A01_s2.png"})[0], "no photo");
+  EXPECT_SAYS(photos_of({"7_left_mask.png"}, {"7_right_img.jpg", "8_left_img.jpg"})[0], "no photo");
+  const Names both = photos_of({"7_left_mask.png", "7_right_mask.png"}, {"7_right_img.jpg"});
+  EXPECT_SAYS(both[0], "which is that of");
+  EXPECT_EQ(both[1], "7_right_img.jpg");
+  EXPECT_SAYS(photos_of({"val/0.png"}, {"train/0.jpg", "val/1.jpg"})[0], "no photo");
 }
 
 }  // namespace
