@@ -66,6 +66,7 @@ Row timing_row(const Subject& subject, const pipeline::Trial& trial,
   }
   if (trial.is_wrong()) row.emplace("note", "wrong: " + trial.check->description);
   const Timing& timing = trial.measured->timing;
+  if (timing.includes_host_waits()) row.emplace("note", pipeline::host_waits_note);
   row.insert({{"median_us", timing.median_us},
               {"spread_us", timing.spread_us},
               {"samples", timing.samples},

@@ -29,6 +29,10 @@ Row result_cells(const Trial& trial, pipeline::Seconds patience) {
   }
   if (!trial.check) return {{"result", "unchecked"}, {"note", trial.failure}};
   const pipeline::Difference& difference = *trial.check;
+  if (!difference.any() && defines_the_answer(trial.settings)) {
+    return {
+        {"result", "reference"}, {"differences", 0}, {"note", "its runs agree with each other"}};
+  }
   if (!difference.any()) return {{"result", "ok"}, {"differences", 0}};
   return {{"result", "differs"},
           {"differences", difference.count},
@@ -55,23 +59,32 @@ int verify(VerifyOptions& options) {
                                                       {"note", " "}}));
   std::size_t checks = 0;
   std::size_t passes = 0;
+  bool has_bad_reference = false;
   const int status =
       lineup.for_each_subject([&](const Subject& subject, auto& trials, pipeline::Meter& meter) {
         table.caption(subject.describe());
         if (options.every_block) trials = with_every_block(trials);
         for (Trial& trial : trials) {
           meter.verify({&trial, 1}, {.patience = options.lineup.patience});
-          // A shape that the kernel rules out has no result to be right or wrong.
-          if (trial.trouble != Trouble::does_not_fit) ++checks;
-          if (trial.check && !trial.check->any()) ++passes;
+          const bool agrees = trial.check && !trial.check->any();
+          if (defines_the_answer(trial.settings)) {
+            has_bad_reference |= !agrees;
+          } else if (trial.trouble != Trouble::does_not_fit) {
+            // A shape that the kernel rules out has no result to be right or wrong.
+            ++checks;
+            passes += agrees ? 1 : 0;
+          }
           Row row = result_cells(trial, options.lineup.patience);
           row.merge(identify(subject, trial));
           table.add(row);
         }
       });
   table.finish();
-  print_detail(fmt::format("{} of {} equal the reference\n", passes, counted(checks, "result")));
-  return passes == checks ? status : exit_failure;
+  print_detail(checks == 0 ? "nothing was compared with the reference\n"
+                           : fmt::format("{} of {} equal the reference\n", passes,
+                                         counted(checks, "result")));
+  if (has_bad_reference) print_notice("the reference gives no one answer, so it can judge no rung");
+  return passes == checks && !has_bad_reference ? status : exit_failure;
 }
 
 }  // namespace

@@ -271,12 +271,12 @@ std::uint32_t Chain::grow_table() {
     if (rows <= last().capacity) return rows;
     if (last().capacity == capacity_for(INT64_MAX))
       throw Error("there are too many ids for a table");
-    // An earlier step may know the count. An overflow gives only a lower bound.
+    // An overflow gives only a lower bound. An earlier step may know the count, but a user's rung
+    // can report any number.
     const Figures known = figures();
-    const std::int64_t guess = std::min(8 * std::int64_t{last().capacity}, input_.pixels());
-    run_with_capacity(capacity_for(known.contains("count") && batch_ == 1
-                                       ? known.at("count")
-                                       : std::max<std::int64_t>(rows, guess)));
+    const std::int64_t told = known.contains("count") && batch_ == 1 ? known.at("count") : 0;
+    const std::int64_t guess = told >= rows ? told : 8 * std::int64_t{last().capacity};
+    run_with_capacity(capacity_for(std::max<std::int64_t>(rows, std::min(guess, input_.pixels()))));
   }
 }
 

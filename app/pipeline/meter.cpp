@@ -151,7 +151,7 @@ void Meter::sweep(std::span<Trial> shapes, const Terms& terms) {
   const auto own =
       std::ranges::find(shapes, shapes.front().version().blocks.preferred, &Trial::block);
   time({own, 1}, terms);
-  if (own->trouble == Trouble::too_slow || own->trouble == Trouble::failed) {
+  if (own->trouble == Trouble::too_slow) {
     for (Trial& other : shapes) other = {other.settings, {}, 0, {}, own->trouble, own->failure};
     if (terms.after_each) terms.after_each();
   }
@@ -241,16 +241,25 @@ void Meter::check(Trial& trial, const Terms& terms) {
   const Turn turn = wait_for_turn(terms);
   if (right == nullptr || !turn) return;
   attempt(trial, terms, [&] {
+    const auto run_and_compare = [&] {
+      Deadline deadline(trial.version(), terms.patience, terms.cancelled);
+      return compare(compute_answer(chain_, trial.settings, &deadline), *right);
+    };
+    const bool is_definition = defines_the_answer(trial.settings);
+    Difference difference;
     if (const auto kept = std::exchange(trial.unchecked_answer, {})) {
-      trial.check = compare(*kept, *right);
-      return;
+      difference = compare(*kept, *right);
+    } else if (is_definition) {
+      // A race need not show in every run.
+      constexpr int further_runs = 4;
+      for (int run = 0; run < further_runs && !difference.any(); ++run)
+        difference = run_and_compare();
+    } else if (trial.settings != expected_->first) {
+      difference = run_and_compare();
     }
-    // A first rung runs again, as it may not agree with itself.
-    const bool is_reference =
-        trial.settings == expected_->first && !trial.settings.last().user_kernel;
-    Deadline deadline(trial.version(), terms.patience, terms.cancelled);
-    trial.check = is_reference ? Difference{}
-                               : compare(compute_answer(chain_, trial.settings, &deadline), *right);
+    if (is_definition && difference.any())
+      difference.description.insert(0, "its own runs differ: ");
+    trial.check = difference;
   });
 }
 

@@ -53,7 +53,7 @@ class Meter {
   void verify(std::span<Trial> trials, const Terms& terms);
   // That call on the loaded masks, by each trial's version.
   void time(const SamCall& call, std::span<Trial> trials, const Terms& terms);
-  // The version's own shape first. If that one fails or takes too long, so do the rest, untried.
+  // The version's own shape first. If that one takes too long, the rest are not tried.
   void sweep(std::span<Trial> shapes, const Terms& terms);
 
   // Of a GPU version, with the warps of `pixel` if it is in the image. It is not timed, and

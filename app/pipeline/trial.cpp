@@ -39,6 +39,12 @@ Settings by_reference(const Settings& settings) {
                                     : find_version(last.operation(), "reference"));
 }
 
+bool defines_the_answer(const Settings& settings) {
+  const Step& last = settings.last();
+  return is_users(last.operation()) && last.user_kernel->rung == 0 &&
+         block_of(settings) == version_of(settings).blocks.preferred;
+}
+
 std::vector<Trial> ladder_of(const Settings& settings, const SharedKernel& kernel) {
   std::vector<Trial> ladder;
   for (const Version* version : ladder_versions(settings.last().operation(), kernel)) {

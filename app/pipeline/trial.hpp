@@ -52,6 +52,10 @@ Settings with_version(Settings settings, const Version& version, const SharedKer
 // operation it is the first rung's.
 Settings by_reference(const Settings& settings);
 
+// Whether it is the first rung of a user's operation in its own block shape, which has nothing to
+// be compared with but its other runs.
+bool defines_the_answer(const Settings& settings);
+
 std::vector<Trial> ladder_of(const Settings& settings, const SharedKernel& kernel);
 
 // The shapes of a sweep that the version accepts, by width and then height: widths from 8 to 1024
@@ -63,6 +67,10 @@ std::vector<Trial> sweep_of(const Settings& settings);
 // Whether they differ by no more than their spreads together, or than 1%: runs a few seconds
 // apart differ by more than the samples within one do.
 bool within_noise(const Timing& a, const Timing& b);
+
+// For a timing that includes_host_waits().
+inline constexpr std::string_view host_waits_note =
+    "the host took over 1 ms to queue it, so its time includes waits for the host";
 
 // The fastest trial that is not wrong, and then every other that is within the noise of it.
 std::vector<const Trial*> fastest_of(std::span<const Trial> trials);

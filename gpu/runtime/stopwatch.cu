@@ -18,9 +18,18 @@ using detail::linear_grid;
 // gives up by itself, after about a millisecond.
 constexpr long long gate_patience_cycles = 2'000'000;
 
-__global__ void wait_at_gate(const volatile unsigned* opened, unsigned ticket) {
+// In pinned memory. Each word holds the last ticket for which that happened.
+struct Gate {
+  unsigned opened;
+  unsigned gave_up;
+};
+
+__global__ void wait_at_gate(volatile Gate* gate, unsigned ticket) {
   const long long start = clock64();
-  while (*opened != ticket && clock64() - start < gate_patience_cycles) {
+  while (gate->opened != ticket) {
+    if (clock64() - start < gate_patience_cycles) continue;
+    gate->gave_up = ticket;
+    return;
   }
 }
 
@@ -163,14 +172,15 @@ void repeat(const Method& method, Clock::time_point start, Run run) {
 
 class Stopwatch::DeviceTimer {
  public:
-  double sample(const std::function<void()>& run, const Method& method, Stream stream) {
+  Sample sample(const std::function<void()>& run, const Method& method, Stream stream) {
     if (method.cold_cache) evict_cache(stream);
     if (!method.synchronises) close_gate(stream);
     interval_.start(stream);
     run();
     interval_.stop(stream);
-    if (!method.synchronises) std::atomic_ref(*gate_.as<unsigned>()).store(ticket_);
-    return interval_.microseconds();
+    if (!method.synchronises) std::atomic_ref(gate_.as<Gate>()->opened).store(ticket_);
+    const double microseconds = interval_.microseconds();
+    return {microseconds, !method.synchronises && gate_.as<Gate>()->gave_up == ticket_};
   }
 
   std::vector<double> sample_in_turn(std::initializer_list<std::function<void()>> pieces,
@@ -203,10 +213,10 @@ class Stopwatch::DeviceTimer {
 
   void close_gate(Stream stream) {
     if (gate_.size() == 0) {
-      gate_ = {Allocation::pinned, sizeof ticket_};
-      *gate_.as<unsigned>() = ticket_;
+      gate_ = {Allocation::pinned, sizeof(Gate)};
+      *gate_.as<Gate>() = {ticket_, ticket_};
     }
-    wait_at_gate<<<1, 1, 0, stream>>>(gate_.as<unsigned>(), ++ticket_);
+    wait_at_gate<<<1, 1, 0, stream>>>(gate_.as<Gate>(), ++ticket_);
     check_cuda(cudaGetLastError(), "launching the timing gate");
   }
 
@@ -222,14 +232,15 @@ Stopwatch::Stopwatch(Stopwatch&&) noexcept = default;
 Stopwatch& Stopwatch::operator=(Stopwatch&&) noexcept = default;
 Stopwatch::~Stopwatch() = default;
 
-double Stopwatch::sample(Memory where, const std::function<void()>& run, const Method& method) {
+Stopwatch::Sample Stopwatch::sample(Memory where, const std::function<void()>& run,
+                                    const Method& method) {
   if (where == Memory::device) {
     if (!device_) device_ = std::make_unique<DeviceTimer>();
     return device_->sample(run, method, stream_);
   }
   const auto start = Clock::now();
   run();
-  return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+  return {std::chrono::duration<double, std::micro>(Clock::now() - start).count()};
 }
 
 Measurement Stopwatch::measure(Memory where, const Work& work, const Method& method,
@@ -241,7 +252,14 @@ Measurement Stopwatch::measure(Memory where, const Work& work, const Method& met
   const auto start = Clock::now();
   if (method.warm_up) once(nullptr);
   std::vector<double> samples_us;
-  repeat(method, start, [&] { samples_us.push_back(once(nullptr)); });
+  int ungated = 0;
+  repeat(method, start, [&] {
+    const Sample taken = once(nullptr);
+    samples_us.push_back(taken.microseconds);
+    ungated += taken.is_ungated ? 1 : 0;
+  });
+  Timing timing = summarise(std::move(samples_us));
+  timing.ungated_samples = ungated;
 
   KernelTimer timer;
   if (method.with_kernels && where == Memory::device) {
@@ -250,7 +268,7 @@ Measurement Stopwatch::measure(Memory where, const Work& work, const Method& met
       timer.end_run();
     });
   }
-  return {summarise(std::move(samples_us)), timer.medians()};
+  return {timing, timer.medians()};
 }
 
 std::vector<double> Stopwatch::measure_in_turn_us(

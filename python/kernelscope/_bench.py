@@ -1,5 +1,6 @@
 """Timing an operation's ladder on the caller's own array."""
 
+import warnings
 from typing import Any
 
 from . import _native
@@ -39,7 +40,7 @@ def bench(
     rows = []
     for name in ladder if version is None else [version]:
         timed = _native.Timed()
-        run(operation, image, tuple(keywords.items()), name, second=intensity, timed=timed)
+        run(operation, image, keywords, name, second=intensity, timed=timed)
         timing, floor_us = timed.timing, timed.floor.median_us
         row = {
             "version": name,
@@ -49,5 +50,10 @@ def bench(
         }
         if on_gpu:
             row |= {"floor_us": floor_us, "times_floor": timing.median_us / floor_us}
+        if timing.includes_host_waits:
+            warnings.warn(
+                f"{name}: the host took over 1 ms to queue it, so its time includes waits for the host",
+                stacklevel=2,
+            )
         rows.append(row)
     return rows

@@ -55,11 +55,11 @@ def run(
         out_key = _take_beside(library, name, out)[1]
         library.claim(out)
     try:
-        plan = plan_for(library, name, keywords, version, capacity, key, second_key, out_key)
+        plan = plan_for(library, name, version, capacity, key, second_key, out_key, **keywords)
     except TypeError:
         plan = None
     if plan is None:
         # The cache refuses a value that has no hash, without saying which.
-        plan = Plan(library, name, keywords, version, capacity, key, second_key, out_key)
+        plan = Plan(library, name, version, capacity, key, second_key, out_key, **keywords)
     results, scratch = plan.work.run(plan, first, second, out, timed)
     return library.finish(results, scratch, plan.device)

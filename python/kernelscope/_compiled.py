@@ -11,16 +11,14 @@ from ._torch import type_name
 
 _library = torch.library.Library("kernelscope", "DEF")
 _library.define(
-    "call(str name, Tensor[] inputs, str[] keywords, str[] words, float[] numbers, "
+    "call(str name, Tensor[] inputs, str[] keywords, str[] words, Scalar[] numbers, "
     "str version, int capacity) -> Tensor[]"
 )
 
 
 def _joined(keywords: list[str], words: list[str], numbers: list[float]) -> Keywords:
-    return tuple(
-        (keyword, word or number)
-        for keyword, word, number in zip(keywords, words, numbers, strict=True)
-    )
+    given = zip(keywords, words, numbers, strict=True)
+    return {keyword: word or number for keyword, word, number in given}
 
 
 def _run(
@@ -49,7 +47,7 @@ def _shapes(
     capacity: int,
 ) -> list[Any]:
     given = [Form(type_name(each.dtype), tuple(each.shape)) for each in inputs]
-    images, others = results_of(name, given, dict(_joined(keywords, words, numbers)))
+    images, others = results_of(name, given, _joined(keywords, words, numbers))
     forms = table_forms(name, len(inputs), capacity) if name in TABLES else images + others
     return [inputs[0].new_empty(form.shape, dtype=getattr(torch, form.type)) for form in forms]
 
@@ -73,13 +71,13 @@ def call(
     if not isinstance(first, torch.Tensor) or (name in TABLES and capacity is None):
         results = _run_outside_the_graph(name, first, keywords, version, out, second, capacity)
         return results
-    values = ["none" if value is None else value for _, value in keywords]
+    values = ["none" if value is None else value for value in keywords.values()]
     results = torch.ops.kernelscope.call(
         name,
         [each.detach() for each in (first, second) if each is not None],
-        [keyword for keyword, _ in keywords],
+        list(keywords),
         [value if isinstance(value, str) else "" for value in values],
-        [0.0 if isinstance(value, str) else float(value) for value in values],
+        [0 if isinstance(value, str) else value for value in values],
         version or "",
         capacity or 0,
     )

@@ -18,6 +18,7 @@ _CPU, _CUDA, _PINNED = 1, 2, 3
 class _Made(NamedTuple):
     exported: Any
     address: int
+    element: str
 
 
 class _Other(Library):
@@ -47,7 +48,9 @@ class _Other(Library):
     def maker(self, shape: Shape, element: str, device: int) -> Callable[[], Any]:
         kind = element.rstrip("0123456789")
         code = next(code for code, name in _KINDS.items() if name == kind)
-        return lambda: _Made(*_native.allocate(shape, code, int(element[len(kind) :]), device))
+        return lambda: _Made(
+            *_native.allocate(shape, code, int(element[len(kind) :]), device), element
+        )
 
     def claim(self, out: Any) -> None:
         raise TypeError(f"out is from {self.name}; it must be from PyTorch, CuPy or NumPy")
@@ -55,7 +58,17 @@ class _Other(Library):
     def finish(self, results: list[Any], scratch: Sequence[Any], device: int) -> list[Any]:
         if device != HOST:
             _native.synchronise(device)
-        return [self.namespace.from_dlpack(result.exported) for result in results]
+        return [self._adopt(result) for result in results]
+
+    def _adopt(self, made: _Made) -> Any:
+        array = self.namespace.from_dlpack(made.exported)
+        # JAX narrows int64 unless told not to. No such result is negative, or wider than 32 bits.
+        if made.element == "int64" and "int64" not in str(array.dtype) and (array < 0).any():
+            raise OverflowError(
+                f"{self.name} would narrow an id of 2**31 or more to a negative int32; in JAX, set "
+                "jax_enable_x64"
+            )
+        return array
 
 
 _of_namespace = cache(_Other)

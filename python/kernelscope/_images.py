@@ -23,7 +23,7 @@ def gray(
     >>> ks.gray(np.uint8([[[255, 0, 0], [0, 0, 255]]])).tolist()
     [[76, 29]]
     """
-    keywords = (("channels_first", channels_first), ("order", order), ("weights", weights))
+    keywords = {"channels_first": channels_first, "order": order, "weights": weights}
     result: Array = call("gray", picture, keywords, version, out)[0]
     return result
 
@@ -43,7 +43,7 @@ def blur(
     >>> ks.blur(np.uint8([[0, 0, 100, 0, 0]]), size=3).tolist()
     [[0, 25, 50, 25, 0]]
     """
-    result: Array = call("blur", gray, (("size", size), ("sigma", sigma)), version, out)[0]
+    result: Array = call("blur", gray, {"size": size, "sigma": sigma}, version, out)[0]
     return result
 
 
@@ -53,7 +53,7 @@ def sobel(gray: Array, *, version: str | None = None, out: Array | None = None) 
     >>> ks.sobel(np.uint8([[0, 0, 10, 10]])).tolist()
     [[0, 40, 40, 0]]
     """
-    result: Array = call("sobel", gray, (), version, out)[0]
+    result: Array = call("sobel", gray, {}, version, out)[0]
     return result
 
 
@@ -71,7 +71,7 @@ def canny(
     >>> ks.canny(np.uint8([[0, 0, 90, 90]]), low=50, high=150).tolist()
     [[0, 255, 0, 0]]
     """
-    keywords = (("low", low), ("high", high), ("l2", l2))
+    keywords = {"low": low, "high": high, "l2": l2}
     result: Array = call("canny", gray, keywords, version, out)[0]
     return result
 
@@ -97,9 +97,9 @@ def edges(
     >>> ks.edges(np.uint8([[[0, 0, 0]] * 2 + [[90, 90, 90]] * 2]), blur=1).tolist()
     [[0, 255, 0, 0]]
     """
-    of_gray = (("channels_first", channels_first), ("order", order), ("weights", weights))
-    others = (("size", blur), ("sigma", sigma), ("low", low), ("high", high), ("l2", l2))
-    result: Array = call("edges", picture, of_gray + others, version, out)[0]
+    of_gray = {"channels_first": channels_first, "order": order, "weights": weights}
+    others = {"size": blur, "sigma": sigma, "low": low, "high": high, "l2": l2}
+    result: Array = call("edges", picture, of_gray | others, version, out)[0]
     return result
 
 
@@ -121,7 +121,7 @@ def threshold(
     >>> ks.threshold(np.uint8([[10, 20, 200]]), level="otsu").tolist()
     [[0, 0, 255]]
     """
-    keywords = (("level", level), ("invert", invert), ("adaptive", adaptive), ("offset", offset))
+    keywords = {"level": level, "invert": invert, "adaptive": adaptive, "offset": offset}
     result: Array = call("threshold", gray, keywords, version, out)[0]
     return result
 
@@ -137,12 +137,12 @@ def morph(
 ) -> Array:
     """Erodes, dilates, opens or closes uint8 images or masks, as `cv2.morphologyEx`.
 
-    `size` is odd, from 1 to 31. The result is uint8, and 0 or 255 for bools and scores.
+    `size` is odd, from 1 to 31. The result is uint8, and 0 or 255 unless the input was uint8.
 
     >>> ks.morph(np.bool_([[0, 0, 1, 0]]), "dilate").tolist()
     [[0, 255, 255, 255]]
     """
-    keywords = (("action", action), ("size", size), ("shape", shape))
+    keywords = {"action": action, "size": size, "shape": shape}
     result: Array = call("morph", image, keywords, version, out)[0]
     return result
 
@@ -160,19 +160,20 @@ def clean(
 ) -> Array:
     """Fills a mask's holes, and then removes objects, in the keywords' order. It gives 0 or 255.
 
-    `holes` and `specks` are the most pixels of one that is filled or removed. A mask is bool,
-    uint8, or float32, float16 or bfloat16 scores, and is foreground above 0.
+    `holes` and `specks` are the most pixels of one that is filled or removed, and `holes=True` is
+    "all". A mask is bool, uint8, int32, int64, or float32, float16 or bfloat16 scores, and is
+    foreground above 0.
 
     >>> ks.clean(np.bool_([[1, 0, 1, 1]]), specks=1).tolist()
     [[0, 0, 255, 255]]
     """
-    keywords = (
-        ("holes", holes),
-        ("specks", specks),
-        ("clear_border", clear_border),
-        ("keep_largest", keep_largest),
-        ("connectivity", connectivity),
-    )
+    keywords = {
+        "holes": holes,
+        "specks": specks,
+        "clear_border": clear_border,
+        "keep_largest": keep_largest,
+        "connectivity": connectivity,
+    }
     result: Array = call("clean", mask, keywords, version, out)[0]
     return result
 
@@ -191,19 +192,19 @@ def label(
     """Numbers each image's connected components from 1, in raster order.
 
     It gives int32 labels, and an int32 count for each image. The input is a mask, as for `clean`,
-    or a uint8 image with a `threshold`. With `from_ids` it holds integers, and only pixels of one
-    id are joined; `background` and negative ids get no label.
+    or a uint8 image with a `threshold`. An int32 or int64 mask holds ids, as do any integers with
+    `from_ids`: only pixels of one id are joined, and `background` and negative ids get no label.
 
     >>> labels, count = ks.label(np.bool_([[1, 0, 1, 1]]))
     >>> labels.tolist(), int(count)
     ([[1, 0, 2, 2]], 2)
     """
-    keywords = (
-        ("connectivity", connectivity),
-        ("threshold", threshold),
-        ("invert", invert),
-        ("from_ids", from_ids),
-        ("background", background),
-    )
+    keywords = {
+        "connectivity": connectivity,
+        "threshold": threshold,
+        "invert": invert,
+        "from_ids": from_ids,
+        "background": background,
+    }
     labels, figures = call("label", mask, keywords, version, out)
     return labels, figures[..., 0]

@@ -13,6 +13,7 @@ class Timing:
     median_us: float
     spread_us: float
     samples: int
+    includes_host_waits: bool
 
 class Timed:
     timing: Timing

@@ -3,16 +3,16 @@
 import operator
 import string
 import sys
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import lru_cache
 from numbers import Real
 from typing import Any
 
 from . import _native
 from ._library import HOST, Layout, Library, packed_strides
-from ._signatures import PICTURES, Form, check_out, results_of, table_forms
+from ._signatures import PICTURES, Form, check_out, results_of, table_forms, takes_as_ids
 
-Keywords = tuple[tuple[str, Any], ...]
+Keywords = Mapping[str, Any]
 
 _NativeLayout = tuple[str, Sequence[int], Sequence[int]]
 
@@ -26,8 +26,10 @@ def plain_value(name: str, keyword: str, value: Any) -> float | str:
         return "none"
     if isinstance(value, str):
         return value
+    if isinstance(value, bool) or _is_numpy_flag(value):
+        return bool(value)
     # An array might be on a GPU, and may change between calls.
-    if isinstance(value, Real) or _is_numpy_flag(value):
+    if isinstance(value, Real):
         return float(value)
     raise TypeError(f"{name}: {keyword} is a {type(value).__name__}; it must be a number or a word")
 
@@ -61,7 +63,7 @@ def _check_apart(name: str, out: Layout) -> None:
 def _checked_capacity(name: str, capacity: Any) -> int | None:
     if capacity is None:
         return None
-    if not hasattr(capacity, "__index__"):
+    if capacity is True or not hasattr(capacity, "__index__"):
         raise TypeError(f"{name}: capacity is {capacity!r}; it must be a whole number or None")
     if not 1 <= capacity <= 1 << 30:
         raise ValueError(f"{name}: capacity is {capacity}; it must be from 1 to {1 << 30}")
@@ -73,12 +75,13 @@ class Plan:
         self,
         library: Library,
         name: str,
-        keywords: Keywords,
         version: str | None,
         capacity: int | None,
         first_key: Hashable,
         second_key: Hashable,
         out_key: Hashable,
+        /,
+        **keywords: Any,
     ) -> None:
         inputs = [library.layout(key) for key in (first_key, second_key) if key is not None]
         out = [] if out_key is None else [library.layout(out_key)]
@@ -88,7 +91,9 @@ class Plan:
         if not isinstance(version, str | None):
             raise TypeError(f"{name}: version is {version!r}; it must be a name or None")
 
-        values = {keyword: plain_value(name, keyword, value) for keyword, value in keywords}
+        values = {key: plain_value(name, key, value) for key, value in keywords.items()}
+        if takes_as_ids(name, inputs[0].type, values):
+            values["from_ids"] = 1
         if values.get("order", "rgb") not in ("rgb", "bgr"):
             raise ValueError(f"{name}: order is {values['order']!r}; it must be 'rgb' or 'bgr'")
         images, others = results_of(name, [Form(each.type, each.shape) for each in inputs], values)
@@ -128,4 +133,5 @@ class Plan:
         return columns[1]
 
 
-plan_for = lru_cache(maxsize=1024)(Plan)
+# Typed, as True equals 1 and means something else.
+plan_for = lru_cache(maxsize=1024, typed=True)(Plan)

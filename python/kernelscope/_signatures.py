@@ -7,7 +7,8 @@ from . import _native
 from ._library import Shape
 
 SCORES = ("float32", "float16", "bfloat16")
-MASKS = ("bool", "uint8", *SCORES)
+CLASSES = ("int32", "int64")  # as argmax gives them
+MASKS = ("bool", "uint8", *CLASSES, *SCORES)
 IDS = ("bool", "uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64")
 INTENSITIES = ("uint8", "uint16")
 
@@ -42,6 +43,11 @@ class Results(NamedTuple):
     others: list[Form]
 
 
+def _could_be_pictures(shape: Shape) -> bool:
+    """Not if they would be one row high, or if they could be a batch of tiny squares."""
+    return len(shape) > 2 and shape[-1] in (1, 3, 4) and shape[-3] > 1 and shape[-2] != shape[-1]
+
+
 def image_shape(name: str, shape: Shape, keywords: Mapping[str, Any]) -> Shape:
     """Without a picture's channels."""
     if name in PICTURES:
@@ -55,7 +61,21 @@ def image_shape(name: str, shape: Shape, keywords: Mapping[str, Any]) -> Shape:
         shape = shape[:-1] if axis == -1 else (*shape[:-3], *shape[-2:])
     if len(shape) < 2 or shape[-1] < 1 or shape[-2] < 1:
         raise ValueError(f"{name}: the shape is {shape}; it must be (..., H, W), at least 1 by 1")
+    if name not in PICTURES and _could_be_pictures(shape):
+        raise ValueError(
+            f"{name}: the shape {shape} ends as a picture's channels do; ks.gray turns 3 or 4 of "
+            "them gray, and x[..., 0] takes one. For a batch of images that are so narrow, pass "
+            "x[..., None, :, :]"
+        )
     return shape
+
+
+def takes_as_ids(name: str, element: str, keywords: Mapping[str, Any]) -> bool:
+    """Whether label keeps the input's ids apart. What `invert` labels has no ids."""
+    labels = name in ("label", "component_boxes")
+    return bool(
+        keywords.get("from_ids") or (labels and element in CLASSES and not keywords.get("invert"))
+    )
 
 
 def _check_type(name: str, role: str, given: str, allowed: Sequence[str], hint: str = "") -> None:
@@ -69,6 +89,10 @@ def results_of(name: str, inputs: Sequence[Form], keywords: Mapping[str, Any]) -
     allowed = IDS if keywords.get("from_ids") else _INPUTS.get(name, ("uint8",))
     hint = ", or ids with from_ids=True" if name == "label" and first.type in IDS else ""
     _check_type(name, "input", first.type, allowed, hint)
+    if first.type in (*SCORES, *CLASSES) and keywords.get("threshold", 0) != 0:
+        raise ValueError(
+            f"{name}: threshold is for uint8, and the input is {first.type}; pass x > level instead"
+        )
     shape = image_shape(name, first.shape, keywords)
     for intensity in inputs[1:]:
         _check_type(name, "intensity", intensity.type, INTENSITIES)

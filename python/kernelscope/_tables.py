@@ -51,7 +51,7 @@ def boxes(
     >>> table["id"].tolist(), table["x0"].tolist(), table["area"].tolist()
     ([3, 7], [0, 1], [1, 3])
     """
-    return _table("boxes", ids, None, (("background", background),), capacity, version)
+    return _table("boxes", ids, None, {"background": background}, capacity, version)
 
 
 def component_boxes(
@@ -71,7 +71,7 @@ def component_boxes(
     >>> table["x0"].tolist(), table["area"].tolist()
     ([0, 2], [1, 2])
     """
-    keywords = (("connectivity", connectivity), ("threshold", threshold), ("invert", invert))
+    keywords = {"connectivity": connectivity, "threshold": threshold, "invert": invert}
     return _table("component_boxes", mask, None, keywords, capacity, version)
 
 
@@ -92,7 +92,7 @@ def measure(
     >>> table["centroid_x"].tolist(), table["mean"].tolist()
     ([0.5], [15.0])
     """
-    return _table("measure", ids, intensity, (("background", background),), capacity, version)
+    return _table("measure", ids, intensity, {"background": background}, capacity, version)
 
 
 def masks_to_boxes(masks: Array, *, version: str | None = None) -> Array:
@@ -103,5 +103,5 @@ def masks_to_boxes(masks: Array, *, version: str | None = None) -> Array:
     >>> ks.masks_to_boxes(np.bool_([[[0, 1, 1], [0, 0, 1]]])).tolist()
     [[1.0, 0.0, 2.0, 1.0]]
     """
-    result: Array = call("masks_to_boxes", masks, (), version)[0]
+    result: Array = call("masks_to_boxes", masks, {}, version)[0]
     return result

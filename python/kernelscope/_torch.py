@@ -13,11 +13,29 @@ def type_name(dtype: Any) -> str:
     return str(dtype).removeprefix("torch.")
 
 
+_is_jit_tracing = torch._C._is_tracing
+_dispatch_modes = torch._C._len_torch_dispatch_stack
+_includes_key = torch._C._dispatch_tls_is_dispatch_key_included
+_PRE_DISPATCH = torch._C.DispatchKey.PreDispatch
+_TRACING_MODES = (torch._C._TorchDispatchModeKey.PROXY, torch._C._TorchDispatchModeKey.FAKE)
+
+
+def _is_traced() -> bool:
+    """A tracer would see the results being allocated, and not the kernels that fill them."""
+    if _is_jit_tracing() or _includes_key(_PRE_DISPATCH):
+        return True
+    return _dispatch_modes() > 0 and any(map(torch._C._get_dispatch_mode, _TRACING_MODES))
+
+
 class _Torch(Library):
     name = "PyTorch"
     address = staticmethod(torch.Tensor.data_ptr)
 
     def take(self, array: Any) -> tuple[Any, Hashable]:
+        if _is_traced():
+            raise RuntimeError(
+                "torch.jit.trace and make_fx cannot record a kernelscope call; use torch.compile"
+            )
         if array.layout is not torch.strided:
             raise TypeError(f"got a tensor of layout {array.layout}; it must be dense")
         if array.is_neg():

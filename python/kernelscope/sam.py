@@ -20,7 +20,7 @@ def get_connected_components(
     >>> labels.ravel().tolist(), areas.ravel().tolist()
     ([1, 0, 2, 2], [1, 0, 2, 2])
     """
-    labels, areas = call("get_connected_components", mask, (), version, out)
+    labels, areas = call("get_connected_components", mask, {}, version, out)
     return labels, areas
 
 
@@ -36,14 +36,18 @@ def fill_holes_in_mask_scores(
     >>> (ks.sam.fill_holes_in_mask_scores(scores, 1) > 0).ravel().tolist()
     [True, True, True, False, False]
     """
-    if isinstance(max_area, int | float) and not (0 <= max_area < 1 << 32 and max_area % 1 == 0):
+    if isinstance(max_area, (int, float)) and not (0 <= max_area < 1 << 32 and max_area % 1 == 0):
         raise ValueError(
             f"max_area is {max_area}; it must be a whole number from 0 to {(1 << 32) - 1}"
         )
     scores: Any = mask
-    result: Array = call(
-        "fill_holes_in_mask_scores", scores, (("specks", max_area),), version, out
-    )[0]
-    if out is None and getattr(scores, "requires_grad", False):
-        result = sys.modules["torch"].where(result == scores, scores, result)
+    result: Array = call("fill_holes_in_mask_scores", scores, {"specks": max_area}, version, out)[0]
+    torch = sys.modules.get("torch")
+    if (
+        torch is not None
+        and out is None
+        and isinstance(scores, torch.Tensor)
+        and scores.requires_grad
+    ):
+        result = torch.where(result == scores, scores, result)
     return result

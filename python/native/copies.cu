@@ -101,9 +101,17 @@ struct Unchanged {
   KERNELSCOPE_HOST_DEVICE u32 operator()(u32 bits) const { return bits; }
 };
 
-struct TrueInFull {
-  KERNELSCOPE_HOST_DEVICE u8 operator()(u8 value) const { return value != 0 ? 255 : 0; }
+template <class Whole>
+struct MarkPositive {
+  KERNELSCOPE_HOST_DEVICE u8 operator()(Whole value) const { return value > 0 ? mark : 0; }
+
+  u8 mark;
 };
+
+template <class Whole>
+Staged mark_positive(const Tensor& tensor, u8 mark, const Place& place) {
+  return gather<Whole, u8>(tensor, Sample::u8, MarkPositive<Whole>{mark}, place);
+}
 
 template <class Bits>
 struct AboveZero {
@@ -157,8 +165,14 @@ Staged read_pixels(const Tensor& tensor, const Place& place) {
   });
 }
 
+Staged read_ids(const Tensor& tensor, const Place& place) {
+  return tensor.is_bool ? mark_positive<u8>(tensor, 1, place) : read_pixels(tensor, place);
+}
+
 Staged read_mask(const Tensor& tensor, bool in_full, const Place& place) {
-  if (tensor.is_bool && in_full) return gather<u8, u8>(tensor, Sample::u8, TrueInFull{}, place);
+  if (tensor.is_bool && in_full) return mark_positive<u8>(tensor, 255, place);
+  if (tensor.sample == Sample::i32) return mark_positive<std::int32_t>(tensor, 255, place);
+  if (tensor.is_int64) return mark_positive<std::int64_t>(tensor, 255, place);
   if (!is_real(tensor.sample)) return read_pixels(tensor, place);
   Staged staged;
   sam::with_score_format(tensor.sample, [&]<class Bits>(sam::ScoreFormat<Bits> format) {

@@ -54,7 +54,8 @@ void bind(nb::module_& module) {
   nb::class_<Timing>(module, "Timing")
       .def_ro("median_us", &Timing::median_us)
       .def_ro("spread_us", &Timing::spread_us)
-      .def_ro("samples", &Timing::samples);
+      .def_ro("samples", &Timing::samples)
+      .def_prop_ro("includes_host_waits", &Timing::includes_host_waits);
   nb::class_<Timed>(module, "Timed")
       .def(nb::init<>())
       .def_ro("timing", &Timed::timing)

@@ -55,7 +55,9 @@ struct Staged {
 
 // In copies.cu.
 Staged read_pixels(const Tensor& tensor, const Place& place);
-// Scores become 0 or 255, and with `in_full` so do booleans.
+// Of at most 32 bits. Every True becomes 1, whatever its byte holds.
+Staged read_ids(const Tensor& tensor, const Place& place);
+// Scores and wide integers become 0 or 255, and with `in_full` so do booleans.
 Staged read_mask(const Tensor& tensor, bool in_full, const Place& place);
 // Of 64 bits, in 32. A negative one becomes `background`, and any other that cannot be told from it
 // sets the flag.

@@ -14,10 +14,22 @@ namespace {
 using detail::concat;
 using detail::Steps;
 
+// True is a flag's value, and a bool mask's id. As a size or a level, nobody means 1 by it.
+Keywords::mapped_type meaning_of_true(Operation operation, const std::string& name) {
+  const Parameter& parameter = describe(operation).parameter(name);
+  if (parameter.type == Parameter::Type::flag || parameter.role == Parameter::Role::of_input)
+    return 1.0;
+  if (std::ranges::count(parameter.words, "all", &Parameter::Word::text) > 0)
+    return std::string("all");
+  throw ArgumentError(
+      concat(name_of(operation), "'s ", name, " is True; it must be ", parameter.allowed()));
+}
+
 // A value that the operation would pass over in silence is a mistake in the call.
 Values values_from(Operation operation, const Keywords& keywords) {
   Values values(operation);
-  for (const auto& [name, value] : keywords) {
+  for (auto [name, value] : keywords) {
+    if (value == Keywords::mapped_type(true)) value = meaning_of_true(operation, name);
     std::visit([&, &name = name](const auto& given) { values.set(name, given); }, value);
   }
   for (const Parameter& each : describe(operation).parameters) {
@@ -63,10 +75,10 @@ class Work::Input {
     const Values& values = steps.front();
     if (tensor.images == 0) {
       staged_.view.count = 0;
-    } else if (tensor.sample == Sample::u64) {
+    } else if (values.input() == Kind::ids && tensor.sample == Sample::u64) {
       read_wide(tensor);
     } else if (values.input() == Kind::ids) {
-      staged_ = read_pixels(tensor, place);
+      staged_ = read_ids(tensor, place);
     } else {
       // Only these two read a mask's values.
       const Operation operation = values.operation();
@@ -240,8 +252,9 @@ void Work::time(const std::function<void()>& run, const Arguments& call) const {
   if (!place.on_gpu()) return;
   std::size_t bytes = 0;
   for (const Tensor& tensor : tensors_) {
-    // The operation reads a narrower copy of scores, and of 64-bit ids.
-    const int each = is_real(tensor.sample) ? 1 : std::min(bytes_of(tensor.sample), 4);
+    // The operation reads a narrower copy of a mask, and of 64-bit ids.
+    const bool is_mask = &tensor == tensors_.data() && steps_.front().input() != Kind::ids;
+    const int each = is_mask ? 1 : std::min(bytes_of(tensor.sample), 4);
     bytes += tensor.size.pixels() * tensor.images * tensor.channels * each;
   }
   call.timed->floor = stopwatch.measure_floor(bytes);

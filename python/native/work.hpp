@@ -14,7 +14,7 @@
 
 namespace kernelscope::python {
 
-using Keywords = std::map<std::string, std::variant<double, std::string>, std::less<>>;
+using Keywords = std::map<std::string, std::variant<bool, double, std::string>, std::less<>>;
 
 struct Timed {
   Timing timing;

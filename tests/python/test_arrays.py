@@ -11,9 +11,9 @@ VIEWS = {
     "steps": lambda x: x[::2, :, ::3, ::2],
     "transposed": lambda x: x.swapaxes(-1, -2),
     "batch axes swapped": lambda x: x.swapaxes(0, 1),
-    "batch innermost": lambda x: x.swapaxes(0, 3),
+    "batch innermost": lambda x: x.swapaxes(0, 3)[..., None, :, :],
     "some images": lambda x: x[:, 1:3],
-    "one column": lambda x: x[..., 7:8],
+    "one column": lambda x: x[..., None, :, 7:8],
     "one row": lambda x: x[1, 2, 7:8],
 }
 CALLS = {
@@ -136,7 +136,23 @@ def zeros(*shape, dtype=np.uint8):
 
 WRONG = [
     (lambda p: ks.blur(p(zeros(4, 4, dtype=np.float32))), TypeError, "float32; it must be uint8"),
-    (lambda p: ks.label(p(zeros(4, 4, dtype=np.int32))), TypeError, "bool or uint8.*from_ids=True"),
+    (lambda p: ks.label(p(zeros(4, 4, dtype=np.int16))), TypeError, "bool or uint8.*from_ids=True"),
+    (lambda p: ks.label(p(zeros(4, 4, dtype=np.float32)), threshold=1), ValueError, "x > level"),
+    (
+        lambda p: ks.label(p(zeros(4, 4, dtype=np.int64)), threshold="otsu"),
+        ValueError,
+        "int64; pass",
+    ),
+    (
+        lambda p: ks.component_boxes(p(zeros(4, 4, dtype=np.float32)), threshold=0.5),
+        ValueError,
+        "threshold is for uint8",
+    ),
+    (lambda p: ks.blur(p(zeros(48, 64, 3))), ValueError, "ks.gray"),
+    (lambda p: ks.label(p(zeros(2, 48, 64, 4))), ValueError, r"x\[..., None, :, :\]"),
+    (lambda p: ks.boxes(p(zeros(48, 64, 1))), ValueError, r"x\[..., 0\]"),
+    (lambda p: ks.clean(p(zeros(4, 4)), specks=True), ValueError, "specks is True"),
+    (lambda p: ks.edges(p(zeros(8, 8, 3)), blur=True), ValueError, "size is True"),
     (
         lambda p: ks.clean(p(zeros(4, 4, dtype=np.float64))),
         TypeError,
@@ -229,3 +245,62 @@ def test_another_librarys_array_comes_and_goes_by_dlpack():
     for got, right in zip(ks.label(Other(masks)), ks.label(masks), strict=True):
         assert_same(got, right)
     assert_same(ks.boxes(Other(masks))["area"], ks.boxes(masks)["area"])
+
+
+class Narrowing(Other):
+    """Its library, like JAX, makes int32 of every int64."""
+
+    __name__ = "narrowing"
+
+    def __array_namespace__(self):
+        return self
+
+    def from_dlpack(self, exported):
+        array = np.from_dlpack(exported)
+        return array.astype(np.int32) if array.dtype == np.int64 else array
+
+
+def test_an_id_that_another_library_would_narrow_to_a_negative_one_is_refused():
+    def areas_of(largest):
+        return ks.boxes(Narrowing(np.uint32([[1, largest, largest]])))["area"].tolist()
+
+    assert areas_of(2**31 - 1) == [1, 2]
+    with pytest.raises(OverflowError, match="jax_enable_x64"):
+        areas_of(2**31)
+
+
+def test_holes_true_fills_all_of_them_and_one_fills_a_pixel(place):
+    mask = np.ones((5, 9), np.uint8)
+    mask[2, [1, 4, 5]] = 0
+    filled = [
+        int((place.get(ks.clean(place.put(mask), holes=holes)) > 0).sum() - mask.sum())
+        for holes in (1, True, 1, np.True_, False)
+    ]
+    assert filled == [1, 3, 1, 3, 0]
+
+
+def test_every_true_has_the_id_one_whatever_its_byte_holds(place):
+    held = place.put(np.uint8([[255, 1, 0, 7]]))
+    mask = held.view(torch.bool if torch.is_tensor(held) else bool)
+    for table in (ks.boxes(mask), ks.measure(mask)):
+        assert (place.get(table["id"]).tolist(), place.get(table["area"]).tolist()) == ([1], [3])
+    assert place.get(ks.label(mask, from_ids=True)[0]).tolist() == [[1, 1, 0, 2]]
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.int64])
+def test_a_mask_from_argmax_serves_as_a_mask_and_label_keeps_its_ids_apart(place, dtype):
+    classes = (hills((2, 30, 40)) // 64).astype(dtype) - 1
+    given, mask = place.put(classes), classes > 0
+    assert_same(place.get(ks.label(given)[0]), ks.label(classes, from_ids=True)[0])
+    assert (ks.label(classes)[1] > ks.label(mask)[1]).all()
+    areas = ks.boxes(ks.label(classes)[0])["area"]
+    assert_same(place.get(ks.component_boxes(given)["area"]), areas)
+    for call in (
+        lambda x: ks.label(x, invert=True)[0],
+        lambda x: ks.clean(x, specks=3),
+        lambda x: ks.morph(x, "open"),
+        ks.masks_to_boxes,
+        lambda x: ks.sam.get_connected_components(x)[1],
+    ):
+        assert_same(place.get(call(given)), call(mask))
+    assert_same(place.get(ks.label(place.put(mask.astype(dtype)))[0]), ks.label(mask)[0])

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import torch
 from conftest import Place, assert_same, hills
+from torch.fx.experimental.proxy_tensor import make_fx
 
 SHAPES = [(6, 64, 48), (2, 330, 420)]
 
@@ -159,11 +160,47 @@ def test_under_torch_compile_values_may_vary_out_is_written_and_a_table_breaks_t
     blur = torch.compile(
         lambda x, size, out: ks.blur(x, size, out=out), fullgraph=True, backend="aot_eager"
     )
-    for size in (3, 5, 7):
+    # More sizes than a function may be compiled for.
+    for size in range(1, 32, 2):
         blur(given, size, out)
         assert_same(torch_place.get(out), ks.blur(grays, size))
     areas = torch.compile(lambda x: ks.boxes(x // 64)["area"] + 1, backend="aot_eager")
     assert_same(torch_place.get(areas(given)), ks.boxes(grays // 64)["area"] + 1)
+
+
+def test_under_torch_compile_a_level_or_an_area_may_vary_and_true_keeps_its_meaning(torch_place):
+    torch.compiler.reset()
+    grays = hills((2, 30, 40))
+
+    def tidy(x, level, area):
+        filled = ks.sam.fill_holes_in_mask_scores(as_scores(x), area)
+        return ks.clean(ks.threshold(x, level), holes=True, specks=area), filled
+
+    compiled = torch.compile(tidy, fullgraph=True, backend="aot_eager")
+    for step in range(12):
+        values = (100 + step, 2 + step)
+        for got, right in zip(
+            compiled(torch_place.put(grays), *values), tidy(grays, *values), strict=True
+        ):
+            assert_same(torch_place.get(got), right)
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize(
+    "record",
+    [
+        torch.jit.trace,
+        lambda f, x: make_fx(f)(x),
+        lambda f, x: make_fx(f, tracing_mode="fake")(x),
+        lambda f, x: make_fx(f, pre_dispatch=True)(x),
+    ],
+    ids=["jit", "make_fx", "fake", "pre_dispatch"],
+)
+def test_a_tracer_that_would_replay_no_kernel_is_refused(torch_place, record):
+    given = torch_place.put(hills((8, 9)))
+    with pytest.raises(RuntimeError, match="use torch.compile"):
+        record(lambda x: ks.blur(x), given)
+    assert_same(torch_place.get(ks.blur(given)), ks.blur(hills((8, 9))))
 
 
 def test_torch_compile_may_replay_cuda_graphs(cuda):
@@ -251,3 +288,5 @@ def test_jaxs_arrays_on_the_gpu(cuda, monkeypatch):
     assert labels.devices() == given.devices()
     assert_same(np.asarray(count), ks.label(grays > 130)[1])
     assert ks.boxes(labels)["area"].tolist() == ks.boxes(np.asarray(labels))["area"].tolist()
+    with pytest.raises(OverflowError, match="jax_enable_x64"):
+        ks.boxes(jax.numpy.asarray(np.uint32([[2**31]])))

@@ -43,7 +43,7 @@ void Child::ask(const Talk& request, const Talk& read) {
   } catch (const HungUp&) {
     const int status = stop();
     if (!WIFSIGNALED(status)) throw KernelError("its process ended without an answer");
-    if (WTERMSIG(status) == SIGALRM) throw Crashed(timeout_message_);
+    if (WTERMSIG(status) == SIGALRM) throw Hung(timeout_message_);
     throw KernelError(fmt::format("its process ended: {}", strsignal(WTERMSIG(status))));
   }
 }

@@ -33,4 +33,9 @@ class Crashed : public KernelError {
   using KernelError::KernelError;
 };
 
+class Hung : public Crashed {
+ public:
+  using Crashed::Crashed;
+};
+
 }  // namespace kernelscope::user_kernel

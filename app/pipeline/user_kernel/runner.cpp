@@ -96,8 +96,10 @@ Outcome Runner::run(const Kernel& kernel, const AnyView& input, const Call& call
   check_call(kernel, input, call, block);
   const File& file = *kernel.file;
   for (const Crash& crash : crashes_) {
-    if (crash.rung == kernel.rung && crash.source == file.source && crash.code == file.code())
-      throw Crashed(crash.message);
+    if (crash.rung != kernel.rung || crash.source != file.source || crash.code != file.code())
+      continue;
+    if (crash.block == block) throw Crashed(crash.message);
+    if (crash.bars_every_shape) throw Crashed(crash.message + "; no other block shape is tried");
   }
   const RunRequest request{.device = device_,
                            .plan = file.plan,
@@ -135,8 +137,11 @@ Outcome Runner::run(const Kernel& kernel, const AnyView& input, const Call& call
     throw DoesNotFit(named(error));
   } catch (const Crashed& error) {
     // With probes in it, it may fail where it would not alone.
-    if (tracing == nullptr)
-      crashes_.push_back({file.source, file.code(), kernel.rung, named(error)});
+    if (tracing == nullptr) {
+      const bool hung = dynamic_cast<const Hung*>(&error) != nullptr;
+      crashes_.push_back({file.source, file.code(), kernel.rung, block,
+                          hung && block == kernel.version.blocks.preferred, named(error)});
+    }
     start_cuda();  // which takes longer than mending a typo may
     throw Crashed(named(error));
   } catch (const KernelError& error) {

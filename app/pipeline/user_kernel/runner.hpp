@@ -40,8 +40,9 @@ struct Outcome {
 };
 
 // For any number of threads. The child stays warm, and a new one replaces it after a failure. A
-// rung that crashed, hung or wrote out of bounds is not run again: those calls fail at once, in the
-// same words.
+// rung that crashed, hung or wrote out of bounds is not run again in that block shape: those calls
+// fail at once, in the same words. One that hung in its own shape is not run in any, as each try
+// would hold the GPU for the whole time limit.
 class Runner {
  public:
   // A call may take `time_limit` for each of its runs, beside its measuring budget.
@@ -67,6 +68,8 @@ class Runner {
     std::string source;
     std::string code;  // which an included file may change
     int rung;
+    BlockShape block;
+    bool bars_every_shape;
     std::string message;
   };
 

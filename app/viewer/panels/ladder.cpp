@@ -18,7 +18,7 @@ struct Bar {
   const Version* version;
   Reading rung;
   bool chosen;
-  std::string loss;  // why an earlier rung is faster on this image, if one is
+  std::string loss;  // why an earlier rung is faster on this image, or why the time is doubtful
 
   [[nodiscard]] std::string_view sentence() const { return loss.empty() ? version->summary : loss; }
   [[nodiscard]] ImU32 tint(ImU32 otherwise) const {
@@ -30,6 +30,10 @@ struct Bar {
 std::string loss_of(const Ui& ui, const Version& version) {
   const bool reshaped =
       &version == &ui.state.version() && ui.state.block() != version.blocks.preferred;
+  if (const auto timing = ui.rung(version).timing;
+      timing && timing->samples > 1 && timing->includes_host_waits()) {
+    return capitalised(std::string(pipeline::host_waits_note)) + '.';
+  }
   if (ui.survey() == nullptr || version.drawback.empty() || reshaped) return "";
   const live::Trial* winner = beaten_by(ui.survey()->ladder, version);
   if (winner == nullptr) return "";
@@ -59,8 +63,10 @@ std::string explanation(const Ui& ui, const Bar& bar) {
   if (!bar.rung.failure.empty()) return capitalised(bar.rung.failure);
   if (!bar.rung.check) return "Not yet checked on this image";
   if (bar.rung.check->any()) return bar.rung.check->description;
-  return pipeline::is_users(bar.version->operation) ? "Agrees with the first rung on this image"
-                                                    : "Equal to the reference on this image";
+  if (!pipeline::is_users(bar.version->operation)) return "Equal to the reference on this image";
+  return bar.version == ladder_of(ui.state).front()
+             ? "The reference. Its runs agree with each other on this image"
+             : "Agrees with the first rung on this image";
 }
 
 // Where the parts of a row go, from its corner.

@@ -16,6 +16,12 @@ struct Timing {
   double median_us = 0;
   double spread_us = 0;  // the interquartile range
   int samples = 0;
+  // Those of them that the host took over a millisecond to queue. The gate had given up by then, so
+  // they include the GPU's waits for the host.
+  int ungated_samples = 0;
+
+  // Whether enough did to reach into the spread.
+  [[nodiscard]] bool includes_host_waits() const { return 4 * ungated_samples > samples; }
 };
 
 struct Method {
@@ -64,7 +70,11 @@ class Stopwatch {
 
  private:
   class DeviceTimer;
-  double sample(Memory where, const std::function<void()>& run, const Method& method);
+  struct Sample {
+    double microseconds = 0;
+    bool is_ungated = false;
+  };
+  Sample sample(Memory where, const std::function<void()>& run, const Method& method);
 
   Stream stream_;
   std::unique_ptr<DeviceTimer> device_;

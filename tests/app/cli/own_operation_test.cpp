@@ -51,7 +51,8 @@ TEST_F(OwnOperation, IsCheckedTimedSweptAndTraced) {
   const auto rows = [&](const std::string& call) {
     return records_of(succeeds(call + " --size 203x67 --set size=3 --format csv").out);
   };
-  EXPECT_EQ(rows("verify m.cu").at(1)["result"], "ok");
+  auto checked = rows("verify m.cu");
+  EXPECT_EQ(checked.at(0)["result"] + ", " + checked.at(1)["result"], "reference, ok");
   auto timed = rows("bench m.cu --repeat 3");
   ASSERT_EQ(timed.size(), 3U);
   EXPECT_EQ(timed[0]["op"], "m.cu");
@@ -62,6 +63,39 @@ TEST_F(OwnOperation, IsCheckedTimedSweptAndTraced) {
   shell("sed 's/window\\[j . columns/1 + &/' m.cu > wrong.cu");
   EXPECT_TRUE(
       holds(fails("bench wrong.cu --size 203x67 --repeat 3").err, "wrong when it is timed"));
+}
+
+TEST_F(OwnOperation, AFirstRungWhoseRunsDifferFailsVerify) {
+  SKIP_WITHOUT_GPU();
+  write("m.cu", R"(#define KERNELSCOPE_FORMAT 2
+#include <kernelscope.cuh>
+__device__ int runs;
+__global__ void late(int* out) { *out = ++runs > 3; }
+constexpr void describe(ks::Operation& op) {
+  op.gray_input();
+  const auto out = op.array_output<int>(1);
+  op.rung("only");
+  op.launch<late>({.block = {1}}, out);
+})");
+  EXPECT_TRUE(holds(fails("verify m.cu").out, "its own runs differ"));
+}
+
+TEST_F(OwnOperation, ARungThatTakesTheHostLongToQueueIsSaidToIncludeThat) {
+  SKIP_WITHOUT_GPU();
+  write("m.cu", R"(#define KERNELSCOPE_FORMAT 2
+#include <kernelscope.cuh>
+__global__ void one(int* out) { *out = 1; }
+constexpr void describe(ks::Operation& op) {
+  op.gray_input();
+  const auto out = op.array_output<int>(1);
+  op.rung("once");
+  op.launch<one>({.block = {1}}, out);
+  op.rung("often");
+  op.repeat(3000, [&](auto) { op.launch<one>({.block = {1}}, out); });
+})");
+  const Lines lines = lines_of(succeeds("bench m.cu --size 64x64 --repeat 9 --format csv").out);
+  EXPECT_FALSE(holds(lines.at(1), "waits for the host"));
+  EXPECT_TRUE(holds(lines.at(2), "waits for the host"));
 }
 
 }  // namespace

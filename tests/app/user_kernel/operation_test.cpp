@@ -195,5 +195,31 @@ TEST_F(YourOperation, AWritePastItsScratchFailsOnlyThatRung) {
   EXPECT_EQ(trials[1].check.value().description, "");
 }
 
+TEST_F(YourOperation, ASweepTriesEveryShapeAfterOneHasFaulted) {
+  const auto trials = ladder(build(operation_file(
+      "__global__ void ones(int* out) { out[0] = 1; }"
+      "__global__ void mine(int* out) { out[0] = 1; if (blockDim.y == 2) out[1] = 1; }",
+      R"(op.gray_input(); auto out = op.array_output<int>(1);)"
+      R"(op.rung("ones"); op.launch<ones>({}, out);)"
+      R"(op.rung("mine", "", {512, 2}); op.launch<mine>({}, out);)")));
+  std::vector<Trial> shapes = sweep_of(trials[1].settings);
+  meter->sweep(shapes, {.method = {.repeats = 1}, .checks_timed = true});
+  ASSERT_EQ(shapes.size(), 35U);
+  for (const Trial& shape : shapes) {
+    EXPECT_EQ(shape.measured.has_value(), shape.block().height != 2) << shape.failure;
+  }
+}
+
+TEST_F(YourOperation, ATableOutgrowsTheCountThatALabelRungReports) {
+  std::string source(user_kernel::starter_source(Operation::label));
+  const std::string_view counting = "*count = above;";
+  source.replace(source.find(counting), counting.size(), "*count = 3;");
+  load(test::dots({200, 100}));
+  Settings settings = command_settings(Operation::boxes, {.source = "threshold"});
+  choose(settings, build(source));
+  chain->run(settings);
+  EXPECT_EQ(chain->findings().boxes.size(), 5000U);
+}
+
 }  // namespace
 }  // namespace kernelscope::pipeline

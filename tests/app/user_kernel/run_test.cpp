@@ -186,11 +186,11 @@ TEST_F(YourKernel, ABuildThatHungIsNotRunAgainUntilItIsForgotten) {
   EXPECT_THAT(run, ThrowsMessage<KernelError>(testing::Not(HasSubstr("stopped after"))));
 }
 
-TEST_F(YourKernel, ABuildThatWroteOutOfBoundsIsNotRunAgainAtAnyShape) {
+TEST_F(YourKernel, ABuildThatWroteOutOfBoundsIsNotRunAgainInThatShape) {
   const auto bad = build(sobel_file("job.magnitude(0, -1) = 1;"));
   EXPECT_THROW(runner.run(*bad, gray.view(), sobel_call), Crashed);
   runner.shut_down();
-  EXPECT_THAT([&] { runner.run(*bad, gray.view(), sobel_in({16, 4})); },
+  EXPECT_THAT([&] { runner.run(*bad, gray.view(), sobel_call); },
               ThrowsMessage<Crashed>(HasSubstr("above the first row")));
 }
 
