@@ -54,6 +54,8 @@ Job::Job(const JobOptions& options, const std::vector<pipeline::OutputPlace>& ou
           .merging_option = steps.merging_option};
   plan.read.keeps_depth = describe(options.operation).inputs.back() == Kind::intensity;
   plan.read.mask_use = steps.mask_use;
+  if (options.read.range && steps.mask_use == io::MaskUse::foreground)
+    throw ArgumentError("--range maps a picture, which needs a level; add --threshold");
   plan.splits_black_and_white = describe(options.operation).has_sums && !splits(plan.settings) &&
                                 steps.mask_use == io::MaskUse::ids_unless_picture &&
                                 background_of(plan.settings).has_value();

@@ -7,6 +7,7 @@
 
 #include "app/cli/console.hpp"
 #include "app/cli/values.hpp"
+#include "app/io/pipe.hpp"
 #include "app/pipeline/intensity.hpp"
 #include "app/pipeline/reshape.hpp"
 
@@ -121,6 +122,18 @@ bool SubjectOptions::input_is_picture() const {
   return !input_.empty() && io::guess_content(input_, read_) == io::Content::picture;
 }
 
+// Where the operation's own command would ask for one.
+bool SubjectOptions::needs_level() const try {
+  if (input_.empty() || io::is_pipe(input_)) return true;
+  if (is_all()) return input_is_picture();
+  io::ReadOptions reading = read_;
+  reading.mask_use = io::MaskUse::foreground;
+  static_cast<void>(io::read_mask(input_, reading));
+  return false;
+} catch (const io::FileError&) {
+  return true;
+}
+
 Settings SubjectOptions::settings_for(Operation operation) const {
   pipeline::StepOptions given = is_all() ? chain_.steps() : chain_.steps_for(operation).options;
   // One INPUT has to serve every operation, whatever it holds.
@@ -130,8 +143,7 @@ Settings SubjectOptions::settings_for(Operation operation) const {
   }
   Settings base = base_settings();
   const bool cuts = runs(command_settings(operation, given, base), Operation::threshold);
-  if (cuts && (input_.empty() || input_is_picture()))
-    base[Operation::threshold].values.set("level", middle_gray);
+  if (cuts && needs_level()) base[Operation::threshold].values.set("level", middle_gray);
   Settings settings = pipeline::command_settings(operation, given, base);
   give_work(settings[operation]);
   return settings;

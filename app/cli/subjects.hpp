@@ -64,6 +64,7 @@ class SubjectOptions {
   [[nodiscard]] pipeline::Settings settings_for(Operation operation) const;
   [[nodiscard]] pipeline::Settings base_settings() const;
   [[nodiscard]] bool input_is_picture() const;
+  [[nodiscard]] bool needs_level() const;
   [[nodiscard]] const std::string& mask_path() const { return mask_.empty() ? input_ : mask_; }
   [[nodiscard]] const io::PatternInfo& pattern(Operation operation) const;
   [[nodiscard]] Size generated_size() const;

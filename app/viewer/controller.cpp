@@ -195,17 +195,19 @@ void Controller::receive_photo(const live::Load& load) {
   if (!load.image || load.wanted != sent_photo_) return;
   state_.photo = load.image;
   state_.display.over_picture = true;
-  const Size size = load.image->whole_size;
-  // A mask with an orientation tag may be about to turn.
-  const bool may_fit_turned = state_.image && state_.image->mask.has_orientation_tag &&
-                              state_.loading &&
-                              state_.image->whole_size == Size{size.height, size.width};
-  if (state_.image && state_.image->whole_size != size && !may_fit_turned) {
-    say(state_, {fmt::format("{} is {}x{}, and the mask {}x{}; choose a photo of the mask's size",
-                             load.image->name, size.width, size.height,
-                             state_.image->whole_size.width, state_.image->whole_size.height),
-                 true});
-  }
+  has_new_photo_ = true;
+}
+
+// Once the mask has loaded, as the photo may have turned it.
+void Controller::check_photo_size() {
+  if (state_.loading || !state_.image || !std::exchange(has_new_photo_, false) || !state_.photo)
+    return;
+  const Size photo = state_.photo->whole_size;
+  const Size mask = state_.image->whole_size;
+  if (photo == mask) return;
+  say(state_, {fmt::format("{} is {}x{}, and the mask {}x{}; choose a photo of the mask's size",
+                           state_.photo->name, photo.width, photo.height, mask.width, mask.height),
+               true});
 }
 
 void Controller::receive_kernel() {
@@ -284,6 +286,7 @@ void Controller::send() {
     state_.loading = true;
     session_.load(state_.wanted);
   }
+  check_photo_size();
   send_settings();
 }
 

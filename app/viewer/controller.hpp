@@ -53,6 +53,7 @@ class Controller {
   [[nodiscard]] bool ready_for_next_frame() const;
   void remember_file();
   void send_photo();
+  void check_photo_size();
   void send_comparison();
   void carry_out(Command command);
 
@@ -64,7 +65,8 @@ class Controller {
   live::Results results_;
   std::unique_ptr<user_kernel::Watcher> watcher_;
   std::optional<FileChoices> file_choices_;  // until the file that was asked for compiles
-  bool keeps_ids_whole_ = false;             // the command line said --from for the first file
+  bool has_new_photo_ = false;
+  bool keeps_ids_whole_ = false;  // the command line said --from for the first file
   std::optional<live::Wanted> sent_wanted_;
   std::weak_ptr<const live::Image> image_before_;
   live::Wanted sent_photo_;

@@ -62,7 +62,7 @@ Description description() {
           .result = "measures",
           .has_sums = true,
           .parameters = {boxes::background_parameter()},
-          .examples = {"nuclei.tif --pixel-size 0.65um",
+          .examples = {"nuclei.tif --threshold otsu --pixel-size 0.65um",
                        "masks/ --photos images/ -o measures.csv --min-area 30",
                        "coins.png --from threshold --adaptive 101 --offset -15 --morph close "
                        "--morph-size 5 --holes all --specks 200"},

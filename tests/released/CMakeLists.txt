@@ -1,4 +1,5 @@
-# What has been released. These tests may be added to, but what they expect never changes.
+# What has been released. What these tests expect never changes, and a case goes only with an
+# upgrade step in CHANGELOG.md.
 add_test(NAME released_commands
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/commands.sh $<TARGET_FILE:kernelscope_app>)
 

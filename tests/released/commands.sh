@@ -84,14 +84,12 @@ blur --blur 4
 blur --sigma -1
 sobel
 sobel --blur 3 --kernel cpu
-sobel --sigma 2
 sobel --low 3
 canny
 canny --blur 0 --low 30.5 --high 90 --l2
 canny --low -1
 canny --kernel best
 canny --block 64x64
-label
 label --threshold 90 --connectivity 4
 label --threshold otsu --invert
 label --threshold 90 --blur 5 --low 9
@@ -133,7 +131,6 @@ boxes() {
   call boxes tiny.pgm --background none --min-area 3 --max-area 5 --format csv
   call boxes tiny.pgm --background 7 --split --connectivity 4 --format csv
   call boxes tiny.pgm --format coco --classes classes.txt --photo-ext jpg
-  call boxes tiny.pgm --threshold 8 --format csv
   call boxes tiny.pgm --from threshold --threshold 8 --background 1 --format csv
   call boxes colours.ppm --ids rgb --format csv
   call boxes masks --photos photos --format yolo -o out

@@ -184,7 +184,7 @@ TEST_F(BoxesCommand, AJpegPointsToThresholding) {
   const std::string advice = "--from threshold --threshold 127";
   EXPECT_TRUE(holds(fails("boxes " + disc).err, advice));
   EXPECT_EQ(boxes(disc + advice), Lines{"1,16,10,44,38,697"});
-  EXPECT_TRUE(holds(succeeds("boxes " + disc + "--from threshold").err, "--threshold 127"));
+  EXPECT_TRUE(holds(fails("boxes " + disc + "--from threshold").err, "--threshold 127"));
 }
 
 }  // namespace

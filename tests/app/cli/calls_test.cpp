@@ -70,17 +70,14 @@ TEST_F(Calls, AnOptionThatNoStageReadsGetsANoticeAndChangesNothing) {
   save("a.png", dots({9, 9}));
   write("names.txt", "cell\n");
   const std::vector<std::pair<std::string, std::string>> calls{
-      {"boxes a.png", "--threshold otsu"},
       {"boxes a.png", "--weights fast"},
       {"boxes a.png", "--connectivity 4"},
       {"boxes a.png", "--classes names.txt"},
       {"boxes a.png --kernel cpu", "--block 32x8"},
       {"boxes a.png --from threshold", "--background none"},
-      {"label a.png -o b.png", "--low 20"},
+      {"label a.png -o b.png --threshold 9", "--low 20"},
       {"label a.png -o b.png --from edges", "--threshold 9"},
-      {"threshold a.png -o b.png", "--offset 9"},
-      {"boxes a.png", "--adaptive 9"},
-      {"sobel a.png -o b.png", "--sigma 2"},
+      {"sobel a.png -o b.png --blur 0", "--sigma 2"},
       {"verify gray a.png --kernel cpu", "--high 90"},
       {"verify gray a.png --kernel cpu", "--block 32x8"}};
   for (const auto& [call, option] : calls) {

@@ -49,21 +49,37 @@ TEST_F(Dataset, TheMasksOfOnePhotoMakeOneImageWithTheirFoldersClasses) {
   EXPECT_EQ(count(outcome.out, R"("category_id": 1,)"), 2U);
 }
 
-TEST_F(Dataset, AYoloFileThatWouldLackAMaskIsNotWritten) {
+TEST_F(Dataset, AMaskThatFailsLeavesNoYoloFileOfAnEarlierRun) {
   save_classes_of_one_yard();
-  write("masks/dog/yard.png", "");
-  write("out/yard.txt", "earlier");
-  EXPECT_TRUE(holds(fails("boxes masks -r --photos photos --format yolo -o out").err,
-                    "yard.txt: not written"));
-  EXPECT_EQ(read("out/yard.txt"), "earlier");
+  const std::string call = "boxes masks -r --photos photos --format yolo -o out";
+  for (const std::string damaged : {"", "II*", "P5 4 1 255\n"}) {
+    save_dot("masks/dog/yard.png", 2);
+    shell("rm -rf out");
+    succeeds(call);
+    const std::string earlier = read("out/yard.txt");
+    write("masks/dog/yard.png", damaged + std::string(1, '\0'));
+    EXPECT_TRUE(holds(fails(call).err, "yard.txt: not written"));
+    EXPECT_EQ(files_in("out"), (Lines{"barn.txt", "yard.txt.previous"}));
+    EXPECT_EQ(read("out/yard.txt.previous"), earlier);
+  }
+  write("stack.pgm", "P5 1 1 255\n\2P5 1 1 255\n\3");
+  succeeds("boxes stack.pgm masks/cat --format yolo -o all");
+  succeeds("boxes masks/cat/yard.png --format yolo -o all/one.txt");
+  write("stack.pgm", "");
+  fails("boxes stack.pgm --format yolo -o all/");
+  fails("boxes stack.pgm --format yolo -o all/one.txt");
+  EXPECT_EQ(shell("ls all/*.txt").out, "all/yard.txt\n");
 }
 
-TEST_F(Dataset, EachPhotoOfAnotherSizeGetsANotice) {
-  save_classes_of_one_yard();
-  save("photos/barn.ppm", noise({1, 4}, 1, 3));
-  const std::string notices = succeeds("boxes masks -r --photos photos --format coco").err;
-  EXPECT_EQ(count(notices, "when upright"), 1U);
-  EXPECT_TRUE(holds(notices, "it is 4x1, but its photo photos/barn.ppm is 1x4"));
+TEST_F(Dataset, APhotoOfAnotherSizeFailsItsMaskWhereBoxesWouldBeMisplaced) {
+  save("m.png", paint({8, 4}, [](int x, int /*y*/) { return x < 2; }));
+  save("turned.png", noise({4, 8}, 1, 3));
+  save("larger.png", noise({17, 8}, 1, 3));
+  EXPECT_TRUE(holds(fails("boxes m.png --photos turned.png --format yolo").err,
+                    "it is 8x4, but its photo turned.png is 4x8"));
+  fails("boxes m.png --photos larger.png --format coco");
+  EXPECT_EQ(succeeds("boxes m.png --photos larger.png --format yolo").out, "1 0.125 0.5 0.25 1\n");
+  EXPECT_EQ(boxes("m.png --photos turned.png"), Lines{"1,0,0,1,3,8"});
 }
 
 TEST_F(Dataset, ABlackAndWhiteMaskGetsAdviceThatGivesItsObjects) {
@@ -85,9 +101,16 @@ TEST_F(Dataset, ABlackAndWhiteMaskGetsAdviceThatGivesItsObjects) {
 
 TEST_F(Dataset, AListThatBeginsWithAnObjectSaysThatItGetsNoBox) {
   save_dot("m.png", 0, 1);
-  write("names.txt", "cat\ndog\n");
-  EXPECT_TRUE(
-      holds(succeeds("boxes m.png --format yolo --classes names.txt").err, "'cat' is id 0"));
+  for (const auto& [first, notices] : {std::pair("cat", 1U),
+                                       {"backpack", 1U},
+                                       {"empty bottle", 1U},
+                                       {"_background_", 0U},
+                                       {"No data", 0U}}) {
+    write("names.txt", std::string(first) + "\ndog\n");
+    EXPECT_EQ(count(succeeds("boxes m.png --format yolo --classes names.txt").err, "is id 0"),
+              notices)
+        << first;
+  }
 }
 
 TEST_F(Dataset, AColourClassFileReadsEvenAGrayMaskByColour) {

@@ -1,5 +1,6 @@
 // Resuming, running again, and running under limits.
 #include <fmt/format.h>
+#include <sys/xattr.h>
 
 #include "tests/app/cli/shell.hpp"
 
@@ -14,34 +15,91 @@ class LongJob : public Shell {
     write("in/sub/c.pgm", "P2 1 1 255 4");
   }
 
+  std::string missing_attributes() {
+    const bool has_them = setxattr(path("in").c_str(), "user.test", "", 0, 0) == 0;
+    return has_them ? "" : "the temporary folder's file system has no extended attributes";
+  }
+
   const Lines images{"a.png", "b_000000.png", "b_000001.png", "sub/c.png"};
 };
 
-TEST_F(LongJob, SkipExistingDoesOnlyWhatIsMissing) {
-  write("out/a.png", "done");
-  write("out/b_000000.png", "done");
-  write("out/sub/c.png", "");
+TEST_F(LongJob, SkipExistingDoesOnlyWhatIsMissingOrCutShort) {
+  SKIP_BECAUSE(missing_attributes());
+  succeeds("gray in -r -o out");
+  shell("cp -r out whole && rm out/b_000001.png && truncate -s -9 out/sub/c.png");
   const std::string report = succeeds("gray in -r -o out --skip-existing").err;
   EXPECT_TRUE(holds(report, "2 frames in "));
   EXPECT_TRUE(holds(report, "2 skipped"));
-  EXPECT_EQ(read("out/a.png") + read("out/b_000000.png"), "donedone");
-  EXPECT_EQ(load_ids("out/b_000001.png").at(0, 0), 3U);
-  EXPECT_EQ(load_ids("out/sub/c.png").at(0, 0), 4U);
+  EXPECT_EQ(shell("diff -r out whole").status, 0);
   EXPECT_TRUE(holds(succeeds("gray in -r -o out --skip-existing").err, "4 frames skipped"));
 
-  write("labels/a.txt", "");
-  succeeds("boxes in --format yolo -o labels --skip-existing");
-  EXPECT_EQ(read("labels/a.txt") + read("labels/b_000000.txt"), "2 0.5 0.5 1 1\n");
-  EXPECT_EQ(boxes("in --overlay out --skip-existing").size(), 3U);
-  EXPECT_EQ(read("out/a.png"), "done");
+  const std::string yolo = "boxes in --format yolo -o labels --overlay overlays";
+  succeeds(yolo);
+  shell(": > labels/a.txt; truncate -s 4 labels/b_000000.txt; truncate -s 14 labels/b_000000.txt");
+  EXPECT_TRUE(holds(succeeds(yolo + " --skip-existing").err, "1 skipped"));
+  EXPECT_EQ(read("labels/a.txt") + read("labels/b_000000.txt"), "1 0.5 0.5 1 1\n2 0.5 0.5 1 1\n");
+}
+
+TEST_F(LongJob, SkipExistingNeverMixesTheResultsOfDifferentSettings) {
+  SKIP_BECAUSE(missing_attributes());
+  succeeds("threshold in -o out --threshold 0");
+  succeeds("threshold in/a.pgm -o out --threshold 2");
+  EXPECT_TRUE(
+      holds(succeeds("threshold in -o out --threshold 2 --skip-existing").err, "1 skipped"));
+  EXPECT_EQ(load_ids("out/b_000000.png").at(0, 0), 0U);
+
+  const std::string yolo =
+      "boxes masks -r --classes-from-folders --format yolo -o l --skip-existing";
+  for (const std::string name : {"cat/a", "dog/b", "bird/c", "zebra/a"}) {
+    write("masks/" + name + ".pgm", "P2 1 1 255 255");
+    succeeds(yolo);
+  }
+  EXPECT_EQ(shell("cut -c1 l/a.txt l/b.txt l/c.txt").out, "1\n3\n2\n0\n");
+  for (const std::string number : {"5", "6"}) {
+    write("classes.txt", "*," + number);
+    succeeds("boxes in --classes classes.txt --format yolo -o l --skip-existing");
+    EXPECT_EQ(read("l/a.txt"), number + " 0.5 0.5 1 1\n");
+  }
+}
+
+TEST_F(LongJob, SkipExistingReplacesNothingThatSomeoneElseWrote) {
+  SKIP_BECAUSE(missing_attributes());
+  const std::string yolo = "boxes in --format yolo --skip-existing -o ";
+  succeeds(yolo + "labels");
+  shell("cp -r labels copy; echo corrected > labels/a.txt");
+  succeeds(yolo + "labels");
+  EXPECT_EQ(read("labels/a.txt"), "corrected\n");
+
+  // A copy has lost the stamps, so its files are checked by making them again.
+  write("copy/a.txt", "of other settings");
+  EXPECT_TRUE(holds(fails(yolo + "copy").err, "copy/a.txt: it is not what these settings give"));
+  EXPECT_EQ(read("copy/a.txt") + read("copy/b_000000.txt"), "of other settings2 0.5 0.5 1 1\n");
 }
 
 TEST_F(LongJob, AResumedJobMapsDeepFramesAsTheWholeOneDoes) {
   write("deep/a.pgm", "P2 1 1 65535 4095");
   write("deep/b.pgm", "P2 1 1 65535 160");
-  write("out/a.png", "done");
+  succeeds("gray deep -o out && rm out/b.png");
   succeeds("gray deep -o out --skip-existing");
   EXPECT_EQ(load_ids("out/b.png").at(0, 0), 10U);
+}
+
+TEST_F(LongJob, NoTableOrOverlayReplacesAPhoto) {
+  save("photos/a.png", noise({1, 1}, 1, 3));
+  save("photos/a.ppm", noise({1, 1}, 1, 3));
+  shell("cp photos/a.png photos/a.csv; cp -r photos before");
+  for (const std::string call :
+       {"boxes in --overlay photos", "boxes in/a.pgm --overlay photos/a.ppm",
+        "measure in/a.pgm --format csv -o photos/a.png", "boxes in/a.pgm -o photos/a.csv"}) {
+    EXPECT_TRUE(holds(is_refused(call).err, "picture"));
+  }
+  EXPECT_EQ(shell("diff -r photos before").status, 0);
+  for (const std::string name : {"o.png", "o.tif"}) {
+    succeeds("boxes in/a.pgm --overlay " + name + " && cp " + name + " copy_" + name);
+    succeeds("boxes in/sub/c.pgm --overlay copy_" + name);
+  }
+  SKIP_BECAUSE(missing_attributes());
+  for (int run = 0; run < 2; ++run) succeeds("boxes in --overlay overlays.ppm");
 }
 
 TEST_F(LongJob, AnOutputInsideTheInputFolderIsNoInputOfTheNextRun) {

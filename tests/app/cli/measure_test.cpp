@@ -119,7 +119,7 @@ TEST_F(Counting, IntensityIsThePicturesOwnBeforeAnyBlurOrMapping) {
   EXPECT_EQ(std::tuple(square["id"], square["min"], square["max"], square["mean"]),
             std::tuple("7", "2005", "5008", "3506.5"));
   EXPECT_FALSE(measures("ids.png").at(0).contains("mean"));
-  EXPECT_EQ(measures("photo.png --from threshold --blur 9").at(0)["max"], "29019");
+  EXPECT_EQ(measures("photo.png --threshold 0 --blur 9").at(0)["max"], "29019");
   save("dot.png", paint({9, 9}, [](int x, int y) { return x == 4 && y == 4 ? 200 : 0; }));
   EXPECT_EQ(measures("dot.png --from threshold --blur 3").at(0)["max"], "200");
   EXPECT_TRUE(

@@ -143,5 +143,20 @@ TEST(Overlay, BoxesLieOnTheirOutermostPixelsUnderATag) {
   EXPECT_NE(color_at(canvas, 13, 15), id_color(1));  // the stem of the 1
 }
 
+TEST(Overlay, CrowdedFramesAreThoseThatDrawingEachInTurnGives) {
+  std::vector<Box> boxes;
+  for (std::uint32_t id = 1; id < 400; ++id) {
+    const auto at = [&](int corner, int length) {
+      return static_cast<int>(id * id * corner % length);
+    };
+    boxes.push_back({id, at(3, 20), at(5, 15), 20 + at(7, 21), 15 + at(11, 14)});
+  }
+  Picture together = make_canvas(Size{41, 29});
+  Picture in_turn = make_canvas(together.size);
+  draw_boxes(together, boxes);
+  for (const Box& box : boxes) draw_boxes(in_turn, {&box, 1}, false);
+  EXPECT_EQ(values(together), values(in_turn));
+}
+
 }  // namespace
 }  // namespace kernelscope::io::fixtures

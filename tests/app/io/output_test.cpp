@@ -12,6 +12,17 @@
 #include "app/io/write.hpp"
 #include "tests/app/io/fixtures.hpp"
 
+namespace {
+std::function<void(int)> on_sync;
+}
+
+// In place of the C library's, for this program.
+extern "C" int fsync(
+    int descriptor) {  // NOLINT(readability-inconsistent-declaration-parameter-name)
+  if (on_sync) on_sync(descriptor);
+  return 0;
+}
+
 namespace kernelscope::io::fixtures {
 namespace {
 
@@ -197,6 +208,19 @@ TEST(BoxExport, NoNameBecomesAFormulaOrTheSameAsAnother) {
   };
   EXPECT_EQ(name_of("caf\xE9.png"), "caf\uFFFDE9.png");
   EXPECT_EQ(name_of("caf\xE8.png"), "caf\uFFFDE8.png");
+}
+
+TEST(Output, ADocumentReachesTheDiskBeforeItReplacesTheEarlierOne) {
+  const Folder folder;
+  const std::string path = folder.put("table.csv", "earlier");
+  std::string at_sync;
+  on_sync = [&](int descriptor) {
+    at_sync = contents(path) + ", " + contents("/proc/self/fd/" + std::to_string(descriptor));
+  };
+  write_file(path, "later");
+  on_sync = nullptr;
+  EXPECT_EQ(at_sync, "earlier, later");
+  EXPECT_EQ(contents(path), "later");
 }
 
 }  // namespace

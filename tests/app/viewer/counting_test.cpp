@@ -2,6 +2,7 @@
 #include <GLFW/glfw3.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "app/io/write.hpp"
@@ -299,6 +300,61 @@ TEST_F(Count, SaveAsEnlargesTheOverlayAndAsksBeforeItReplaces) {
   window.press("Escape");
   save("squares.png");
   window.until_says("open as the input");
+  window.press("Escape");
+
+  const std::string photo = io::write_ids(scratch / "photo.png", noise({100, 60}, 1).view());
+  save("photo.png");
+  window.until_says("may be this mask's photo");
+  window.press("Return");
+  window.press("Escape");
+  EXPECT_EQ(io::read_picture(photo).size, (Size{100, 60}));
+  save("figure.png");
+  window.until_says("That file exists");
+}
+
+TEST_F(Count, MeasureCountsTheRegionsOfABlackAndWhiteMaskAndOfNoOther) {
+  Pixels white = paint({100, 60}, [](int x, int y) { return x % 20 < 9 && y < 9 ? 255 : 0; });
+  Driver& window = start_on(io::write_ids(scratch / "white.png", white.view()));
+  EXPECT_EQ(count(), 1);
+  window.click("Step Measure");
+  EXPECT_EQ(count(), 5);
+  window.open(write_squares("squares.png"));
+  window.until_says("squares.png");
+  EXPECT_EQ(count(), 3);
+  window.open(scratch / "white.png");
+  window.until("the regions", [&] { return window.says("white.png") && count() == 5; });
+  window.click("Switch Label");
+  EXPECT_EQ(count(), 1);
+  expect_one_table("white-measure.csv");
+}
+
+TEST_F(Count, AMaskTurnsWithItsPhotoWhoseColourTableChangesNoValue) {
+  Terminal terminal;
+  SKIP_BECAUSE(terminal.missing_image_modules());
+  terminal.run_python(fmt::format(R"(import PIL.Image, tifffile
+ids = np.zeros((60, 100), np.uint8)
+ids[5:20, 10:30], ids[30:50, 40:90] = 1, 2
+tags = PIL.Image.Exif()
+tags[274] = 6
+PIL.Image.fromarray(ids).save("{0}/mask.png", exif=tags)
+PIL.Image.fromarray(100 * ids).save("{0}/photo.png", exif=tags)
+PIL.Image.fromarray(ids).save("{0}/plain.png")
+tifffile.imwrite("{0}/white.tif", 100 * ids, photometric="miniswhite")
+)",
+                                  scratch.path()),
+                      Terminal::system_python());
+  for (const auto& [mask, photo] : {std::pair("mask", "photo.png"), {"plain", "white.tif"}}) {
+    Driver& window =
+        start({.inputs = {scratch / fmt::format("{}.png", mask)}, .photo = scratch / photo});
+    window.click("Step Measure");
+    window.until("the means", [&] {
+      const pipeline::Objects& objects = window.results().snapshot->table.objects;
+      return objects.has_intensity && objects.measures.at(1).mean == 200;
+    });
+    EXPECT_TRUE(std::ranges::none_of(
+        window.state().toasts, [](const viewer::Toast& toast) { return toast.message.is_error; }));
+    expect_one_table(fmt::format("{}-measure.csv", mask));
+  }
 }
 
 }  // namespace
