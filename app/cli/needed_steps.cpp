@@ -44,7 +44,7 @@ bool has_level(const StepOptions& options) {
 std::optional<std::string> source_asked_for(Operation operation, const StepOptions& flags,
                                             const StepOptions& preset) {
   if (!can_precede(Operation::threshold, operation)) return std::nullopt;
-  const std::string threshold(describe(Operation::threshold).source);
+  std::string threshold(describe(Operation::threshold).source);
   if (has_level(flags)) return threshold;
   if (!option_asking_for(Operation::canny, flags).empty())
     return std::string(describe(Operation::canny).source);

@@ -75,17 +75,17 @@ bool has_slopes_through_several_values(const std::vector<std::span<const Id>>& r
 // The differences between neighbours added up, in units of the whole range of values.
 template <class Id>
 double sum_of_steps(const std::vector<std::span<const Id>>& rows) {
-  std::int64_t low = rows[0][0];
-  std::int64_t high = low;
+  Id low = rows[0][0];
+  Id high = low;
   double sum = 0;
   for (const std::span<const Id> row : rows) {
     for (std::size_t x = 1; x < row.size(); ++x) {
-      low = std::min<std::int64_t>(low, row[x]);
-      high = std::max<std::int64_t>(high, row[x]);
+      low = std::min(low, row[x]);
+      high = std::max(high, row[x]);
       sum += static_cast<double>(std::abs(std::int64_t{row[x]} - row[x - 1]));
     }
   }
-  return sum / static_cast<double>(high - low);
+  return sum / (static_cast<double>(high) - low);
 }
 
 // As label writes them, however small the regions are.

@@ -41,7 +41,7 @@ struct Pixels {
 
 // `value(x, y)` at every pixel.
 template <class Value>
-Pixels paint(Size size, Value value, int pixel_bytes = 1) {
+Pixels paint(Size size, const Value& value, int pixel_bytes = 1) {
   Pixels painted(size, pixel_bytes);
   for (int y = 0; y < size.height; ++y) {
     for (int x = 0; x < size.width; ++x) painted.set(x, y, value(x, y));

@@ -72,7 +72,10 @@ std::string unquote(std::string_view field) {
   std::string text;
   for (std::size_t i = 1; i + 1 < field.size(); ++i) {
     // A quote that is not doubled, as in "a" or "b", shows that the outer two are no pair.
-    if (field[i] == '"' && field[++i] != '"') return std::string(field);
+    if (field[i] == '"') {
+      ++i;
+      if (field[i] != '"') return std::string(field);
+    }
     text += field[i];
   }
   return text;

@@ -21,7 +21,8 @@ ClassMap classes_in(const YAML::Node& names) {
   const auto name_in = [&](const YAML::Node& node) {
     // A class called null or ~ is no string to YAML.
     if (!node.IsScalar()) fail("each of its names must be plain text; put it in quotes");
-    if ((bytes += node.Scalar().size()) > most_class_mebibytes << 20U) {
+    bytes += node.Scalar().size();
+    if (bytes > most_class_mebibytes << 20U) {
       fail("its aliases make it too large: a class file has at most {} MiB", most_class_mebibytes);
     }
     return node.Scalar();

@@ -95,7 +95,7 @@ TEST_F(LongJob, NoTableOrOverlayReplacesAPhoto) {
   }
   EXPECT_EQ(shell("diff -r photos before").status, 0);
   for (const std::string name : {"o.png", "o.tif"}) {
-    succeeds("boxes in/a.pgm --overlay " + name + " && cp " + name + " copy_" + name);
+    succeeds(fmt::format("boxes in/a.pgm --overlay {0} && cp {0} copy_{0}", name));
     succeeds("boxes in/sub/c.pgm --overlay copy_" + name);
   }
   SKIP_BECAUSE(missing_attributes());

@@ -17,8 +17,8 @@ std::function<void(int)> on_sync;
 }
 
 // In place of the C library's, for this program.
-extern "C" int fsync(
-    int descriptor) {  // NOLINT(readability-inconsistent-declaration-parameter-name)
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" int fsync(int descriptor) {
   if (on_sync) on_sync(descriptor);
   return 0;
 }
