@@ -16,13 +16,13 @@ function(embed_files target)
   endwhile()
   set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
-#include "app/io/embedded.hpp"
+#include "app/base/embedded.hpp"
 @definitions@
-std::string_view kernelscope::io::embedded_file(std::string_view name) {
+std::string_view kernelscope::embedded_file(std::string_view name) {
 @lookups@  return {};
 }
 
-std::span<const std::string_view> kernelscope::io::embedded_names() {
+std::span<const std::string_view> kernelscope::embedded_names() {
   static constexpr std::string_view names[] = {
 @names@  };
   return names;

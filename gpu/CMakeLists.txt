@@ -1,14 +1,29 @@
 find_package(CUDAToolkit REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-# A new operation is one folder, with its public header, and one line of ladders.def.
 file(GLOB public_folders CONFIGURE_DEPENDS LIST_DIRECTORIES true include */include)
 file(GLOB_RECURSE host_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} *.cpp)
 file(GLOB_RECURSE cuda_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} *.cu)
-add_library(kernelscope STATIC)
 include(${PROJECT_SOURCE_DIR}/cmake/units.cmake)
-add_in_units(kernelscope --pre-include ${cuda_files})
-add_in_units(kernelscope --include ${host_files})
+
+# What only the program needs lies in the operations' folders too, but is not installed.
+set(only_for_program "/(presentation\\.cpp|views\\.cu)$")
+if(KERNELSCOPE_BUILD_APP OR KERNELSCOPE_BUILD_TESTS)
+  set(files ${host_files} ${cuda_files})
+  list(FILTER files INCLUDE REGEX ${only_for_program})
+  list(TRANSFORM files PREPEND ${PROJECT_SOURCE_DIR}/)
+  add_library(kernelscope_presentation STATIC ${files})
+  target_link_libraries(kernelscope_presentation PUBLIC kernelscope_project)
+  target_compile_options(kernelscope_presentation PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${OpenMP_CXX_FLAGS}>)
+  list(FILTER files INCLUDE REGEX "cu$")
+  set_source_files_properties(${files} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endif()
+list(FILTER host_files EXCLUDE REGEX ${only_for_program})
+list(FILTER cuda_files EXCLUDE REGEX ${only_for_program})
+
+add_library(kernelscope STATIC)
+add_in_units(kernelscope --pre-include 10 ${cuda_files})
+add_in_units(kernelscope --include 4 ${host_files})
 file(GENERATE OUTPUT units.txt CONTENT "$<JOIN:$<TARGET_PROPERTY:kernelscope,KERNELSCOPE_UNITS>,\n>\n")
 add_library(kernelscope::kernelscope ALIAS kernelscope)
 target_include_directories(kernelscope

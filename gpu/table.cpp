@@ -20,20 +20,24 @@ namespace kernelscope::detail {
   MakeRung __VA_ARGS__;                                                        \
   constexpr std::array ladder{__VA_ARGS__};                                    \
   }
-#include "kernelscope/ladders.def"
+#include "gpu/ladders.def"
 #undef KERNELSCOPE_LADDER
 
 namespace {
 
 #define KERNELSCOPE_LADDER(operation, ...) Operation::operation,
 constexpr std::array all_operations{
-#include "kernelscope/ladders.def"
+#include "gpu/ladders.def"
 };
 #undef KERNELSCOPE_LADDER
 
+static_assert(std::ranges::is_sorted(all_operations) &&
+                  static_cast<std::size_t>(all_operations.back()) + 1 == all_operations.size(),
+              "ladders.def needs a line for each Operation, in the order of the enum");
+
 #define KERNELSCOPE_LADDER(operation, ...) std::string_view(#operation),
 constexpr std::array operation_names{
-#include "kernelscope/ladders.def"
+#include "gpu/ladders.def"
 };
 #undef KERNELSCOPE_LADDER
 
@@ -82,7 +86,7 @@ const Entry& entry_of(Operation wanted) {
 #define KERNELSCOPE_LADDER(name, ...) \
   Entry(Operation::name, name::description(), name::ladder, #__VA_ARGS__, name::dispatch),
   static const std::array table{
-#include "kernelscope/ladders.def"
+#include "gpu/ladders.def"
   };
 #undef KERNELSCOPE_LADDER
   return table[place];

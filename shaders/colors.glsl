@@ -1,6 +1,6 @@
 // Colours that the shaders share. This is put before each of them.
 
-// The same bytes as id_color in app/io/overlay.hpp.
+// The same bytes as id_color in app/io/output/overlay.hpp.
 vec3 id_color(uint id) {
   uint hash = id * 0x9E3779B9u;
   uint hue = ((hash >> 16) * 1536u) >> 16;

@@ -1,7 +1,7 @@
 // The program's commands. Each lies in the file of its name.
 #pragma once
 
-#include "app/cli/command.hpp"
+#include "app/cli/arguments/command.hpp"
 #include "kernelscope/versions.hpp"
 
 namespace kernelscope::cli {
@@ -9,8 +9,9 @@ namespace kernelscope::cli {
 void add_view(Program& program);
 // In image_command.cpp: that of any operation whose output is an image.
 void add_image_command(Program& program, Operation operation);
-// In boxes.cpp: that of any whose output is a table.
+// In table_command.cpp: that of any whose output is a table.
 void add_table_command(Program& program, Operation operation);
+void add_run(Program& program);
 void add_generate(Program& program);
 void add_list(Program& program);
 void add_verify(Program& program);

@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-#include "app/io/output_file.hpp"
+#include "app/io/output/output_file.hpp"
 
 namespace kernelscope::cli {
 

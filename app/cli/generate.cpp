@@ -3,13 +3,13 @@
 
 #include <optional>
 
+#include "app/cli/arguments/options.hpp"
+#include "app/cli/arguments/values.hpp"
 #include "app/cli/commands.hpp"
-#include "app/cli/options.hpp"
-#include "app/cli/outputs.hpp"
-#include "app/cli/values.hpp"
-#include "app/io/patterns.hpp"
+#include "app/cli/jobs/outputs.hpp"
+#include "app/io/output/write.hpp"
 #include "app/io/read.hpp"
-#include "app/io/write.hpp"
+#include "app/scenes/patterns.hpp"
 
 namespace kernelscope::cli {
 namespace {

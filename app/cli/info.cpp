@@ -2,10 +2,10 @@
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
 
+#include "app/batch/batch.hpp"
+#include "app/cli/arguments/options.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
-#include "app/cli/options.hpp"
-#include "app/pipeline/batch/batch.hpp"
 #include "app/viewer/graphics_report.hpp"
 #include "kernelscope/device.hpp"
 
@@ -26,7 +26,7 @@ std::string describe_gpu() {
 int info(std::optional<int> device) {
   print_fact("kernelscope", fmt::format("{}, built with CUDA {}.{}", KERNELSCOPE_VERSION,
                                         CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10));
-  print_fact("CPU", counted(pipeline::usable_cores(), "core"));
+  print_fact("CPU", counted(usable_cores(), "core"));
 
   const std::string driver = driver_cuda_version();
   print_fact("driver", driver.empty() ? "none" : "supports CUDA " + driver);

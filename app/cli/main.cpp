@@ -5,11 +5,11 @@
 #include <csignal>
 #include <exception>
 
+#include "app/base/failure.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
-#include "app/pipeline/failure.hpp"
-#include "app/pipeline/settings.hpp"
-#include "app/pipeline/user_kernel/serve.hpp"
+#include "app/recipes/step_options.hpp"
+#include "app/user_kernel/serve.hpp"
 #include "kernelscope/error.hpp"
 
 namespace {
@@ -35,12 +35,12 @@ int main(int argc, char** argv) {
   try {
     Program program;
     add_view(program);
-    for (const Operation operation : pipeline::chain_order()) {
+    for (const Operation operation : chain_order()) {
       describe(operation).output == Kind::table ? add_table_command(program, operation)
                                                 : add_image_command(program, operation);
     }
-    for (const auto add : {add_generate, add_list, add_verify, add_bench, add_sweep, add_trace,
-                           add_new_kernel, add_new_operation, add_info}) {
+    for (const auto add : {add_run, add_generate, add_list, add_verify, add_bench, add_sweep,
+                           add_trace, add_new_kernel, add_new_operation, add_info}) {
       add(program);
     }
     return program.run({argv + 1, argv + argc});
@@ -48,7 +48,7 @@ int main(int argc, char** argv) {
     print_notice(error.what());
     return exit_wrong_call;
   } catch (const std::exception& error) {
-    print_notice(pipeline::cause_of(error));
+    print_notice(cause_of(error));
     return exit_failure;
   }
 }

@@ -3,7 +3,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
-#include "app/pipeline/user_kernel/starter.hpp"
+#include "app/user_kernel/starter.hpp"
 
 namespace kernelscope::cli {
 namespace {

@@ -2,11 +2,11 @@
 #include <string>
 #include <string_view>
 
-#include "app/cli/chain_flags.hpp"
+#include "app/cli/arguments/chain_flags.hpp"
+#include "app/cli/arguments/options.hpp"
+#include "app/cli/arguments/values.hpp"
 #include "app/cli/commands.hpp"
-#include "app/cli/options.hpp"
-#include "app/cli/outputs.hpp"
-#include "app/cli/values.hpp"
+#include "app/cli/jobs/outputs.hpp"
 #include "app/viewer/startup.hpp"
 
 namespace kernelscope::cli {
@@ -25,7 +25,7 @@ std::optional<io::Content> guess_content(const viewer::Startup& startup) {
   const std::vector<io::Input> inputs = io::find_inputs(startup.inputs, startup.recursive);
   try {
     if (!inputs.empty()) return io::guess_content(inputs.front().path, startup.read);
-  } catch (const io::FileError&) {
+  } catch (const FileError&) {
     // As above.
   }
   return std::nullopt;
@@ -42,27 +42,26 @@ std::optional<Operation> operation_of(const ViewOptions& options, bool names_ver
 // The chain is that of the operation's command. Where that would refuse a picture, this one
 // thresholds it at Otsu's level, since the window shows the result.
 viewer::AskedChain chain_for(Operation operation, const ViewOptions& options) {
-  viewer::AskedChain chain{operation, options.chain.steps_for(operation).options};
-  const pipeline::Settings command = command_settings(operation, chain.options);
+  const CommandSteps command = options.chain.steps_for(operation);
+  viewer::AskedChain asked{operation, command.options, options.chain.base().preset};
   const std::optional<io::Content> content = guess_content(options.startup);
-  chain.starts_at_otsu = content != io::Content::mask || !runs(command, Operation::threshold);
-  const bool means_ids = chain.options.source || chain.options.splits ||
+  asked.starts_at_otsu = content != io::Content::mask || !runs(command.chain, Operation::threshold);
+  if (asked.options.source || asked.preset) return asked;
+  const bool means_ids = asked.options.splits ||
                          options.startup.read.ids != io::IdColors::automatic ||
-                         chain.options.given.contains("--background");
-  if (command.reads_ids() && !means_ids && content == io::Content::picture) {
-    chain.options.source = describe(Operation::threshold).source;
-  }
+                         asked.options.given.contains("--background");
+  if (command.chain.reads_ids() && !means_ids && content == io::Content::picture)
+    asked.options.source = presentation_of(Operation::threshold).source;
   // Nor are a mask's ids thresholded, unless asked.
-  if (!command.reads_ids() && pipeline::takes_ids(operation) && !chain.options.source &&
-      chain.options.given.empty() && content == io::Content::mask) {
-    chain.options.source = pipeline::ids_source;
-  }
-  return chain;
+  if (!command.chain.reads_ids() && takes_ids(operation) && asked.options.given.empty() &&
+      content == io::Content::mask)
+    asked.options.source = ids_source;
+  return asked;
 }
 
 void check_screenshot(const viewer::Startup& startup) {
   require_image_name(startup.screenshot);
-  pipeline::ProtectedFiles sources;
+  ProtectedFiles sources;
   for (const io::Input& input : io::find_inputs(startup.inputs, startup.recursive)) {
     sources.add(input.path);
   }
@@ -128,7 +127,9 @@ void add_window_options(Command& command, ViewOptions& options) {
                  });
   command.option("--set", "NAME=VALUE", "A parameter of your own operation; give it once for each",
                  [&startup](const auto& text) { startup.assignments.push_back(text); });
-  command.option("--photo", "FILE", "A photo to lay the mask over", startup.photo);
+  command.option("--photo", "FILE",
+                 "A photo to lay the mask over; for many masks, their photos' folder",
+                 startup.photo);
   command.flag("--trace", "Open the trace", startup.traces);
   command.option("--pixel", "X,Y", "Open the trace on the warp that wrote this pixel",
                  [&startup](const auto& text) { startup.pixel = parse_pixel(text); });

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "app/io/fail.hpp"
+#include "app/base/fail.hpp"
 
 namespace kernelscope::io {
 namespace {

@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "app/io/fail.hpp"
+#include "app/base/fail.hpp"
 #include "app/io/pipe.hpp"
 
 namespace kernelscope::io {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "app/io/descriptor.hpp"
+#include "app/base/descriptor.hpp"
 #include "app/io/image.hpp"
 
 namespace kernelscope::io {

@@ -7,8 +7,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "app/base/fail.hpp"
 #include "app/io/channels.hpp"
-#include "app/io/fail.hpp"
 #include "app/io/interpret.hpp"
 
 namespace kernelscope::io {

@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <filesystem>
 
-#include "app/io/fail.hpp"
+#include "app/base/fail.hpp"
 
 namespace kernelscope::io {
 namespace {

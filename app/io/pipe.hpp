@@ -6,7 +6,7 @@
 #include <stop_token>
 #include <string>
 
-#include "app/io/descriptor.hpp"
+#include "app/base/descriptor.hpp"
 
 namespace kernelscope::io {
 

@@ -6,7 +6,7 @@
 #include <limits>
 #include <utility>
 
-#include "app/io/fail.hpp"
+#include "app/base/fail.hpp"
 
 namespace kernelscope::io {
 namespace {

@@ -5,12 +5,12 @@
 #include <limits>
 #include <utility>
 
+#include "app/base/fail.hpp"
 #include "app/io/channels.hpp"
 #include "app/io/codecs/decoders.hpp"
-#include "app/io/fail.hpp"
+#include "app/io/frames/still_decoder.hpp"
 #include "app/io/interpret.hpp"
 #include "app/io/pipe.hpp"
-#include "app/io/still_decoder.hpp"
 
 namespace kernelscope::io {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "app/io/error.hpp"
+#include "app/base/error.hpp"
 #include "app/io/image.hpp"
 
 namespace kernelscope::io {
@@ -16,6 +16,7 @@ namespace kernelscope::io {
 // How a colour file holds ids. `automatic` is `gray`, with a notice, when every pixel of every
 // colour file in the run is gray. Only `rgb` reads a palette's colours in place of its indices.
 enum class IdColors : std::uint8_t { automatic, rgb, gray };
+inline constexpr std::array<std::string_view, 3> id_colors_names = {"automatic", "rgb", "gray"};
 
 enum class Channel : std::uint8_t { all, red, green, blue, alpha };
 inline constexpr std::array<std::string_view, 5> channel_names = {"all", "red", "green", "blue",
@@ -23,6 +24,7 @@ inline constexpr std::array<std::string_view, 5> channel_names = {"all", "red", 
 
 // What the planes of an array or a TIFF are, where they could be either.
 enum class Planes : std::uint8_t { automatic, frames, color };
+inline constexpr std::array<std::string_view, 3> planes_names = {"automatic", "frames", "color"};
 
 enum class Content : std::uint8_t { picture, mask };
 

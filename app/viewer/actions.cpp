@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <array>
 
-#include "app/pipeline/user_kernel/starter.hpp"
+#include "app/user_kernel/starter.hpp"
 #include "app/viewer/copying.hpp"
 #include "app/viewer/keys.hpp"
-#include "app/viewer/source_file.hpp"
-#include "app/viewer/trace_choice.hpp"
+#include "app/viewer/source/trace_choice.hpp"
+#include "app/viewer/state/source_file.hpp"
 
 namespace kernelscope::viewer {
 namespace {
@@ -26,7 +26,7 @@ const char* needs_files_result(const Ui& ui) {
 }
 
 const char* needs_built_in_steps(const Ui& ui) {
-  return runs_users_operation(ui.state.chain) ? "Switch your own operation off first" : nullptr;
+  return runs_users_operation(ui.state.chain()) ? "Switch your own operation off first" : nullptr;
 }
 
 const char* needs_chain(const Ui& ui) {
@@ -47,7 +47,7 @@ const char* needs_small_image(const Ui& ui) {
 const char* needs_boxes(const Ui& ui) {
   const auto& snapshot = ui.results.snapshot;
   return snapshot && snapshot->kind() == Kind::table ? needs_files_result(ui)
-                                                     : "Choose Boxes or Measure first";
+                                                     : "Show a Boxes or a Measure step first";
 }
 
 const char* needs_timing(const Ui& ui) {
@@ -99,9 +99,9 @@ const char* needs_crop(const Ui& ui) {
   return ui.state.wanted.crop ? nullptr : "This is the whole image";
 }
 
-template <Command command>
+template <Errand errand>
 void order(const Ui& ui) {
-  ui.state.commands.push_back(command);
+  ui.state.errands.push_back(errand);
 }
 
 template <Dialog dialog>
@@ -133,13 +133,57 @@ Item neighbour(const Items& items, Item current, int step) {
 template <int step>
 void step_view(const Ui& ui) {
   const live::Snapshot& snapshot = *ui.results.snapshot;
-  ui.state.display.view =
-      neighbour(views_of(ui.state, snapshot), shown_view(ui.state, snapshot), step);
+  ui.state.display.view = neighbour(views_of(snapshot), shown_view(ui.state, snapshot), step);
 }
 
 template <int step>
 void step_along_chain(const Ui& ui) {
-  choose_operation(ui.state, neighbour(running(ui.state.chain), ui.state.operation(), step));
+  choose_step(ui.state, neighbour(ui.state.chains.strip().order, ui.state.focus(), step));
+}
+
+// To the nearest place that way where it fits.
+template <int way>
+void move_along_chain(const Ui& ui) {
+  const StepId id = ui.state.focus();
+  const Chains& chains = ui.state.chains;
+  // Going back past the first place wraps, which ends the loop too.
+  for (std::size_t place = chains.strip().place_of(id); place <= chains.strip().order.size();
+       place += way) {
+    if (!chains.can_move(id, place)) continue;
+    ui.state.chosen = id;
+    return move_step(ui.state, id, place);
+  }
+}
+
+std::size_t place_after_focus(const State& state) {
+  return state.chains.strip().place_of(state.focus()) + 1;
+}
+
+const char* needs_room_for_step(const Ui& ui) {
+  return ui.state.chains.offers_at(place_after_focus(ui.state)).empty()
+             ? "No step fits after this one"
+             : nullptr;
+}
+
+void offer_steps(const Ui& ui) {
+  ui.state.adding_at = place_after_focus(ui.state);
+  ui.state.dialog = Dialog::add_step;
+}
+
+template <void (*edit)(State&, StepId)>
+void edit_focus(const Ui& ui) {
+  ui.state.chosen = ui.state.focus();
+  edit(ui.state, ui.state.chosen);
+}
+
+template <Ready which>
+void take_chain(const Ui& ui) {
+  take_ready_chain(ui.state, which);
+}
+
+void flip_outline(const Ui& ui) {
+  Marks& marks = ui.state.display.marks_of(ui.state.operation());
+  marks.outline = !marks.outline;
 }
 
 template <int step>
@@ -168,7 +212,7 @@ std::string label_of(const Version& version, BlockShape block) {
 void pin(const Ui& ui) {
   const live::Timings& timings = *ui.timings();
   const Settings& settings = timings.settings;
-  ui.state.baseline = {ui.state.operation(), label_of(version_of(settings), block_of(settings)),
+  ui.state.baseline = {ui.state.shown(), label_of(version_of(settings), block_of(settings)),
                        timings.size, timings.timing,
                        timings.settled ? std::nullopt : std::optional(settings)};
   ui.state.pinned = ui.results.snapshot;
@@ -177,7 +221,7 @@ void pin(const Ui& ui) {
 
 void sweep(const Ui& ui) {
   ++ui.state.sweeps;
-  ui.state.tab = Tab::blocks;
+  ui.state.tab = Tab::sweep;
 }
 
 constexpr ImGuiKeyChord ctrl = ImGuiMod_Ctrl;
@@ -188,27 +232,27 @@ constexpr std::array table = std::to_array<Action>({
   {Do::open, Group::files, "Open a file or a folder", ctrl | ImGuiKey_O, show<Dialog::open>},
   {Do::generate, Group::files, "Generate an image", ctrl | ImGuiKey_G, show<Dialog::generate>},
   {Do::read_as, Group::files, "Read as a picture or a mask", ImGuiKey_M,
-   [](const Ui& ui) { read_as_mask(ui.state, !ui.state.chain.reads_ids()); }},
+   [](const Ui& ui) { read_as_mask(ui.state, !ui.state.chains.reads_ids()); }},
   {Do::save_overlays, Group::files, "Save with overlays", ctrl | ImGuiKey_S,
-   order<Command::save_overlays>, needs_result},
+   order<Errand::save_overlays>, needs_result},
   {Do::save_plain, Group::files, "Save the plain result", ctrl_shift | ImGuiKey_S,
-   order<Command::save_plain>, needs_result},
+   order<Errand::save_plain>, needs_result},
   {Do::save_as, Group::files, "Save as…", ctrl | ImGuiMod_Alt | ImGuiKey_S, show<Dialog::save_as>,
    needs_result},
-  {Do::save_chain, Group::files, "Save the chain", ctrl | ImGuiKey_P, order<Command::save_chain>,
+  {Do::save_chain, Group::files, "Save the chain", ctrl | ImGuiKey_P, order<Errand::save_chain>,
    needs_chain},
-  {Do::screenshot, Group::files, "Save a screenshot", ImGuiKey_S, order<Command::screenshot>},
+  {Do::screenshot, Group::files, "Save a screenshot", ImGuiKey_S, order<Errand::screenshot>},
   {Do::export_boxes, Group::files, "Export the table", ctrl | ImGuiKey_E,
-   order<Command::export_boxes>, needs_boxes},
+   order<Errand::export_boxes>, needs_boxes},
   {Do::export_frames, Group::files, "Export every frame's table", ctrl_shift | ImGuiKey_E,
-   order<Command::export_frames>, needs_frames_table},
+   order<Errand::export_frames>, needs_frames_table},
   {Do::copy_command, Group::files, "Copy as a command line", ctrl | ImGuiKey_C, copy_command,
    needs_recipe},
   {Do::copy_opencv, Group::files, "Copy as an OpenCV script", ctrl_shift | ImGuiKey_C,
-   [](const Ui& ui) { copy_script(ui, pipeline::ScriptLibrary::opencv); }, needs_recipe},
+   [](const Ui& ui) { copy_script(ui, ScriptLibrary::opencv); }, needs_recipe},
   {Do::copy_python, Group::files, "Copy as Python package calls", ctrl | ImGuiMod_Alt | ImGuiKey_C,
-   [](const Ui& ui) { copy_script(ui, pipeline::ScriptLibrary::kernelscope); }, needs_recipe},
-  {Do::quit, Group::files, "Quit", ctrl | ImGuiKey_Q, order<Command::quit>},
+   [](const Ui& ui) { copy_script(ui, ScriptLibrary::kernelscope); }, needs_recipe},
+  {Do::quit, Group::files, "Quit", ctrl | ImGuiKey_Q, order<Errand::quit>},
 
   {Do::undo, Group::edit, "Undo", ctrl | ImGuiKey_Z,
    [](const Ui& ui) { return_to(ui.state, ui.state.history.undo()); }, needs_past},
@@ -231,7 +275,7 @@ constexpr std::array table = std::to_array<Action>({
   {Do::next_view, Group::view, "Next view", ImGuiKey_Period, step_view<1>, needs_result},
   {Do::wipe, Group::view, "Wipe between two views", ImGuiKey_W, flip<&Display::wiping>},
   {Do::over_picture, Group::view, "Lay over the picture", ImGuiKey_O, flip<&Display::over_picture>},
-  {Do::outline, Group::view, "Outline or fill the ids", ImGuiKey_L, flip<&Display::outline>},
+  {Do::outline, Group::view, "Outline or fill the ids", ImGuiKey_L, flip_outline},
   {Do::removed, Group::view, "Dim what was removed", ImGuiKey_D, flip<&Display::removed>},
   {Do::pick, Group::view, "Click the middle pixel", ImGuiKey_I,
    [](const Ui& ui) { ui.state.selection.picks_middle = true; }, needs_result},
@@ -244,8 +288,18 @@ constexpr std::array table = std::to_array<Action>({
    }},
   {Do::help, Group::view, "Shortcuts (also ?)", ImGuiKey_F1, show<Dialog::help>},
 
-  {Do::previous_step, Group::speed, "Previous step", ImGuiKey_PageUp, step_along_chain<-1>},
-  {Do::next_step, Group::speed, "Next step", ImGuiKey_PageDown, step_along_chain<1>},
+  {Do::edges_chain, Group::chain, "The chain for edges", ctrl | ImGuiKey_1, take_chain<Ready::edges>},
+  {Do::boxes_chain, Group::chain, "The chain for boxes", ctrl | ImGuiKey_2, take_chain<Ready::boxes>},
+  {Do::count_chain, Group::chain, "The chain for counting", ctrl | ImGuiKey_3,
+   take_chain<Ready::count>},
+  {Do::previous_step, Group::chain, "Previous step", ImGuiKey_PageUp, step_along_chain<-1>},
+  {Do::next_step, Group::chain, "Next step", ImGuiKey_PageDown, step_along_chain<1>},
+  {Do::add_step, Group::chain, "Add a step after it", ImGuiKey_N, offer_steps, needs_room_for_step},
+  {Do::switch_step, Group::chain, "Switch it off or on", ImGuiKey_E, edit_focus<switch_step>},
+  {Do::remove_step, Group::chain, "Remove it", ImGuiKey_Delete, edit_focus<remove_step>},
+  {Do::move_step_back, Group::chain, "Move it back", ctrl | ImGuiKey_PageUp, move_along_chain<-1>},
+  {Do::move_step_on, Group::chain, "Move it on", ctrl | ImGuiKey_PageDown, move_along_chain<1>},
+
   {Do::previous_version, Group::speed, "Previous version", ImGuiKey_UpArrow, step_version<-1>},
   {Do::next_version, Group::speed, "Next version", ImGuiKey_DownArrow, step_version<1>},
   {Do::pin, Group::speed, "Pin this result and its time", ImGuiKey_B, pin, needs_timing},
@@ -268,9 +322,9 @@ constexpr std::array table = std::to_array<Action>({
   {Do::next_request, Group::speed, "The warp's next request", ImGuiKey_RightBracket,
    [](const Ui& ui) { step_request(ui, 1); }, needs_warp},
   {Do::new_kernel, Group::speed, "Write a kernel of your own", ctrl | ImGuiKey_N,
-   order<Command::new_kernel>, needs_starter},
+   order<Errand::new_kernel>, needs_starter},
   {Do::new_operation, Group::speed, "Write an operation of your own", ctrl_shift | ImGuiKey_N,
-   order<Command::new_operation>},
+   order<Errand::new_operation>},
 
   {Do::play, Group::frames, "Play or pause", ImGuiKey_Space,
    [](const Ui& ui) { ui.state.playing = !ui.state.playing; }, needs_frames},
@@ -307,7 +361,7 @@ void pick_version(const Ui& ui, const Version& version, bool shift) {
   if (!shift) return choose_version(ui.state, version);
   if (&version == &ui.state.version()) return perform(ui, Do::pin);
   if (const Reading reading = ui.rung(version); reading.timing) {
-    ui.state.baseline = {ui.state.operation(), label_of(version, version.blocks.preferred),
+    ui.state.baseline = {ui.state.shown(), label_of(version, version.blocks.preferred),
                          ui.state.image->size(), *reading.timing};
   }
 }

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "app/viewer/ui.hpp"
-#include "app/viewer/widgets.hpp"
+#include "app/viewer/widgets/widgets.hpp"
 
 namespace kernelscope::viewer {
 
@@ -43,8 +43,16 @@ enum class Do : std::uint8_t {
   pick,
   show_all,
   help,
+  edges_chain,
+  boxes_chain,
+  count_chain,
   previous_step,
   next_step,
+  add_step,
+  switch_step,
+  remove_step,
+  move_step_back,
+  move_step_on,
   previous_version,
   next_version,
   pin,
@@ -66,7 +74,7 @@ enum class Do : std::uint8_t {
   first_frame,
 };
 
-enum class Group : std::uint8_t { files, edit, view, speed, frames };
+enum class Group : std::uint8_t { files, edit, view, chain, speed, frames };
 
 struct Action {
   Do id;

@@ -6,10 +6,11 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "app/pipeline/user_kernel/starter.hpp"
-#include "app/viewer/preferences.hpp"
-#include "app/viewer/saves.hpp"
-#include "app/viewer/source_file.hpp"
+#include "app/user_kernel/starter.hpp"
+#include "app/viewer/state/on_show.hpp"
+#include "app/viewer/state/preferences.hpp"
+#include "app/viewer/state/saves.hpp"
+#include "app/viewer/state/source_file.hpp"
 
 namespace kernelscope::viewer {
 namespace {
@@ -42,7 +43,7 @@ Controller::~Controller() {
   if (preferences_.empty()) return;
   undo_unasked_split(state_);
   const std::string failure =
-      live::failure_of([&] { save_preferences(preferences_, at_start_, state_); });
+      failure_of([&] { save_preferences(preferences_, at_start_, state_); });
   if (!failure.empty()) std::fprintf(stderr, "kernelscope: %s\n", failure.c_str());
 }
 
@@ -54,7 +55,7 @@ void Controller::apply(const Startup& startup) {
   state_.wanted.crop = startup.crop;
   state_.table = startup.table;
   state_.save_folder = startup.save_folder;
-  state_.photo_path = startup.photo;
+  state_.wanted.origin.photo = startup.photo;
   state_.kernel_path = startup.kernel_file;
   state_.display.source = !startup.kernel_file.empty();
   state_.trace = {.is_open = startup.traces || startup.pixel, .pixel = startup.pixel};
@@ -64,25 +65,29 @@ void Controller::apply(const Startup& startup) {
   if (!startup.kernel_file.empty()) {
     file_choices_ = {startup.rung, startup.rung_block, startup.assignments,
                      startup.chain && startup.chain->options.given.contains("--blur") &&
-                         runs(state_.chain, Operation::blur)};
+                         runs(state_.chain(), Operation::blur)};
   }
-  if (startup.chain || startup.inputs.empty()) state_.wanted.content = content_for(state_.chain);
+  if (startup.chain || startup.inputs.empty()) state_.wanted.content = content_for(state_.chain());
 }
 
 void Controller::apply(const AskedChain& asked) {
-  state_.chain = command_settings(asked.operation, asked.options, state_.chain);
-  give_work(state_.chain[asked.operation]);
-  state_.chosen = asked.operation;
-  keeps_ids_whole_ = asked.options.source.has_value();
+  Settings chain =
+      command_settings(asked.operation, asked.options, {asked.preset, state_.chains.known_steps()});
+  if (!asked.preset) give_work(chain.last());
+  state_.chains.input = chain.input;
+  state_.chains.strip() = {step_ids(chain)};
+  state_.chains.adopt(chain);
+  state_.chosen = chain.last().id();
+  keeps_ids_whole_ = asked.options.source || asked.preset;
   if (asked.version.empty() && !asked.block) return;
-  pipeline::Step& step = state_.step();
+  Step& step = state_.step();
   step.version = asked.version;
   if (!can_run(state_, state_.version())) {
     throw Error(fmt::format("{} runs on the GPU: {}", step.version, state_.machine.gpu_problem));
   }
   // --block alone names no version, so the default still gives way to `cpu`.
   step.block = state_.version().on_gpu() ? asked.block : std::nullopt;
-  validate(state_.chain);
+  validate(state_.chain());
 }
 
 void Controller::receive() {
@@ -90,7 +95,6 @@ void Controller::receive() {
   receive_kernel();
   if (!session_.collect(results_)) return;
   if (results_.load) receive_image(*results_.load);
-  if (results_.photo) receive_photo(*results_.photo);
   if (results_.oversized == sent_request_) fall_back_to_cpu();
   for (const live::Message& message : results_.messages) say(state_, message);
   auto& baseline = state_.baseline;
@@ -104,10 +108,10 @@ void Controller::receive() {
 
 // Until an image of another size comes. A click on a GPU version tries that one again.
 void Controller::fall_back_to_cpu() {
-  for (pipeline::Step& step : state_.chain.steps) {
-    if (version_of(state_.chain, step.operation()).on_gpu()) step.forget_choice();
+  for (auto& [id, step] : state_.chains.steps) {
+    if (version_of(step, state_.memory).on_gpu()) step.forget_choice();
   }
-  state_.chain.memory = Memory::host;
+  state_.memory = Memory::host;
   say(state_, {"This image does not fit the GPU's free memory, so `cpu` runs in its place", true});
 }
 
@@ -127,18 +131,24 @@ void Controller::receive_image(const live::Load& load) {
   if (!before || !is_same_opening(before->wanted.origin, wanted.origin)) {
     // Messages from before the first image are about the start, and still matter.
     if (before) std::erase_if(state_.toasts, [](const Toast& t) { return t.message.is_error; });
-    if (before && before->path != load.image->path) state_.photo_path.clear();
     receive_new_file(*load.image, !load.wanted.content, !before);
   }
   if (before && before->size() != load.image->size()) {
     state_.camera.fit = true;
     state_.trace.pixel.reset();
-    if (state_.machine.gpu) state_.chain.memory = Memory::device;
+    if (state_.machine.gpu) state_.memory = Memory::device;
   }
   if (state_.trace.pixel && !state_.trace.pixel->lies_in(load.image->size())) {
     state_.trace.pixel.reset();
     say(state_, {"The pixel to follow lies outside the image", true});
   }
+  if (load.image->photo_file && (!before || !before->photo_file))
+    state_.display.over_picture = true;
+  if (before) {
+    std::erase_if(state_.toasts,
+                  [&](const Toast& toast) { return toast.message.text == before->photo_problem; });
+  }
+  if (!load.image->photo_problem.empty()) say(state_, {load.image->photo_problem, true});
   if (!before || before->notices != load.image->notices) {
     for (const std::string& notice : load.image->notices)
       say(state_, {load.image->name + ": " + notice});
@@ -160,25 +170,33 @@ void Controller::receive_new_file(const live::Image& image, bool guessed, bool i
   if (missing) return;
   add_recent(state_, recent_file_);
 
-  const bool was_given = !guessed || image.wanted.crop || image.wanted.origin.reading.range ||
-                         (is_first && state_.table != pipeline::TableOptions{});
+  const bool was_given = !guessed || image.wanted.crop ||
+                         stored_part(image.wanted.origin.reading) != io::ReadOptions{} ||
+                         (is_first && state_.table != TableOptions{});
   if (was_given && is_first) given_preset_ = preset_of(state_);
   const auto had = state_.presets.find(recent_file_);
   if (was_given || had == state_.presets.end()) return;
   apply_preset(state_, had->second);
-  state_.opened_as_mask |= state_.chain.reads_ids();
+  state_.opened_as_mask |= state_.chains.reads_ids();
 }
 
 void Controller::remember_file() {
   if (recent_file_.empty() || !is_same_opening(state_.image->wanted.origin, state_.wanted.origin))
     return;
   if (given_preset_ != preset_of(state_)) given_preset_.reset();
-  if (!given_preset_) state_.presets[recent_file_] = moment_of(state_).preset;
+  if (given_preset_) return;
+  // A user's file is not opened again, so its steps are left out.
+  Chains chains = state_.chains;
+  drop_users_file(chains);
+  Preset& preset = state_.presets[recent_file_] = preset_of(state_);
+  preset.chain = {chains.input, {}, {}};
+  for (const StepId id : chains.running())
+    preset.chain.steps.push_back({chains[id].values, id.serial});
 }
 
 void Controller::recover_from_failed_load() {
   if (!state_.image) {
-    state_.wanted = {.content = content_for(state_.chain)};
+    state_.wanted = {.content = content_for(state_.chain())};
     return;
   }
   const live::Wanted& shown = state_.image->wanted;
@@ -191,35 +209,16 @@ void Controller::recover_from_failed_load() {
   read_as_mask(state_, state_.image->is_mask());
 }
 
-void Controller::receive_photo(const live::Load& load) {
-  if (!load.image || load.wanted != sent_photo_) return;
-  state_.photo = load.image;
-  state_.display.over_picture = true;
-  has_new_photo_ = true;
-}
-
-// Once the mask has loaded, as the photo may have turned it.
-void Controller::check_photo_size() {
-  if (state_.loading || !state_.image || !std::exchange(has_new_photo_, false) || !state_.photo)
-    return;
-  const Size photo = state_.photo->whole_size;
-  const Size mask = state_.image->whole_size;
-  if (photo == mask) return;
-  say(state_, {fmt::format("{} is {}x{}, and the mask {}x{}; choose a photo of the mask's size",
-                           state_.photo->name, photo.width, photo.height, mask.width, mask.height),
-               true});
-}
-
 void Controller::receive_kernel() {
   if (!watcher_) return;
   const auto before = std::exchange(state_.kernel, watcher_->state()).last_good;
   if (state_.kernel.last_good == before || !take_build(state_, before)) return;
   const std::optional<FileChoices> choices = std::exchange(file_choices_, {});
   if (!choices) return;
-  const std::string failure = live::failure_of([&] { apply_choices(state_, *choices); });
+  const std::string failure = failure_of([&] { apply_choices(state_, *choices); });
   if (!failure.empty()) say(state_, {failure, true});
   // Like all that the command line asks for, this is not remembered.
-  at_start_.chain = state_.chain;
+  at_start_.chains = state_.chains;
   at_start_.chosen = state_.chosen;
 }
 
@@ -254,14 +253,15 @@ std::optional<double> Controller::seconds_to_wait() const {
   for (const Toast& toast : state_.toasts) {
     if (!toast.message.is_error) consider(toast.seconds_left);
   }
+  if (quits_after_export_) consider(0.05);
   if (ready_for_next_frame()) consider(Seconds(next_frame_due_ - Clock::now()).count());
   return least;
 }
 
 void Controller::send() {
   play();
-  for (const Command command : std::exchange(state_.commands, {})) {
-    const std::string failure = live::failure_of([&] { carry_out(command); });
+  for (const Errand errand : std::exchange(state_.errands, {})) {
+    const std::string failure = failure_of([&] { carry_out(errand); });
     if (!failure.empty()) say(state_, {failure, true});
   }
   if (!state_.kernel_path.empty() && (!watcher_ || watcher_->path() != state_.kernel_path)) {
@@ -273,39 +273,25 @@ void Controller::send() {
     state_.kernel.compiling = true;
     session_.expect_user_kernel();
   }
-  if (std::exchange(operation_, state_.operation()) != state_.operation()) state_.code = {};
+  // A save may turn a user's operation into another, whose code is still the same file.
+  const StepId before = std::exchange(shown_, state_.shown());
+  if (before != shown_ && !(is_users(before.operation) && is_users(shown_.operation)))
+    state_.code = {};
   const auto subject = assembly_on_show(state_);
   if (std::exchange(sent_subject_, subject) != subject && subject) session_.disassemble(*subject);
-  send_photo();
-  send_comparison();
+  send_pinned_pair();
   remember_file();
 
-  if (state_.wanted.content) state_.wanted.content = content_for(state_.chain);
+  if (state_.wanted.content) state_.wanted.content = content_for(state_.chain());
   if (state_.wanted != sent_wanted_) {
     sent_wanted_ = state_.wanted;
     state_.loading = true;
     session_.load(state_.wanted);
   }
-  check_photo_size();
   send_settings();
 }
 
-void Controller::send_photo() {
-  const bool may_turn = state_.image && state_.image->mask.has_orientation_tag &&
-                        is_same_opening(state_.image->wanted.origin, state_.wanted.origin);
-  state_.wanted.origin.photo = may_turn ? state_.photo_path : "";
-  const live::Wanted photo{
-      .origin = {.paths = {state_.photo_path}, .reading = {.is_measured = true}},
-      .content = io::Content::picture,
-      .tiled = state_.wanted.tiled,
-      .crop = state_.wanted.crop,
-      .is_photo = true};
-  if (std::exchange(sent_photo_, photo) == photo) return;
-  state_.photo.reset();
-  if (!state_.photo_path.empty()) session_.load_photo(photo);
-}
-
-void Controller::send_comparison() {
+void Controller::send_pinned_pair() {
   const auto& shown = results_.snapshot;
   if (!shown || pinned_on_show(state_, *shown) == nullptr) return;
   if (sent_change_.from.lock() == state_.pinned && sent_change_.to.lock() == shown) return;
@@ -316,17 +302,14 @@ void Controller::send_comparison() {
 void Controller::send_settings() {
   live::Request request{state_.image,
                         runnable(state_, state_.settings()),
-                        runnable(state_, state_.chain),
+                        runnable(state_, state_.chain()),
                         state_.kernel.last_good,
                         state_.retimings,
                         state_.sweeps,
                         state_.trace.is_open,
                         state_.trace.pixel};
-  if (describe(request.chosen()).output == Kind::table) request.table = state_.table;
-  if (const auto& image = state_.image; image && runs(state_.chain, Operation::measure)) {
-    request.intensity =
-        image->is_mask() && photo_fits(state_, *image) ? state_.photo->intensity : image->intensity;
-  }
+  if (describe(request.chain.last().operation()).output == Kind::table)
+    request.table = state_.table;
   if (request != sent_request_ && request.image &&
       request.image->is_mask() == request.settings.reads_ids()) {
     sent_request_ = request;
@@ -334,7 +317,7 @@ void Controller::send_settings() {
   }
 }
 
-void Controller::carry_out(Command command) {
+void Controller::carry_out(Errand errand) {
   const auto snapshot = results_.snapshot;
   const std::string folder = state_.save_folder;
   const auto open_new_file = [&](const std::string& path) {
@@ -342,35 +325,42 @@ void Controller::carry_out(Command command) {
     say(state_, {"Wrote " + path + ". Edit it in any editor: each save compiles it."});
   };
   const auto save = [&](Saved what) { session_.save(quick_save(state_, snapshot, what)); };
-  switch (command) {
-    case Command::save_overlays:
+  switch (errand) {
+    case Errand::save_overlays:
       return save(Saved::overlay);
-    case Command::save_plain:
+    case Errand::save_plain:
       return save(Saved::plain);
-    case Command::save_chain:
+    case Errand::save_chain:
       return save(Saved::chain);
-    case Command::export_boxes:
+    case Errand::export_boxes:
       return save(Saved::table);
-    case Command::save_as:
+    case Errand::save_as:
       return session_.save(save_as(state_, snapshot));
-    case Command::export_frames:
+    case Errand::export_frames:
       return session_.export_frames(
           snapshot->request, frames_format(state_),
           folder + '/' + live::frames_table_name(*snapshot, frames_format(state_)));
-    case Command::cancel_export:
+    case Errand::cancel_export:
       return session_.cancel_export();
-    case Command::new_kernel:
+    case Errand::new_kernel:
       return open_new_file(user_kernel::write_starter(state_.operation(), folder));
-    case Command::new_operation: {
+    case Errand::new_operation: {
       const std::string_view example = std::exchange(state_.example, {});
       return open_new_file(user_kernel::write_source(user_kernel::operation_source(example),
                                                      example.empty() ? "my_operation" : example,
                                                      folder));
     }
-    case Command::quit:
+    case Errand::quit:
+      quitting_ = !session_.is_exporting();
+      state_.dialog = quitting_ ? Dialog::none : Dialog::quit;
+      return;
+    case Errand::quit_after_export:
+      quits_after_export_ = true;
+      return;
+    case Errand::quit_now:
       quitting_ = true;
       return;
-    case Command::screenshot:  // the window's own business
+    case Errand::screenshot:  // the window's own business
       return;
   }
 }

@@ -7,10 +7,10 @@
 #include <optional>
 #include <string>
 
-#include "app/pipeline/live/session.hpp"
+#include "app/live/session.hpp"
 #include "app/viewer/startup.hpp"
-#include "app/viewer/state.hpp"
-#include "app/viewer/users_file.hpp"
+#include "app/viewer/state/state.hpp"
+#include "app/viewer/state/users_file.hpp"
 
 namespace kernelscope::viewer {
 
@@ -31,7 +31,9 @@ class Controller {
   // Until time alone changes something, if it ever will.
   [[nodiscard]] std::optional<double> seconds_to_wait() const;
   [[nodiscard]] bool busy() const;
-  [[nodiscard]] bool quitting() const { return quitting_; }
+  [[nodiscard]] bool quitting() const {
+    return quitting_ || (quits_after_export_ && !session_.is_exporting());
+  }
 
   [[nodiscard]] State& state() { return state_; }
   [[nodiscard]] const live::Results& results() const { return results_; }
@@ -46,16 +48,13 @@ class Controller {
   void receive_image(const live::Load& load);
   void receive_new_file(const live::Image& image, bool guessed, bool is_first);
   void recover_from_failed_load();
-  void receive_photo(const live::Load& load);
   void receive_kernel();
   void age_toasts();
   void play();
   [[nodiscard]] bool ready_for_next_frame() const;
   void remember_file();
-  void send_photo();
-  void check_photo_size();
-  void send_comparison();
-  void carry_out(Command command);
+  void send_pinned_pair();
+  void carry_out(Errand errand);
 
   State state_;
   State at_start_;  // only what changes after this is remembered
@@ -65,21 +64,20 @@ class Controller {
   live::Results results_;
   std::unique_ptr<user_kernel::Watcher> watcher_;
   std::optional<FileChoices> file_choices_;  // until the file that was asked for compiles
-  bool has_new_photo_ = false;
-  bool keeps_ids_whole_ = false;  // the command line said --from for the first file
+  bool keeps_ids_whole_ = false;             // the command line said --from for the first file
   std::optional<live::Wanted> sent_wanted_;
   std::weak_ptr<const live::Image> image_before_;
-  live::Wanted sent_photo_;
   live::Request sent_request_;
   live::Change sent_change_;
   std::string recent_file_;  // on show, if it is one
   // Those that a command gave it, which hold for this run alone unless they are changed.
-  std::optional<pipeline::Preset> given_preset_;
-  std::optional<pipeline::CodeWanted> sent_subject_;
-  Operation operation_ = {};  // the one on show at the last send()
+  std::optional<Preset> given_preset_;
+  std::optional<CodeWanted> sent_subject_;
+  StepId shown_;  // the one on show at the last send()
   Clock::time_point now_ = Clock::now();
   Clock::time_point next_frame_due_;
   bool quitting_ = false;
+  bool quits_after_export_ = false;
 };
 
 }  // namespace kernelscope::viewer

@@ -1,30 +1,15 @@
 #include "app/viewer/copying.hpp"
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
-#include "app/pipeline/live/saving.hpp"
-#include "app/viewer/theme.hpp"
+#include <filesystem>
+
+#include "app/batch/names.hpp"
+#include "app/live/saving.hpp"
+#include "app/viewer/widgets/theme.hpp"
 
 namespace kernelscope::viewer {
 namespace {
-
-std::string reading_options(const live::Origin& origin, bool mask) {
-  const io::ReadOptions& reading = origin.reading;
-  std::vector<std::string> options;
-  if (origin.recursive) options.emplace_back("--recursive");
-  if (mask && reading.ids != io::IdColors::automatic) {
-    options.emplace_back(reading.ids == io::IdColors::rgb ? "--ids rgb" : "--ids gray");
-  }
-  if (reading.channel != io::Channel::all) {
-    options.push_back(fmt::format("--channel {}",
-                                  io::channel_names.at(static_cast<std::size_t>(reading.channel))));
-  }
-  if (reading.planes != io::Planes::automatic) {
-    options.emplace_back(reading.planes == io::Planes::frames ? "--planes frames"
-                                                              : "--planes color");
-  }
-  return fmt::format("{}", fmt::join(options, " "));
-}
 
 // The command that writes a generated image to a file. Empty for one that came from a file.
 std::string generating_command(const live::Image& image) {
@@ -40,14 +25,14 @@ std::string file_of(const live::Image& image) {
 }
 
 // Up to the step on show.
-pipeline::Preset shown_preset(const State& state) {
-  pipeline::Preset preset = preset_of(state);
+Preset shown_preset(const State& state) {
+  Preset preset = preset_of(state);
   preset.chain = state.settings();
   return preset;
 }
 
 bool measures_photo(const State& state, const live::Image& image) {
-  return describe(state.operation()).has_sums && image.is_mask() && photo_fits(state, image);
+  return describe(state.operation()).has_sums && image.photo_file;
 }
 
 // Unless told, the command would refuse this mask, or might count its regions.
@@ -68,24 +53,33 @@ void copy_command(const Ui& ui) {
   std::string text = generating_command(image);
   if (!text.empty()) text += " && ";
   const bool has_photo =
-      measures_photo(ui.state, image) || (image.mask.is_turned && photo_fits(ui.state, image) &&
+      measures_photo(ui.state, image) || (image.mask.is_turned && image.photo_file &&
                                           describe(ui.state.operation()).output == Kind::table);
-  text += as_command_line(
-      shown_preset(ui.state),
-      origin.paths.size() == 1 && !has_photo ? origin.paths.front() : file_of(image),
-      reading_options(origin, image.is_mask()));
-  if (must_say_ids(ui.state.settings(), image)) text += " --from ids";
-  if (has_photo) text += " --photos " + pipeline::shell_word(ui.state.photo->path);
+  const bool is_whole_input = origin.paths.size() == 1;
+  text += as_command_line(shown_preset(ui.state),
+                          is_whole_input ? origin.paths.front() : file_of(image),
+                          must_say_ids(ui.state.settings(), image));
+  if (origin.recursive) text += " --recursive";
+  if (has_photo) {
+    const std::filesystem::path photo = image.photo_file->path;
+    const bool is_paired = is_whole_input && image.frames > 1;
+    const bool names_folder = is_folder(origin.photo);
+    text +=
+        " --photos " +
+        shell_word(!is_paired     ? photo.string()
+                   : names_folder ? origin.photo
+                                  : std::filesystem::absolute(origin.photo).parent_path().string());
+  }
   ImGui::SetClipboardText(text.c_str());
   say(ui.state, {"Copied: " + text});
 }
 
-void copy_script(const Ui& ui, pipeline::ScriptLibrary library) {
+void copy_script(const Ui& ui, ScriptLibrary library) {
   const live::Image& image = *ui.results.snapshot->request.image;
   const auto input = live::script_input(image, file_of(image), generating_command(image));
-  std::optional<pipeline::ScriptInput> photo;
+  std::optional<ScriptInput> photo;
   if (measures_photo(ui.state, image))
-    photo = live::script_input(*ui.state.photo, ui.state.photo->path);
+    photo = live::script_input(*image.photo_file, image.photo_file->path);
   ImGui::SetClipboardText(as_script(shown_preset(ui.state), input, photo, library).c_str());
   say(ui.state, {"Copied a Python script that gives this result"});
 }

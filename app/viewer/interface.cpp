@@ -6,6 +6,7 @@
 #include <implot.h>
 
 #include <algorithm>
+#include <array>
 
 #include "app/viewer/actions.hpp"
 #include "app/viewer/keys.hpp"
@@ -15,6 +16,7 @@ namespace {
 
 constexpr ImGuiWindowFlags fixed =
     ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
+constexpr ImGuiWindowFlags scrolling = ImGuiWindowFlags_NoSavedSettings;
 
 // Under the panels, which leave a line's width free for it.
 void rule(ImVec2 from, ImVec2 to) {
@@ -55,6 +57,25 @@ void hand_keys_to_focus(Dialog dialog) {
     context.IO.ConfigFlags &= ~ImGuiConfigFlags_NavEnableKeyboard;
     ImGui::SetNavCursorVisible(false);
   }
+}
+
+void draw_speed(const Ui& ui) {
+  draw_headline(ui);
+  draw_ladder(ui);
+  divider();
+  const bool has_blocks = can_run(ui.state, ui.state.version()) && ui.state.version().on_gpu();
+  if (ui.state.machine.gpu) draw_block_sliders(ui);
+  constexpr std::array<std::string_view, 2> tabs{"Where the time goes", "Every shape"};
+  if (!has_blocks) {
+    heading(tabs.front());
+  } else if (const auto clicked = segments(tabs, static_cast<int>(ui.state.tab))) {
+    ui.state.tab = static_cast<Tab>(*clicked);
+  }
+  const ImVec2 min = ImGui::GetCursorScreenPos();
+  region(
+      "Tab", min, min + ImGui::GetContentRegionAvail(), {0, 0},
+      [&] { has_blocks&& ui.state.tab == Tab::sweep ? draw_blocks(ui) : draw_kernels(ui); },
+      scrolling);
 }
 
 }  // namespace
@@ -120,67 +141,49 @@ void Interface::render() {
   ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 }
 
-// A wide window has what is computed on the left and how fast on the right. A narrow one keeps
-// its width for the image, and folds the left column into tabs under the ladder.
+// What is computed is on the left, under the chain, and how fast on the right.
 void Interface::lay_out(const Ui& ui, const std::function<void()>& sliders_drawn) {
   const ImVec2 size = ImGui::GetIO().DisplaySize;
-  const bool wide = size.x >= px(1720) && size.y >= px(900);
+  const bool is_wide = size.x >= px(1600);
   const float top = px(44);
-  const auto [gap_left, gap_right] = toolbar_gap(size.x);
-  const bool chain_in_toolbar = gap_right - gap_left >= chain_strip_width(ui.state.chain);
-
+  const float below_chain = top + px(40);
   const float bottom = size.y - px(26);
-  const float left = wide ? px(304) : 0;
-  const float right = size.x - px(384);
-  const ImVec2 padding = px(14, 10);
+  const float left = px(is_wide ? 304 : 280);
+  const float right = size.x - px(is_wide ? 384 : 356);
 
   region("Toolbar", {0, 0}, {size.x, top - 1}, px(14, 10), [&] { draw_toolbar(ui); }, fixed);
   rule({0, top - 1}, {size.x, top});
-  const float below_chain = chain_in_toolbar ? top : top + px(40);
-  const auto draw_chain = [&](float from, float to, float y) {
-    const float x = std::floor((from + to - chain_strip_width(ui.state.chain)) / 2);
-    region(
-        "Chain", {std::max(x, from), y}, {to, y + px(35)}, {0, 0}, [&] { draw_chain_strip(ui); },
-        fixed);
-  };
-  if (chain_in_toolbar) {
-    draw_chain(gap_left, gap_right, px(4));
-  } else {
-    draw_chain(left, right, top + px(2));
-    rule({left, below_chain - 1}, {right, below_chain});
-  }
-  const auto draw_right = [&] {
-    region("Right", {right + 1, top}, {size.x, bottom}, padding, [&] {
-      draw_headline(ui);
-      draw_ladder(ui);
-      divider();
-      wide ? draw_kernels(ui, true) : draw_tabs(ui, false);
-    });
-  };
-  if (wide) {
-    region("Left", {0, top}, {left - 1, bottom}, padding, [&] {
-      draw_adjustments(ui, true);
-      divider();
-      draw_tabs(ui, true);
-    });
-    rule({left - 1, top}, {left, bottom});
-  } else {
-    draw_right();
-  }
-  sliders_drawn();
+  region(
+      "Chain", {0, top + px(2)}, {right - px(8), top + px(37)}, {0, 0},
+      [&] { chain_strip_.draw(ui); }, fixed);
+  rule({0, below_chain - 1}, {right, below_chain});
+  // Code needs more width than a narrow window has beside the column.
+  const ImVec2 source_left{is_wide ? left : 0, below_chain};
+  float middle_end = bottom;
+  if (ui.state.display.source)
+    middle_end = drag_divide(ui.state.display.source_share, source_left, {right, bottom});
+  const float left_end = is_wide ? bottom : middle_end;
+  region(
+      "Left", {0, below_chain}, {left - 1, left_end}, px(12, 4), [&] { steps_column_.draw(ui); },
+      scrolling);
+  rule({left - 1, below_chain}, {left, left_end});
+  region("Right", {right + 1, top}, {size.x, bottom}, px(14, 10), [&] { draw_speed(ui); });
   rule({right, top}, {right, bottom});
-  draw_middle(ui, {left, below_chain}, {right, bottom}, wide);
-  if (wide) draw_right();  // while OpenGL paints the canvas
+  sliders_drawn();
+  if (middle_end < bottom)
+    region(
+        "Source", {source_left.x, middle_end + px(6)}, {right, bottom}, px(14, 4),
+        [&] { draw_source(ui); }, fixed);
+  draw_middle(ui, {left, below_chain}, {right, middle_end});
   rule({0, bottom}, {size.x, bottom});
   region(
       "Status", {0, bottom + 1}, size, px(14, 0), [&] { draw_status(ui, canvas_.readout()); },
       fixed);
 }
 
-void Interface::draw_middle(const Ui& ui, ImVec2 min, ImVec2 max, bool wide) {
+void Interface::draw_middle(const Ui& ui, ImVec2 min, ImVec2 max) {
   const float strip = px(38);
-  region(
-      "Views", min, {max.x, min.y + strip - 1}, px(8, 7), [&] { draw_view_bar(ui, wide); }, fixed);
+  region("Views", min, {max.x, min.y + strip - 1}, px(8, 7), [&] { draw_view_bar(ui); }, fixed);
   min.y += strip;
   rule({min.x, min.y - 1}, {max.x, min.y});
   if (ui.state.image && ui.state.image->frames > 1) {
@@ -190,14 +193,9 @@ void Interface::draw_middle(const Ui& ui, ImVec2 min, ImVec2 max, bool wide) {
         "Transport", {min.x, max.y + 1}, {max.x, max.y + strip}, px(8, 6),
         [&] { draw_transport(ui); }, fixed);
   }
-  if (!ui.state.display.source && describe(ui.state.operation()).has_sums) {
+  if (!ui.state.display.source && describe(ui.state.operation()).output == Kind::table) {
     const float edge = drag_divide(ui.state.display.table_share, min, max);
-    region("Measures", {min.x, edge + px(6)}, max, px(14, 4), [&] { box_table_.draw(ui); }, fixed);
-    max.y = edge;
-  }
-  if (ui.state.display.source) {
-    const float edge = drag_divide(ui.state.display.source_share, min, max);
-    region("Source", {min.x, edge + px(6)}, max, px(14, 4), [&] { draw_source(ui); }, fixed);
+    region("Table", {min.x, edge + px(6)}, max, px(14, 4), [&] { box_table_.draw(ui); }, fixed);
     max.y = edge;
   }
   region(
@@ -209,38 +207,6 @@ void Interface::draw_middle(const Ui& ui, ImVec2 min, ImVec2 max, bool wide) {
         draw_trace_card(ui);
       },
       fixed);
-}
-
-void Interface::draw_tabs(const Ui& ui, bool wide) {
-  std::vector<Tab> tabs{Tab::blocks};
-  if (!wide) tabs = {Tab::adjust, Tab::blocks, Tab::kernels};
-  // Measures are too wide for a tab, and lie under the canvas.
-  if (const Description& last = describe(ui.state.operation());
-      last.output == Kind::table && !last.has_sums)
-    tabs.insert(wide ? tabs.begin() : tabs.end(), Tab::boxes);
-  const auto chosen = std::ranges::find(tabs, ui.state.tab);
-  const Tab tab = chosen != tabs.end() ? *chosen : tabs.front();
-  if (tabs.size() == 1) {
-    heading("Block shape");
-  } else {
-    constexpr std::array<std::string_view, 4> titles{"Adjust", "Block shape", "Kernels", "Table"};
-    std::vector<std::string_view> labels(tabs.size());
-    std::ranges::transform(tabs, labels.begin(),
-                           [&](Tab each) { return titles.at(static_cast<std::size_t>(each)); });
-    const auto index = std::ranges::find(tabs, tab) - tabs.begin();
-    if (const auto clicked = segments(labels, static_cast<int>(index)))
-      ui.state.tab = tabs[*clicked];
-  }
-
-  const ImVec2 min = ImGui::GetCursorScreenPos() + px(0, 3);
-  const ImVec2 max =
-      ImGui::GetCursorScreenPos() + ImMax(ImGui::GetContentRegionAvail(), px(0, 120));
-  region("Tab", min, max, {0, 0}, [&] {
-    if (tab == Tab::adjust) draw_adjustments(ui, false);
-    if (tab == Tab::blocks) draw_blocks(ui);
-    if (tab == Tab::kernels) draw_kernels(ui, false);
-    if (tab == Tab::boxes) box_table_.draw(ui);
-  });
 }
 
 void Interface::draw_dialog(const Ui& ui) {
@@ -259,6 +225,10 @@ void Interface::draw_dialog(const Ui& ui) {
     case Dialog::help:
       open = draw_help();
       break;
+    case Dialog::quit:
+      open = draw_quit_question(ui);
+      break;
+    case Dialog::add_step:  // the strip's own
     case Dialog::none:
       break;
   }

@@ -3,9 +3,9 @@
 
 #include <functional>
 
+#include "app/viewer/canvas/canvas.hpp"
 #include "app/viewer/graphics/painter.hpp"
 #include "app/viewer/graphics/window.hpp"
-#include "app/viewer/panels/canvas.hpp"
 
 namespace kernelscope::viewer {
 
@@ -25,13 +25,14 @@ class Interface {
 
  private:
   void lay_out(const Ui& ui, const std::function<void()>& sliders_drawn);
-  void draw_middle(const Ui& ui, ImVec2 min, ImVec2 max, bool wide);
-  void draw_tabs(const Ui& ui, bool wide);
+  void draw_middle(const Ui& ui, ImVec2 min, ImVec2 max);
   void draw_dialog(const Ui& ui);
 
   Window& window_;
   float scale_ = 0;
   Canvas canvas_;
+  ChainStrip chain_strip_;
+  StepsColumn steps_column_;
   BoxTable box_table_;
   FileBrowser file_browser_;
   GenerateForm generate_form_;

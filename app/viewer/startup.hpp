@@ -5,18 +5,19 @@
 #include <string>
 #include <vector>
 
-#include "app/io/patterns.hpp"
+#include "app/chain/objects.hpp"
 #include "app/io/read.hpp"
-#include "app/pipeline/objects.hpp"
-#include "app/pipeline/step_options.hpp"
-#include "app/pipeline/trace/pixel.hpp"
+#include "app/recipes/step_options.hpp"
+#include "app/scenes/patterns.hpp"
+#include "app/trace/pixel.hpp"
 
 namespace kernelscope::viewer {
 
 // A command's chain. Values that its options leave out are the remembered ones.
 struct AskedChain {
   Operation operation = {};
-  pipeline::StepOptions options = {};
+  StepOptions options = {};
+  std::optional<Settings> preset = {};
   std::string version = {};  // of that operation
   std::optional<BlockShape> block = {};
   bool starts_at_otsu = true;  // unless a level is given or remembered
@@ -26,8 +27,8 @@ struct Startup {
   std::vector<std::string> inputs = {};  // with none, the pattern
   bool recursive = false;
   io::ReadOptions read = {};
-  std::optional<pipeline::Area> crop = {};
-  pipeline::TableOptions table = {};
+  std::optional<Area> crop = {};
+  TableOptions table = {};
   io::Pattern pattern = io::Pattern::shapes;
   std::optional<Size> size = {};  // the pattern's own if empty
   std::uint32_t seed = 0;

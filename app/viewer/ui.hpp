@@ -4,7 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "app/viewer/state.hpp"
+#include "app/viewer/state/on_show.hpp"
+#include "app/viewer/state/state.hpp"
 
 namespace kernelscope::viewer {
 
@@ -18,7 +19,7 @@ struct Graphics {
 struct Reading {
   std::optional<Timing> timing = {};
   bool fresh = false;  // or else the timing is from earlier settings
-  std::optional<pipeline::Difference> check = {};
+  std::optional<Difference> check = {};
   std::string failure = {};
 };
 
@@ -26,18 +27,22 @@ struct Ui {
   State& state;
   const live::Results& results;
   const Graphics& graphics;
+  bool is_screenshot = false;
 
   // Results lag behind the state. These are null unless they are about what is chosen now: the
   // version, the step and the image's size, and the pixels on show.
   [[nodiscard]] const live::Timings* timings() const;
   [[nodiscard]] const live::Survey* survey() const;
-  [[nodiscard]] const live::Verdict* verdict() const;
+  [[nodiscard]] const live::Comparison* comparison() const;
 
   // The same, and null too while the trace is closed. The trial may have failed.
-  [[nodiscard]] const live::Trial* traced() const;
+  [[nodiscard]] const Trial* traced() const;
   [[nodiscard]] const trace::Trace* trace() const;
   // Of any rung of the chosen step, once it has been traced.
   [[nodiscard]] const trace::Trace* trace_of(const Version& version) const;
+
+  // What the whole chain gave, whichever step is on show. Null until that is known.
+  [[nodiscard]] const live::Snapshot* whole() const;
 
   [[nodiscard]] std::optional<double> floor_us() const;
 
@@ -47,7 +52,7 @@ struct Ui {
   // A version of the chosen step, and a running step's own version. The chosen version follows its
   // live timing, and its check is of the very pixels on show.
   [[nodiscard]] Reading rung(const Version& version) const;
-  [[nodiscard]] Reading step(Operation operation) const;
+  [[nodiscard]] Reading step(StepId id) const;
 };
 
 }  // namespace kernelscope::viewer

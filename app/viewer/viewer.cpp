@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "app/io/text.hpp"
-#include "app/io/write.hpp"
+#include "app/base/text.hpp"
+#include "app/io/output/write.hpp"
 #include "app/viewer/interface.hpp"
 
 namespace kernelscope::viewer {
@@ -55,6 +55,11 @@ std::optional<double> Viewer::seconds_to_wait(std::optional<double> patience) co
 void Viewer::step(std::optional<double> patience) {
   const std::optional<double> seconds = seconds_to_wait(patience);
   const bool woken = window_.wait(seconds);
+  if (window_.take_close_request()) {
+    controller_.state().errands.push_back(Errand::quit);
+    controller_.send();
+    frames_owed_ = frames_to_settle;
+  }
   if (window_.minimised()) return;
   if (Interface::has_input()) {
     frames_owed_ = frames_to_settle + 1;
@@ -75,9 +80,8 @@ void Viewer::step(std::optional<double> patience) {
     controller_.session().save([picture, path = save_folder_ + "/kernelscope.png"] {
       return io::write_picture(path, picture->view(), io::Existing::keep);
     });
-  } else {
-    draw();
   }
+  draw();
   window_.present();
 }
 
@@ -85,23 +89,22 @@ void Viewer::come_to_rest() {
   while (!at_rest() && !closing()) step(0.05);
 }
 
-void Viewer::draw() {
+void Viewer::draw(bool is_screenshot) {
   State& state = controller_.state();
   if (const auto dropped = window_.take_dropped(); !dropped.empty()) open_paths(state, dropped);
   controller_.receive();
   graphics_.display_us = painter_.display_us();
-  interface_->draw({state, controller_.results(), graphics_}, transcript_,
+  interface_->draw({state, controller_.results(), graphics_, is_screenshot}, transcript_,
                    [this] { controller_.send_settings(); });
-  if (std::erase(state.commands, Command::screenshot) > 0) screenshot_due_ = true;
+  if (std::erase(state.errands, Errand::screenshot) > 0) screenshot_due_ = true;
   controller_.send();
   Interface::render();
-  window_.set_title(state.image ? io::as_utf8(state.image->name) + " – Kernelscope"
-                                : "Kernelscope");
+  window_.set_title(state.image ? as_utf8(state.image->name) + " – Kernelscope" : "Kernelscope");
   ++frames_drawn_;
 }
 
 io::Picture Viewer::screenshot() {
-  draw();
+  draw(true);
   return window_.read_pixels();
 }
 
@@ -119,7 +122,11 @@ int run(const Startup& startup) {
   if (state.kernel.latest && !state.kernel.latest->kernel)
     failures.push_back(state.kernel.latest->log);
   for (const Toast& toast : state.toasts) {
-    if (toast.message.is_error) failures.push_back(toast.message.text);
+    if (toast.message.is_error) {
+      failures.push_back(toast.message.text);
+    } else {
+      std::fprintf(stderr, "kernelscope: %s\n", printable(toast.message.text).c_str());
+    }
   }
   std::erase(failures, "");
   for (const std::string& failure : failures)

@@ -10,8 +10,8 @@
 #include "app/viewer/graphics/painter.hpp"
 #include "app/viewer/graphics/window.hpp"
 #include "app/viewer/startup.hpp"
-#include "app/viewer/transcript.hpp"
 #include "app/viewer/ui.hpp"
+#include "app/viewer/widgets/transcript.hpp"
 
 namespace kernelscope::viewer {
 
@@ -33,7 +33,7 @@ class Viewer {
   // Draws a frame now, and returns it.
   io::Picture screenshot();
 
-  [[nodiscard]] bool closing() const { return window_.closing() || controller_.quitting(); }
+  [[nodiscard]] bool closing() const { return controller_.quitting(); }
   // Whether all work is done and drawn.
   [[nodiscard]] bool at_rest() const { return frames_owed_ == 0 && !controller_.busy(); }
 
@@ -50,7 +50,7 @@ class Viewer {
   [[nodiscard]] std::int64_t frames_drawn() const { return frames_drawn_; }
 
   // One frame, up to but without presenting it.
-  void draw();
+  void draw(bool is_screenshot = false);
 
  private:
   [[nodiscard]] std::optional<double> seconds_to_wait(std::optional<double> patience) const;

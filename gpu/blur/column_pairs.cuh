@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/blur/radius.hpp"
-#include "gpu/runtime/streamed_strip.cuh"
+#include "gpu/device/streamed_strip.cuh"
 
 namespace kernelscope::detail::blur::paired {
 
@@ -38,8 +38,8 @@ Weights<radius> pack(const Taps& taps) {
 __device__ inline Pairs widen(Vector pixels) {
   Pairs pairs;
   for (int i = 0; i < 4; ++i) {
-    pairs.at[2 * i] = __byte_perm(pixels.words[i], 0, 0x4140);
-    pairs.at[2 * i + 1] = __byte_perm(pixels.words[i], 0, 0x4342);
+    pairs.at[2 * i] = __byte_perm(pixels.words[i], 0, widen_low_bytes);
+    pairs.at[2 * i + 1] = __byte_perm(pixels.words[i], 0, widen_high_bytes);
   }
   return pairs;
 }

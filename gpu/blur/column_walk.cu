@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "gpu/blur/radius.hpp"
-#include "gpu/runtime/words.cuh"
+#include "gpu/device/words.cuh"
 
 namespace kernelscope::detail::blur {
 namespace {

@@ -5,7 +5,7 @@
 // two neighbouring sums by two taps and adds them. The border is written into the row's margins
 // once, so no inner loop tests for it.
 #include "gpu/blur/job.hpp"
-#include "gpu/runtime/cpu_bands.hpp"
+#include "gpu/cpu/bands.hpp"
 
 namespace kernelscope::detail::blur {
 namespace {

@@ -3,7 +3,7 @@
 // Each thread loads its whole window, and works out the border for every one of those loads.
 // The caches absorb the repeated reads, so the cost is instructions: size x size of everything.
 #include "gpu/blur/job.hpp"
-#include "gpu/runtime/kernel.cuh"
+#include "gpu/device/kernel.cuh"
 
 namespace kernelscope::detail::blur {
 namespace {

@@ -1,24 +1,12 @@
 // Blur's description and its typed face.
 #include "gpu/blur/job.hpp"
-#include "gpu/runtime/engine.hpp"
-#include "gpu/runtime/text.hpp"
+#include "gpu/engine/engine.hpp"
 
 namespace kernelscope::detail::blur {
 namespace {
 
 Values values_of(const BlurParams& params) {
   return Values(Operation::blur).set("size", params.size).set("sigma", params.sigma);
-}
-
-// The taps.
-std::vector<int> constants(const Values& values) {
-  const Taps taps = taps_of(values);
-  return {taps.weights, taps.weights + 2 * taps.radius + 1};
-}
-
-std::string python(const Values& values, std::string_view input) {
-  return concat("blurred = cv2.GaussianBlur(", input, ", (", values["size"], ", ", values["size"],
-                "), ", values["sigma"], ")\n");
 }
 
 }  // namespace
@@ -31,26 +19,15 @@ Description description() {
   return {.summary = "Blur pictures with a Gaussian, in gray",
           .inputs = {Kind::gray},
           .output = Kind::gray,
-          .result = "blurred",
           .parameters = {{.name = "size",
-                          .option = "--blur",
-                          .label = "Blur",
                           .help = "The Gaussian's size",
                           .type = Parameter::Type::odd,
                           .initial = BlurParams{}.size,
                           .least = 1,
-                          .most = 2 * max_radius + 1,
-                          .role = Parameter::Role::switches},
+                          .most = 2 * max_radius + 1},
                          {.name = "sigma",
-                          .option = "--sigma",
-                          .label = "Sigma",
                           .help = "The Gaussian's sigma, which 0 derives from the size",
-                          .slider_end = 10,
-                          .words = {{"auto", 0, "auto"}}}},
-          .examples = {"photo.jpg -o blurred.png", "photo.jpg -o blurred.png --blur 9 --sigma 2"},
-          .order = 20,
-          .python = python,
-          .constants = constants};
+                          .words = {{"auto", 0}}}}};
 }
 
 void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {

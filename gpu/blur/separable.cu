@@ -5,7 +5,7 @@
 // column sums are kept whole, in 16 bits, so the result is the same to the bit. The second barrier
 // and the halo's sums cost more than that saves at size 5; it wins at larger sizes.
 #include "gpu/blur/radius.hpp"
-#include "gpu/runtime/tile.cuh"
+#include "gpu/device/tile.cuh"
 
 namespace kernelscope::detail::blur {
 namespace {

@@ -5,7 +5,7 @@
 // constant memory. The taps get there as a kernel argument: a global __constant__ array would be
 // shared by every stream, and two blurs at once would race on it.
 #include "gpu/blur/radius.hpp"
-#include "gpu/runtime/tile.cuh"
+#include "gpu/device/tile.cuh"
 
 namespace kernelscope::detail::blur {
 namespace {

@@ -5,8 +5,8 @@
 // so a column sum is read once for all four. It loses on rows that do not start on a word, which
 // go by bytes.
 #include "gpu/blur/radius.hpp"
-#include "gpu/runtime/tile.cuh"
-#include "gpu/runtime/words.cuh"
+#include "gpu/device/tile.cuh"
+#include "gpu/device/words.cuh"
 
 namespace kernelscope::detail::blur {
 namespace {

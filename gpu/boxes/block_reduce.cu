@@ -3,8 +3,9 @@
 // A block sees few ids, so its pixels vote in a small table in shared memory, and only that table
 // goes to the global one: one global vote for each id in the block, instead of each pixel. The
 // queues are still there, but every multiprocessor has its own.
-#include "gpu/boxes/block_table.cuh"
+#include "gpu/boxes/collect.cuh"
 #include "gpu/boxes/widened_ids.cuh"
+#include "gpu/tables/block_table.cuh"
 
 namespace kernelscope::detail::boxes {
 namespace {

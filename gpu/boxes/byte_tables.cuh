@@ -1,7 +1,7 @@
 // Tables for 8-bit ids, which have a slot for every id, so that nothing is hashed.
 #pragma once
 
-#include "gpu/boxes/id_table.cuh"
+#include "gpu/boxes/collect.cuh"
 
 namespace kernelscope::detail::boxes {
 

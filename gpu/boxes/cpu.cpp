@@ -4,10 +4,13 @@
 // A run stretches its box in a small cache that belongs to the thread, and only a box that leaves
 // the cache meets the other threads, in a hash table. It gains little on noise, where every pixel
 // is a run.
-#include "gpu/boxes/cpu_table.hpp"
+#include "gpu/boxes/job.hpp"
+#include "gpu/tables/cpu_table.hpp"
 
 namespace kernelscope::detail::boxes {
 namespace {
+
+using namespace tables;
 
 using namespace detail::cpu;
 

@@ -1,18 +1,10 @@
 // What every version of boxes is given.
 #pragma once
 
-#include "gpu/runtime/ids.hpp"
-#include "gpu/runtime/rung.hpp"
+#include "gpu/tables/job.hpp"
 
 namespace kernelscope::detail::boxes {
 
-struct Job {
-  Integers ids;
-  IdFilter is_object;
-  u32 capacity;
-  Box* boxes;   // room for `capacity`, in any order
-  u32* count;   // the version writes it: anything above the capacity on overflow
-  u32* images;  // beside each box; null where a call has only one
-};
+struct Job : tables::Job {};
 
 }  // namespace kernelscope::detail::boxes

@@ -2,6 +2,7 @@
 //
 // Each pixel stretches the four sides of its id's box, and adds one to its area. Atomics on one
 // address run one after another, so a large object makes the whole GPU queue.
+#include "gpu/boxes/collect.cuh"
 #include "gpu/boxes/widened_ids.cuh"
 
 namespace kernelscope::detail::boxes {

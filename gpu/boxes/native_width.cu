@@ -2,7 +2,8 @@
 //
 // The kernel is a template on the id's type, so an 8-bit mask is no longer copied to 32 bits and
 // read back: one byte a pixel moves instead of nine. On 32-bit ids nothing changes.
-#include "gpu/boxes/block_table.cuh"
+#include "gpu/boxes/collect.cuh"
+#include "gpu/tables/block_table.cuh"
 
 namespace kernelscope::detail::boxes {
 namespace {

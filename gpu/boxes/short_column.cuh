@@ -3,9 +3,11 @@
 // A small image has too few patches to fill the GPU, and would wait for the one with the most ids.
 #pragma once
 
-#include "gpu/boxes/patch.cuh"
+#include "gpu/tables/patch.cuh"
 
 namespace kernelscope::detail::boxes {
+
+using namespace tables;
 
 class ShortColumn {
  public:

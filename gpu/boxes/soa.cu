@@ -4,7 +4,8 @@
 // cache lines, which the L2 cache serves at once, where a structure made them queue on one. And
 // when a block flushes neighbouring ids, its atomics on each side coalesce. It gains nothing while
 // a block flushes only an id or two, as here; `tuned`, whose blocks see many, keeps the layout.
-#include "gpu/boxes/block_table.cuh"
+#include "gpu/boxes/collect.cuh"
+#include "gpu/tables/block_table.cuh"
 
 namespace kernelscope::detail::boxes {
 namespace {

@@ -5,10 +5,11 @@
 // tables have a slot for every id (byte_tables.cuh), and in a batch one block takes a small image
 // whole. A small call has too few patches, and takes short columns (short_column.cuh). It is
 // slowest on noise of wide ids, which overflows the blocks' tables.
-#include "gpu/boxes/block_table.cuh"
 #include "gpu/boxes/byte_tables.cuh"
-#include "gpu/boxes/dense_table.cuh"
+#include "gpu/boxes/collect.cuh"
 #include "gpu/boxes/short_column.cuh"
+#include "gpu/tables/block_table.cuh"
+#include "gpu/tables/dense_table.cuh"
 
 namespace kernelscope::detail::boxes {
 namespace {

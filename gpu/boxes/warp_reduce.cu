@@ -3,7 +3,8 @@
 // Lanes that hold the same id find each other with __match_any_sync and merge their bounds in
 // registers (merge_lanes in bounds.cuh), and only the first of them goes to the block's table. On
 // a mask of large regions that removes 31 atomics in 32; on noise it only adds work.
-#include "gpu/boxes/block_table.cuh"
+#include "gpu/boxes/collect.cuh"
+#include "gpu/tables/block_table.cuh"
 
 namespace kernelscope::detail::boxes {
 namespace {

@@ -1,7 +1,7 @@
 // The first two rungs read only 32-bit ids, so narrower ones are copied to that width first.
 #pragma once
 
-#include "gpu/boxes/id_table.cuh"
+#include "gpu/boxes/collect.cuh"
 
 namespace kernelscope::detail::boxes {
 

@@ -7,14 +7,14 @@
 
 #include "gpu/canny/job.hpp"
 #include "gpu/canny/port_hysteresis.cuh"
-#include "gpu/sobel/gradient_pairs.cuh"
+#include "gpu/gradients/gradient_pairs.cuh"
 
 namespace kernelscope::detail::canny {
 
-using sobel::bits_of;
-using sobel::halves_of;
-using sobel::PairRow;
-using sobel::pairs_per_lane;
+using gradients::bits_of;
+using gradients::halves_of;
+using gradients::PairRow;
+using gradients::pairs_per_lane;
 
 // Gradients come in units of 2^-24. Two factors make their magnitudes whole numbers: the first
 // leaves room for the fractions of the direction test. Either is 0 outside the image.
@@ -57,8 +57,8 @@ struct L2 {
     return {static_cast<float>(value), static_cast<float>(value)};
   }
   __device__ static Pair magnitude(half2 dx, half2 dy, half2 scale) {
-    const float factor = __low2float(scale) / sobel::unit;
-    const float2 squared = sobel::squared_length(dx, dy);
+    const float factor = __low2float(scale) / gradients::unit;
+    const float2 squared = gradients::squared_length(dx, dy);
     return {squared.x * factor, squared.y * factor};
   }
   __device__ static Pair times(Pair a, half2 factor) {
@@ -153,11 +153,11 @@ class Classifier {
       high = __hfma2(Norm::exceeds(m, high_), bit, high);
     }
     const u32 strong = bits_of(candidates) & bits_of(high);
-    return __byte_perm(strong, bits_of(candidates) ^ strong, 0x6420);
+    return __byte_perm(strong, bits_of(candidates) ^ strong, even_bytes);
   }
 
   __device__ Row measure(int row) {
-    const sobel::GradientRow gradient = gradients_.advance(strip_.row(row + 1));
+    const gradients::GradientRow gradient = gradients_.advance(strip_.row(row + 1));
     const bool in_image = strip_.y + row >= 0 && strip_.y + row < height_;
     const half2 scale = __float2half2_rn(in_image ? row_scale : 0);
     Row measured;
@@ -189,7 +189,7 @@ class Classifier {
   Pair low_;
   Pair high_;
   half2 column_scales_[pairs_per_lane];
-  sobel::GradientWalker gradients_;
+  gradients::GradientWalker gradients_;
   PairRow<Pair> above_;
   Row centre_;
 };

@@ -2,7 +2,7 @@
 #include "gpu/canny/classify_tiles.hpp"
 
 #include "gpu/canny/rules.hpp"
-#include "gpu/runtime/tile.cuh"
+#include "gpu/device/tile.cuh"
 
 namespace kernelscope::detail::canny {
 namespace {
@@ -13,7 +13,7 @@ __global__ void classify(Job job) {
   const int left = block_column() * block_width();
   const int top = block_row() * block_height();
   const auto gradient_at = [&](int x, int y) {
-    return sobel::gradient([&](int i, int j) { return pixels(x - left + i, y - top + j); });
+    return gradients::gradient([&](int i, int j) { return pixels(x - left + i, y - top + j); });
   };
 
   pixels.fill([&](int x, int y) { return repeated_pixel(job.gray, x, y); });

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "gpu/canny/rules.hpp"
-#include "gpu/sobel/gradient_words.cuh"
+#include "gpu/gradients/gradient_words.cuh"
 
 namespace kernelscope::detail::canny {
 
 // Suppression looks one pixel away, at a gradient that looks one further.
 constexpr int reach = 2;
 
-using PixelRows = sobel::ThreeRows<reach - 1>;
+using PixelRows = gradients::ThreeRows<reach - 1>;
 
 struct MeasuredRow {
   int magnitudes[word_pixels + 2];  // from the pixel before the word to the one after it

@@ -5,8 +5,8 @@
 // the weak: union-find joins their runs, and ties those beside a strong pixel to one anchor.
 // Its cost does not depend on a chain's length, and every step is shared among the threads.
 #include "gpu/canny/rules.hpp"
-#include "gpu/label/cpu_runs.hpp"
-#include "gpu/sobel/cpu_gradients.hpp"
+#include "gpu/components/cpu_runs.hpp"
+#include "gpu/gradients/cpu_gradients.hpp"
 
 namespace kernelscope::detail::canny {
 namespace {
@@ -53,7 +53,7 @@ void measure_row(Plane<const u8> gray, int y, Magnitude* magnitudes, i16* direct
     std::fill_n(magnitudes, gray.width, 0);
     return;
   }
-  sobel::each_gradient<repeat>(gray, y, [=](int x, i16 dx, i16 dy) {
+  gradients::each_gradient<repeat>(gray, y, [=](int x, i16 dx, i16 dy) {
     if constexpr (std::is_same_v<Magnitude, i16>) {
       magnitudes[x] = static_cast<i16>(std::abs(dx) + std::abs(dy));
     } else {

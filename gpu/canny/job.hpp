@@ -15,8 +15,8 @@ struct Thresholds {
 
 Thresholds thresholds_of(const Values& values);
 
-// In views.cu.
-Inspector inspector();
+// No L1 magnitude comes near it, so it changes nothing there but keeps a cast defined.
+constexpr double max_threshold = 32767;
 
 struct Job {
   Plane<const u8> gray;

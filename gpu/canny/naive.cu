@@ -4,7 +4,7 @@
 // then grows the strong pixels by about one pixel a launch, and the host waits after each to see
 // whether anything changed: the longest weak chain sets the time.
 #include "gpu/canny/rules.hpp"
-#include "gpu/runtime/kernel.cuh"
+#include "gpu/device/kernel.cuh"
 
 namespace kernelscope::detail::canny {
 namespace {

@@ -24,8 +24,6 @@ __device__ u32 pixels_that_are(const Vectors<2>& states) {
 // This lane's row of a tile.
 __device__ inline void store_row(const VerdictTiles& to, TilePlace tile, u32 strong_bits,
                                  u32 weak_bits) {
-  constexpr u32 low_halves = 0x5410;
-  constexpr u32 high_halves = 0x7632;
   const int x = tile.column * tile_side;
   const int y = tile.band * tile_side + thread_column();
   to.verdicts_at(x, y) = __byte_perm(strong_bits, weak_bits, low_halves);

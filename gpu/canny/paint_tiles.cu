@@ -2,7 +2,7 @@
 // into bytes, row by row, so each pixel of the output is written once.
 #include "gpu/canny/port_hysteresis.cuh"
 
-#include "gpu/runtime/paint_bits.cuh"
+#include "gpu/device/paint_bits.cuh"
 
 namespace kernelscope::detail::canny {
 namespace {

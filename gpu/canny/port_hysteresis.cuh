@@ -2,8 +2,8 @@
 #pragma once
 
 #include "gpu/canny/ports.cuh"
-#include "gpu/runtime/forest.cuh"
-#include "gpu/runtime/vectors.cuh"
+#include "gpu/components/forest.cuh"
+#include "gpu/device/vectors.cuh"
 
 namespace kernelscope::detail::canny {
 

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "gpu/canny/job.hpp"
-#include "gpu/sobel/gradient.hpp"
+#include "gpu/gradients/gradient.hpp"
 
 namespace kernelscope::detail::canny {
 
-using sobel::Gradient;
-using sobel::repeated_gradient;
+using gradients::Gradient;
+using gradients::repeated_gradient;
 
 KERNELSCOPE_HOST_DEVICE constexpr int absolute(int value) { return value < 0 ? -value : value; }
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "gpu/canny/rules.hpp"
-#include "gpu/runtime/tile.cuh"
+#include "gpu/device/tile.cuh"
 
 namespace kernelscope::detail::canny {
 namespace {

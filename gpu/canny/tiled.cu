@@ -5,7 +5,7 @@
 // for the host. The thresholds lose their branches, and their kernel.
 #include "gpu/canny/rules.hpp"
 #include "gpu/canny/tile_hysteresis.hpp"
-#include "gpu/runtime/tile.cuh"
+#include "gpu/device/tile.cuh"
 
 namespace kernelscope::detail::canny {
 namespace {
@@ -27,7 +27,7 @@ __global__ void gradient(Job job, Scratch scratch) {
   const int x = grid_column();
   const int y = grid_row();
   if (!job.gray.contains(x, y)) return;
-  const Gradient g = sobel::gradient([&](int i, int j) { return tile.near(i, j); });
+  const Gradient g = gradients::gradient([&](int i, int j) { return tile.near(i, j); });
   scratch.magnitudes(x, y) = magnitude(g, job.thresholds.l2);
   scratch.directions(x, y) = direction(g);
 }

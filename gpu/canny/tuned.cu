@@ -10,7 +10,7 @@
 #include <algorithm>
 
 #include "gpu/canny/classify_pairs.cuh"
-#include "gpu/runtime/streamed_strip.cuh"
+#include "gpu/device/streamed_strip.cuh"
 
 namespace kernelscope::detail::canny {
 namespace {

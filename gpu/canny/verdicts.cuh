@@ -1,8 +1,8 @@
 // Canny's states as two bits a pixel, and how a warp reads a 32x32 tile of them.
 #pragma once
 
-#include "gpu/runtime/bit_tiles.cuh"
-#include "gpu/runtime/vectors.cuh"
+#include "gpu/device/bit_tiles.cuh"
+#include "gpu/device/vectors.cuh"
 
 namespace kernelscope::detail::canny {
 
@@ -70,7 +70,7 @@ __device__ inline Candidates load_candidates(TilePlace tile, const VerdictTiles&
     };
     return Neighbourhood{inner(own), inner(facing), outer(beside), outer(diagonal)};
   };
-  return {kind(0x5410), kind(0x7632)};
+  return {kind(low_halves), kind(high_halves)};
 }
 
 }  // namespace kernelscope::detail::canny

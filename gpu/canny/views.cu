@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "gpu/canny/rules.hpp"
-#include "gpu/runtime/inspect.cuh"
+#include "gpu/presentation/inspect.cuh"
 #include "gpu/runtime/text.hpp"
 
 namespace kernelscope::detail::canny {

@@ -4,7 +4,7 @@
 // of runs' lengths, and a run is kept or dropped whole, so no label is ever written. It gains least
 // on noise, where a run is a pixel or two.
 #include "gpu/clean/job.hpp"
-#include "gpu/label/cpu_runs.hpp"
+#include "gpu/components/cpu_runs.hpp"
 
 namespace kernelscope::detail::clean {
 namespace {

@@ -3,6 +3,7 @@
 
 #include "gpu/runtime/rung.hpp"
 #include "kernelscope/clean.hpp"
+#include "kernelscope/description.hpp"
 
 namespace kernelscope::detail::clean {
 
@@ -44,6 +45,8 @@ struct Pass {
 KERNELSCOPE_HOST_DEVICE inline u64 rank_of(u32 area, u32 raster_place) {
   return u64{area} << 32 | ~raster_place;
 }
+
+CleanParams params_of(const Values& values);
 
 struct Job {
   Plane<const u8> mask;

@@ -1,6 +1,6 @@
 #include "gpu/clean/pixel_parts.cuh"
 
-#include "gpu/label/pixel_contacts.cuh"
+#include "gpu/components/pixel_contacts.cuh"
 
 namespace kernelscope::detail::clean {
 namespace {
@@ -25,7 +25,7 @@ __global__ void unite_neighbours(Pass pass, PixelParts parts) {
     parts.forest.unite(parts.index(x, y), parts.index(x + i, y + j), AnchorFirst{});
   };
   if (joins(-1, 0)) unite(-1, 0);
-  label::unite_with_row_above(pass.diagonals, joins, unite);
+  components::unite_with_row_above(pass.diagonals, joins, unite);
 }
 
 // Only a root has an area.

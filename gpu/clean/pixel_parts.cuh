@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/clean/job.hpp"
-#include "gpu/runtime/forest.cuh"
+#include "gpu/components/forest.cuh"
 
 namespace kernelscope::detail::clean {
 

@@ -1,6 +1,6 @@
 // Clean, by definition: number the components, count each one's pixels, and keep some.
 #include "gpu/clean/job.hpp"
-#include "gpu/label/flood.hpp"
+#include "gpu/components/flood.hpp"
 
 namespace kernelscope::detail::clean {
 namespace {
@@ -20,8 +20,8 @@ struct Component {
 };
 
 void run_pass(const Pass& pass, Plane<u32> labels) {
-  const u32 count = label::flood_components(
-      labels, pass.diagonals, [&](int x, int y) { return label::id_if(pass.takes(x, y)); });
+  const u32 count = components::flood_components(
+      labels, pass.diagonals, [&](int x, int y) { return components::id_if(pass.takes(x, y)); });
   std::vector<Component> components(count + std::size_t{1});
   for (int y = 0; y < labels.height; ++y) {
     for (int x = 0; x < labels.width; ++x) {

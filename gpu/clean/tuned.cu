@@ -1,6 +1,6 @@
 // Clean, tuned: runs of bits, and no count for a component whose fate is known.
 //
-// plant   joins a 32x32 tile's runs in shared memory, as label does, and adds up each part's area.
+// init    joins a 32x32 tile's runs in shared memory, as label does, and adds up each part's area.
 // join    unites the parts across the seams.
 // count   adds the parts' areas at their roots.
 // choose  finds the largest.
@@ -11,14 +11,14 @@
 // address, and no label is written. It is slowest on noise, where a run is a pixel or two, and when
 // only the largest is kept, as every area must then be counted.
 #include "gpu/clean/job.hpp"
-#include "gpu/label/run_forest.cuh"
-#include "gpu/runtime/paint_bits.cuh"
-#include "gpu/threshold/bytes_above.cuh"
+#include "gpu/components/run_forest.cuh"
+#include "gpu/device/paint_bits.cuh"
+#include "gpu/levels/bytes_above.cuh"
 
 namespace kernelscope::detail::clean {
 namespace {
 
-using namespace label;
+using namespace components;
 
 constexpr int max_warps = 8;
 
@@ -86,7 +86,7 @@ __device__ u32 border_bits(const Pass& pass, int x, int y) {
   return (x == 0 ? 1 : 0) | ~low_bits(pass.from.width - 1 - x);
 }
 
-__global__ void __launch_bounds__(threads_in(max_warps)) plant(Pass pass, Scratch scratch) {
+__global__ void __launch_bounds__(threads_in(max_warps)) init_forest(Pass pass, Scratch scratch) {
   const TilePlace place = scratch.tiles.of_warp();
   wait_for_previous_kernel();
   if (!scratch.tiles.contains(place)) return;
@@ -94,7 +94,7 @@ __global__ void __launch_bounds__(threads_in(max_warps)) plant(Pass pass, Scratc
   const int x = place.column * tile_side;
   const int y = place.band * tile_side + row;
   const u32 tile = scratch.tiles.index(place);
-  const u32 bits = threshold::bits_above(pass.from.image(place.image), x, y, 0, pass.of_background);
+  const u32 bits = levels::bits_above(pass.from.image(place.image), x, y, 0, pass.of_background);
   if (x == 0 && y == 0) scratch.largest[place.image] = 0;
   scratch.pixels[word_of(tile, row)] = bits;
 
@@ -196,7 +196,7 @@ void run(const Job& job, const Context& context) {
   const int warps = context.block.height;
   const Grid tiles = shaped(tile_per_warp_grid(context, warps));
   job.each_pass(scratch.between, [&](const Pass& pass) {
-    context.launch("plant", plant, moving(with_shared(tiles, warps * sizeof(Tile)), 1), pass,
+    context.launch("init", init_forest, moving(with_shared(tiles, warps * sizeof(Tile)), 1), pass,
                    scratch);
     context.launch("join", join, tiles, scratch, pass.diagonals);
     if (pass.needs_areas()) context.launch("count", count, tiles, scratch);
@@ -210,7 +210,7 @@ void run(const Job& job, const Context& context) {
 
 Rung<Job> tuned() {
   return {{.summary = "Joins runs of bits, and ties whatever is decided already to one anchor.",
-           .stages = {"plant", "join", "count", "choose", "paint"},
+           .stages = {"init", "join", "count", "choose", "paint"},
            .blocks = stacked_warps(8, max_warps),
            .drawback = "A small image gives it few warps, and noise has runs of a pixel or two."},
           run,

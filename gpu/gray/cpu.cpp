@@ -3,8 +3,8 @@
 // The arithmetic is trivial; the cost is pulling interleaved channels apart. A byte shuffle
 // spreads them into pairs of 16-bit lanes, and one instruction then multiplies and adds a pair.
 // That leaves the loop waiting for memory, which more threads can share.
+#include "gpu/cpu/bands.hpp"
 #include "gpu/gray/job.hpp"
-#include "gpu/runtime/cpu_bands.hpp"
 
 namespace kernelscope::detail::gray {
 namespace {

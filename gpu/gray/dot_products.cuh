@@ -1,8 +1,8 @@
 // The gray of 16 pixels, by two dot-product instructions each.
 #pragma once
 
+#include "gpu/device/vectors.cuh"
 #include "gpu/gray/job.hpp"
-#include "gpu/runtime/vectors.cuh"
 
 namespace kernelscope::detail::gray {
 

@@ -2,8 +2,8 @@
 //
 // The obvious kernel. Each thread loads three bytes and stores one, so a warp's request moves at
 // most 32 bytes, and too few bytes are in flight to keep the memory busy.
+#include "gpu/device/kernel.cuh"
 #include "gpu/gray/job.hpp"
-#include "gpu/runtime/kernel.cuh"
 
 namespace kernelscope::detail::gray {
 namespace {

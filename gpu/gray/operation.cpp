@@ -1,9 +1,8 @@
 // Gray's description and its typed face.
 #include <utility>
 
+#include "gpu/engine/engine.hpp"
 #include "gpu/gray/job.hpp"
-#include "gpu/runtime/engine.hpp"
-#include "gpu/runtime/text.hpp"
 
 namespace kernelscope::detail::gray {
 namespace {
@@ -14,28 +13,16 @@ Values values_of(const GrayParams& params) {
 
 bool is_fast(const Values& values) { return values["weights"] == 1; }
 
-std::string python(const Values& values, std::string_view input) {
-  return is_fast(values)
-             ? concat("gray = ((", input, " @ np.array([29, 150, 77])) >> 8).astype(np.uint8)\n")
-             : concat("gray = cv2.cvtColor(", input, ", cv2.COLOR_BGR2GRAY)\n");
-}
-
 }  // namespace
 
 Description description() {
   return {.summary = "Convert pictures to gray",
           .inputs = {Kind::picture},
           .output = Kind::gray,
-          .result = "gray",
           .parameters = {{.name = "weights",
-                          .option = "--weights",
-                          .label = "Weights",
                           .help = "Gray's weights",
                           .type = Parameter::Type::choice,
-                          .words = {{"opencv", 0, "OpenCV"}, {"fast", 1, "Fast"}}}},
-          .examples = {"photo.jpg -o gray.png", "photos/ -o gray/ --weights fast --format pgm"},
-          .order = 10,
-          .python = python};
+                          .words = {{"opencv", 0}, {"fast", 1}}}}};
 }
 
 Job job_of(const Call& call) {

@@ -4,9 +4,9 @@
 // 16-bit weights where they lie, so a pixel costs two instructions and is never unpacked. What
 // is left is the time that the memory takes. On a small image the launch is the time, and one with
 // ragged rows goes by bytes (short_columns.cuh).
+#include "gpu/device/short_columns.cuh"
+#include "gpu/device/warp_rows.cuh"
 #include "gpu/gray/dot_products.cuh"
-#include "gpu/runtime/short_columns.cuh"
-#include "gpu/runtime/warp_rows.cuh"
 
 namespace kernelscope::detail::gray {
 namespace {

@@ -3,8 +3,8 @@
 // Four pixels are three or four whole words in, and one word out. A thread that owns four pixels
 // makes a quarter of the requests, each four times as large, so far more bytes are in flight.
 // Rows that do not start on a word fall back to bytes.
+#include "gpu/device/kernel.cuh"
 #include "gpu/gray/job.hpp"
-#include "gpu/runtime/kernel.cuh"
 
 namespace kernelscope::detail::gray {
 namespace {

@@ -19,14 +19,14 @@ __device__ u32 whole_sectors(u32 count) {
 }
 
 __global__ void __launch_bounds__(RunBlocks::max_threads)
-    plant_band(Job job, Bands bands, RunBlocks blocks) {
+    init_band(Job job, Bands bands, RunBlocks blocks) {
   RunBlock band(blocks);
   BlockRuns& runs = band.runs;
   Bands::Counts& counts = bands.counts[band.image * gridDim.y + blockIdx.y];
-  u32* const struck = bands.struck + band.words_before;
+  u32* const merged = bands.merged + band.words_before;
   const u32 first_node = band.words_before * max_runs;
   wait_and_admit_next_kernel();
-  if (thread_rank() < 2) prefetch(thread_rank() == 0 ? &counts.roots : struck);
+  if (thread_rank() < 2) prefetch(thread_rank() == 0 ? &counts.roots : merged);
   band.load_bytes(job.gray, threshold_of(job, band.image), job.params.invert);
   runs.count();
   band.with_values([&](u32* parents, u32* spare, u32 /*room*/) {
@@ -40,7 +40,7 @@ __global__ void __launch_bounds__(RunBlocks::max_threads)
     each_below(whole_sectors<u32>(parts),
                [&](u32 part) { bands.forest.parents[first_node + part] = first_node + part; });
     each_below(min(whole_sectors<u32>(divide_up(parts, 32)), runs.word_count),
-               [&](u32 i) { struck[i] = 0; });
+               [&](u32 i) { merged[i] = 0; });
     each_below(whole_sectors<u16>(runs.run_count), [&](u32 run) {
       bands.parts[first_node + run] = spare[parents[min(run, runs.run_count - 1)]];
     });
@@ -48,7 +48,7 @@ __global__ void __launch_bounds__(RunBlocks::max_threads)
   });
 }
 
-// While parts are still being struck off, their count is at least that of the rows. The ids are
+// While parts are still being merged, their count is at least that of the rows. The ids are
 // right for a batch's first image.
 __device__ void empty_rows(const Rows& table, const Bands& bands, u32 band_count, u32 thread,
                            u32 threads) {
@@ -100,14 +100,14 @@ __global__ void __launch_bounds__(seam_threads)
     const u32 its_band = (linked / max_runs - image_words) / blocks.words;
     const u32 its_words = image_words + its_band * blocks.words;
     const u32 part = linked - its_words * max_runs;
-    atomicOr(&bands.struck[its_words + part / 32], 1U << part % 32);
+    atomicOr(&bands.merged[its_words + part / 32], 1U << part % 32);
     atomicSub(&bands.counts[image * gridDim.y + its_band].roots, 1);
   }
 }
 
 __global__ void __launch_bounds__(RunBlocks::max_threads)
     write_band(Job job, Bands bands, RunBlocks blocks) {
-  const PlantedBand band(bands, blocks);
+  const JoinedBand band(bands, blocks);
   band.with_values([&](u32* of_run, u32* of_part, u32 /*room*/) {
     band.load_parts(of_run);
     wait_for_previous_kernel();
@@ -127,7 +127,7 @@ __global__ void __launch_bounds__(RunBlocks::max_threads)
 
 RunBlocks Bands::blocks(const Context& context) const {
   const Size size = context.image;
-  const int columns = divide_up(size.width, word_pixels);
+  const int columns = divide_up(size.width, bit_word_pixels);
   const int wanted =
       std::max(bands_per_multiprocessor * context.multiprocessors / context.images, 1);
   const int rows = std::min({std::max({divide_up(size.height, std::min(wanted, int{max_bands})),
@@ -144,7 +144,7 @@ void Bands::find_parts(const Job& job, const RunBlocks& blocks, const Context& c
   Grid grid = blocks.grid();
   grid.threads.y = std::min<int>(
       grid.threads.y, std::max(plant_warps, divide_up(blocks.words, words_per_thread * warp_size)));
-  context.launch("plant", plant_band, moving(grid, 1), job, *this, blocks);
+  context.launch("init", init_band, moving(grid, 1), job, *this, blocks);
   const int across = divide_up(blocks.columns * threads_per_seam_word, seam_threads);
   const Grid seams{.blocks = dim3(grid.blocks.x, grid.blocks.y, across + (table.boxes ? 1 : 0)),
                    .threads = dim3(seam_threads)};
@@ -153,7 +153,7 @@ void Bands::find_parts(const Job& job, const RunBlocks& blocks, const Context& c
 }
 
 void Bands::write_labels(const Job& job, const RunBlocks& blocks, const Context& context) const {
-  context.launch("write", write_band, moving(PlantedBand::grid(blocks, context), sizeof(u32)), job,
+  context.launch("write", write_band, moving(JoinedBand::grid(blocks, context), sizeof(u32)), job,
                  *this, blocks);
 }
 

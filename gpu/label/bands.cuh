@@ -2,15 +2,17 @@
 //
 // A block joins its band's runs into parts (block_runs.cuh), and only the parts that touch across a
 // seam meet in global memory. Bands follow each other in raster order, as the parts of each do, so
-// a root's number is its place less the parts before it that were struck off as no roots. No kernel
+// a root's number is its place less the parts before it that were merged into others. No kernel
 // has to rank them.
 #pragma once
 
+#include "gpu/components/run_blocks.cuh"
 #include "gpu/label/foreground.cuh"
-#include "gpu/label/run_blocks.cuh"
 #include "gpu/runtime/call.hpp"
 
 namespace kernelscope::detail::label {
+
+using namespace components;
 
 struct Bands {
   static constexpr int max_bands = 1024;  // of an image: each block sums their counts
@@ -18,7 +20,7 @@ struct Bands {
 
   // Then so do all smaller images.
   static bool suit(Size image) {
-    const int rows = RunBlocks::max_words / divide_up(image.width, word_pixels);
+    const int rows = RunBlocks::max_words / divide_up(image.width, bit_word_pixels);
     return rows >= min_rows && divide_up(image.height, rows) <= max_bands;
   }
 
@@ -27,7 +29,7 @@ struct Bands {
         counts(arena.take<Counts>(std::size_t{1} * arena.images *
                                   std::min(arena.image.height, int{max_bands}))),
         words(arena.take<RunWord>(words_of(arena))),
-        struck(arena.take<u32>(words_of(arena))),
+        merged(arena.take<u32>(words_of(arena))),
         parts(arena.take<u16>(words_of(arena) * max_runs)),
         forest{arena.take<u32>(words_of(arena) * max_runs)},
         spill(arena.take<u32>(words_of(arena) * max_runs * RunBlocks::values_per_run)) {}
@@ -51,7 +53,7 @@ struct Bands {
   Otsu otsu;
   Counts* counts;
   RunWord* words;
-  u32* struck;  // a bit for each part
+  u32* merged;  // a bit for each part
   u16* parts;   // of each run
   Forest forest;
   u32* spill;
@@ -63,11 +65,11 @@ struct Bands {
   }
 };
 
-// A block's band, as "plant" left it. That kernel has finished before the next but one starts, so
+// A block's band, as "init" left it. That kernel has finished before the next but one starts, so
 // this may be made, and loaded, while "join" runs.
-class PlantedBand : public RunBlock {
+class JoinedBand : public RunBlock {
  public:
-  __device__ PlantedBand(const Bands& bands, const RunBlocks& blocks)
+  __device__ JoinedBand(const Bands& bands, const RunBlocks& blocks)
       : RunBlock(blocks), bands_(bands), blocks_(blocks) {
     const Bands::Counts& counts = bands.counts[image * gridDim.y + blockIdx.y];
     runs.run_count = __ldcg(&counts.runs);
@@ -115,11 +117,11 @@ class PlantedBand : public RunBlock {
     const u32 band = (node / max_runs - image_words) / blocks_.words;
     const u32 band_words = image_words + band * blocks_.words;
     const u32 root = node - band_words * max_runs;
-    const u32* const struck = bands_.struck + band_words;
-    u32 struck_before = __popc(struck[root / 32] & low_bits(static_cast<int>(root % 32)));
+    const u32* const merged = bands_.merged + band_words;
+    u32 merged_before = __popc(merged[root / 32] & low_bits(static_cast<int>(root % 32)));
 #pragma unroll 4
-    for (u32 i = 0; i < root / 32; ++i) struck_before += __popc(struck[i]);
-    return {band, root - struck_before};
+    for (u32 i = 0; i < root / 32; ++i) merged_before += __popc(merged[i]);
+    return {band, root - merged_before};
   }
 
   // After "join". Calls visit(part, label) for the parts from `first` to `end`, and returns the

@@ -11,7 +11,7 @@ namespace kernelscope::detail::label {
 namespace {
 
 // Each run starts as a tree of its own.
-__global__ void __launch_bounds__(threads_in(max_warps)) plant(Job job, RunRoots scratch) {
+__global__ void __launch_bounds__(threads_in(max_warps)) init_forest(Job job, RunRoots scratch) {
   const TilePlace place = scratch.tiles.of_warp<false>();
   wait_for_previous_kernel();
   if (!scratch.tiles.contains(place)) return;
@@ -27,7 +27,8 @@ __global__ void __launch_bounds__(threads_in(max_warps)) plant(Job job, RunRoots
 }
 
 template <class Id>
-__global__ void __launch_bounds__(threads_in(max_warps)) plant_ids(Job job, IdRuns scratch) {
+__global__ void __launch_bounds__(threads_in(max_warps))
+    init_forest_of_ids(Job job, IdRuns scratch) {
   const TilePlace place = scratch.tiles.of_warp<false>();
   wait_for_previous_kernel();
   if (!scratch.tiles.contains(place)) return;
@@ -67,12 +68,12 @@ void run(const Job& job, const Context& context) {
   if (job.from_ids()) {
     const IdRuns runs = id_runs_of(context);
     job.ids.typed([&]<class Id>(Plane<const Id> /*ids*/) {
-      context.launch("plant", plant_ids<Id>, moving(tiles, sizeof(Id)), job, runs);
+      context.launch("init", init_forest_of_ids<Id>, moving(tiles, sizeof(Id)), job, runs);
     });
     return join_and_write(job, runs, tiles, context);
   }
   choose_threshold(job, scratch.otsu, context);
-  context.launch("plant", plant, moving(tiles, 1), job, scratch);
+  context.launch("init", init_forest, moving(tiles, 1), job, scratch);
   context.launch("join", join, tiles, scratch, job.params.connectivity == 8);
   write_labels(job, scratch, tiles, context);
 }
@@ -81,7 +82,7 @@ void run(const Job& job, const Context& context) {
 
 Rung<Job> bit_runs() {
   return {{.summary = "A bit a pixel and a link a run: the labels are written only once.",
-           .stages = {"histogram", "otsu", "plant", "join", "rank", "write"},
+           .stages = {"histogram", "otsu", "init", "join", "rank", "write"},
            .blocks = stacked_warps(8, max_warps),
            .drawback = "A small image gives it few warps, and noise has runs of a pixel or two."},
           run,

@@ -5,7 +5,7 @@
 // order gives the raster numbering, and each label is written once. Every step is shared among
 // the threads. It gains least on noise, where a run is a pixel or two.
 #include "gpu/label/cpu_id_runs.hpp"
-#include "gpu/threshold/cpu_otsu.hpp"
+#include "gpu/levels/cpu_otsu.hpp"
 
 namespace kernelscope::detail::label {
 namespace {
@@ -24,7 +24,7 @@ struct Scratch {
   BandRows<u8, 1> changes;
   u32* numbers;  // of each run that is a root
   u32* roots_in_band;
-  threshold::BandOtsu otsu;
+  levels::BandOtsu otsu;
 };
 
 // Replaces the parent of each of the band's runs with its label. Returns the band's last number.

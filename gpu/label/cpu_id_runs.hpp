@@ -2,10 +2,12 @@
 // too, which are tied to the anchor.
 #pragma once
 
-#include "gpu/label/cpu_runs.hpp"
+#include "gpu/components/cpu_runs.hpp"
 #include "gpu/label/job.hpp"
 
 namespace kernelscope::detail::label {
+
+using namespace components;
 
 template <class Id>
 struct BandOfIds {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/label/job.hpp"
-#include "gpu/threshold/otsu.cuh"
+#include "gpu/levels/otsu.cuh"
 
 namespace kernelscope::detail::label {
 
@@ -24,7 +24,7 @@ __device__ bool joins(const Job& job, int x, int y, int i, int j) {
   return job.labels.contains(x + i, y + j) && job.ids(x + i, y + j) == job.ids(x, y);
 }
 
-using threshold::Otsu;
+using levels::Otsu;
 
 // If the job asks for it, leaves each image's Otsu threshold in its summary.
 inline void choose_threshold(const Job& job, const Otsu& otsu, const Context& context) {

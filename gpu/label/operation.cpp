@@ -1,10 +1,8 @@
 // Label's description and its typed face.
-#include "gpu/boxes/reading_ids.hpp"
-#include "gpu/label/connectivity.hpp"
+#include "gpu/components/connectivity.hpp"
+#include "gpu/engine/engine.hpp"
 #include "gpu/label/job.hpp"
-#include "gpu/runtime/engine.hpp"
-#include "gpu/runtime/text.hpp"
-#include "gpu/threshold/job.hpp"
+#include "gpu/tables/reading_ids.hpp"
 
 namespace kernelscope::detail::label {
 namespace {
@@ -19,34 +17,13 @@ Values values_of(const LabelParams& params) {
 Values values_of(const LabelIdsParams& params) {
   Values values(Operation::label);
   values.set("from_ids", 1).set("connectivity", params.connectivity);
-  return boxes::set_background(values, params.background);
+  return tables::set_background(values, params.background);
 }
 
 Parameter background() {
-  Parameter parameter = boxes::background_parameter();
+  Parameter parameter = tables::background_parameter();
   parameter.needs = "from_ids";
   return parameter;
-}
-
-// Its first kernel cuts at a level anyway, which saves writing the mask and reading it back.
-std::optional<Values> absorb(const Values& own, const Values& before) {
-  if (before.operation() != Operation::threshold || !before.reads("level")) return std::nullopt;
-  if (own.input() == Kind::ids || own["threshold"] != 0) return std::nullopt;
-  return Values(own)
-      .set("threshold", before["level"])
-      .set("invert", before["invert"] != own["invert"]);
-}
-
-std::string python(const Values& values, std::string_view input) {
-  if (values.input() == Kind::ids) {
-    return concat("labels = skimage.measure.label(np.where(", boxes::python_objects(values, input),
-                  ", ", input, " + 1, 0), connectivity=", values["connectivity"] / 4, ")\n");
-  }
-  const bool cuts = values["threshold"] != 0 || values["invert"] != 0;
-  return concat(
-      cuts ? threshold::python_cut(input, values["threshold"], values["invert"] != 0) : "",
-      "count, labels = cv2.connectedComponentsWithAlgorithm(", cuts ? "mask" : input, ", ",
-      values["connectivity"], ", cv2.CV_32S, cv2.CCL_WU)\n");
 }
 
 }  // namespace
@@ -57,31 +34,20 @@ Description description() {
           "Number the connected components of a thresholded picture, its edges, or a mask of ids",
       .inputs = {Kind::mask},
       .output = Kind::ids,
-      .result = "labels",
+      .ids_flag = "from_ids",
       .parameters = {{.name = "threshold",
                       .type = Parameter::Type::whole,
                       .most = 255,
                       .words = {{"otsu", no_number}},
                       .unless = "from_ids"},
                      {.name = "invert",
-                      .option = "--invert",
-                      .label = "Invert",
                       .help = "Take the background instead",
                       .type = Parameter::Type::flag,
                       .unless = "from_ids"},
-                     connectivity_parameter(),
-                     {.name = "from_ids",
-                      .type = Parameter::Type::flag,
-                      .role = Parameter::Role::takes_ids},
+                     components::connectivity_parameter(),
+                     {.name = "from_ids", .type = Parameter::Type::flag},
                      background()},
-      .figures = {"count", "threshold"},
-      .examples = {"coins.png -o labels.png --threshold otsu",
-                   "scan.tif -o labels.npy --threshold 90 --invert --connectivity 4",
-                   "photo.jpg -o labels.tif --from edges",
-                   "classes.png -o instances.tif --from ids"},
-      .order = 70,
-      .absorb = absorb,
-      .python = python};
+      .figures = {"count", "threshold"}};
 }
 
 Job job_of(const Call& call) {
@@ -92,8 +58,8 @@ Job job_of(const Call& call) {
           .ids = {},
           .is_object = {}};
   if (call.values.input() == Kind::ids) {
-    job.ids = boxes::integers_of(call.input);
-    job.is_object = boxes::filter_of(call);
+    job.ids = tables::integers_of(call.input);
+    job.is_object = tables::filter_of(call);
   } else {
     job.gray = plane_of<const u8>(call.input);
     job.params.threshold = call.integer("threshold");

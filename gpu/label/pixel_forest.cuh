@@ -1,11 +1,13 @@
 // A union-find with a node for each pixel, which `union_find` and `row_runs` share.
 #pragma once
 
-#include "gpu/label/pixel_contacts.cuh"
+#include "gpu/components/forest.cuh"
+#include "gpu/components/pixel_contacts.cuh"
 #include "gpu/label/pixel_roots.cuh"
-#include "gpu/runtime/forest.cuh"
 
 namespace kernelscope::detail::label {
+
+using namespace components;
 
 // Unites a thread's pixel with the row above, and if asked with the pixel on its left.
 template <bool from_ids>

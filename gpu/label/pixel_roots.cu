@@ -1,6 +1,6 @@
 #include "gpu/label/pixel_roots.cuh"
 
-#include "gpu/runtime/scan.cuh"
+#include "gpu/device/scan.cuh"
 
 namespace kernelscope::detail::label {
 namespace {

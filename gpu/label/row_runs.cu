@@ -4,8 +4,8 @@
 // later search to walk. One vote shows a warp all the runs among its 32 pixels, so each pixel can
 // start out linked to the first of its run. Atomics are left for where runs touch. It gains nothing
 // on noise, where a run is a pixel or two.
+#include "gpu/device/bit_tiles.cuh"
 #include "gpu/label/pixel_forest.cuh"
-#include "gpu/runtime/bit_tiles.cuh"
 
 namespace kernelscope::detail::label {
 namespace {

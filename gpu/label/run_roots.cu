@@ -2,7 +2,7 @@
 // and each label is written once.
 #include "gpu/label/run_roots.cuh"
 
-#include "gpu/runtime/scan.cuh"
+#include "gpu/device/scan.cuh"
 
 namespace kernelscope::detail::label {
 namespace {

@@ -1,11 +1,13 @@
 // What the rungs with a bit a pixel share: a node for each run, a map of roots, and the numbering.
 #pragma once
 
+#include "gpu/components/run_forest.cuh"
 #include "gpu/label/foreground.cuh"
-#include "gpu/label/run_forest.cuh"
-#include "gpu/threshold/bytes_above.cuh"
+#include "gpu/levels/bytes_above.cuh"
 
 namespace kernelscope::detail::label {
+
+using namespace components;
 
 constexpr int max_warps = 16;
 
@@ -41,12 +43,12 @@ struct RunRoots {
 
 // This lane's row of the tile.
 __device__ inline u32 foreground_bits(const Job& job, TilePlace tile) {
-  return threshold::bits_above(job.gray.image(tile.image), tile.column * tile_side,
-                               tile.band * tile_side + thread_column(),
-                               threshold_of(job, tile.image), job.params.invert);
+  return levels::bits_above(job.gray.image(tile.image), tile.column * tile_side,
+                            tile.band * tile_side + thread_column(), threshold_of(job, tile.image),
+                            job.params.invert);
 }
 
-// Every link strikes one run off the map of roots.
+// Every link takes one run out of the map of roots.
 template <int runs = max_runs>
 __device__ void unite_runs(u32 a, u32 b, const RunRoots& scratch) {
   const RasterOrder<runs> order{static_cast<u32>(scratch.tiles.columns)};

@@ -1,7 +1,7 @@
 // Label, tuned: union-find on runs of bits, in shared memory first.
 //
-// plant  thresholds a band of whole rows to bits, and joins its runs into parts (bands.cuh).
-// join   unites the parts that touch across the seams. Every link strikes one part off as no root.
+// init   thresholds a band of whole rows to bits, and joins its runs into parts (bands.cuh).
+// join   unites the parts that touch across the seams. Every link marks one part as merged.
 // write  numbers each part by the roots before it, and stores its runs' labels.
 //
 // Until the last kernel, the image is a bit a pixel and a few bytes a run, and stays in the L2
@@ -15,7 +15,7 @@
 namespace kernelscope::detail::label {
 namespace {
 
-__global__ void __launch_bounds__(threads_in(max_warps)) plant(Job job, RunRoots scratch) {
+__global__ void __launch_bounds__(threads_in(max_warps)) init_forest(Job job, RunRoots scratch) {
   const TilePlace place = scratch.tiles.of_warp();
   wait_for_previous_kernel();
   if (!scratch.tiles.contains(place)) return;
@@ -25,7 +25,7 @@ __global__ void __launch_bounds__(threads_in(max_warps)) plant(Job job, RunRoots
   scratch.pixels[word] = bits;
   TileForest<>& forest = dynamic_shared<TileForest<>>()[thread_row()];
   forest.join(bits, job.params.connectivity == 8);
-  scratch.store_roots(word, forest.plant(__popc(run_starts(bits)), tile, scratch.forest));
+  scratch.store_roots(word, forest.hand_over(__popc(run_starts(bits)), tile, scratch.forest));
 }
 
 struct WholeScratch {
@@ -48,7 +48,8 @@ void reserve_largest(Arena& arena) {
 using IdForest = TileForest<max_id_runs>;
 
 template <class Id, bool batched>
-__global__ void __launch_bounds__(threads_in(max_warps)) plant_ids(Job job, IdRuns scratch) {
+__global__ void __launch_bounds__(threads_in(max_warps))
+    init_forest_of_ids(Job job, IdRuns scratch) {
   const TilePlace place = scratch.tiles.of_warp<batched>();
   wait_for_previous_kernel();
   if (!scratch.tiles.contains(place)) return;
@@ -69,7 +70,8 @@ __global__ void __launch_bounds__(threads_in(max_warps)) plant_ids(Job job, IdRu
                          IdForest::local(row, last_started(word.starts, at.x)),
                          IdForest::local(row - 1, last_started(starts_above, at.x + at.dx))};
                    });
-  scratch.store_roots(word_of(tile, row), forest.plant(__popc(word.starts), tile, scratch.forest));
+  scratch.store_roots(word_of(tile, row),
+                      forest.hand_over(__popc(word.starts), tile, scratch.forest));
 }
 
 __global__ void __launch_bounds__(threads_in(max_warps)) join(RunRoots scratch, bool diagonals) {
@@ -97,8 +99,9 @@ void run(const Job& job, const Context& context) {
   if (job.from_ids()) {
     const IdRuns runs = id_runs_of(context);
     job.ids.typed([&]<class Id>(Plane<const Id> /*ids*/) {
-      context.launch("plant", context.images > 1 ? plant_ids<Id, true> : plant_ids<Id, false>,
-                     moving(with_shared(tiles, warps * sizeof(IdForest)), sizeof(Id)), job, runs);
+      context.launch(
+          "init", context.images > 1 ? init_forest_of_ids<Id, true> : init_forest_of_ids<Id, false>,
+          moving(with_shared(tiles, warps * sizeof(IdForest)), sizeof(Id)), job, runs);
     });
     return join_and_write(job, runs, tiles, context);
   }
@@ -114,8 +117,8 @@ void run(const Job& job, const Context& context) {
     return bands.write_labels(job, blocks, context);
   }
   choose_threshold(job, scratch.otsu, context);
-  context.launch("plant", plant, moving(with_shared(tiles, warps * sizeof(TileForest<>)), 1), job,
-                 scratch);
+  context.launch("init", init_forest, moving(with_shared(tiles, warps * sizeof(TileForest<>)), 1),
+                 job, scratch);
   context.launch("join", join, tiles, scratch, job.params.connectivity == 8);
   write_labels(job, scratch, tiles, context);
 }
@@ -124,7 +127,7 @@ void run(const Job& job, const Context& context) {
 
 Rung<Job> tuned() {
   return {{.summary = "Joins runs in shared memory first: only the seams need global atomics.",
-           .stages = {"histogram", "otsu", "whole image", "plant", "join", "rank", "write"},
+           .stages = {"histogram", "otsu", "whole image", "init", "join", "rank", "write"},
            .blocks = stacked_warps(16, max_warps),
            .drawback = "A small image gives it few warps, and noise has runs of a pixel or two."},
           run,

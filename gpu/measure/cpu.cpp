@@ -3,14 +3,14 @@
 // A run's sums of coordinates have closed forms, and its outline follows from how much of the row
 // above holds its id. Runs gather in a small cache that belongs to the thread, as in boxes. It
 // gains little on noise, where every pixel is a run.
-#include "gpu/boxes/cpu_table.hpp"
 #include "gpu/measure/job.hpp"
+#include "gpu/tables/cpu_table.hpp"
 
 namespace kernelscope::detail::measure {
 namespace {
 
 using namespace detail::cpu;
-using namespace boxes;
+using namespace tables;
 
 struct Part {
   Box box;

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "gpu/boxes/job.hpp"
+#include "gpu/tables/job.hpp"
 #include "kernelscope/measure.hpp"
 
 namespace kernelscope::detail::measure {
@@ -30,7 +30,7 @@ inline void add(Sums& whole, const Sums& part) {
   whole.max = std::max(whole.max, part.max);
 }
 
-struct Job : boxes::Job {
+struct Job : tables::Job {
   Integers intensity;  // there may be none
   Sums* sums;          // beside each box
 

@@ -52,7 +52,7 @@ struct NearSums {
 
 // The sums of all the lanes in `group`, in each of them. Only those lanes call it.
 __device__ inline NearSums merge_lanes(u32 group, const NearSums& own) {
-  NearSums merged{boxes::merge_lanes(group, own.bounds), {}};
+  NearSums merged{tables::merge_lanes(group, own.bounds), {}};
 #pragma unroll
   for (int i = 0; i < NearSums::fields; ++i) {
     merged.at[i] = i < NearSums::totals ? lanes_sum(group, own.at[i]) : lanes_max(group, own.at[i]);

@@ -4,14 +4,14 @@
 // 0s and 1s, which a dot product weighs by x, by x squared or by the pixels' intensities.
 #pragma once
 
-#include "gpu/boxes/patch.cuh"
 #include "gpu/measure/near_sums.cuh"
+#include "gpu/tables/patch.cuh"
 
 namespace kernelscope::detail::measure {
 
-using boxes::patch_side;
-using boxes::PatchRows;
-using boxes::PixelSet;
+using tables::patch_side;
+using tables::PatchRows;
+using tables::PixelSet;
 
 constexpr u32 ones = 0x01010101;
 
@@ -114,8 +114,8 @@ class Intensities {
       const PatchRows<u8> loaded(image.plane, x, y);
       for (int row = 0; row < patch_side; ++row) {
         for (int i = 0; i < 4; ++i) {
-          rows_[row].words[i] =
-              __byte_perm(loaded.rows[row].words[i / 2], 0, i % 2 == 0 ? 0x4140 : 0x4342);
+          rows_[row].words[i] = __byte_perm(loaded.rows[row].words[i / 2], 0,
+                                            i % 2 == 0 ? widen_low_bytes : widen_high_bytes);
         }
       }
     }
@@ -132,8 +132,8 @@ class Intensities {
         const u32 chosen = row_of(pixels, half, row);
         const u32 first = rows_[row].words[2 * half];
         const u32 second = rows_[row].words[2 * half + 1];
-        const u32 in_first = __byte_perm(chosen * 0xff, 0, 0x1100);
-        const u32 in_second = __byte_perm(chosen * 0xff, 0, 0x3322);
+        const u32 in_first = __byte_perm(chosen * 0xff, 0, low_bytes_twice);
+        const u32 in_second = __byte_perm(chosen * 0xff, 0, high_bytes_twice);
         total = __dp2a_hi(second, chosen, __dp2a_lo(first, chosen, total));
         most = __vimax3_u16x2(most, first & in_first, second & in_second);
         inverted_least = __vimax3_u16x2(inverted_least, ~first & in_first, ~second & in_second);

@@ -15,7 +15,7 @@ __global__ void collect_rows(SumsTable table, Job job) {
 }  // namespace
 
 void SumsTable::collect(const Job& job, const Context& context) const {
-  context.launch("collect", collect_rows, boxes::drain_grid(context), *this, job);
+  context.launch("collect", collect_rows, tables::drain_grid(context), *this, job);
 }
 
 }  // namespace kernelscope::detail::measure

@@ -1,13 +1,13 @@
 // The batch's table from object to bounds and sums: that of boxes, with sums beside each slot.
 #pragma once
 
-#include "gpu/boxes/dense_table.cuh"
 #include "gpu/measure/job.hpp"
+#include "gpu/tables/dense_table.cuh"
 
 namespace kernelscope::detail::measure {
 
-using boxes::Bounds;
-using boxes::Object;
+using tables::Bounds;
+using tables::Object;
 
 struct SumsTable {
   explicit SumsTable(Arena& arena) : ids(arena), sums(arena.take_zeros<Sums>(ids.slots())) {}
@@ -16,7 +16,7 @@ struct SumsTable {
 
   __device__ void vote(Object object, const Bounds& bounds, const Sums& part) const {
     const u32 slot = ids.vote(object, bounds);
-    if (slot == boxes::no_slot) return;
+    if (slot == tables::no_slot) return;
     each_total(sums[slot], part, [](std::uint64_t& total, std::uint64_t more) {
       if (more != 0) atomicAdd(reinterpret_cast<u64*>(&total), u64{more});
     });
@@ -27,7 +27,7 @@ struct SumsTable {
   // The stage "collect", which also empties the table.
   void collect(const Job& job, const Context& context) const;
 
-  boxes::DenseTable ids;
+  tables::DenseTable ids;
   Sums* sums;  // with the least intensity inverted, so that all zeros is empty
 };
 

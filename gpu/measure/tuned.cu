@@ -4,8 +4,8 @@
 // pixels are then 64 bits, and all its sums follow from those (patch_sums.cuh). A block gathers
 // them in shared memory, in 32 bits, and widens them only for its one vote an id in the image's
 // table. It loses on a small image, which gives it few threads, and is slowest on noise.
-#include "gpu/boxes/block_table.cuh"
 #include "gpu/measure/patch_sums.cuh"
+#include "gpu/tables/block_table.cuh"
 
 namespace kernelscope::detail::measure {
 namespace {
@@ -44,7 +44,7 @@ class BlockSums {
                              : atomicMax(&fields_[i][slot], part.at[i]);
       }
     };
-    if (!boxes::claim_slot(keys_, object, add)) part.vote(object, corner, image_table);
+    if (!tables::claim_slot(keys_, object, add)) part.vote(object, corner, image_table);
   }
 
   __device__ void flush(SideBySide batch, const SumsTable& image_table) {
@@ -59,7 +59,7 @@ class BlockSums {
   }
 
  private:
-  __device__ boxes::BoundsTable<boxes::Layout::structure_of_arrays> bounds() {
+  __device__ tables::BoundsTable<tables::Layout::structure_of_arrays> bounds() {
     return {bounds_, block_slots};
   }
 
@@ -88,7 +88,7 @@ __global__ void __launch_bounds__(threads_in(max_warps), 2) vote(Job job, SumsTa
   }
   const PatchRows<Id> rows(job.ids.as<Id>().image(image), x, y);
   const Outline outline(rows);
-  const boxes::Patch<Id> patch(rows);
+  const tables::Patch<Id> patch(rows);
   const Intensities intensities(picture, x, y);
 
   const auto sums_of = [&](PixelSet pixels) {
@@ -99,9 +99,9 @@ __global__ void __launch_bounds__(threads_in(max_warps), 2) vote(Job job, SumsTa
     if (picture.bytes != 0) intensities.add_to(sums, pixels);
     return sums;
   };
-  boxes::vote_by_id(patch, image, job.is_object, sums_of, [&](Object object, const NearSums& sums) {
-    table.vote(object, sums, corner, image_table);
-  });
+  tables::vote_by_id(
+      patch, image, job.is_object, sums_of,
+      [&](Object object, const NearSums& sums) { table.vote(object, sums, corner, image_table); });
   table.flush(batch, image_table);
 }
 

@@ -4,8 +4,8 @@
 // narrower, as `tuned` does. Widening doubles its reach at each step, so a square's whole width
 // costs four or five, and four rows of a square's output share all but three of their input's. A
 // disc's rows cost one step each, so it is slowest on the largest discs.
+#include "gpu/cpu/bands.hpp"
 #include "gpu/morph/job.hpp"
-#include "gpu/runtime/cpu_bands.hpp"
 
 namespace kernelscope::detail::morph {
 namespace {

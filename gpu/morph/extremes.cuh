@@ -1,7 +1,7 @@
 // A thread's 16 pixels of a row, and taking their least or greatest with their neighbours.
 #pragma once
 
-#include "gpu/runtime/vectors.cuh"
+#include "gpu/device/vectors.cuh"
 
 namespace kernelscope::detail::morph {
 

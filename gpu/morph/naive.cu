@@ -2,8 +2,8 @@
 //
 // Each thread reads every pixel under its element, a byte at a time, though its neighbour reads
 // nearly the same ones: the cost grows with the square of the size.
+#include "gpu/device/kernel.cuh"
 #include "gpu/morph/job.hpp"
-#include "gpu/runtime/kernel.cuh"
 
 namespace kernelscope::detail::morph {
 namespace {

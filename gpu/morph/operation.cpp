@@ -1,10 +1,8 @@
 // Morph's description and its typed face.
-#include <array>
 #include <cmath>
 
+#include "gpu/engine/engine.hpp"
 #include "gpu/morph/job.hpp"
-#include "gpu/runtime/engine.hpp"
-#include "gpu/runtime/text.hpp"
 
 namespace kernelscope::detail::morph {
 namespace {
@@ -18,14 +16,6 @@ Values values_of(const MorphParams& params) {
 
 bool is_disc(const Values& values) { return values["shape"] == static_cast<int>(MorphShape::disc); }
 
-std::string python(const Values& values, std::string_view input) {
-  constexpr std::array actions{"ERODE", "DILATE", "OPEN", "CLOSE"};
-  return concat("element = cv2.getStructuringElement(cv2.MORPH_",
-                is_disc(values) ? "ELLIPSE" : "RECT", ", (", values["size"], ", ", values["size"],
-                "))\n", "morphed = cv2.morphologyEx(", input, ", cv2.MORPH_",
-                actions.at(static_cast<std::size_t>(values["action"])), ", element)\n");
-}
-
 }  // namespace
 
 Description description() {
@@ -33,37 +23,22 @@ Description description() {
   return {.summary = "Erode, dilate, open or close pictures in gray, or their masks",
           .inputs = {Kind::gray},
           .output = Kind::gray,
-          .result = "morphed",
+          .keeps_kind = true,
           .parameters = {{.name = "action",
-                          .option = "--morph",
-                          .label = "Morph",
                           .help = "Open removes specks, and close fills gaps",
                           .type = Parameter::Type::choice,
                           .initial = static_cast<int>(usual.action),
-                          .words = {{"erode", 0, "Erode"},
-                                    {"dilate", 1, "Dilate"},
-                                    {"open", 2, "Open"},
-                                    {"close", 3, "Close"}},
-                          .role = Parameter::Role::switches},
+                          .words = {{"erode", 0}, {"dilate", 1}, {"open", 2}, {"close", 3}}},
                          {.name = "size",
-                          .option = "--morph-size",
-                          .label = "Size",
                           .help = "The element's width and height",
                           .type = Parameter::Type::odd,
                           .initial = usual.size,
                           .least = 1,
                           .most = 2 * max_radius + 1},
                          {.name = "shape",
-                          .option = "--morph-shape",
-                          .label = "Shape",
                           .help = "The element's shape",
                           .type = Parameter::Type::choice,
-                          .words = {{"square", 0, "Square"}, {"disc", 1, "Disc"}}}},
-          .examples = {"photo.jpg -o darker.png --morph erode --morph-size 9",
-                       "scan.png -o mask.png --from threshold --threshold otsu --morph close "
-                       "--morph-shape disc"},
-          .order = 40,
-          .python = python};
+                          .words = {{"square", 0}, {"disc", 1}}}}};
 }
 
 void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {

@@ -6,9 +6,9 @@
 //
 // Any other opening or closing is two launches, with the whole image through memory between. A
 // large disc is slowest, as no two of its rows share any work.
+#include "gpu/device/strip.cuh"
 #include "gpu/morph/extremes.cuh"
 #include "gpu/morph/job.hpp"
-#include "gpu/runtime/strip.cuh"
 
 namespace kernelscope::detail::morph {
 namespace {

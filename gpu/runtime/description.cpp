@@ -88,9 +88,7 @@ bool Values::reads(std::string_view name) const {
 
 Kind Values::input() const {
   const Description& description = describe(operation_);
-  const bool takes_ids = std::ranges::any_of(description.parameters, [&](const Parameter& each) {
-    return each.role == Parameter::Role::takes_ids && (*this)[each.name] != 0;
-  });
+  const bool takes_ids = !description.ids_flag.empty() && (*this)[description.ids_flag] != 0;
   return takes_ids ? Kind::ids : description.inputs.front();
 }
 

@@ -1,17 +1,18 @@
 // Labels, and each pixel's area.
-#include "gpu/label/run_blocks.cuh"
+#include "gpu/components/run_blocks.cuh"
+#include "gpu/device/each_pixel.cuh"
 #include "gpu/runtime/check.hpp"
-#include "gpu/runtime/each_pixel.cuh"
 #include "gpu/sam/state.hpp"
 
 namespace kernelscope::detail::sam {
 namespace {
 
-using label::RunBlock;
-using label::RunBlocks;
+using components::RunBlock;
+using components::RunBlocks;
 
 __global__ void __launch_bounds__(RunBlocks::max_threads)
-    components(Plane<const u8> masks, Plane<u32> labels, Plane<u32> areas, RunBlocks blocks) {
+    number_components(Plane<const u8> masks, Plane<u32> labels, Plane<u32> areas,
+                      RunBlocks blocks) {
   RunBlock whole(blocks);
   wait_for_previous_kernel();
   whole.load_bytes(masks, 0, false);
@@ -92,8 +93,8 @@ using namespace detail::sam;
 
 Components::Components(Size max_size, const Options& options)
     : state_(new State("components", Operation::label, max_size, options)) {
-  if (state_->is_tuned() && label::RunBlocks::fits_whole(max_size)) {
-    state_->reserve<label::WholeImages>(options);
+  if (state_->is_tuned() && components::RunBlocks::fits_whole(max_size)) {
+    state_->reserve<components::WholeImages>(options);
   } else {
     state_->engine.emplace(Operation::label, max_size, 0, options);
     state_->reserve<AreaTable>(options);
@@ -118,8 +119,9 @@ void Components::operator()(const AnyView& masks, const AnyView& labels, const A
     state.engine->run(masks, labels, Values(Operation::label), stream);
     return find_areas(plane_of<const u32>(labels), plane_of<u32>(areas), state.memory(), context);
   }
-  context.scratch<label::WholeImages>().launch(context, components, 9, plane_of<const u8>(masks),
-                                               plane_of<u32>(labels), plane_of<u32>(areas));
+  context.scratch<components::WholeImages>().launch(context, number_components, 9,
+                                                    plane_of<const u8>(masks),
+                                                    plane_of<u32>(labels), plane_of<u32>(areas));
 }
 
 }  // namespace kernelscope::sam

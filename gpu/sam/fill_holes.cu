@@ -1,15 +1,15 @@
 // Filling the small holes of real scores. All three types are read as their bits.
-#include "gpu/label/run_blocks.cuh"
+#include "gpu/components/run_blocks.cuh"
+#include "gpu/device/each_pixel.cuh"
 #include "gpu/runtime/check.hpp"
-#include "gpu/runtime/each_pixel.cuh"
 #include "gpu/sam/scores.hpp"
 #include "gpu/sam/state.hpp"
 
 namespace kernelscope::detail::sam {
 namespace {
 
-using label::RunBlock;
-using label::RunBlocks;
+using components::RunBlock;
+using components::RunBlocks;
 
 template <class Bits>
 struct Filling {
@@ -81,7 +81,7 @@ __global__ void __launch_bounds__(RunBlocks::max_threads)
     whole.runs.measure(roots, areas);
     for (int index = whole.first_word + thread_rank(); index < whole.end_word;
          index += block_threads()) {
-      const label::RunWord word = whole.runs.words[index];
+      const components::RunWord word = whole.runs.words[index];
       const int2 corner = whole.corner_of(index);
       Bits* const filled = &job.filled.image(whole.image)(corner.x, corner.y);
       for (u32 rest = word.bits; rest != 0;) {
@@ -125,8 +125,8 @@ struct FillDropped : Filling<Bits> {
 template <class Bits>
 void fill(State& state, const Filling<Bits>& job, u32 max_area, const Context& context) {
   if (!state.engine) {
-    return context.scratch<label::WholeImages>().launch(context, fill_holes<Bits>, 2 * sizeof(Bits),
-                                                        job, max_area);
+    return context.scratch<components::WholeImages>().launch(context, fill_holes<Bits>,
+                                                             2 * sizeof(Bits), job, max_area);
   }
   const auto masks = context.scratch<Masks>();
   each_pixel("cut", state.memory(), context.image, context,
@@ -146,8 +146,8 @@ using namespace detail::sam;
 
 FillHoles::FillHoles(Size max_size, const Options& options)
     : state_(new State("fill holes", Operation::clean, max_size, options)) {
-  if (state_->is_tuned() && label::RunBlocks::fits_whole(max_size)) {
-    state_->reserve<label::WholeImages>(options);
+  if (state_->is_tuned() && components::RunBlocks::fits_whole(max_size)) {
+    state_->reserve<components::WholeImages>(options);
   } else {
     state_->engine.emplace(Operation::clean, max_size, 0, options);
     state_->reserve<Masks>(options);

@@ -1,24 +1,24 @@
 // One box for each mask.
-#include "gpu/boxes/bounds.cuh"
-#include "gpu/label/word_loads.cuh"
+#include "gpu/components/word_loads.cuh"
+#include "gpu/device/each_pixel.cuh"
+#include "gpu/device/scan.cuh"
 #include "gpu/runtime/check.hpp"
-#include "gpu/runtime/each_pixel.cuh"
-#include "gpu/runtime/scan.cuh"
 #include "gpu/sam/state.hpp"
+#include "gpu/tables/bounds.cuh"
 
 namespace kernelscope::detail::sam {
 namespace {
 
-using boxes::Bounds;
-using BoundsTable = boxes::BoundsTable<boxes::Layout::sectors>;
+using tables::Bounds;
+using BoundsTable = tables::BoundsTable<tables::Layout::sectors>;
 
 constexpr int max_threads = 1024;
 constexpr int sides = Bounds::sides;
 
 struct Shares {
   explicit Shares(Size image)
-      : words(std::int64_t{divide_up(image.width, label::word_pixels)} * image.height),
-        blocks(divide_up(words, max_threads * label::words_per_thread)) {}
+      : words(std::int64_t{divide_up(image.width, components::bit_word_pixels)} * image.height),
+        blocks(divide_up(words, max_threads * components::words_per_thread)) {}
 
   int words;
   int blocks;  // of a mask
@@ -49,12 +49,13 @@ __global__ void __launch_bounds__(max_threads)
   const int image = block_column();
   wait_for_previous_kernel();
   Bounds own{};
-  const u32 first = blockIdx.y * block_threads() * label::words_per_thread;
-  label::load_words(masks.image(image), first, 0, false, [&](u32 /*word*/, int x, int y, u32 bits) {
-    if (bits == 0) return;
-    const Bounds word = Bounds::of(x + lowest_bit(bits), y, x + highest_bit(bits), y, 1);
-    for (int i = 0; i < Bounds::fields; ++i) own.values[i] = max(own.values[i], word.values[i]);
-  });
+  const u32 first = blockIdx.y * block_threads() * components::words_per_thread;
+  components::load_words(
+      masks.image(image), first, 0, false, [&](u32 /*word*/, int x, int y, u32 bits) {
+        if (bits == 0) return;
+        const Bounds word = Bounds::of(x + lowest_bit(bits), y, x + highest_bit(bits), y, 1);
+        for (int i = 0; i < Bounds::fields; ++i) own.values[i] = max(own.values[i], word.values[i]);
+      });
   own = merge_lanes(all_lanes, own);
   if (lane() == 0) warps[thread_row()] = own;
   __syncthreads();
@@ -136,7 +137,8 @@ void MasksToBoxes::operator()(const AnyView& masks, float* boxes, Stream stream)
                       PlaceRows{state.engine->rows(), boxes});
   }
   const Shares shares(masks.size);
-  const int warps = divide_up(shares.words, shares.blocks * label::words_per_thread * warp_size);
+  const int warps =
+      divide_up(shares.words, shares.blocks * components::words_per_thread * warp_size);
   context.launch("bound", bound_masks,
                  starting_early({.blocks = dim3(masks.count, shares.blocks),
                                  .threads = dim3(warp_size, warps)}),

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "gpu/runtime/engine.hpp"
+#include "gpu/engine/engine.hpp"
 #include "kernelscope/sam.hpp"
 
 namespace kernelscope::detail::sam {

@@ -3,8 +3,8 @@
 // In `wide`, three threads load each row and sum along it. Here a thread takes several rows in turn
 // and keeps the last two rows' sums in registers, so a new row of output costs one of input.
 // It loses on a small image, which gives it too few threads, each with several rows to walk.
+#include "gpu/gradients/gradient_words.cuh"
 #include "gpu/sobel/fast_length.cuh"
-#include "gpu/sobel/gradient_words.cuh"
 #include "gpu/sobel/job.hpp"
 
 namespace kernelscope::detail::sobel {

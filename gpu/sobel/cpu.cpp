@@ -4,8 +4,8 @@
 // its square roots. Single precision is enough: no root that matters lies near a half.
 #include <cmath>
 
-#include "gpu/runtime/cpu_bands.hpp"
-#include "gpu/sobel/cpu_gradients.hpp"
+#include "gpu/cpu/bands.hpp"
+#include "gpu/gradients/cpu_gradients.hpp"
 #include "gpu/sobel/job.hpp"
 
 namespace kernelscope::detail::sobel {

@@ -4,10 +4,12 @@
 // closer than that, so it rounds to the same byte.
 #pragma once
 
-#include "gpu/runtime/kernel.cuh"
-#include "gpu/sobel/gradient.hpp"
+#include "gpu/device/kernel.cuh"
+#include "gpu/gradients/gradient.hpp"
 
 namespace kernelscope::detail::sobel {
+
+using namespace gradients;
 
 __device__ inline float estimate_root(float value) {
   float root = 0;

@@ -1,9 +1,12 @@
 // What every version of Sobel is given.
 #pragma once
 
+#include "gpu/gradients/gradient.hpp"
 #include "gpu/runtime/rung.hpp"
 
 namespace kernelscope::detail::sobel {
+
+using namespace gradients;
 
 struct Job {
   Plane<const u8> gray;

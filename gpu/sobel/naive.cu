@@ -2,8 +2,8 @@
 //
 // Each thread loads its eight neighbours and takes a correctly rounded square root, which the
 // compiler builds from an estimate, a refinement and a branch for the hard cases.
-#include "gpu/runtime/kernel.cuh"
-#include "gpu/sobel/gradient.hpp"
+#include "gpu/device/kernel.cuh"
+#include "gpu/gradients/gradient.hpp"
 #include "gpu/sobel/job.hpp"
 
 namespace kernelscope::detail::sobel {

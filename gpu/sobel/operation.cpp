@@ -1,28 +1,13 @@
 // Sobel's description and its typed face.
-#include "gpu/runtime/engine.hpp"
-#include "gpu/runtime/text.hpp"
+#include "gpu/engine/engine.hpp"
 #include "gpu/sobel/job.hpp"
 
 namespace kernelscope::detail::sobel {
-namespace {
-
-std::string python(const Values& /*values*/, std::string_view input) {
-  return concat("dx = cv2.Sobel(", input, ", cv2.CV_32F, 1, 0)\n",  //
-                "dy = cv2.Sobel(", input, ", cv2.CV_32F, 0, 1)\n",
-                "magnitude = cv2.convertScaleAbs(cv2.magnitude(dx, dy))\n");
-}
-
-}  // namespace
 
 Description description() {
   return {.summary = "Write the magnitude of Sobel's gradient",
           .inputs = {Kind::gray},
-          .output = Kind::magnitude,
-          .result = "magnitude",
-          .examples = {"photo.jpg -o gradient.png --blur 3",
-                       "frames/ -o gradients/ --kernel naive --block 32x8"},
-          .order = 30,
-          .python = python};
+          .output = Kind::magnitude};
 }
 
 void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gpu/sobel/gradient.hpp"
+#include "gpu/gradients/gradient.hpp"
 #include "gpu/sobel/job.hpp"
 
 namespace kernelscope::detail::sobel {

@@ -3,7 +3,7 @@
 // The block loads each pixel once, by strided loads, instead of eight times. This is the textbook
 // step, and for a 3x3 window it loses: the L1 cache already served the repeats, and now every
 // warp also pays for the halo, and waits at a barrier for the slowest load in its block.
-#include "gpu/runtime/tile.cuh"
+#include "gpu/device/tile.cuh"
 #include "gpu/sobel/fast_length.cuh"
 #include "gpu/sobel/job.hpp"
 

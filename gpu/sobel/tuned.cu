@@ -4,11 +4,11 @@
 // for 16 pixels. Gradients are exact in half precision. A multiply rounds and the packing caps,
 // which keeps the slow conversion unit free for the square roots. A smaller image gets shorter
 // walks, and the smallest go by words, or by bytes if their rows are ragged (short_columns.cuh).
-#include "gpu/runtime/short_columns.cuh"
-#include "gpu/runtime/streamed_strip.cuh"
+#include "gpu/device/short_columns.cuh"
+#include "gpu/device/streamed_strip.cuh"
+#include "gpu/gradients/gradient_pairs.cuh"
+#include "gpu/gradients/gradient_words.cuh"
 #include "gpu/sobel/fast_length.cuh"
-#include "gpu/sobel/gradient_pairs.cuh"
-#include "gpu/sobel/gradient_words.cuh"
 #include "gpu/sobel/job.hpp"
 
 namespace kernelscope::detail::sobel {

@@ -3,8 +3,8 @@
 // Addresses and borders are most of `fast_sqrt`, and a tile only added to them. So this goes back
 // to global memory and gives a thread four pixels, as a word: they share that work, and nine loads
 // do for 32. It loses on rows that do not start on a word, which go by bytes.
+#include "gpu/gradients/gradient_words.cuh"
 #include "gpu/sobel/fast_length.cuh"
-#include "gpu/sobel/gradient_words.cuh"
 #include "gpu/sobel/job.hpp"
 
 namespace kernelscope::detail::sobel {

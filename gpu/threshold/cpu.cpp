@@ -3,11 +3,13 @@
 // Each thread keeps its window's column sums, and moves them down a row by adding one row and
 // taking one away. A running sum along those gives every window in one subtraction, so the size
 // costs nothing. That sum is serial, and is most of the time.
-#include "gpu/threshold/cpu_otsu.hpp"
+#include "gpu/levels/cpu_otsu.hpp"
 #include "gpu/threshold/job.hpp"
 
 namespace kernelscope::detail::threshold {
 namespace {
+
+using namespace levels;
 
 using namespace detail::cpu;
 

@@ -45,10 +45,4 @@ struct Job {
   }
 };
 
-// The statement that makes `mask` at one level, which may be Otsu's.
-std::string python_cut(std::string_view input, double level, bool invert);
-
-// In views.cu.
-Inspector inspector();
-
 }  // namespace kernelscope::detail::threshold

@@ -3,11 +3,13 @@
 // At one level a thread moves a single byte each way, so the time goes on instructions and not on
 // memory. An adaptive thread adds up its whole window, though its neighbour's is nearly the same:
 // the cost grows with the square of the size.
+#include "gpu/levels/otsu.cuh"
 #include "gpu/threshold/job.hpp"
-#include "gpu/threshold/otsu.cuh"
 
 namespace kernelscope::detail::threshold {
 namespace {
+
+using namespace levels;
 
 __global__ void cut(Job job) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x;

@@ -1,8 +1,7 @@
 // Threshold's description and its typed face.
 #include "kernelscope/threshold.hpp"
 
-#include "gpu/runtime/engine.hpp"
-#include "gpu/runtime/text.hpp"
+#include "gpu/engine/engine.hpp"
 #include "gpu/threshold/job.hpp"
 
 namespace kernelscope::detail::threshold {
@@ -15,67 +14,34 @@ Values values_of(const ThresholdParams& params) {
   return values.set("adaptive", params.adaptive).set("offset", params.offset);
 }
 
-std::string python(const Values& values, std::string_view input) {
-  const bool invert = values["invert"] != 0;
-  if (values.reads("level")) return python_cut(input, values["level"], invert);
-  // cv2.adaptiveThreshold is this, but rounds a few means of large windows the other way.
-  const double size = values["adaptive"];
-  return concat("sums = cv2.boxFilter(", input, ", cv2.CV_32S, (", size, ", ", size,
-                "), normalize=False,\n                     borderType=cv2.BORDER_REPLICATE)\n",
-                "mask = (", input, invert ? " <=" : " >", " np.rint(sums / ", size * size, ") - ",
-                values["offset"], ").astype(np.uint8) * 255\n");
-}
-
 }  // namespace
-
-std::string python_cut(std::string_view input, double level, bool invert) {
-  return concat("_, mask = cv2.threshold(", input, ", ", level == no_number ? 0 : level,
-                ", 255, cv2.THRESH_BINARY", invert ? "_INV" : "",
-                level == no_number ? " | cv2.THRESH_OTSU" : "", ")\n");
-}
 
 Description description() {
   return {.summary = "Cut pictures into masks, at one level or at each pixel's local mean",
           .inputs = {Kind::gray},
           .output = Kind::mask,
-          .result = "mask",
           .parameters = {{.name = "level",
-                          .option = "--threshold",
-                          .label = "Level",
                           .help = "Foreground is above it",
                           .type = Parameter::Type::whole,
                           .most = 255,
-                          .words = {{"otsu", no_number, "Otsu"}},
-                          .role = Parameter::Role::cuts,
+                          .words = {{"otsu", no_number}},
                           .unless = "adaptive"},
                          {.name = "invert",
-                          .option = "--invert",
-                          .label = "Invert",
                           .help = "Take the background instead",
                           .type = Parameter::Type::flag},
                          {.name = "adaptive",
-                          .option = "--adaptive",
-                          .label = "Adaptive",
                           .help = "Cut at the mean of a window of this size around each pixel",
                           .type = Parameter::Type::odd,
                           .least = 3,
                           .most = 2 * max_radius + 1,
-                          .words = {{"none", 0, "no"}}},
+                          .words = {{"none", 0}}},
                          {.name = "offset",
-                          .option = "--offset",
-                          .label = "Offset",
                           .help = "Taken from that mean",
                           .type = Parameter::Type::whole,
                           .least = -255,
                           .most = 255,
                           .needs = "adaptive"}},
-          .figures = {"threshold"},
-          .examples = {"scan.png -o mask.png --threshold otsu --invert",
-                       "coins.png -o mask.png --adaptive 101 --offset -15"},
-          .order = 30,
-          .source = "threshold",
-          .python = python,
-          .inspector = inspector()};
+          .figures = {"threshold"}};
 }
 
 void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {

@@ -1,11 +1,13 @@
 // Threshold, by definition: compare each pixel with the level, or with its window's rounded mean.
 #include <vector>
 
+#include "gpu/levels/otsu.hpp"
 #include "gpu/threshold/job.hpp"
-#include "gpu/threshold/otsu.hpp"
 
 namespace kernelscope::detail::threshold {
 namespace {
+
+using namespace levels;
 
 // A window's sum is that of its rows' sums, each a difference of two running sums.
 std::vector<int> row_sums(Plane<const u8> gray, int radius) {

@@ -2,7 +2,7 @@
 // block takes a running sum along those, so that a pixel's window is one subtraction.
 #include "gpu/threshold/running_sums.cuh"
 
-#include "gpu/runtime/scan.cuh"
+#include "gpu/device/scan.cuh"
 
 namespace kernelscope::detail::threshold {
 namespace {
@@ -99,7 +99,7 @@ __device__ Columns with_border(Columns sums, int x, int width) {
   u32 pair = 0;
 #pragma unroll
   for (int i = 0; i < Columns::words; ++i) pair |= sums.pairs[i] & (i == edge / 2 ? ~0U : 0);
-  const u32 repeated = __byte_perm(pair, 0, edge % 2 == 0 ? 0x1010 : 0x3232);
+  const u32 repeated = __byte_perm(pair, 0, edge % 2 == 0 ? low_half_twice : high_half_twice);
 #pragma unroll
   for (int i = 0; i < Columns::words; ++i) {
     sums.pairs[i] =

@@ -1,7 +1,7 @@
 // The adaptive threshold of `tuned`, whose cost hardly grows with the window.
 #pragma once
 
-#include "gpu/runtime/warp_rows.cuh"
+#include "gpu/device/warp_rows.cuh"
 #include "gpu/threshold/job.hpp"
 
 namespace kernelscope::detail::threshold {
@@ -16,7 +16,8 @@ struct alignas(vector_bytes) Columns {
   __device__ static Columns of(const Vector& row) {
     Columns columns;
     for (int i = 0; i < words; ++i) {
-      columns.pairs[i] = __byte_perm(row.words[i / 2], 0, i % 2 == 0 ? 0x4140 : 0x4342);
+      columns.pairs[i] =
+          __byte_perm(row.words[i / 2], 0, i % 2 == 0 ? widen_low_bytes : widen_high_bytes);
     }
     return columns;
   }

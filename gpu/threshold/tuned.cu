@@ -6,13 +6,15 @@
 //
 // A block of the last waits for all its warps twice a row, and on a small image few others can fill
 // those waits. So there a small window is added up whole, by bytes (short_columns.cuh).
-#include "gpu/runtime/short_columns.cuh"
-#include "gpu/threshold/bytes_above.cuh"
-#include "gpu/threshold/otsu.cuh"
+#include "gpu/device/short_columns.cuh"
+#include "gpu/levels/bytes_above.cuh"
+#include "gpu/levels/otsu.cuh"
 #include "gpu/threshold/running_sums.cuh"
 
 namespace kernelscope::detail::threshold {
 namespace {
+
+using namespace levels;
 
 constexpr int rows_per_cut = 2;  // a thread
 constexpr int column_rows = 4;

@@ -1,6 +1,5 @@
 // The histogram that a level cuts.
-#include "gpu/runtime/inspect.cuh"
-#include "gpu/threshold/job.hpp"
+#include "gpu/presentation/inspect.cuh"
 
 namespace kernelscope::detail::threshold {
 namespace {

@@ -4,8 +4,9 @@ import warnings
 from typing import Any
 
 from . import _native
-from ._call import run
-from ._library import HOST, library_of
+from ._arrays import library_of
+from ._library import HOST
+from ._run import run
 
 
 def bench(

@@ -4,8 +4,8 @@ from typing import Any
 
 import torch
 
-from . import _call
 from ._plan import Keywords
+from ._run import run
 from ._signatures import TABLES, Form, check_out, results_of, table_forms
 from ._torch import type_name
 
@@ -21,7 +21,7 @@ def _joined(keywords: list[str], words: list[str], numbers: list[float]) -> Keyw
     return {keyword: word or number for keyword, word, number in given}
 
 
-def _run(
+def _run_operator(
     name: str,
     inputs: list[Any],
     keywords: list[str],
@@ -32,7 +32,7 @@ def _run(
 ) -> list[Any]:
     second = inputs[1] if len(inputs) > 1 else None
     values = _joined(keywords, words, numbers)
-    return _call.run(
+    return run(
         name, inputs[0], values, version or None, None, second, capacity if name in TABLES else None
     )
 
@@ -52,10 +52,10 @@ def _shapes(
     return [inputs[0].new_empty(form.shape, dtype=getattr(torch, form.type)) for form in forms]
 
 
-_library.impl("call", _run, "CompositeExplicitAutograd")
+_library.impl("call", _run_operator, "CompositeExplicitAutograd")
 torch.library.register_fake("kernelscope::call", _shapes, lib=_library)
 
-_run_outside_the_graph = torch.compiler.disable(_call.run)
+_run_outside_the_graph = torch.compiler.disable(run)
 
 
 def call(

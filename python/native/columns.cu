@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cub/device/device_merge_sort.cuh>
 
+#include "gpu/device/each_pixel.cuh"
 #include "gpu/measure/measures.hpp"
-#include "gpu/runtime/each_pixel.cuh"
 #include "kernelscope/device.hpp"
 #include "python/native/columns.hpp"
 

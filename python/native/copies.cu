@@ -1,6 +1,6 @@
 // The copies that a tensor needs when its strides or its type are not the library's.
+#include "gpu/device/each_pixel.cuh"
 #include "gpu/runtime/call.hpp"
-#include "gpu/runtime/each_pixel.cuh"
 #include "gpu/sam/scores.hpp"
 #include "python/native/tensor.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "gpu/fused/steps.hpp"
+#include "gpu/chain/steps.hpp"
 #include "gpu/runtime/check.hpp"
 #include "gpu/runtime/text.hpp"
 #include "kernelscope/sam.hpp"
@@ -17,8 +17,7 @@ using detail::Steps;
 // True is a flag's value, and a bool mask's id. As a size or a level, nobody means 1 by it.
 Keywords::mapped_type meaning_of_true(Operation operation, const std::string& name) {
   const Parameter& parameter = describe(operation).parameter(name);
-  if (parameter.type == Parameter::Type::flag || parameter.role == Parameter::Role::of_input)
-    return 1.0;
+  if (parameter.type == Parameter::Type::flag || parameter.is_of_input) return 1.0;
   if (std::ranges::count(parameter.words, "all", &Parameter::Word::text) > 0)
     return std::string("all");
   throw ArgumentError(

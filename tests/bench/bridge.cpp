@@ -8,7 +8,7 @@
 #include <sstream>
 #include <string>
 
-#include "gpu/fused/steps.hpp"
+#include "gpu/chain/steps.hpp"
 #include "gpu/runtime/text.hpp"
 #include "kernelscope/any_operator.hpp"
 #include "kernelscope/device.hpp"

@@ -1,5 +1,5 @@
 add_library(reference_cases STATIC cases.cpp variants.cpp)
-target_link_libraries(reference_cases PUBLIC test_support)
+target_link_libraries(reference_cases PUBLIC test_support kernelscope_presentation)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp *_test.cu)
 list(FILTER tests EXCLUDE REGEX "opencv_test.cpp$")
@@ -30,5 +30,5 @@ find_library(OPENCV_IMGPROC opencv_imgproc REQUIRED)
 add_executable(opencv_tests opencv_test.cpp)
 target_include_directories(opencv_tests SYSTEM PRIVATE ${OPENCV_INCLUDE})
 target_link_libraries(opencv_tests
-  PRIVATE reference_cases kernelscope_io ${OPENCV_IMGPROC} ${OPENCV_CORE})
+  PRIVATE reference_cases kernelscope_scenes ${OPENCV_IMGPROC} ${OPENCV_CORE})
 add_test(NAME opencv_tests COMMAND opencv_tests --gtest_brief=1)

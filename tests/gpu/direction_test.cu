@@ -13,7 +13,7 @@ constexpr int steepest = 4 * 255;
 
 __device__ Direction direction_in_halves(Gradient g) {
   const auto pair = [](int value) {
-    return __float2half2_rn(static_cast<float>(value) * sobel::unit);
+    return __float2half2_rn(static_cast<float>(value) * gradients::unit);
   };
   const Sizes sizes = sizes_of(pair(g.dx), pair(g.dy), __float2half2_rn(row_scale));
   const DirectionMasks masks = direction_masks(sizes, pair(g.dx) * pair(g.dy));

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <functional>
 
+#include "gpu/presentation/presentation.hpp"
 #include "tests/gpu/suite.hpp"
 
 namespace kernelscope::test {
@@ -133,13 +134,16 @@ TEST_P(EveryVersion, RefusesAnotherOperationsValuesAndTheWrongTypes) {
 TEST(Versions, EveryDescriptionIsWhole) {
   for (const Operation operation : operations()) {
     const Description& description = describe(operation);
-    EXPECT_FALSE(description.summary.empty() || description.result.empty() ||
-                 description.examples.empty() || description.python == nullptr)
+    const Presentation& shown = presentation_of(operation);
+    EXPECT_FALSE(description.summary.empty() || shown.purpose.empty() || shown.result.empty() ||
+                 shown.examples.empty() || shown.python == nullptr)
         << name_of(operation);
-    for (const Parameter& parameter : description.parameters) {
+    for (const Parameter& parameter : description.parameters)
       EXPECT_TRUE(parameter.allows(parameter.initial)) << parameter.name;
-      EXPECT_EQ(parameter.option.empty(), parameter.help.empty() || parameter.label.empty())
-          << parameter.name;
+    for (const Control& control : shown.controls) {
+      EXPECT_FALSE(control.option.empty() || control.help.empty() || control.label.empty())
+          << control.name;
+      EXPECT_EQ(control.word_labels.size(), control.words.size()) << control.name;
     }
   }
 }

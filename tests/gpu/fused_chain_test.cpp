@@ -225,10 +225,13 @@ TEST(FusedChain, RefusesStepsThatCannotFollowEachOther) {
     }
     return std::string();
   };
-  EXPECT_EQ(refusal({}), "a fused chain needs at least one step");
-  EXPECT_EQ(refusal({Values(label), Values(blur)}), "blur cannot follow label in a chain");
-  EXPECT_EQ(refusal({Values(boxes), Values(boxes)}), "boxes cannot follow boxes in a chain");
-  EXPECT_EQ(refusal({Values(blur), Values(gray)}), "gray cannot follow blur in a chain");
+  EXPECT_EQ(refusal({}), "a chain needs at least one step");
+  EXPECT_EQ(refusal({Values(label), Values(blur)}),
+            "blur cannot follow label in a chain: it reads gray, not ids");
+  EXPECT_EQ(refusal({Values(boxes), Values(boxes)}),
+            "boxes cannot follow boxes in a chain: it reads ids, not a table");
+  EXPECT_EQ(refusal({Values(blur), Values(gray)}),
+            "gray cannot follow blur in a chain: it reads a picture, not gray");
   EXPECT_EQ(refusal({Values(blur)}, {.block = BlockShape{32, 4}}),
             "a fused chain takes no block shape");
 }

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "gpu/runtime/engine.hpp"
+#include "gpu/engine/engine.hpp"
 #include "gpu/runtime/text.hpp"
 #include "kernelscope/device.hpp"
 

@@ -1,5 +1,7 @@
 #include "tests/gpu/variants.hpp"
 
+#include "gpu/presentation/presentation.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -11,18 +13,20 @@ namespace {
 using Type = Parameter::Type;
 
 // Numbers rise, and words come last.
-std::vector<double> samples_of(const Parameter& parameter) {
+std::vector<double> samples_of(Operation operation, const Parameter& parameter) {
+  const Control* control = presentation_of(operation).control(parameter.name);
+  const double slider_end = control != nullptr ? control->slider_end : 0;
   std::vector<double> all{parameter.initial};
   const double least = parameter.least;
   const double most = parameter.most;
   if (parameter.type == Type::flag) all = {0, 1};
   if (parameter.type == Type::real) {
     for (const double part : {0.0, 0.02, 0.03, 0.05, 0.14, 0.4, 100.0}) {
-      all.push_back(least + part * (parameter.slider_end > 0 ? parameter.slider_end : most));
+      all.push_back(least + part * (slider_end > 0 ? slider_end : most));
     }
   }
-  if (parameter.type == Type::whole && parameter.slider_end > 0) {
-    all = {least, least + 1, least + parameter.slider_end / 40, most};
+  if (parameter.type == Type::whole && slider_end > 0) {
+    all = {least, least + 1, least + slider_end / 40, most};
   } else if (parameter.type == Type::odd || parameter.type == Type::whole) {
     const double middle = std::floor((least + most) / 2);
     all.insert(all.end(),
@@ -102,7 +106,7 @@ std::vector<Variant> in_turns(Operation operation) {
   for (std::size_t turn = 0; turn < turns; ++turn) {
     Variant& variant = all.emplace_back(types[turn % types.size()]);
     for (const Parameter& parameter : describe(operation).parameters) {
-      const std::vector<double> samples = samples_of(parameter);
+      const std::vector<double> samples = samples_of(operation, parameter);
       const std::size_t initial = std::ranges::find(samples, parameter.initial) - samples.begin();
       const bool is_number =
           turn > 0 && parameter.type != Type::flag && parameter.type != Type::choice;
@@ -211,7 +215,7 @@ std::vector<Variant> all_variants(Operation operation) {
   std::vector<Variant> all = input_types(operation);
   for (const Parameter& parameter : describe(operation).parameters) {
     for (const Variant& variant : std::exchange(all, {})) {
-      for (const double value : samples_of(parameter)) {
+      for (const double value : samples_of(operation, parameter)) {
         all.push_back(variant);
         all.back().values.emplace_back(parameter.name, value);
       }
@@ -221,7 +225,8 @@ std::vector<Variant> all_variants(Operation operation) {
   std::erase_if(all, [&](const Variant& variant) {
     return std::ranges::any_of(variant.values, [&](const auto& value) {
       return !variant.values_for(operation).reads(value.first) &&
-             value.second != samples_of(describe(operation).parameter(value.first)).back();
+             value.second !=
+                 samples_of(operation, describe(operation).parameter(value.first)).back();
     });
   });
   std::ranges::copy(traps(operation), std::back_inserter(all));

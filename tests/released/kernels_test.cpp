@@ -1,7 +1,7 @@
 // Users' files of formats 1 and 2, as `new-kernel` and `new-operation` wrote them when released.
 #include <fmt/format.h>
 
-#include "app/pipeline/user_kernel/compiler.hpp"
+#include "app/user_kernel/compiler.hpp"
 #include "tests/app/cli/shell.hpp"
 #include "tests/released/files.hpp"
 

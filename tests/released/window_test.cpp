@@ -3,9 +3,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "app/io/output_file.hpp"
-#include "app/io/write.hpp"
-#include "app/viewer/text.hpp"
+#include "app/io/output/output_file.hpp"
+#include "app/io/output/write.hpp"
+#include "app/viewer/widgets/text.hpp"
 #include "tests/app/viewer/fixture.hpp"
 #include "tests/released/files.hpp"
 
@@ -59,7 +59,6 @@ TEST_F(Released, OpenToggleVersionsDragAThresholdAndTakeAScreenshot) {
 TEST_F(Released, TheSameWithGpuVersionsAndABlockShape) {
   SKIP_WITHOUT_GPU();
   open_toggle_and_drag({"tuned", "naive"});
-  driver->click("Block shape");
   const BlockShape before = driver->state().block();
   driver->drag(driver->point_in("Width", 0.45), driver->point_in("Width", 0.2));
   EXPECT_LT(driver->state().block().width, before.width);
@@ -77,11 +76,11 @@ TEST_F(Released, SettingsOfFormat1OpenWhole) {
     EXPECT_EQ(copied_options(),
               "kernelscope boxes shapes.png --from threshold --weights fast --blur 11 --sigma 2.5 "
               "--threshold 70 --invert --connectivity 4");
-    EXPECT_EQ(state.chain[Operation::canny].values,
+    EXPECT_EQ(state.chains[Operation::canny].values,
               Values(Operation::canny).set("low", 120).set("high", 200).set("l2", 1));
-    EXPECT_EQ(state.chain[Operation::boxes].values["background"], no_number);
-    EXPECT_EQ(state.chain[Operation::blur].version, "reference");
-    EXPECT_TRUE(state.display.opacity == 55 && state.display.outline &&
+    EXPECT_EQ(state.chains[Operation::boxes].values["background"], no_number);
+    EXPECT_EQ(state.chains[Operation::blur].version, "reference");
+    EXPECT_TRUE(state.display.opacity == 55 && state.display.marks.outline &&
                 !state.display.over_picture);
     EXPECT_THAT(state.recent,
                 testing::ElementsAre("/home/ada/photos/cat.png", "/home/ada/masks/zellen é.tif"));
@@ -122,22 +121,20 @@ TEST_F(Released, SettingsOfFormat2OpenWhole) {
               "kernelscope measure shapes.png --from threshold --weights fast --blur 7 --sigma 1.5 "
               "--adaptive 51 --offset -5 --morph close --morph-size 5 --morph-shape disc --holes "
               "all --specks 20 --clear-border --connectivity 4");
-    EXPECT_EQ(state.chain[Operation::canny].values,
+    EXPECT_EQ(state.chains[Operation::canny].values,
               Values(Operation::canny).set("low", 20).set("high", 60).set("l2", 1));
-    EXPECT_EQ(state.chain[Operation::threshold].values["level"], 70);
-    EXPECT_EQ(state.chain[Operation::boxes].values["background"], 7);
-    EXPECT_EQ(state.chain[Operation::blur].version, "reference");
-    EXPECT_TRUE(state.display.opacity == 55 && state.display.outline && state.display.removed &&
-                !state.display.over_picture);
+    EXPECT_EQ(state.chains[Operation::threshold].values["level"], 70);
+    EXPECT_EQ(state.chains[Operation::boxes].values["background"], 7);
+    EXPECT_EQ(state.chains[Operation::blur].version, "reference");
+    EXPECT_TRUE(state.display.opacity == 55 && state.display.marks.outline &&
+                state.display.removed && !state.display.over_picture);
     ASSERT_THAT(state.recent,
                 testing::ElementsAre("/home/ada/pebbles.png", "/home/ada/zellen é.tif"));
-    EXPECT_EQ(state.presets.at(state.recent[0]),
-              pipeline::read_preset(released_file("presets/count.json")));
-    EXPECT_EQ(state.presets.at(state.recent[1]),
-              pipeline::read_preset(released_file("presets/mask.json")));
-    pipeline::Settings for_masks = state.chain;
+    EXPECT_EQ(state.presets.at(state.recent[0]), read_preset(released_file("presets/count.json")));
+    EXPECT_EQ(state.presets.at(state.recent[1]), read_preset(released_file("presets/mask.json")));
+    viewer::Chains for_masks = state.chains;
     for_masks.input = Kind::ids;
-    EXPECT_THAT(running(for_masks), testing::ElementsAre(Operation::label, Operation::measure));
+    EXPECT_THAT(for_masks.running(), testing::ElementsAre(Operation::label, Operation::measure));
   }
 }
 

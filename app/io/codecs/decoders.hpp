@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <string_view>
 
+#include "app/io/frames/stack.hpp"
 #include "app/io/input_file.hpp"
 #include "app/io/raster.hpp"
-#include "app/io/stack.hpp"
 
 namespace kernelscope::io {
 

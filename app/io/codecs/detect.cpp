@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "app/base/fail.hpp"
 #include "app/io/codecs/decoders.hpp"
-#include "app/io/fail.hpp"
 
 namespace kernelscope::io {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "app/io/input_file.hpp"
-#include "app/io/output_file.hpp"
+#include "app/io/output/output_file.hpp"
 #include "app/io/raster.hpp"
 
 namespace kernelscope::io {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <memory>
 
+#include "app/base/fail.hpp"
 #include "app/io/codecs/decoders.hpp"
-#include "app/io/fail.hpp"
 
 namespace kernelscope::io {
 namespace {

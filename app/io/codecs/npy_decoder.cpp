@@ -4,9 +4,9 @@
 #include <ranges>
 #include <span>
 
+#include "app/base/fail.hpp"
 #include "app/io/codecs/decoders.hpp"
 #include "app/io/codecs/npy_header.hpp"
-#include "app/io/fail.hpp"
 
 namespace kernelscope::io {
 namespace {

@@ -5,7 +5,7 @@
 #include <charconv>
 #include <string>
 
-#include "app/io/fail.hpp"
+#include "app/base/fail.hpp"
 
 namespace kernelscope::io {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <new>
 
+#include "app/base/fail.hpp"
 #include "app/io/codecs/decoders.hpp"
-#include "app/io/fail.hpp"
 
 namespace kernelscope::io {
 namespace {

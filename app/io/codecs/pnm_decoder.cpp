@@ -3,8 +3,8 @@
 #include <limits>
 #include <optional>
 
+#include "app/base/fail.hpp"
 #include "app/io/codecs/decoders.hpp"
-#include "app/io/fail.hpp"
 
 namespace kernelscope::io {
 namespace {

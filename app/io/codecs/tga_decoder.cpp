@@ -3,8 +3,8 @@
 #include <memory>
 #include <string>
 
+#include "app/base/fail.hpp"
 #include "app/io/codecs/decoders.hpp"
-#include "app/io/fail.hpp"
 
 #define STB_IMAGE_STATIC
 #define STBI_ONLY_TGA

@@ -9,8 +9,8 @@
 #include <memory>
 #include <string>
 
+#include "app/base/fail.hpp"
 #include "app/io/codecs/decoders.hpp"
-#include "app/io/fail.hpp"
 
 namespace kernelscope::io {
 namespace {

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "app/base/fail.hpp"
 #include "app/io/codecs/decoders.hpp"
 #include "app/io/codecs/tiff_compression.hpp"
 #include "app/io/codecs/tiff_file.hpp"
-#include "app/io/fail.hpp"
 
 namespace kernelscope::io {
 namespace {

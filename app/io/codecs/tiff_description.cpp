@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "app/io/json.hpp"
-#include "app/io/text.hpp"
+#include "app/base/json.hpp"
+#include "app/base/text.hpp"
 
 namespace kernelscope::io {
 namespace {
@@ -16,7 +16,7 @@ using Axis = TiffDescription::Axis;
 int color_count(double length) { return length == 3 || length == 4 ? static_cast<int>(length) : 0; }
 
 double number_after(std::string_view text, std::string_view mark) {
-  return static_cast<double>(leading_number(after(text, mark)));
+  return static_cast<double>(leading_number(text_after(text, mark)));
 }
 
 Axis axis_named(char letter) {
@@ -62,7 +62,7 @@ TiffDescription::TiffDescription(std::string_view text, Geometry page) {
     is_microscopy = true;
     samples = Axis::samples;
     const bool channels_come_first =
-        after(text, " DimensionOrder=\"").starts_with("XYC") ||
+        text_after(text, " DimensionOrder=\"").starts_with("XYC") ||
         (number_after(text, " SizeZ=\"") == 1 && number_after(text, " SizeT=\"") == 1);
     if (channels_come_first) channels = color_count(number_after(text, " SizeC=\""));
     names_channels = true;

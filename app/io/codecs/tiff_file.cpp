@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <memory>
 
-#include "app/io/fail.hpp"
+#include "app/base/fail.hpp"
 
 namespace kernelscope::io {
 namespace {

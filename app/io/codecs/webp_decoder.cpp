@@ -5,8 +5,8 @@
 #include <cmath>
 #include <memory>
 
+#include "app/base/fail.hpp"
 #include "app/io/codecs/decoders.hpp"
-#include "app/io/fail.hpp"
 
 namespace kernelscope::io {
 namespace {

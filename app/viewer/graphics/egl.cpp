@@ -10,7 +10,7 @@
 #include <optional>
 #include <system_error>
 
-#include "app/io/descriptor.hpp"
+#include "app/base/descriptor.hpp"
 #include "app/viewer/graphics/scoped_variable.hpp"
 #include "kernelscope/error.hpp"
 
@@ -53,7 +53,7 @@ class NvidiaRegistration {
   }
 
  private:
-  io::Descriptor file_{memfd_create("nvidia.json", MFD_CLOEXEC)};
+  Descriptor file_{memfd_create("nvidia.json", MFD_CLOEXEC)};
   std::optional<ScopedVariable> variable_;
 };
 

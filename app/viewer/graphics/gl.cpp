@@ -5,7 +5,7 @@
 #include <array>
 #include <string>
 
-#include "app/io/embedded.hpp"
+#include "app/base/embedded.hpp"
 #include "kernelscope/error.hpp"
 
 namespace kernelscope::viewer {
@@ -16,8 +16,8 @@ using Log = std::array<char, 2048>;
 void attach_shader(GLuint program, GLenum type, const std::string& file,
                    std::string_view more = {}) {
   const std::string source =
-      fmt::format("#version 330 core\n{}\n#line 1\n{}{}", io::embedded_file("shaders/colors.glsl"),
-                  io::embedded_file(file), io::embedded_file(more));
+      fmt::format("#version 330 core\n{}\n#line 1\n{}{}", embedded_file("shaders/colors.glsl"),
+                  embedded_file(file), embedded_file(more));
   const char* text = source.c_str();
   const GLuint shader = glCreateShader(type);
   glShaderSource(shader, 1, &text, nullptr);

@@ -4,14 +4,12 @@
 #include <optional>
 #include <vector>
 
-#include "app/pipeline/crop.hpp"
-#include "app/pipeline/live/layer.hpp"
+#include "app/chain/crop.hpp"
+#include "app/live/layer.hpp"
 #include "app/viewer/graphics/gl.hpp"
 #include "app/viewer/graphics/interop.hpp"
 
 namespace kernelscope::viewer {
-
-using pipeline::Area;
 
 // How pixels reach textures.
 struct Route {

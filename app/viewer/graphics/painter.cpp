@@ -127,7 +127,8 @@ void Painter::set_shared_uniforms(const GlObject& program, int x, int y) const {
 }
 
 const GlObject& Painter::program_for(const Coat& coat) {
-  const auto step = coat.look == Look::cells ? std::optional(coat.view.step) : std::nullopt;
+  const auto step =
+      coat.look == Look::cells ? std::optional(coat.view.step.operation) : std::nullopt;
   if (!layer_programs_.contains(step)) {
     const std::string views =
         step ? fmt::format("gpu/{}/views.glsl", name_of(*step)) : "shaders/no_views.glsl";
@@ -138,7 +139,7 @@ const GlObject& Painter::program_for(const Coat& coat) {
 
 void Painter::paint_coat(const Coat& coat) {
   const GlObject& program = program_for(coat);
-  const live::Settings& settings = scene_.snapshot->request.settings;
+  const Settings& settings = scene_.snapshot->request.settings;
 
   const int bytes = coat.layer->pixel_bytes();
   glUseProgram(program.name());
@@ -147,7 +148,7 @@ void Painter::paint_coat(const Coat& coat) {
   glUniform1i(uniform(program, "pixel_bytes"), bytes);
   glUniform4fv(uniform(program, "tint"), 1, coat.tint.data());
   if (coat.look == Look::cells) {
-    const auto derive = describe(coat.view.step).constants;
+    const auto derive = presentation_of(coat.view.step.operation).constants;
     const std::vector<int> constants =
         derive != nullptr ? derive(settings[coat.view.step].values) : std::vector<int>();
     glUniform1iv(uniform(program, "constants"), static_cast<GLsizei>(constants.size()),

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "app/viewer/canvas_views.hpp"
+#include "app/viewer/state/canvas_views.hpp"
 
 namespace kernelscope::viewer {
 
@@ -16,10 +16,11 @@ enum class Look : std::uint8_t { picture, peaks, cells, marks, ids, black, plain
 
 // Each layer that can be on show has a texture of its own.
 constexpr std::size_t wrong_slot = 0;
-constexpr std::size_t pinned_slots = 2000;  // added to those of the pinned result's views
+constexpr std::size_t pinned_slots = 1 << 16;  // added to those of the pinned result's views
 constexpr std::size_t slot_of(CanvasView view) {
   constexpr std::size_t parts = 4;
-  return 1 + static_cast<std::size_t>(view.part) + parts * static_cast<std::size_t>(view.step);
+  return 1 + static_cast<std::size_t>(view.part) +
+         parts * (view.step.serial + most_steps * static_cast<std::size_t>(view.step.operation));
 }
 
 struct Coat {

@@ -189,7 +189,11 @@ void Window::wake() {
   glfwPostEmptyEvent();
 }
 
-bool Window::closing() const { return glfwWindowShouldClose(window_) != GLFW_FALSE; }
+bool Window::take_close_request() {
+  const bool is_asked = glfwWindowShouldClose(window_) != GLFW_FALSE;
+  glfwSetWindowShouldClose(window_, GLFW_FALSE);
+  return is_asked;
+}
 
 bool Window::minimised() const {
   return glfwGetWindowAttrib(window_, GLFW_ICONIFIED) != GLFW_FALSE ||

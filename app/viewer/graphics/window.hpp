@@ -45,7 +45,8 @@ class Window {
   [[nodiscard]] GLFWwindow* handle() const { return window_; }
   // Null on a desktop.
   [[nodiscard]] const OffscreenContext* offscreen() const { return offscreen_.get(); }
-  [[nodiscard]] bool closing() const;
+  // Whether the desktop has asked to close it since the last call.
+  bool take_close_request();
   [[nodiscard]] bool minimised() const;
   [[nodiscard]] Size framebuffer_size() const;
   // What the desktop asks text to be enlarged by, beyond the framebuffer's own density.

@@ -86,18 +86,22 @@ void draw_launch(const Ui& ui) {
 
 }  // namespace
 
+void draw_block_sliders(const Ui& ui) {
+  const ImVec2 corner = ImGui::GetCursorScreenPos();
+  ImGui::SetCursorScreenPos(corner + ImVec2(ImGui::GetContentRegionAvail().x -
+                                                button_width("Grid") - button_width("Sweep"),
+                                            -px(3)));
+  action_button(ui, Do::block_grid, "Grid", {.on = ui.state.display.block_grid, .quiet = true});
+  ImGui::SameLine(0, 0);
+  action_button(ui, Do::sweep, "Sweep", {.quiet = true});
+  ImGui::SetCursorScreenPos(corner);
+  heading("Block shape");
+  if (ui.state.version().on_gpu()) return draw_sliders(ui.state);
+  paragraph("A CPU version has no blocks. Choose a GPU version to shape them and sweep.");
+}
+
 void draw_blocks(const Ui& ui) {
-  if (!ui.state.version().on_gpu()) {
-    paragraph(ui.state.machine.gpu
-                  ? "A CPU version has no blocks. Choose a GPU version to shape them and sweep."
-                  : "Only the GPU versions have blocks.");
-    return;
-  }
-  draw_sliders(ui.state);
   draw_launch(ui);
-  toggle("Draw the grid", ui.state.display.block_grid);
-  ImGui::SameLine(ImGui::GetWindowWidth() - button_width("Sweep"));
-  action_button(ui, Do::sweep, "Sweep");
   if (ui.main_kernel() != nullptr && ui.main_kernel()->stage == "whole image") {
     return paragraph("The shape has no effect here: a block takes an image this small whole.");
   }

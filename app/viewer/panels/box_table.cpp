@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "app/io/overlay.hpp"
-#include "app/pipeline/live/saving.hpp"
+#include "app/io/output/overlay.hpp"
+#include "app/live/saving.hpp"
 #include "app/viewer/actions.hpp"
 #include "app/viewer/panels/panels.hpp"
 
@@ -19,7 +19,7 @@ using Column = io::MeasureColumn;
 constexpr std::array summary_names{"mean", "SD"};
 
 // Of a row of boxes too, which has only its box.
-Measures row_of_table(const pipeline::Objects& objects, std::size_t row) {
+Measures row_of_table(const Objects& objects, std::size_t row) {
   return objects.measures.empty() ? Measures{objects.boxes[row]} : objects.measures[row];
 }
 
@@ -88,7 +88,7 @@ void draw_table_title(const Ui& ui, const live::Snapshot& snapshot, std::int64_t
   const std::int64_t count = std::ssize(snapshot.table.boxes);
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const Row row{corner, corner + ImVec2(ImGui::GetContentRegionAvail().x, ImGui::GetFrameHeight())};
-  if (describe(snapshot.request.chosen()).has_sums) {
+  if (describe(snapshot.request.operation()).has_sums) {
     std::string note = counted_text(pixels, "pixel") + " in all";
     if (const auto& size = snapshot.request.table.pixel_size) {
       note += fmt::format(", or {0} {1}².  Lengths are in {1}, and areas in {1}².",
@@ -111,7 +111,7 @@ void draw_table_title(const Ui& ui, const live::Snapshot& snapshot, std::int64_t
 
 void BoxTable::take_up(const std::shared_ptr<const live::Snapshot>& snapshot) {
   taken_ = snapshot;
-  const pipeline::Objects& objects = snapshot->table.objects;
+  const Objects& objects = snapshot->table.objects;
   const std::size_t count = objects.boxes.size();
   columns_ = columns_for(*snapshot);
   order_.clear();
@@ -139,7 +139,7 @@ void BoxTable::take_up(const std::shared_ptr<const live::Snapshot>& snapshot) {
   summaries_.front() = {summary_names[0], summary_names[1]};
 }
 
-void BoxTable::sort(const pipeline::Objects& objects) {
+void BoxTable::sort(const Objects& objects) {
   ImGuiTableSortSpecs& specs = *ImGui::TableGetSortSpecs();
   if (!std::exchange(specs.SpecsDirty, false) && !order_.empty()) return;
   order_.resize(objects.boxes.size());
@@ -165,7 +165,13 @@ void BoxTable::draw_head() const {
   ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
   for (const Column& column : columns_) {
     ImGui::TableNextColumn();
-    ImGui::TableHeader(column.name.c_str());
+    // ImGui would cut every name short, to keep room for an arrow that only one column has.
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const float room = ImGui::GetContentRegionAvail().x;
+    ImGui::TableHeader(("##" + column.name).c_str());
+    draw_text(corner + ImVec2(0, ImGui::GetTextLineHeight() / 2), column.name,
+              {color::text, room < width_of(column.name, type::small) ? type::tiny : type::small,
+               Align::left, room + px(4)});
     name_last_item(fmt::format("Column {}", column.name));
   }
   for (std::size_t line = 0; !summaries_.empty() && line < summary_names.size(); ++line) {
@@ -179,8 +185,7 @@ void BoxTable::draw_head() const {
   }
 }
 
-void BoxTable::draw_row(Selection& selection, const pipeline::Objects& objects,
-                        std::size_t row) const {
+void BoxTable::draw_row(Selection& selection, const Objects& objects, std::size_t row) const {
   const std::uint32_t id = objects.pixel_ids[row];
   ImGui::TableNextRow();
   ImGui::TableNextColumn();
@@ -209,7 +214,7 @@ void BoxTable::draw_row(Selection& selection, const pipeline::Objects& objects,
   }
 }
 
-void BoxTable::draw_rows(const Ui& ui, const pipeline::Objects& objects) const {
+void BoxTable::draw_rows(const Ui& ui, const Objects& objects) const {
   Selection& selection = ui.state.selection;
   ImGuiListClipper clipper;
   clipper.Begin(static_cast<int>(order_.size()));

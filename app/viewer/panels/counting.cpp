@@ -4,13 +4,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/pipeline/live/mailbox.hpp"
+#include "app/base/failure.hpp"
 #include "app/viewer/panels/panels.hpp"
 
 namespace kernelscope::viewer {
 namespace {
 
-void draw_area_sliders(pipeline::TableOptions& table, double pixels) {
+void draw_area_sliders(TableOptions& table, double pixels) {
   const double end = std::max(pixels, 2.0);
   double least = std::max(1U, table.min_area);
   if (slider("Least area", least, 1, end, least <= 1 ? "any" : "%.0f", Scale::logarithmic)) {
@@ -33,7 +33,7 @@ void draw_pixel_size(State& state) {
   auto& size = state.table.pixel_size;
   std::string text = size ? to_text(*size) : "";
   if (text_field("Pixel size", "such as 0.65um", text)) {
-    const std::string failure = live::failure_of(
+    const std::string failure = failure_of(
         [&] { size = text.empty() ? std::nullopt : std::optional(io::parse_pixel_size(text)); });
     if (!failure.empty()) say(state, {"The pixel size " + failure, true});
   }
@@ -42,28 +42,35 @@ void draw_pixel_size(State& state) {
 
 }  // namespace
 
-void draw_table_options(const Ui& ui, float plot_height) {
+void draw_table_options(const Ui& ui, Operation operation, float plot_height) {
   const auto& image = ui.state.image;
   draw_area_sliders(ui.state.table, image ? static_cast<double>(image->size().pixels()) : 0);
   draw_area_histogram(ui, plot_height);
-  if (describe(ui.state.operation()).has_sums) draw_pixel_size(ui.state);
+  if (describe(operation).has_sums) draw_pixel_size(ui.state);
 }
 
 void draw_count(const Ui& ui) {
-  const auto& snapshot = ui.results.snapshot;
-  const auto count = snapshot ? snapshot->count() : std::nullopt;
+  const live::Snapshot* snapshot = ui.whole();
+  const auto count = snapshot != nullptr ? snapshot->count() : std::nullopt;
   if (!count || ui.state.display.block_grid) return;
   const std::string number = count_text(*count);
   std::string words = *count == 1 ? "object" : "objects";
   if (std::ssize(snapshot->findings.boxes) > *count) {
     words += fmt::format(" of {}", count_text(std::ssize(snapshot->findings.boxes)));
   }
-  const ImVec2 corner = ImGui::GetWindowPos() + px(12, 12);
-  const ImVec2 size{width_of(number, type::headline) + width_of(words) + px(32), px(48)};
+  if (snapshot != ui.results.snapshot.get())
+    words += " after " + step_title(snapshot->request.chosen());
+  // On a small canvas it must not hide the objects that it counts.
+  const Type big = ImGui::GetWindowWidth() < px(900) ? type::figure : type::headline;
+  const float pad = px(big.size / 3);
+  const ImVec2 corner = ImGui::GetWindowPos() + ImVec2(pad, pad);
+  const ImVec2 size{width_of(number, big) + width_of(words) + 2 * pad + px(7), px(1.4F * big.size)};
   ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, faded(color::panel, 0.9F),
                                             px(7));
-  const float used = draw_text(corner + px(12, 24), number, {color::text, type::headline});
-  draw_text(corner + ImVec2(used + px(20), px(29)), words, {color::muted});
+  const ImVec2 at = corner + ImVec2(pad, size.y / 2);
+  const float used = draw_text(at, number, {color::text, big});
+  draw_text(at + ImVec2(used + px(7), px((big.size - type::body.size) / 3.6F)), words,
+            {color::muted});
   name_place("Count", corner, corner + size);
 }
 

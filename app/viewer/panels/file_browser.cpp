@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "app/io/folder.hpp"
-#include "app/io/text.hpp"
-#include "app/pipeline/batch/names.hpp"
+#include "app/base/text.hpp"
+#include "app/batch/names.hpp"
+#include "app/io/frames/folder.hpp"
 
 namespace kernelscope::viewer {
 namespace {
@@ -44,7 +44,7 @@ std::optional<std::string> draw_recent(const std::vector<std::string>& recent, i
 }
 
 bool can_open(const std::string& name) {
-  return name.ends_with(".cu") || io::lower_case(name).ends_with(".json") ||
+  return name.ends_with(".cu") || lower_case(name).ends_with(".json") ||
          io::has_media_extension(name);
 }
 
@@ -73,13 +73,12 @@ void FileBrowser::list_typed() {
     });
   }
   problem_ = error ? typed.parent_path().string() + ": " + error.message() : "";
-  const std::string name = io::lower_case(typed.filename().string());
+  const std::string name = lower_case(typed.filename().string());
   marked_ = 0;
   matches_.clear();
   if (name.empty() && folder_.size() > 1) matches_.push_back({"..", true});
   std::ranges::copy_if(entries_, std::back_inserter(matches_), [&](const Entry& entry) {
-    return name.empty() ? !entry.name.starts_with('.')
-                        : io::lower_case(entry.name).starts_with(name);
+    return name.empty() ? !entry.name.starts_with('.') : lower_case(entry.name).starts_with(name);
   });
 }
 
@@ -93,7 +92,7 @@ void FileBrowser::complete() {
   for (const Entry& entry : names.subspan(1))
     shared.erase(std::ranges::mismatch(shared, entry.name).in1, shared.end());
   // Names may differ within a character, or in the case of what was typed.
-  while (names.size() > 1 && !io::is_utf8(shared)) shared.pop_back();
+  while (names.size() > 1 && !is_utf8(shared)) shared.pop_back();
   if (shared.size() >= path_typed(start_, typed_).filename().string().size())
     type(folder_ + shared);
 }
@@ -177,7 +176,7 @@ std::optional<std::string> FileBrowser::draw_path(const Ui& ui) {
   const std::string path =
       marked_ > 0 ? folder_ + matches_.at(marked_ - 1).name : path_typed(start_, typed_).string();
   const bool wants_frames =
-      ImGui::GetIO().KeyCtrl && ui.state.dialog == Dialog::open && pipeline::is_folder(path);
+      ImGui::GetIO().KeyCtrl && ui.state.dialog == Dialog::open && is_folder(path);
   return wants_frames ? path : follow(path);
 }
 
@@ -219,7 +218,7 @@ bool FileBrowser::draw(const Ui& ui) {
   const bool photo = ui.state.dialog == Dialog::open_photo;
   return sheet(photo ? "Lay the mask over a photo" : "Open", px(760, 540), [&] {
     const std::optional<std::string> chosen = draw_contents(ui);
-    if (chosen && photo) ui.state.photo_path = *chosen;
+    if (chosen && photo) ui.state.wanted.origin.photo = *chosen;
     if (chosen && !photo) open_paths(ui.state, {*chosen});
     return !chosen;
   });

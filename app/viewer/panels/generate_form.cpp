@@ -49,7 +49,7 @@ bool GenerateForm::draw_contents(const Ui& ui) {
   }
   origin_.paths.clear();
   ++origin_.opening;
-  state.wanted = {origin_, 0, state.chain.reads_ids() ? io::Content::mask : io::Content::picture};
+  state.wanted = {origin_, 0, state.chains.reads_ids() ? io::Content::mask : io::Content::picture};
   state.playing = false;
   return false;
 }

@@ -18,14 +18,13 @@ void draw_title(const Ui& ui) {
   ImGui::SameLine(0, 0);
   action_button(ui, Do::pin, "Pin", {.quiet = true});
   ImGui::SetCursorScreenPos(corner);
-  heading(fmt::format("{} ladder", name_of(ui.state.operation())));
+  heading(fmt::format("{} ladder", step_name(ui.state.shown())));
 }
 
 std::string change_text(const Timing& timing, const Baseline& baseline) {
   const double before = baseline.timing.median_us;
   const double now = timing.median_us;
-  if (pipeline::within_noise(timing, baseline.timing))
-    return "within the noise of " + baseline.label;
+  if (within_noise(timing, baseline.timing)) return "within the noise of " + baseline.label;
   const double ratio = std::max(now, before) / std::min(now, before);
   return fmt::format("{} {} than {}",
                      ratio < 2 ? fmt::format("{:.0f}%", 100 * (ratio - 1)) : ratio_text(ratio),
@@ -36,8 +35,7 @@ std::string change_text(const Timing& timing, const Baseline& baseline) {
 std::optional<Baseline> baseline_for(const Ui& ui, const live::Timings& timings) {
   const State& state = ui.state;
   const auto& pinned = state.baseline;
-  if (pinned && pinned->operation == state.operation() && pinned->size == timings.size)
-    return pinned;
+  if (pinned && pinned->step == state.shown() && pinned->size == timings.size) return pinned;
   const live::Survey* survey = ui.survey();
   const Version& version = state.version();
   if (survey == nullptr || !timings.settled || survey->request.settings != timings.settings ||

@@ -25,12 +25,12 @@ void draw_group(std::string_view title, Group group) {
 bool draw_help() {
   return sheet("Shortcuts", px(1040, 670), [] {
     ImGui::PushStyleVar(ImGuiStyleVar_CellPadding, px(16, 0));
+    ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, px(4));
     if (ImGui::BeginTable("Groups", 3, ImGuiTableFlags_SizingStretchSame)) {
       ImGui::TableNextColumn();
       draw_group("Files", Group::files);
       next_row(px(8));
-      draw_group("Edit", Group::edit);
-      draw_shortcut("Type a slider's value", "Ctrl+click");
+      draw_group("Chain", Group::chain);
       ImGui::TableNextColumn();
       draw_group("View", Group::view);
       draw_shortcut("Zoom about the cursor", "Wheel");
@@ -39,15 +39,18 @@ bool draw_help() {
       draw_shortcut("Left side of the wipe", "Shift+view");
       draw_shortcut("Move the wipe", "Ctrl+arrows");
       draw_shortcut("Go from control to control", "Tab");
+      next_row(px(8));
+      draw_group("Frames", Group::frames);
       ImGui::TableNextColumn();
       draw_group("Speed", Group::speed);
       draw_shortcut("Choose a version", "1 to 9, 0");
       draw_shortcut("Make it the baseline", "Shift+pick");
       next_row(px(8));
-      draw_group("Frames", Group::frames);
+      draw_group("Edit", Group::edit);
+      draw_shortcut("Type a slider's value", "Ctrl+click");
       ImGui::EndTable();
     }
-    ImGui::PopStyleVar();
+    ImGui::PopStyleVar(2);
     return true;
   });
 }

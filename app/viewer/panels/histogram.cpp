@@ -11,7 +11,7 @@ namespace kernelscope::viewer {
 namespace {
 
 struct Cut {
-  const Parameter* parameter;
+  const Control* parameter;
   double level;
 };
 
@@ -44,9 +44,29 @@ bool drag_line(int id, std::string_view label, double& level, ImU32 tint) {
   return dragged;
 }
 
+struct Legend {
+  std::string_view counted;
+  std::int64_t first;
+  std::int64_t last;
+};
+
+// Under the plot: the values at its ends, and the count at its peak.
+void draw_scale(const Legend& legend, std::span<const std::uint32_t> counts) {
+  const Row row = next_row(px(10));
+  if (counts.empty()) return;
+  const float left =
+      draw_text(row.from_left(), count_text(legend.first), {color::muted, type::tiny});
+  const float right = draw_text(row.from_right(), count_text(legend.last),
+                                {color::muted, type::tiny, Align::right});
+  draw_text(row.from_left((left + row.width() - right) / 2),
+            fmt::format("{}, peak {}", legend.counted, count_text(std::ranges::max(counts))),
+            {color::faint, type::tiny, Align::centre, row.width() - left - right - px(8)});
+  tooltip("The height is the logarithm of the count, and the peak is the count of the tallest bar");
+}
+
 // An empty well if there are no counts yet.
-void plot_well(const char* id, std::string_view counted, std::span<const std::uint32_t> counts,
-               double end, float height, const std::function<void()>& contents) {
+void plot_well(const char* id, std::span<const std::uint32_t> counts, double end, float height,
+               const std::function<void()>& contents) {
   const ImVec2 corner = ImGui::GetCursorScreenPos();
   const ImVec2 size{ImGui::GetContentRegionAvail().x, height};
   ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, color::well, px(5));
@@ -61,23 +81,19 @@ void plot_well(const char* id, std::string_view counted, std::span<const std::ui
     ImPlot::EndPlot();
   }
   ImPlot::PopStyleVar();
-  draw_text({corner.x + size.x - px(8), corner.y + px(11)}, fmt::format("{}, log count", counted),
-            {color::faint, type::tiny, Align::right});
 }
 
 void plot_cuts(std::span<const std::uint32_t> counts, std::vector<Cut> cuts, Values& values,
                double end) {
-  const Description& description = describe(values.operation());
-  const bool inverted =
-      std::ranges::count(description.parameters, "invert", &Parameter::name) > 0 &&
-      values["invert"] != 0;
+  const Presentation& shown = presentation_of(values.operation());
+  const bool inverted = shown.control("invert") != nullptr && values["invert"] != 0;
   std::vector<double> edges{0, end};
   for (const Cut& cut : cuts)
     edges.push_back(cut.level + (cut.parameter->type == Parameter::Type::whole ? 1 : 0));
   std::ranges::sort(edges);
   for (std::size_t part = 0; part <= cuts.size(); ++part) {
     const std::size_t above = inverted && !cuts.empty() ? cuts.size() - part : part;
-    shade(counts, description.inspector.bin_width, edges[part], edges[part + 1],
+    shade(counts, shown.inspector.bin_width, edges[part], edges[part + 1],
           above == 0 ? color::faint : tint_above(above - 1, cuts.size()));
   }
   for (std::size_t i = 0; i < cuts.size(); ++i) {
@@ -91,30 +107,35 @@ void plot_cuts(std::span<const std::uint32_t> counts, std::vector<Cut> cuts, Val
 
 }  // namespace
 
-void draw_histogram(const Ui& ui, Operation step, float height) {
-  const auto& snapshot = ui.results.snapshot;
-  const Description& description = describe(step);
-  const double widest = Inspector::bins * description.inspector.bin_width;
+void draw_histogram(const Ui& ui, StepId step, float height) {
+  const Inspector& inspector = presentation_of(step.operation).inspector;
+  const double widest = Inspector::bins * inspector.bin_width;
+  Values& values = ui.state.chains[step].values;
   std::vector<Cut> cuts;
   double end = 0;
-  for (const Parameter& parameter : description.parameters) {
-    if (parameter.role != Parameter::Role::cuts) continue;
-    const double level = number_on_show(ui, step, parameter);
-    if (is_read(ui.state.chain, step, parameter)) cuts.push_back({&parameter, level});
-    end = std::max(end, std::min(parameter.most + 1, double{Inspector::bins}));
+  for (const Control& control : controls_of(step.operation)) {
+    if (control.role != Control::Role::cuts) continue;
+    const double level = number_on_show(ui, step, control);
+    if (values.reads(control.name)) cuts.push_back({&control, level});
+    end = std::max(end, std::min(control.most + 1, double{Inspector::bins}));
     while (end < widest && level > end) end *= 2;
   }
   std::span<const std::uint32_t> counts;
-  if (snapshot && snapshot->steps.contains(step)) counts = snapshot->steps.at(step).histogram;
-  plot_well("##histogram", description.inspector.counted, counts, end, height,
-            [&] { plot_cuts(counts, cuts, ui.state.chain[step].values, end); });
+  for (const live::Snapshot* snapshot : {ui.whole(), ui.results.snapshot.get()}) {
+    if (snapshot != nullptr && snapshot->steps.contains(step))
+      counts = snapshot->steps.at(step).histogram;
+  }
+  counts =
+      counts.first(std::min(counts.size(), static_cast<std::size_t>(end) / inspector.bin_width));
+  plot_well("##histogram", counts, end, height, [&] { plot_cuts(counts, cuts, values, end); });
+  draw_scale({inspector.counted, 0, std::llround(end) - 1}, counts);
 }
 
 void draw_area_histogram(const Ui& ui, float height) {
   constexpr double bins_per_doubling = live::KeptTable::bins_per_doubling;
-  pipeline::TableOptions& table = ui.state.table;
+  TableOptions& table = ui.state.table;
   std::span<const std::uint32_t> counts;
-  if (ui.results.snapshot) counts = ui.results.snapshot->table.area_counts;
+  if (ui.whole() != nullptr) counts = ui.whole()->table.area_counts;
   const auto end = static_cast<double>(counts.size());
   const auto place_of = [&](double area) {
     return std::min(end, bins_per_doubling * std::log2(std::max(area, 1.0)));
@@ -123,7 +144,7 @@ void draw_area_histogram(const Ui& ui, float height) {
     return static_cast<std::uint32_t>(
         std::min<double>(std::round(std::exp2(place / bins_per_doubling)), UINT32_MAX));
   };
-  plot_well("##areas", "log area", counts, end, height, [&] {
+  plot_well("##areas", counts, end, height, [&] {
     double least = place_of(table.min_area);
     double most = place_of(table.max_area + 1.0);
     shade(counts, 1, 0, least, color::faint);
@@ -136,6 +157,7 @@ void draw_area_histogram(const Ui& ui, float height) {
       table.max_area = most >= end ? UINT32_MAX : std::max(area_at(most), table.min_area);
     }
   });
+  draw_scale({"areas, log scale", 1, area_at(end)}, counts);
 }
 
 }  // namespace kernelscope::viewer

@@ -48,7 +48,8 @@ void draw_history(const live::Timings& timings, float height) {
     plot_history(timings.kernel_history_us.at(timings.kernels[i].stage), tint_of(i), false);
   }
   ImPlot::EndPlot();
-  draw_text(corner + px(8, 9), "history, from 0 to " + time_text(top), {color::faint, type::tiny});
+  draw_text(next_row(px(10)).from_left(), "history, from 0 to " + time_text(top),
+            {color::faint, type::tiny});
 }
 
 std::string bytes_text(std::size_t bytes) {
@@ -66,7 +67,7 @@ std::string occupancy_text(const KernelFacts& facts) {
 void draw_kernel(const live::Timings& timings, const KernelReport& kernel, ImU32 tint, bool roomy) {
   const Row card = next_row(px(roomy ? 58 : 48));
   tooltip(fmt::format(
-      "{} blocks of {} threads, {} of them resident on a multiprocessor. Its share is of the "
+      "{} blocks of {} threads, {} of them resident on a multiprocessor. Its percentage is of the "
       "kernels' times together. Its GB/s count only the input and output that it moves itself. "
       "Local memory holds spilled registers, indexed arrays and call frames.",
       count_text(kernel.grid.total_threads() / (kernel.grid.threads.x * kernel.grid.threads.y)),
@@ -77,37 +78,37 @@ void draw_kernel(const live::Timings& timings, const KernelReport& kernel, ImU32
   };
   ImDrawList& list = *ImGui::GetWindowDrawList();
   list.AddCircleFilled(card.min + px(4, 9), px(4), tint);
-  const float used = draw_text(line(9).from_left(), kernel.stage,
-                               {color::text, type::strong, Align::left, px(190)});
-  if (kernel.launches > 1) {
-    draw_text(line(9).from_left(used + px(8)), count_text(kernel.launches) + " launches",
-              {color::muted, type::small});
-  }
-  draw_text(line(9).from_right(), time_text(kernel.total_us),
-            {color::text, type::strong, Align::right});
-
-  const KernelFacts& facts = kernel.facts;
   const Ink left{color::muted, type::small};
   const Ink right{color::muted, type::small, Align::right};
-  const float share = draw_text(
-      line(25).from_right(),
-      fmt::format("{:.0f}% of the time", 100 * pipeline::share_of(kernel, timings.kernels)), right);
-  const std::string uses =
+  float taken = draw_text(line(9).from_right(), time_text(kernel.total_us),
+                          {color::text, type::strong, Align::right}) +
+                px(8);
+  taken += draw_text(line(9).from_right(taken),
+                     fmt::format("{:.0f}%", 100 * share_of(kernel, timings.kernels)), right);
+  const float used = draw_text(line(9).from_left(), kernel.stage,
+                               {color::text, type::strong, Align::left, line(9).width() - taken});
+  if (kernel.launches > 1) {
+    draw_text(line(9).from_left(used + px(8)), count_text(kernel.launches) + " launches",
+              {color::muted, type::tiny, Align::left, line(9).width() - taken - used - px(12)});
+  }
+
+  const KernelFacts& facts = kernel.facts;
+  draw_text(
+      line(25).from_left(),
       fmt::format("{} registers · {} shared{}", facts.registers,
                   facts.shared_bytes == 0 ? "none" : bytes_text(facts.shared_bytes),
-                  facts.local_bytes != 0 ? " · " + bytes_text(facts.local_bytes) + " local" : "");
-  const bool fits = width_of(uses, type::small) + px(8) + share <= line(25).width();
-  draw_text(line(25).from_left(), uses, {color::muted, fits ? type::small : type::tiny});
+                  facts.local_bytes != 0 ? " · " + bytes_text(facts.local_bytes) + " local" : ""),
+      left);
   draw_text(line(40).from_left(), occupancy_text(facts), left);
-  if (const auto rate = pipeline::gigabytes_a_second(kernel, timings.size)) {
+  if (const auto rate = gigabytes_a_second(kernel, timings.size)) {
     draw_text(line(40).from_right(), fmt::format("{:.0f} GB/s", *rate), right);
   }
 }
 
 }  // namespace
 
-void draw_kernels(const Ui& ui, bool roomy) {
-  if (roomy) heading("Where the time goes");
+void draw_kernels(const Ui& ui) {
+  const bool roomy = ImGui::GetContentRegionAvail().y > px(330);
   const live::Timings* timings = ui.timings();
   const live::Survey* survey = ui.survey();
   const bool on_gpu = ui.state.version().on_gpu();
@@ -126,7 +127,7 @@ void draw_kernels(const Ui& ui, bool roomy) {
        {"Display", time_text(ui.graphics.display_us),
         "New pixels into their textures: the median of the last five times"}});
   if (timings == nullptr) return;
-  draw_history(*timings, px(roomy ? 110 : 52));
+  draw_history(*timings, px(roomy ? 80 : 40));
   if (!on_gpu)
     return paragraph("A CPU version is timed by the wall clock, and launches no kernels.");
   if (survey != nullptr && survey->floor) {
@@ -134,19 +135,12 @@ void draw_kernels(const Ui& ui, bool roomy) {
       return static_cast<double>(survey->floor->bytes) / timing.median_us / 1e3;
     };
     draw_text(next_row(px(20)).from_left(),
-              fmt::format("{:.0f} GB/s in all, where a plain copy reaches {:.0f} GB/s",
+              fmt::format("{:.0f} GB/s in all; a plain copy reaches {:.0f} GB/s",
                           rate(timings->timing), rate(survey->floor->timing)),
               {color::muted, type::small});
   }
-  // A long list scrolls by itself, under figures that stay.
-  const ImVec2 min = ImGui::GetCursorScreenPos();
-  region(
-      "Kernel list", min, min + ImGui::GetContentRegionAvail(), {0, 0},
-      [&] {
-        for (std::size_t i = 0; i < timings->kernels.size(); ++i)
-          draw_kernel(*timings, timings->kernels[i], tint_of(i), roomy);
-      },
-      ImGuiWindowFlags_NoSavedSettings);
+  for (std::size_t i = 0; i < timings->kernels.size(); ++i)
+    draw_kernel(*timings, timings->kernels[i], tint_of(i), roomy);
 }
 
 }  // namespace kernelscope::viewer

@@ -8,7 +8,7 @@
 #include <array>
 #include <cmath>
 
-#include "app/pipeline/trace/figures.hpp"
+#include "app/trace/figures.hpp"
 #include "app/viewer/actions.hpp"
 
 namespace kernelscope::viewer {
@@ -32,10 +32,10 @@ std::string loss_of(const Ui& ui, const Version& version) {
       &version == &ui.state.version() && ui.state.block() != version.blocks.preferred;
   if (const auto timing = ui.rung(version).timing;
       timing && timing->samples > 1 && timing->includes_host_waits()) {
-    return capitalised(std::string(pipeline::host_waits_note)) + '.';
+    return capitalised(std::string(host_waits_note)) + '.';
   }
   if (ui.survey() == nullptr || version.drawback.empty() || reshaped) return "";
-  const live::Trial* winner = beaten_by(ui.survey()->ladder, version);
+  const Trial* winner = beaten_by(ui.survey()->ladder, version);
   if (winner == nullptr) return "";
   return fmt::format("Loses to {}. {}", winner->version().name, version.drawback);
 }
@@ -63,7 +63,7 @@ std::string explanation(const Ui& ui, const Bar& bar) {
   if (!bar.rung.failure.empty()) return capitalised(bar.rung.failure);
   if (!bar.rung.check) return "Not yet checked on this image";
   if (bar.rung.check->any()) return bar.rung.check->description;
-  if (!pipeline::is_users(bar.version->operation)) return "Equal to the reference on this image";
+  if (!is_users(bar.version->operation)) return "Equal to the reference on this image";
   return bar.version == ladder_of(ui.state).front()
              ? "The reference. Its runs agree with each other on this image"
              : "Agrees with the first rung on this image";
@@ -97,7 +97,9 @@ RowLayout lay_out_rows(const std::vector<Bar>& bars) {
                    .sentence_width = width - px(25),
                    .sentence_height = 0,
                    .has_sentence = true};
+  std::string_view longest_name;
   for (const Bar& bar : bars) {
+    if (bar.version->name.size() > longest_name.size()) longest_name = bar.version->name;
     layout.bars = std::max(layout.bars, px(29) + std::min(width_of(bar.version->name), px(120)));
     layout.sentence_height =
         std::max({layout.sentence_height,
@@ -106,7 +108,13 @@ RowLayout lay_out_rows(const std::vector<Bar>& bars) {
   }
   const float room = ImGui::GetWindowHeight() - px(510);
   layout.has_sentence = layout.height() * static_cast<float>(bars.size()) < room;
-  // A long ladder in a low window must leave room for the tabs.
+  for (const Bar& bar : bars) {
+    if (layout.has_sentence || bar.version->drawback.empty()) continue;
+    const std::string longest = fmt::format("Loses to {}. {}", longest_name, bar.version->drawback);
+    layout.sentence_height =
+        std::max(layout.sentence_height, height_of(longest, type::small, layout.sentence_width));
+  }
+  // A long ladder in a low window must leave room for the block shape and the tabs.
   if (room < px(280)) layout.line_height = px(bars.size() > 8 ? 18 : 21);
   return layout;
 }
@@ -130,9 +138,6 @@ void draw_rung(const Ui& ui, const Bar& bar, std::size_t index, const RowLayout&
   draw_text(row.from_left(layout.name), bar.version->name,
             {usable || bar.chosen ? color::text : color::faint, type::body, Align::left,
              layout.bars - layout.name - px(4)});
-  if (!usable) {
-    draw_text(row.from_right(px(8)), "needs a GPU", {color::faint, type::small, Align::right});
-  }
   if (const auto& timing = bar.rung.timing) {
     draw_text(row.from_left(layout.time), time_text(timing->median_us),
               {bar.rung.fresh ? bar.tint(color::text) : color::faint, type::small, Align::right});
@@ -237,7 +242,7 @@ void draw_tiling(const Ui& ui) {
 
 void draw_ladder(const Ui& ui) {
   const std::vector<Bar> bars = bars_of(ui);
-  const bool starts_with_unit = !ui.state.machine.gpu || pipeline::is_users(ui.state.operation());
+  const bool starts_with_unit = !ui.state.machine.gpu || is_users(ui.state.operation());
   const std::string_view unit = starts_with_unit ? bars.front().version->name : "naive";
   std::optional<double> unit_us;
   for (const Bar& bar : bars) {

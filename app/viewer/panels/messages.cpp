@@ -45,9 +45,9 @@ void draw_messages(const Ui& ui) {
         state.kernel.last_good ? "; its last good build stays in the ladder" : "");
     if (draw_card({text, true}, bottom)) state.display.source = true;
   }
-  if (const live::Verdict* verdict = ui.verdict();
-      verdict != nullptr && verdict->difference.any()) {
-    const pipeline::Difference& difference = verdict->difference;
+  if (const live::Comparison* comparison = ui.comparison();
+      comparison != nullptr && comparison->difference.any()) {
+    const Difference& difference = comparison->difference;
     if (draw_card({difference.description, true}, bottom)) {
       state.camera = {false, difference.column + 0.5, difference.row + 0.5, px(48)};
     }
@@ -68,9 +68,10 @@ void draw_messages(const Ui& ui) {
     const std::string text = fmt::format("Exporting frame {} of {}. Click here to cancel.",
                                          count_text(static_cast<std::int64_t>(progress->done)),
                                          count_text(static_cast<std::int64_t>(progress->frames)));
-    if (draw_card({text}, bottom)) state.commands.push_back(Command::cancel_export);
+    if (draw_card({text}, bottom)) state.errands.push_back(Errand::cancel_export);
     name_last_item("Export progress");
   }
+  if (ui.is_screenshot) return;
   std::erase_if(state.toasts, [&](const Toast& toast) { return draw_card(toast.message, bottom); });
 }
 

@@ -8,34 +8,33 @@
 #include <vector>
 
 #include "app/viewer/ui.hpp"
-#include "app/viewer/widgets.hpp"
+#include "app/viewer/widgets/widgets.hpp"
 
 namespace kernelscope::viewer {
 
 // What lies under the cursor, as names and values.
 using Readout = std::vector<std::pair<std::string, std::string>>;
 
-// `roomy` is for a panel with a column to itself.
 void draw_toolbar(const Ui& ui);
-// From and to where the toolbar leaves room, in a window of that width.
-std::pair<float, float> toolbar_gap(float window_width);
-float chain_strip_width(const Settings& chain);
-void draw_chain_strip(const Ui& ui);
-void draw_view_bar(const Ui& ui, bool roomy);
-void draw_adjustments(const Ui& ui, bool roomy);
-void draw_overlay_options(const Ui& ui);
-// The parameter's number, or the one that the step chose in place of a word.
-double number_on_show(const Ui& ui, Operation step, const Parameter& parameter);
-void draw_histogram(const Ui& ui, Operation step, float height);
+void draw_view_bar(const Ui& ui);
+// A user's operation goes by its file's name.
+std::string step_title(StepId id);
+// How the file is read, if there is anything to choose.
+void draw_reading(const Ui& ui);
+// The control's number, or the one that the step chose in place of a word.
+double number_on_show(const Ui& ui, StepId step, const Control& control);
+void draw_histogram(const Ui& ui, StepId step, float height);
 void draw_area_histogram(const Ui& ui, float height);
-void draw_table_options(const Ui& ui, float plot_height);
+void draw_table_options(const Ui& ui, Operation operation, float plot_height);
 // Over the current window's top left corner.
 void draw_count(const Ui& ui);
 void draw_headline(const Ui& ui);
 void draw_ladder(const Ui& ui);
+void draw_block_sliders(const Ui& ui);
+// The launch that the block shape makes, and the time of every shape.
 void draw_blocks(const Ui& ui);
 void draw_sweep(const Ui& ui);
-void draw_kernels(const Ui& ui, bool roomy);
+void draw_kernels(const Ui& ui);
 void draw_source(const Ui& ui);
 // Over the current window's top right corner.
 void draw_trace_card(const Ui& ui);
@@ -43,16 +42,41 @@ void draw_transport(const Ui& ui);
 void draw_messages(const Ui& ui);
 void draw_status(const Ui& ui, const Readout& readout);
 
+struct StepNote;
+
+class ChainStrip {
+ public:
+  void draw(const Ui& ui);
+
+ private:
+  void draw_steps(const Ui& ui, const std::vector<StepNote>& notes);
+  void draw_menu(State& state, ImVec2 corner);
+
+  StepId revealed_;
+  std::optional<StepId> dragged_;
+  bool has_menu_ = false;
+  int marked_ = 0;  // of the menu's offers, by the arrows
+};
+
+// Every step's sliders under its name.
+class StepsColumn {
+ public:
+  void draw(const Ui& ui);
+
+ private:
+  StepId revealed_;
+};
+
 class BoxTable {
  public:
   void draw(const Ui& ui);
 
  private:
   void take_up(const std::shared_ptr<const live::Snapshot>& snapshot);
-  void sort(const pipeline::Objects& objects);
+  void sort(const Objects& objects);
   void draw_head() const;
-  void draw_row(Selection& selection, const pipeline::Objects& objects, std::size_t row) const;
-  void draw_rows(const Ui& ui, const pipeline::Objects& objects) const;
+  void draw_row(Selection& selection, const Objects& objects, std::size_t row) const;
+  void draw_rows(const Ui& ui, const Objects& objects) const;
 
   std::weak_ptr<const live::Snapshot> taken_;
   std::vector<io::MeasureColumn> columns_;
@@ -63,6 +87,7 @@ class BoxTable {
 
 // The dialogs return whether they are still open.
 bool draw_help();
+bool draw_quit_question(const Ui& ui);
 
 class FileBrowser {
  public:

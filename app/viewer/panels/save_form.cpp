@@ -3,9 +3,9 @@
 
 #include <filesystem>
 
-#include "app/pipeline/reshape.hpp"
+#include "app/chain/reshape.hpp"
 #include "app/viewer/panels/panels.hpp"
-#include "app/viewer/saves.hpp"
+#include "app/viewer/state/saves.hpp"
 
 namespace kernelscope::viewer {
 
@@ -34,11 +34,10 @@ bool SaveForm::draw_contents(const Ui& ui) {
   entered |= ImGui::IsItemDeactivated();
   name_last_item("Saved width");
   if (wanted.what == Saved::overlay && wanted.width >= size.width) {
-    draw_text(
-        last_item().from_right(-px(12)),
-        fmt::format("× {} pixels, from {}", pipeline::size_at_width(size, wanted.width).height,
-                    size_text(size.width, size.height)),
-        {color::muted, type::small});
+    draw_text(last_item().from_right(-px(12)),
+              fmt::format("× {} pixels, from {}", size_at_width(size, wanted.width).height,
+                          size_text(size.width, size.height)),
+              {color::muted, type::small});
   }
   ImGui::EndDisabled();
   const Row note = next_row(px(24));
@@ -62,7 +61,7 @@ bool SaveForm::draw_contents(const Ui& ui) {
   }
   if (!problem_.empty()) return true;
   wanted.path = path;
-  state.commands.push_back(Command::save_as);
+  state.errands.push_back(Errand::save_as);
   return false;
 }
 

@@ -23,12 +23,12 @@ Readout describe_image(const Ui& ui) {
   if (image->is_tiled())
     facts.emplace_back("Tiled from", size_text(image->own_size.width, image->own_size.height));
   if (const auto& snapshot = ui.results.snapshot; snapshot && snapshot->kind() == Kind::table) {
-    facts.emplace_back(describe(snapshot->request.chosen()).has_sums ? "Objects" : "Boxes",
+    facts.emplace_back(describe(snapshot->request.operation()).has_sums ? "Objects" : "Boxes",
                        count_text(std::ssize(snapshot->table.boxes)));
   } else if (snapshot && snapshot->kind() == Kind::ids) {
-    facts.emplace_back("Labels", count_text(snapshot->figures.at("count")));
+    facts.emplace_back("Labels", count_text(snapshot->count().value()));
   } else if (snapshot && snapshot->kind() == Kind::other) {
-    const live::StepResult& result = snapshot->steps.at(snapshot->request.chosen());
+    const live::StepResult& result = snapshot->result();
     const Size size = result.output->size;
     if (!result.is_array()) facts.emplace_back("Output", size_text(size.width, size.height));
     if (const auto& levels = result.depiction.levels)
@@ -43,7 +43,7 @@ Readout describe_image(const Ui& ui) {
 // Returns its left end.
 float draw_machine(const Ui& ui, const Row& row) {
   const live::Machine& machine = ui.state.machine;
-  std::string text = "No usable GPU: CPU versions only";
+  std::string text = "CPU versions";
   std::string why = capitalised(machine.gpu_problem);
   if (machine.gpu) {
     text = machine.gpu->name + (ui.graphics.interop ? "  ·  interop" : "  ·  no interop: copying");

@@ -18,7 +18,7 @@ struct Cell {
 };
 
 // Empty unless the chosen version has been swept.
-std::span<const live::Trial> swept_shapes(const Ui& ui) {
+std::span<const Trial> swept_shapes(const Ui& ui) {
   const live::Survey* survey = ui.survey();
   if (survey == nullptr || survey->sweep.empty() ||
       &survey->sweep.front().version() != &ui.state.version())
@@ -29,15 +29,14 @@ std::span<const live::Trial> swept_shapes(const Ui& ui) {
 // Before a sweep, its empty cells.
 std::vector<Cell> cells_of(const Ui& ui) {
   std::vector<Cell> cells;
-  for (const live::Trial& shape : swept_shapes(ui)) {
+  for (const Trial& shape : swept_shapes(ui)) {
     cells.push_back(
         {shape.block(),
          shape.measured ? std::optional(shape.measured->timing.median_us) : std::nullopt,
          shape.failure});
   }
   if (!cells.empty()) return cells;
-  for (const BlockShape block : pipeline::sweep_shapes(ui.state.version().blocks))
-    cells.push_back({block});
+  for (const BlockShape block : sweep_shapes(ui.state.version().blocks)) cells.push_back({block});
   return cells;
 }
 
@@ -46,8 +45,8 @@ std::string shape_text(BlockShape block, double median_us) {
 }
 
 // One shape is the best only if it is clear of the noise.
-std::string best_text(std::span<const live::Trial> shapes) {
-  const std::vector<const live::Trial*> fastest = pipeline::fastest_of(shapes);
+std::string best_text(std::span<const Trial> shapes) {
+  const std::vector<const Trial*> fastest = fastest_of(shapes);
   if (fastest.empty()) return "";
   const double best_us = fastest.front()->measured->timing.median_us;
   if (fastest.size() == 1) return "best " + shape_text(fastest.front()->block(), best_us);

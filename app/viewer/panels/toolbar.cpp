@@ -1,12 +1,11 @@
-// The bar along the top: files on the left and the rest on the right, with room between for the
-// chain.
-
+// The bar along the top: files and the ready chains on the left, and the rest on the right.
 #include <fmt/core.h>
 
 #include <array>
+#include <tuple>
 
-#include "app/pipeline/live/mailbox.hpp"
-#include "app/pipeline/user_kernel/starter.hpp"
+#include "app/base/failure.hpp"
+#include "app/user_kernel/starter.hpp"
 #include "app/viewer/actions.hpp"
 #include "app/viewer/panels/panels.hpp"
 
@@ -36,9 +35,8 @@ void draw_name() {
 void draw_typed_crop(State& state) {
   std::string text = state.wanted.crop ? crop_text(*state.wanted.crop) : "";
   if (!text_field("Region", "WxH+X+Y", text)) return;
-  const std::string failure = live::failure_of([&] {
-    state.wanted.crop = text.empty() ? std::nullopt : std::optional(pipeline::parse_crop(text));
-  });
+  const std::string failure = failure_of(
+      [&] { state.wanted.crop = text.empty() ? std::nullopt : std::optional(parse_crop(text)); });
   if (!failure.empty()) say(state, {"The region " + failure, true});
   ImGui::CloseCurrentPopup();
 }
@@ -49,7 +47,7 @@ void draw_examples(State& state) {
     const std::string title = fmt::format("Example: {}", name);
     if (ImGui::MenuItem(title.c_str(), std::string(lesson).c_str())) {
       state.example = name;
-      state.commands.push_back(Command::new_operation);
+      state.errands.push_back(Errand::new_operation);
     }
     name_last_item(title);
   }
@@ -65,6 +63,17 @@ void menu(const Ui& ui, const char* label, std::initializer_list<Do> items,
   ImGui::EndPopup();
 }
 
+void draw_ready_chains(const Ui& ui) {
+  const std::vector<StepId> running = ui.state.running();
+  for (const auto& [which, action, label] : {std::tuple(Ready::edges, Do::edges_chain, "Edges"),
+                                             std::tuple(Ready::boxes, Do::boxes_chain, "Boxes"),
+                                             std::tuple(Ready::count, Do::count_chain, "Count")}) {
+    ImGui::SameLine(0, px(which == Ready::edges ? 24 : 4));
+    action_button(ui, action, label,
+                  {.on = running == step_ids(ready_chain(which, ui.state.chains.input))});
+  }
+}
+
 float right_group_width() {
   float width = px(8);
   for (const char* label : {"Source", "Trace", "Your own", "Edit", "Copy", "Save", "Help"})
@@ -73,13 +82,6 @@ float right_group_width() {
 }
 
 }  // namespace
-
-std::pair<float, float> toolbar_gap(float window_width) {
-  const float margins = px(48);
-  return {
-      name_width() + button_width("Open") + button_width("Generate") + px(readings_width) + margins,
-      window_width - right_group_width() - px(8)};
-}
 
 void draw_toolbar(const Ui& ui) {
   draw_name();
@@ -90,9 +92,10 @@ void draw_toolbar(const Ui& ui) {
   ImGui::SameLine(0, px(10));
   constexpr std::array<std::string_view, 2> readings{"As picture", "As mask"};
   if (const auto clicked =
-          segments(readings, ui.state.chain.reads_ids() ? 1 : 0, px(readings_width))) {
+          segments(readings, ui.state.chains.reads_ids() ? 1 : 0, px(readings_width))) {
     read_as_mask(ui.state, *clicked == 1);
   }
+  draw_ready_chains(ui);
 
   ImGui::SameLine(ImGui::GetWindowWidth() - right_group_width());
   action_button(ui, Do::source, "Source", {.on = ui.state.display.source, .quiet = true});

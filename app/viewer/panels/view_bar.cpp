@@ -1,62 +1,95 @@
 // The bar above the canvas: which view it shows, and how large.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "app/viewer/actions.hpp"
 #include "app/viewer/panels/panels.hpp"
 
 namespace kernelscope::viewer {
 namespace {
 
-void draw_views(const Ui& ui, const live::Snapshot& snapshot, float room) {
+void choose_view(const Ui& ui, const live::Snapshot& snapshot, CanvasView view) {
   Display& display = ui.state.display;
-  const std::vector<CanvasView> views = views_of(ui.state, snapshot);
-  float spare = room;
-  for (const CanvasView view : views) spare -= width_of(title_of(view));
-  // A long chain's titles share what there is.
-  const float squeeze =
-      std::min(1.0F, (room - px(6) * static_cast<float>(views.size())) / (room - spare));
-  spare = room - squeeze * (room - spare);
-  const float padding = std::min(px(20), std::floor(spare / static_cast<float>(views.size())));
-  for (const CanvasView view : views) {
-    const std::string title = title_of(view);
-    if (button(fmt::format("View {}", title), title,
-               {view == shown_view(ui.state, snapshot), true,
-                std::floor(squeeze * width_of(title)) + padding})) {
-      if (ImGui::GetIO().KeyShift) {
-        display.wiping = true;
-        display.wipe_view = view;
-        display.wipes_pinned = false;
-      } else {
-        display.view.reset();
-        if (view != shown_view(ui.state, snapshot)) display.view = view;
-      }
+  if (ImGui::GetIO().KeyShift) {
+    display.wiping = true;
+    display.wipe_view = view;
+    display.wipes_pinned = false;
+  } else {
+    display.view.reset();
+    if (view != shown_view(ui.state, snapshot)) display.view = view;
+  }
+}
+
+void draw_view_button(const Ui& ui, const live::Snapshot& snapshot, CanvasView view, float width) {
+  const std::string title = title_of(view);
+  ImGui::PushID(static_cast<int>(view.step.operation));
+  if (button("View " + title, title, {view == shown_view(ui.state, snapshot), true, width})) {
+    choose_view(ui, snapshot, view);
+    ImGui::CloseCurrentPopup();
+  }
+  ImGui::PopID();
+  tooltip("Shift+click puts it on the left of the wipe");
+}
+
+// Short of room, the views after the first go into a menu, the earliest first.
+void draw_views(const Ui& ui, const live::Snapshot& snapshot, float room) {
+  const std::vector<CanvasView> views = views_of(snapshot);
+  const auto width = [](CanvasView view) { return width_of(title_of(view)) + px(14); };
+  for (const CanvasView view : views) room -= width(view);
+  std::size_t folded = 0;
+  if (room < 0) room -= button_width("…");
+  while (room < 0 && folded + 2 < views.size()) room += width(views[1 + folded++]);
+  const std::span in_menu = std::span(views).subspan(1, folded);
+  for (const CanvasView& view : views) {
+    if (std::ranges::count(in_menu, view) == 0) {
+      draw_view_button(ui, snapshot, view, width(view));
+    } else if (view != in_menu.front()) {
+      continue;
+    } else if (begin_menu(
+                   "More views", "…",
+                   {std::ranges::count(in_menu, shown_view(ui.state, snapshot)) > 0, true})) {
+      for (const CanvasView each : in_menu) draw_view_button(ui, snapshot, each, px(130));
+      ImGui::EndPopup();
     }
-    tooltip("Shift+click puts it on the left of the wipe");
     ImGui::SameLine(0, 0);
   }
 }
 
-void draw_overlay_menu(const Ui& ui) {
-  if (!begin_menu("Overlay", "Overlay", {.quiet = true}, px(310))) return;
-  draw_overlay_options(ui);
+// Whether there are objects before the step on show.
+bool may_remove_objects(const Settings& settings) {
+  return std::ranges::any_of(plan_of(settings).steps, [](const auto& step) {
+    return step.input == Kind::mask || step.input == Kind::ids;
+  });
+}
+
+void draw_overlay_menu(State& state) {
+  if (!begin_menu("Overlay", "Overlay", {.quiet = true}, px(290))) return;
+  slider("Opacity", state.display.opacity, 0, 100, "%d%%");
+  toggle("Over the picture", state.display.over_picture);
+  const Kind kind = describe(state.operation()).output;
+  Marks& marks = state.display.marks_of(state.operation());
+  if (kind == Kind::ids || kind == Kind::table) toggle("Outline", marks.outline);
+  if (kind == Kind::table) {
+    toggle("Draw boxes", marks.boxes);
+    toggle("Draw number tags", marks.tags);
+  }
+  if (may_remove_objects(state.settings())) toggle("Dim what was removed", state.display.removed);
   ImGui::EndPopup();
 }
 
 }  // namespace
 
-void draw_view_bar(const Ui& ui, bool roomy) {
+void draw_view_bar(const Ui& ui) {
   const float zoom_width = px(52);
   const float step_width = px(24);
   float right = ImGui::GetWindowWidth() - px(12) - zoom_width - 2 * step_width;
-  for (const char* label : {"Wipe", "Fit", "1:1"}) right -= button_width(label);
-  if (!roomy) right -= button_width("Overlay");
+  for (const char* label : {"Overlay", "Wipe", "Fit", "1:1"}) right -= button_width(label);
   if (ui.results.snapshot) draw_views(ui, *ui.results.snapshot, right - px(8));
 
   ImGui::SetCursorPosX(right);
-  if (!roomy) {
-    draw_overlay_menu(ui);
-    ImGui::SameLine(0, 0);
-  }
+  draw_overlay_menu(ui.state);
+  ImGui::SameLine(0, 0);
   const Camera& camera = ui.state.camera;
   action_button(ui, Do::wipe, "Wipe", {ui.state.display.wiping, true});
   ImGui::SameLine(0, px(4));

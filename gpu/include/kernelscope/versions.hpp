@@ -14,11 +14,17 @@
 
 namespace kernelscope {
 
-// gray, blur, sobel, canny, label, boxes and so on.
 enum class Operation : std::uint8_t {
-#define KERNELSCOPE_LADDER(name, ...) name,
-#include "kernelscope/ladders.def"
-#undef KERNELSCOPE_LADDER
+  gray,
+  blur,
+  sobel,
+  canny,
+  label,
+  boxes,
+  threshold,
+  morph,
+  clean,
+  measure
 };
 
 std::span<const Operation> operations();

@@ -1,5 +1,5 @@
 add_library(test_shell STATIC shell.cpp)
-target_link_libraries(test_shell PUBLIC test_support kernelscope_pipeline kernelscope_io)
+target_link_libraries(test_shell PUBLIC test_support kernelscope_measure kernelscope_recipes kernelscope_scenes)
 target_compile_definitions(test_shell PRIVATE DEFAULT_PROGRAM="${PROJECT_BINARY_DIR}/kernelscope"
   TEST_PYTHON="${PROJECT_SOURCE_DIR}/.deps/test/bin/python")
 add_dependencies(test_shell kernelscope_app)

@@ -4,7 +4,7 @@
 #include <sstream>
 #include <utility>
 
-#include "app/pipeline/gpu_startup.hpp"
+#include "app/chain/gpu_startup.hpp"
 #include "kernelscope/versions.hpp"
 #include "tests/app/cli/shell.hpp"
 
@@ -109,7 +109,7 @@ TEST_F(Calls, WithNoGpuTheDefaultIsCpuAndAGpuVersionIsAnError) {
   const Outcome fallback =
       shell(hidden + "sobel a.png a.png -o out -q 2>&1 | grep -c 'using `cpu`'");
   // Under a driver, a job this short ends without asking it for a GPU.
-  EXPECT_EQ(fallback.out, pipeline::has_gpu_driver() ? "0\n" : "1\n");
+  EXPECT_EQ(fallback.out, has_gpu_driver() ? "0\n" : "1\n");
   EXPECT_EQ(files_in("out").size(), 2U);
   const Outcome shaped = shell(hidden + "sobel a.png -o shaped.png --block 32x4");
   EXPECT_EQ(shaped.status, 0);

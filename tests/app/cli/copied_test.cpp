@@ -4,10 +4,11 @@
 #include <filesystem>
 #include <regex>
 
-#include "app/pipeline/live/loader.hpp"
-#include "app/pipeline/live/saving.hpp"
-#include "app/pipeline/step_options.hpp"
-#include "app/pipeline/trial.hpp"
+#include "app/live/loader.hpp"
+#include "app/live/saving.hpp"
+#include "app/measure/trial.hpp"
+#include "tests/app/chain/compute_answer.hpp"
+#include "tests/app/chain/operations_of.hpp"
 #include "tests/app/cli/shell.hpp"
 #include "tests/gpu/variants.hpp"
 
@@ -18,32 +19,30 @@ class Copied : public Shell {
  protected:
   void SetUp() override { SKIP_BECAUSE(missing_image_modules()); }
 
-  void expect_output(const std::string& stem, const char* ids_extension,
-                     const pipeline::Answer& expected) {
+  void expect_output(const std::string& stem, const char* ids_extension, const Answer& expected) {
     const bool is_ids = describe(expected.operation).output == Kind::ids;
     Pixels got = load_ids(stem + (is_ids ? ids_extension : ".png"));
     const AnyView view = is_ids ? AnyView(got.view<std::uint32_t>()) : AnyView(got.view());
-    EXPECT_EQ(pipeline::compare(view, expected.pixels.view()).description, "");
+    EXPECT_EQ(compare(view, expected.pixels.view()).description, "");
   }
 
-  void expect_script(const pipeline::Settings& settings, const std::string& file,
+  void expect_script(const Settings& settings, const std::string& file,
                      const io::ReadOptions& reading = {}, std::size_t frame = 0,
                      bool and_command = false) {
     const auto image =
         live::Loader().load({{.paths = {file}, .reading = reading},
                              frame,
                              settings.reads_ids() ? io::Content::mask : io::Content::picture});
-    pipeline::Chain chain;
+    Chain chain;
     chain.load(*image->pixels);
-    const pipeline::Answer expected = compute_answer(chain, by_reference(settings));
+    const Answer expected = compute_answer(chain, by_reference(settings));
     const std::string name(name_of(expected.operation));
     Lines boxes_expected;
     for (const auto& [id, x0, y0, x1, y1, area] : expected.findings.boxes) {
       boxes_expected.push_back(fmt::format("{},{},{},{},{},{}", id, x0, y0, x1, y1, area));
     }
 
-    write("script.py",
-          pipeline::as_script({settings}, live::script_input(*image, file), {}, library));
+    write("script.py", as_script({settings}, live::script_input(*image, file), {}, library));
     SCOPED_TRACE(read("script.py"));
     const Outcome ran = shell(fmt::format("rm -f {}.*; {} script.py", name, python));
     ASSERT_EQ(ran.status, 0) << ran.err;
@@ -58,20 +57,21 @@ class Copied : public Shell {
       expect_output(name, ".npy", expected);
     }
     if (!and_command) return;
-    const std::string call =
-        pipeline::as_command_line({settings}, file).substr(sizeof "kernelscope") + " -q";
-    shell(fmt::format("rm -f {}.*", name));
-    if (is_table) {
-      EXPECT_EQ(boxes(call.substr(name.size()), name), boxes_expected);
-    } else {
-      EXPECT_EQ(succeeds(call + " --kernel cpu").err, "");
-      expect_output(name, ".tif", expected);
-    }
+    const Outcome called = shell(fmt::format("rm -f {}.*; {} -q --kernel cpu{}", name,
+                                             as_command_line({settings, {}, reading}, file),
+                                             is_table ? " --format csv" : ""));
+    ASSERT_EQ(called.status, 0) << called.err;
+    if (!is_table) return expect_output(name, ".tif", expected);
+    Lines rows;
+    for (const Record& row : records_of(called.out))
+      rows.push_back(fmt::format("{},{},{},{},{},{}", row.at("id"), row.at("x0"), row.at("y0"),
+                                 row.at("x1"), row.at("y1"), row.at("area")));
+    EXPECT_EQ(rows, boxes_expected);
   }
 
   void expect_every_operation(bool and_command);
 
-  pipeline::ScriptLibrary library = pipeline::ScriptLibrary::opencv;
+  ScriptLibrary library = ScriptLibrary::opencv;
   std::string python = system_python();
 };
 
@@ -84,15 +84,15 @@ void Copied::expect_every_operation(bool and_command) {
       const char* source = ++turn % 2 == 0 ? "edges" : "threshold";
       const bool from_ids =
           operation == Operation::label && variant.input_kind(operation) == Kind::ids;
-      pipeline::Settings settings = pipeline::command_settings(
-          operation, {from_ids ? "ids" : source, {{"--threshold", 120}}});
-      if (turn % 3 == 0) switch_on(settings, Operation::blur);
-      settings[operation].values = Values(operation);
+      Settings settings = command_settings(
+          operation,
+          {from_ids ? "ids" : source, {{"--threshold", 120}, {"--blur", turn % 3 == 0 ? 5 : 0}}});
+      settings.last().values = Values(operation);
       for (const auto& [name, value] : variant.values) {
-        set_value(settings, operation, describe(operation).parameter(name), value);
+        if (presentation_of(operation).control(name) != nullptr)
+          settings.last().values.set(name, value);
       }
-      expect_script(until(settings, operation), path(from_ids ? "mask.png" : "it's \"é\".png"), {},
-                    0, and_command);
+      expect_script(settings, path(from_ids ? "mask.png" : "it's \"é\".png"), {}, 0, and_command);
     }
   }
 }
@@ -101,26 +101,31 @@ TEST_F(Copied, EveryOperationAfterEverySource) { expect_every_operation(true); }
 
 TEST_F(Copied, EveryOperationAsCallsOfThePythonPackage) {
 #ifdef PYTHON_PACKAGE
-  library = pipeline::ScriptLibrary::kernelscope;
-  python = fmt::format("PYTHONPATH={} {}", pipeline::shell_word(PYTHON_PACKAGE),
-                       pipeline::shell_word(PACKAGE_PYTHON));
+  library = ScriptLibrary::kernelscope;
+  python = fmt::format("PYTHONPATH={} {}", shell_word(PYTHON_PACKAGE), shell_word(PACKAGE_PYTHON));
   SKIP_BECAUSE(missing_python());
   expect_every_operation(false);
+  for (std::uint32_t seed = 16; seed < 24; ++seed)
+    expect_script(random_chain(seed, Kind::picture), path("mask.png"));
 #else
   GTEST_SKIP() << "this build has no Python package";
 #endif
 }
 
-TEST_F(Copied, AChainOfEveryStepThatFits) {
-  succeeds("generate shapes --size 150x90 -o a.ppm");
-  pipeline::Settings settings;
-  for (const Operation operation : pipeline::chain_order()) switch_on(settings, operation);
-  settings[Operation::threshold].values.set("adaptive", 31).set("offset", -4);
-  expect_script(settings, path("a.ppm"), {}, 0, true);
+TEST_F(Copied, ChainsOfAnyOrderOnOneChannel) {
+  succeeds("generate pebbles --size 150x90 -o a.ppm");
+  int piped = 0;
+  for (std::uint32_t seed = 0; seed < 16; ++seed) {
+    const Settings chain = random_chain(seed, Kind::picture);
+    piped += as_options(chain) ? 0 : 1;
+    expect_script(chain, path("a.ppm"),
+                  {.channel = seed % 2 == 0 ? io::Channel::blue : io::Channel::all}, 0, true);
+  }
+  EXPECT_GT(piped, 5);
 }
 
 TEST_F(Copied, ADeepPictureIsMappedAsItWasRead) {
-  const pipeline::Settings blur = pipeline::command_settings(Operation::blur);
+  const Settings blur = command_settings(Operation::blur);
   for (const char* name : {"deep.png", "deep.tif", "deep.npy", "deep.pgm", "latin\xe9.png"}) {
     save(name, paint({40, 30}, [](int x, int y) { return 97 * x + 13 * y; }, 2));
     expect_script(blur, path(name));
@@ -143,8 +148,8 @@ tifffile.imwrite("planar.tif", planes, photometric="rgb", planarconfig="separate
 PIL.Image.fromarray(np.dstack([*planes, planes[0] + planes[1]])).save("alpha.png")
 PIL.Image.fromarray(np.dstack(planes)).quantize(9).save("palette.png"))");
   ASSERT_EQ(shell(system_python() + " make.py").status, 0);
-  const pipeline::Settings boxes = pipeline::command_settings(Operation::boxes);
-  for (const pipeline::Settings& settings : {boxes, pipeline::command_settings(Operation::gray)}) {
+  const Settings boxes = command_settings(Operation::boxes);
+  for (const Settings& settings : {boxes, command_settings(Operation::gray)}) {
     for (const char* name : {"first.npy", "last.npy", "planar.tif"}) {
       expect_script(settings, path(name), {.planes = io::Planes::frames}, 1);
     }
@@ -158,8 +163,7 @@ TEST_F(Copied, RealPhotosAndMasksGiveTheSameAnswers) {
   SKIP_WITHOUT_DATA();
   for (const char* photo :
        {"photos/rocket.jpg", "photos/coins.png", "masks/stardist_nuclei_u16.photo.tif"}) {
-    expect_script(pipeline::command_settings(Operation::canny),
-                  std::filesystem::absolute(data_file(photo)));
+    expect_script(command_settings(Operation::canny), std::filesystem::absolute(data_file(photo)));
   }
   int masks = 0;
   for (const auto& entry :
@@ -168,7 +172,7 @@ TEST_F(Copied, RealPhotosAndMasksGiveTheSameAnswers) {
     if (file.find(".photo.") != std::string::npos ||
         !(file.ends_with(".png") || file.ends_with(".tif") || file.ends_with(".npy")))
       continue;
-    expect_script(pipeline::command_settings(Operation::boxes), file);
+    expect_script(command_settings(Operation::boxes), file);
     ++masks;
   }
   EXPECT_GT(masks, 3);

@@ -228,21 +228,18 @@ TEST_F(Defaults, EveryMemberOfAPresetIsUsedOrRefusedByName) {
     write_steps(steps);
     EXPECT_EQ(column("measure photo.png --preset p.json"), areas) << steps;
   }
-  for (
-      const auto& [steps, saying] : std::vector<std::pair<std::string, std::string>>{
-          {R"({"op": "threshold", "level": 9}, {"op": "label", "threshold": 99})", "'threshold'"},
-          {R"({"op": "threshold", "offset": 4})",
-           "'offset' would have no effect without 'adaptive'"},
-          {R"({"op": "threshold", "level": 4, "adaptive": 9})", "'level' would have no effect"},
-          {R"({"op": "threshold", "level": 4, "level": 9})", "'level' is given twice"},
-          {R"({"op": "threshold"}, {"op": "label", "from_ids": true})", "'from_ids'"},
-          {R"({"op": "threshold"}, {"op": "label"}, {"op": "boxes", "background": 2})",
-           "'background'"},
-          {R"({"op": "threshold"}, {"op": "clean", "connectivity": 4}, {"op": "label", "connectivity": 8})",
-           "'connectivity'"},
-          {R"({"op": "threshold"}, {"op": "clean", "holes": true})", "'holes' has the wrong type"},
-          {R"({"op": "blur"}, {"op": "blur"})", "blur twice"},
-          {R"({"size": 3})", "needs an 'op'"}}) {
+  for (const auto& [steps, saying] : std::vector<std::pair<std::string, std::string>>{
+           {R"({"op": "threshold", "level": 9}, {"op": "label", "threshold": 99})", "'threshold'"},
+           {R"({"op": "threshold", "offset": 4})",
+            "'offset' would have no effect without 'adaptive'"},
+           {R"({"op": "threshold", "level": 4, "adaptive": 9})", "'level' would have no effect"},
+           {R"({"op": "threshold", "level": 4, "level": 9})", "'level' is given twice"},
+           {R"({"op": "threshold"}, {"op": "label", "from_ids": true})", "'from_ids'"},
+           {R"({"op": "threshold"}, {"op": "label"}, {"op": "boxes", "background": 2})",
+            "'background'"},
+           {R"({"op": "threshold"}, {"op": "clean", "holes": true})", "'holes' has the wrong type"},
+           {R"({"op": "blur"}, {"op": "label"})", "label cannot follow blur"},
+           {R"({"size": 3})", "needs an 'op'"}}) {
     write_steps(steps);
     EXPECT_TRUE(holds(fails("measure photo.png --preset p.json").err, saying));
   }

@@ -197,14 +197,14 @@ TEST_F(Counting, APresetThatIsNotUnderstoodIsRefusedByName) {
   for (const auto& [text, saying] : std::vector<std::pair<const char*, const char*>>{
            {"{", "not JSON"},
            {R"({"format": 2})", "this is no chain"},
-           {R"({"kernelscope_chain": 2, "steps": []})", "its format is 2"},
+           {R"({"kernelscope_chain": 3, "steps": []})", "its format is 3"},
            {R"({"kernelscope_chain": 1, "steps": [{"op": "sharpen"}]})", "no operation 'sharpen'"},
            {R"({"kernelscope_chain": 1, "steps": [{"op": "gray"}, {"op": "blur", "size": 4}]})",
             "odd, from 1 to 31"},
            {R"({"kernelscope_chain": 1, "steps": [{"op": "gray"}, {"op": "blur", "szie": 3}]})",
             "no parameter 'szie'"},
            {R"({"kernelscope_chain": 1, "steps": [{"op": "label"}]})",
-            "the nearest is: gray threshold label"},
+            "label cannot start a chain on a picture"},
            {R"({"kernelscope_chain": 1, "steps": [{"op": "gray"}], "min_area": -1})",
             "'min_area' must be"},
            {R"({"kernelscope_chain": 1, "steps": [{"op": "gray"}], "crop": 4})", "wrong type"}}) {

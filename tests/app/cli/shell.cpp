@@ -8,15 +8,15 @@
 #include <fstream>
 #include <sstream>
 
+#include "app/io/output/write.hpp"
 #include "app/io/read.hpp"
-#include "app/io/write.hpp"
-#include "app/pipeline/recipe.hpp"
+#include "app/recipes/recipe.hpp"
 
 namespace kernelscope::test {
 namespace {
 
 std::string absolute_word(const std::string& path) {
-  return pipeline::shell_word(std::filesystem::absolute(path).string());
+  return shell_word(std::filesystem::absolute(path).string());
 }
 
 std::string program() {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "app/io/temporary_folder.hpp"
+#include "app/base/temporary_folder.hpp"
 #include "tests/support/content.hpp"
 #include "tests/support/environment.hpp"
 
@@ -71,7 +71,7 @@ class Shell : public testing::Test {
  private:
   Outcome ends_with(int status, const std::string& arguments);
 
-  io::TemporaryFolder root_;
+  TemporaryFolder root_;
   std::string folder_;
 };
 

@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <random>
 
-#include "app/io/classes.hpp"
 #include "app/io/codecs/decoders.hpp"
+#include "app/io/datasets/classes.hpp"
 #include "tests/app/io/fixtures.hpp"
 
 namespace kernelscope::io::fixtures {

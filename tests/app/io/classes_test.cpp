@@ -1,5 +1,5 @@
 // Class files in every form, and what is no class file.
-#include "app/io/classes.hpp"
+#include "app/io/datasets/classes.hpp"
 
 #include "tests/app/io/fixtures.hpp"
 

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <set>
 
-#include "app/io/overlay.hpp"
-#include "app/io/patterns.hpp"
-#include "app/io/write.hpp"
+#include "app/io/output/overlay.hpp"
+#include "app/io/output/write.hpp"
+#include "app/scenes/patterns.hpp"
 #include "tests/app/io/fixtures.hpp"
 
 namespace kernelscope::io::fixtures {

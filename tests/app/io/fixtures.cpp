@@ -15,8 +15,8 @@
 #include <sstream>
 
 #include "app/io/codecs/decoders.hpp"
-#include "app/io/ffmpeg.hpp"
 #include "app/io/interpret.hpp"
+#include "app/io/video/ffmpeg.hpp"
 
 namespace kernelscope::io::fixtures {
 namespace {

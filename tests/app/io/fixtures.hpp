@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "app/io/inputs.hpp"
+#include "app/base/temporary_folder.hpp"
+#include "app/io/frames/inputs.hpp"
 #include "app/io/read.hpp"
-#include "app/io/temporary_folder.hpp"
 
 namespace kernelscope::io::fixtures {
 

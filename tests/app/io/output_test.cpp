@@ -6,10 +6,10 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "app/io/box_export.hpp"
-#include "app/io/overlay.hpp"
-#include "app/io/patterns.hpp"
-#include "app/io/write.hpp"
+#include "app/io/datasets/box_export.hpp"
+#include "app/io/output/overlay.hpp"
+#include "app/io/output/write.hpp"
+#include "app/scenes/patterns.hpp"
 #include "tests/app/io/fixtures.hpp"
 
 namespace {

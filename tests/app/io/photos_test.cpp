@@ -1,5 +1,5 @@
 // Pairing masks with their photos.
-#include "app/io/photos.hpp"
+#include "app/io/datasets/photos.hpp"
 
 #include <algorithm>
 

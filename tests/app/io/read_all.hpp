@@ -5,8 +5,8 @@
 #include <mutex>
 #include <thread>
 
+#include "app/io/frames/sequence.hpp"
 #include "app/io/interpret.hpp"
-#include "app/io/sequence.hpp"
 #include "tests/app/io/fixtures.hpp"
 
 namespace kernelscope::io::fixtures {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "app/io/overlay.hpp"
-#include "app/io/sequence.hpp"
+#include "app/io/frames/sequence.hpp"
+#include "app/io/output/overlay.hpp"
 #include "kernelscope/kernelscope.hpp"
 #include "tests/app/io/fixtures.hpp"
 #include "tests/support/environment.hpp"

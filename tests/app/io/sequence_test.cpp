@@ -1,5 +1,5 @@
 // Folders, lists, pages and arrays give each frame once, in order.
-#include "app/io/sequence.hpp"
+#include "app/io/frames/sequence.hpp"
 
 #include <sys/stat.h>
 
@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "app/io/folder.hpp"
+#include "app/io/frames/folder.hpp"
 #include "tests/app/io/read_all.hpp"
 
 namespace kernelscope::io::fixtures {

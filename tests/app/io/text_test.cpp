@@ -1,8 +1,8 @@
 // Bytes to text, and how much of it is read.
-#include "app/io/text.hpp"
+#include "app/base/text.hpp"
 
+#include "app/base/json.hpp"
 #include "app/io/input_file.hpp"
-#include "app/io/json.hpp"
 #include "tests/app/io/fixtures.hpp"
 
 namespace kernelscope::io::fixtures {

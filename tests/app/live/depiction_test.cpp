@@ -1,13 +1,13 @@
 // Showing and saving an output of any type.
-#include "app/pipeline/live/depiction.hpp"
+#include "app/live/depiction.hpp"
 
 #include <gmock/gmock.h>
 
 #include <fstream>
 #include <limits>
 
-#include "app/io/temporary_folder.hpp"
-#include "app/io/write.hpp"
+#include "app/base/temporary_folder.hpp"
+#include "app/io/output/write.hpp"
 
 namespace kernelscope::live {
 namespace {
@@ -69,7 +69,7 @@ TEST(Depiction, PlotsEachChannelAndKeepsALongArraysPeaks) {
 }
 
 TEST(Depiction, FloatsAreSavedAsTheyAre) {
-  const io::TemporaryFolder folder;
+  const TemporaryFolder folder;
   const Layer floats = row_of<float>({1, 2, 0.1F}, Sample::f32, Channels::rgb);
   std::ifstream file(io::write_samples(folder / "a.npy", *floats), std::ios::binary);
   std::string header(128, ' ');

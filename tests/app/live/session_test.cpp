@@ -7,8 +7,8 @@
 #include <mutex>
 #include <thread>
 
-#include "app/pipeline/live/session.hpp"
-#include "app/pipeline/step_options.hpp"
+#include "app/live/session.hpp"
+#include "app/recipes/step_options.hpp"
 #include "tests/support/content.hpp"
 #include "tests/support/environment.hpp"
 
@@ -27,17 +27,17 @@ class Background : public testing::Test {
     } while (session->busy());
   }
 
-  Request request_for(Operation last, Operation chosen, const pipeline::StepOptions& options = {}) {
+  Request request_for(Operation last, Operation chosen, const StepOptions& options = {}) {
     Settings chain = command_settings(last, options);
     chain.memory = machine.gpu ? Memory::device : Memory::host;
     return {image, until(chain, chosen), chain};
   }
 
   void expect_right_snapshot(const Request& request) {
-    ASSERT_TRUE(results.snapshot && results.verdict) << results.failure;
+    ASSERT_TRUE(results.snapshot && results.comparison) << results.failure;
     EXPECT_EQ(results.snapshot->request, request);
-    EXPECT_EQ(results.verdict->snapshot.lock(), results.snapshot);
-    EXPECT_EQ(results.verdict->difference.description, "");
+    EXPECT_EQ(results.comparison->snapshot.lock(), results.snapshot);
+    EXPECT_EQ(results.comparison->difference.description, "");
   }
 
   Machine machine = find_machine(0);
@@ -60,17 +60,15 @@ TEST_F(Background, AFifoThatNobodyWritesHoldsUpNeitherTheNextImageNorTheEnd) {
   EXPECT_EQ(results.load->image->size(), (Size{40, 30}));
 
   session->load({.origin = {.paths = {fifo}}});
-  session->load_photo({.origin = {.paths = {fifo}}});
+  session->load({.origin = {.photo = fifo}, .content = io::Content::mask});
   let_it_begin();
   session.reset();
   unlink(fifo.c_str());
 }
 
 TEST_F(Background, TheNewestDisassemblyWins) {
-  const pipeline::CodeWanted slow{assembly::Language::sass,
-                                  &find_version(Operation::blur, "tuned")};
-  const pipeline::CodeWanted newest{assembly::Language::ptx,
-                                    &find_version(Operation::gray, "naive")};
+  const CodeWanted slow{assembly::Language::sass, &find_version(Operation::blur, "tuned")};
+  const CodeWanted newest{assembly::Language::ptx, &find_version(Operation::gray, "naive")};
   session->disassemble(slow);
   std::this_thread::sleep_for(std::chrono::milliseconds(100));
   session->disassemble(newest);
@@ -135,6 +133,31 @@ TEST_F(Background, EveryRungAndEveryWorkingStepGetsItsTime) {
   EXPECT_EQ(timed, (std::vector{gray, blur, boxes}));
   EXPECT_EQ(version_of(results.timings.value().settings).operation, label);
   EXPECT_EQ(results.survey->transfers.has_value(), machine.gpu.has_value());
+}
+
+TEST_F(Background, TheWholeChainIsRunWhileAnEarlierStepIsOnShow) {
+  const StepOptions options{"threshold", {{"--threshold", 140}}};
+  session->run(request_for(Operation::measure, Operation::measure, options));
+  finish();
+  const auto count = results.snapshot->count();
+  EXPECT_GT(count, 1);
+  EXPECT_EQ(results.whole, nullptr);
+  session->run(request_for(Operation::measure, Operation::gray, options));
+  finish();
+  ASSERT_TRUE(results.whole);
+  EXPECT_EQ(results.whole->count(), count);
+}
+
+TEST_F(Background, TheFloorFollowsTheWidthOfTheIdsThatAStepReads) {
+  SKIP_WITHOUT_GPU();
+  image = Loader().load({.origin = {.size = {97, 61}}, .content = io::Content::mask});
+  for (const bool splits : {false, true}) {
+    session->run(request_for(Operation::boxes, Operation::boxes, {.splits = splits}));
+    finish();
+    EXPECT_EQ(results.survey->floor.value().bytes,
+              97U * 61 * (splits ? 4 : image->pixels->pixel_bytes()));
+  }
+  EXPECT_LT(image->pixels->pixel_bytes(), 4);
 }
 
 TEST_F(Background, ACpuVersionsFirstRunIsShownWithoutATime) {

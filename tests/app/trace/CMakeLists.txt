@@ -1,7 +1,7 @@
 find_package(CUDAToolkit REQUIRED)
 add_executable(trace_tests figures_test.cpp instrument_test.cpp run_test.cpp)
 target_link_libraries(trace_tests PRIVATE
-  kernelscope_pipeline kernelscope_user_kernel_test_main test_support GTest::gmock)
+  kernelscope_measure kernelscope_recipes kernelscope_scenes kernelscope_user_kernel_test_main test_support GTest::gmock)
 # conda-forge's toolkit folder has only a link to nvcc, and ptxas is beside the real one.
 file(REAL_PATH ${CMAKE_CUDA_COMPILER} nvcc)
 cmake_path(GET nvcc PARENT_PATH beside_nvcc)
@@ -10,4 +10,4 @@ target_compile_definitions(trace_tests PRIVATE KERNELSCOPE_PTXAS="${KERNELSCOPE_
 add_test(NAME trace_tests COMMAND trace_tests --gtest_brief=1)
 
 add_executable(trace_bench trace_bench.cpp)
-target_link_libraries(trace_bench PRIVATE kernelscope_pipeline)
+target_link_libraries(trace_bench PRIVATE kernelscope_measure kernelscope_recipes kernelscope_scenes)

@@ -5,8 +5,8 @@
 #include <array>
 #include <string>
 
-#include "app/pipeline/user_kernel/compiler.hpp"
-#include "app/pipeline/user_kernel/kernel.hpp"
+#include "app/user_kernel/compiler.hpp"
+#include "app/user_kernel/kernel.hpp"
 #include "tests/app/user_kernel/kernel_text.hpp"
 
 namespace kernelscope::trace::bodies {

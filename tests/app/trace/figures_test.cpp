@@ -1,11 +1,11 @@
 // From counters and addresses to what is shown.
-#include "app/pipeline/trace/figures.hpp"
+#include "app/trace/figures.hpp"
 
 #include <gmock/gmock.h>
 
 #include <array>
 
-#include "app/pipeline/trace/warp.hpp"
+#include "app/trace/warp.hpp"
 
 namespace kernelscope::trace {
 namespace {
@@ -80,8 +80,8 @@ TEST(Footprint, ColourPixelsAreThreeBytesAndTheRestOfASectorIsWasted) {
   for (int lane = 0; lane < 6; ++lane)
     request.addresses.at(lane) = reinterpret_cast<Address>(&rows.at(128 + 27 + lane));
   const Footprint print = footprint(trace, trace.kernels.front(), {&request, 1});
-  EXPECT_THAT(print.read, testing::ElementsAre(Strip{1, 9, 11}));
-  EXPECT_THAT(print.wasted, testing::ElementsAre(Strip{1, 0, 9}, Strip{1, 11, 64 / 3.0F}));
+  EXPECT_THAT(print.read, testing::ElementsAre(Stretch{1, 9, 11}));
+  EXPECT_THAT(print.wasted, testing::ElementsAre(Stretch{1, 0, 9}, Stretch{1, 11, 64 / 3.0F}));
   EXPECT_EQ(print.sectors, 2U);
   EXPECT_EQ(print.used_bytes, 6U);
   EXPECT_EQ(role_of(trace, request), Role::input);

@@ -1,17 +1,17 @@
 // Putting probes into PTX, which needs no GPU.
-#include "app/pipeline/trace/instrument.hpp"
+#include "app/trace/instrument.hpp"
 
 #include <gmock/gmock.h>
 
 #include <algorithm>
 
-#include "app/io/output_file.hpp"
-#include "app/io/process.hpp"
-#include "app/io/temporary_folder.hpp"
-#include "app/pipeline/trace/memory_access.hpp"
-#include "app/pipeline/trace/trace.hpp"
-#include "app/pipeline/user_kernel/starter.hpp"
-#include "app/pipeline/version_code.hpp"
+#include "app/base/process.hpp"
+#include "app/base/temporary_folder.hpp"
+#include "app/io/output/output_file.hpp"
+#include "app/measure/version_code.hpp"
+#include "app/trace/memory_access.hpp"
+#include "app/trace/trace.hpp"
+#include "app/user_kernel/starter.hpp"
 #include "tests/app/trace/bodies.hpp"
 
 namespace kernelscope::trace {
@@ -21,12 +21,12 @@ using testing::ElementsAre;
 using testing::FieldsAre;
 
 bool assembles(const Probed& probed, int architecture) {
-  const io::TemporaryFolder folder;
-  return io::Process({KERNELSCOPE_PTXAS,
-                      {"ptxas", "-O0", "-arch=sm_" + std::to_string(architecture),
-                       io::write_file(folder / "probed.ptx", probed.ptx)},
-                      {},
-                      folder.path()})
+  const TemporaryFolder folder;
+  return Process({KERNELSCOPE_PTXAS,
+                  {"ptxas", "-O0", "-arch=sm_" + std::to_string(architecture),
+                   io::write_file(folder / "probed.ptx", probed.ptx)},
+                  {},
+                  folder.path()})
              .wait() == 0;
 }
 
@@ -54,7 +54,7 @@ TEST(ReadInstruction, FindsTheSpaceKindWidthAndAddress) {
 TEST(Instrument, CoversEveryInstructionOfEveryKernel) {
   for (const Operation operation : operations()) {
     const Version& version = find_version(operation, "tuned");
-    for (const pipeline::CodeUnit& unit : pipeline::units_of({.built_in = &version}, {})) {
+    for (const CodeUnit& unit : units_of({.built_in = &version}, {})) {
       std::vector<assembly::Routine> routines =
           assembly::parse_ptx(unit.ptx, unit.name_file).routines;
       const auto kernel = std::ranges::find(routines, true, &assembly::Routine::is_kernel);
@@ -77,7 +77,7 @@ TEST(Instrument, TakesEachKindOfAccessInAUsersKernel) {
   for (const char* body : bodies::all) {
     SCOPED_TRACE(body);
     const auto kernel = bodies::build(compiler, body);
-    const pipeline::CodeUnit unit = pipeline::units_of({.kernel = kernel}, 90).front();
+    const CodeUnit unit = units_of({.kernel = kernel}, 90).front();
     const Probed probed = instrument(unit.ptx, kernel->file->entries.at(0).symbol, unit.name_file);
     EXPECT_TRUE(std::ranges::any_of(probed.sites, [](const Site& site) {
       return site.is_access() && own_line(site.places.front()) == Line{"mine.cu", bodies::line};
@@ -92,7 +92,7 @@ TEST(Instrument, TakesEveryKernelOfAFileInFormat2) {
        {user_kernel::operation_source("transpose"), user_kernel::operation_source("histogram"),
         user_kernel::operation_source("median"), user_kernel::starter_source(Operation::label)}) {
     const auto kernel = user_kernel::compiled(source);
-    const pipeline::CodeUnit unit = pipeline::units_of({.kernel = kernel}, 90).front();
+    const CodeUnit unit = units_of({.kernel = kernel}, 90).front();
     for (const user_kernel::Entry& entry : kernel->file->entries) {
       SCOPED_TRACE(entry.name);
       const Probed probed = instrument(unit.ptx, entry.symbol, unit.name_file);

@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
-#include "app/pipeline/meter.hpp"
-#include "app/pipeline/step_options.hpp"
-#include "app/pipeline/trace/figures.hpp"
-#include "app/pipeline/trace/warp.hpp"
-#include "app/pipeline/user_kernel/starter.hpp"
+#include "app/measure/meter.hpp"
+#include "app/trace/figures.hpp"
+#include "app/trace/warp.hpp"
+#include "app/user_kernel/starter.hpp"
 #include "kernelscope/device.hpp"
+#include "tests/app/chain/operations_of.hpp"
 #include "tests/app/trace/bodies.hpp"
 #include "tests/support/content.hpp"
 #include "tests/support/environment.hpp"
@@ -16,8 +16,6 @@
 namespace kernelscope::trace {
 namespace {
 
-using pipeline::Settings;
-using pipeline::Trial;
 using testing::HasSubstr;
 
 // Requests, cost, ideal and collisions.
@@ -45,17 +43,16 @@ class Traced : public testing::Test {
 
   static Settings built_in(Operation operation, std::string_view name,
                            std::optional<BlockShape> block = {}) {
-    Settings settings = pipeline::with_version(pipeline::command_settings(operation),
-                                               find_version(operation, name));
+    Settings settings = with_version(command_settings(operation), find_version(operation, name));
     settings.last().block = block;
     return settings;
   }
 
-  static Settings users(const pipeline::SharedKernel& kernel) {
-    Settings base;
-    choose(base, kernel);
-    return with_version(command_settings(kernel->version.operation, {}, base), kernel->version,
-                        kernel);
+  static Settings users(const SharedKernel& kernel) {
+    Settings settings =
+        command_settings(kernel->version.operation, {},
+                         {.known = {{Values(kernel->version.operation), 0, {}, {}, kernel}}});
+    return with_version(settings, kernel->version, kernel);
   }
 
   Trace of_body(const char* body, std::optional<Pixel> pixel = {}) {
@@ -74,8 +71,8 @@ class Traced : public testing::Test {
   OwnedStream stream;
   user_kernel::Runner runner{0};
   std::optional<user_kernel::Compiler> compiler;
-  std::optional<pipeline::Chain> chain;
-  std::optional<pipeline::Meter> meter;
+  std::optional<Chain> chain;
+  std::optional<Meter> meter;
 };
 
 TEST_F(Traced, GlobalLoadsCostTheSectorsThatTheyTouchAndSayWhy) {
@@ -136,7 +133,7 @@ TEST_F(Traced, VectorsGenericAddressesAndCopiesAreCovered) {
 
 TEST_F(Traced, AStraightKernelExecutesEachInstructionOnceAPixel) {
   const auto kernel = bodies::build(*compiler, bodies::along_a_row);
-  const int written = pipeline::assembly_of({.kernel = kernel}, {}).routines.front().instructions();
+  const int written = assembly_of({.kernel = kernel}, {}).routines.front().instructions();
   const Trace trace = *trace_of(users(kernel)).trace;
   EXPECT_EQ(ptx_a_pixel(trace), written);
   const HeatMap& heat = trace.kernels.front().heat;
@@ -150,9 +147,9 @@ TEST_F(Traced, APixelsWarpIsTheOneThatWroteIt) {
   EXPECT_EQ(describe_warp(trace, kernel), "warp 5 of block (2, 2) wrote pixel (70, 21)");
   ASSERT_EQ(kernel.requests.size(), 2U);
   const Footprint print = footprint(trace, kernel, kernel.requests);
-  EXPECT_THAT(print.written, testing::ElementsAre(Strip{21, 64, 96}));
+  EXPECT_THAT(print.written, testing::ElementsAre(Stretch{21, 64, 96}));
   ASSERT_EQ(print.read.size(), 32U);
-  EXPECT_EQ(print.read.front(), (Strip{64, 21, 22}));
+  EXPECT_EQ(print.read.front(), (Stretch{64, 21, 22}));
   EXPECT_EQ(print.sectors, 33U);
   EXPECT_EQ(print.used_bytes, 64U);
 }
@@ -196,7 +193,6 @@ TEST_F(Traced, EveryVersionStaysRightAndFindsAWarp) {
       ladder.push_back(
           users(compiler->compile("mine.cu", user_kernel::starter_source(operation)).kernel));
     for (const Settings& settings : ladder) {
-      if (passes_through(settings, operation, odd.view())) continue;
       SCOPED_TRACE(testing::Message() << name_of(operation) << ' ' << version_of(settings).name);
       const Trial trial = trace_of(settings, Pixel{450, 92});
       EXPECT_EQ(trial.check.value().description, "");

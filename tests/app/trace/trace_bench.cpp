@@ -1,23 +1,20 @@
 // How long each GPU version takes to trace at 3840x2160, with a pixel's warps, by the wall clock.
 #include <fmt/core.h>
 
-#include "app/io/patterns.hpp"
-#include "app/pipeline/meter.hpp"
-#include "app/pipeline/step_options.hpp"
+#include "app/measure/meter.hpp"
+#include "app/scenes/patterns.hpp"
+#include "tests/app/chain/operations_of.hpp"
 
 int main() try {
   using namespace kernelscope;
-  using namespace kernelscope::pipeline;
   constexpr Size size{3840, 2160};
   const io::Picture picture = io::generate_picture(io::Pattern::pebbles, size, 0);
   const io::Mask mask = io::generate_mask(io::Pattern::pebbles, size, 0);
   const OwnedStream stream = make_stream();
-  Settings base;
-  base[Operation::threshold].values.set("level", 127);
 
   fmt::print("| version | with compiling, s | again, s | 1 block in |\n|---|---|---|---|\n");
   for (const Operation operation : chain_order()) {
-    const Settings settings = command_settings(operation, {}, base);
+    const Settings settings = chain_for(operation);
     Chain chain(stream.get());
     Meter meter(chain);
     meter.load(settings.reads_ids() ? AnyView(mask.view()) : AnyView(picture.view()));

@@ -6,9 +6,9 @@
 #include <filesystem>
 #include <fstream>
 
-#include "app/io/temporary_folder.hpp"
-#include "app/pipeline/user_kernel/starter.hpp"
-#include "app/pipeline/user_kernel/watcher.hpp"
+#include "app/base/temporary_folder.hpp"
+#include "app/user_kernel/starter.hpp"
+#include "app/user_kernel/watcher.hpp"
 #include "tests/app/user_kernel/kernel_text.hpp"
 #include "tests/app/user_kernel/launch_log.hpp"
 
@@ -31,7 +31,7 @@ class KernelFile : public testing::Test {
   }
   Compilation compile(const std::string& text) { return compiler.compile("mine.cu", text); }
 
-  io::TemporaryFolder temporary;
+  TemporaryFolder temporary;
   std::string folder = temporary.path();
   Compiler compiler{90};
 };

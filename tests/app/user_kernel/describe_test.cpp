@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "app/pipeline/user_kernel/operation.hpp"
-#include "app/pipeline/user_kernel/starter.hpp"
+#include "app/user_kernel/operation.hpp"
+#include "app/user_kernel/starter.hpp"
 #include "tests/app/user_kernel/kernel_text.hpp"
 
 namespace kernelscope::user_kernel {

@@ -1,5 +1,5 @@
 // An image in the type that a user's file asks for.
-#include "app/pipeline/user_kernel/input.hpp"
+#include "app/user_kernel/input.hpp"
 
 #include <gmock/gmock.h>
 

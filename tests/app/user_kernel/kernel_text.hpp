@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "app/pipeline/user_kernel/compiler.hpp"
+#include "app/user_kernel/compiler.hpp"
 
 namespace kernelscope::user_kernel {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "app/pipeline/user_kernel/kernel.hpp"
-#include "app/pipeline/user_kernel/schedule.hpp"
+#include "app/user_kernel/kernel.hpp"
+#include "app/user_kernel/schedule.hpp"
 
 namespace kernelscope::user_kernel {
 

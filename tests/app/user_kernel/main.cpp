@@ -1,7 +1,7 @@
 // The main() of test programs that are their own children.
 #include <gtest/gtest.h>
 
-#include "app/pipeline/user_kernel/serve.hpp"
+#include "app/user_kernel/serve.hpp"
 
 int main(int argc, char** argv) {
   kernelscope::user_kernel::serve_if_child(argc, argv);

@@ -3,15 +3,15 @@
 
 #include <algorithm>
 
-#include "app/pipeline/meter.hpp"
-#include "app/pipeline/step_options.hpp"
-#include "app/pipeline/user_kernel/starter.hpp"
+#include "app/measure/meter.hpp"
+#include "app/user_kernel/starter.hpp"
 #include "kernelscope/device.hpp"
+#include "tests/app/chain/operations_of.hpp"
 #include "tests/app/user_kernel/kernel_text.hpp"
 #include "tests/support/content.hpp"
 #include "tests/support/environment.hpp"
 
-namespace kernelscope::pipeline {
+namespace kernelscope {
 namespace {
 
 using testing::HasSubstr;
@@ -41,10 +41,7 @@ class YourOperation : public testing::Test {
 
   // The file's own rungs.
   static std::vector<Trial> ladder(const SharedKernel& kernel, const Assignments& values = {}) {
-    Settings base;
-    base[Operation::threshold].values.set("level", 127);
-    choose(base, kernel);
-    Settings settings = command_settings(kernel->version.operation, {}, base);
+    Settings settings = chain_for(kernel->version.operation, kernel);
     for (const std::string& value : values) assign(settings.last().values, value);
     std::vector<Trial> trials;
     for (const SharedKernel& rung : rungs_of(kernel)) {
@@ -57,7 +54,8 @@ class YourOperation : public testing::Test {
     meter->verify(trials, {});
     for (const Trial& trial : trials) {
       EXPECT_EQ(trial.check ? trial.check->description : trial.failure, "")
-          << trial.version().name << as_options(trial.settings) << " on " << gray.size.width;
+          << trial.version().name << as_options(trial.settings).value_or("") << " on "
+          << gray.size.width;
     }
   }
 
@@ -216,10 +214,10 @@ TEST_F(YourOperation, ATableOutgrowsTheCountThatALabelRungReports) {
   source.replace(source.find(counting), counting.size(), "*count = 3;");
   load(test::dots({200, 100}));
   Settings settings = command_settings(Operation::boxes, {.source = "threshold"});
-  choose(settings, build(source));
+  settings[Operation::label].choose(build(source));
   chain->run(settings);
   EXPECT_EQ(chain->findings().boxes.size(), 5000U);
 }
 
 }  // namespace
-}  // namespace kernelscope::pipeline
+}  // namespace kernelscope

@@ -5,9 +5,9 @@
 #include <fstream>
 #include <thread>
 
-#include "app/pipeline/user_kernel/child.hpp"
-#include "app/pipeline/user_kernel/protocol.hpp"
-#include "app/pipeline/user_kernel/starter.hpp"
+#include "app/user_kernel/child.hpp"
+#include "app/user_kernel/protocol.hpp"
+#include "app/user_kernel/starter.hpp"
 #include "kernelscope/device.hpp"
 #include "tests/app/user_kernel/kernel_text.hpp"
 #include "tests/support/content.hpp"

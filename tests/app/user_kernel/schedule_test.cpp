@@ -1,7 +1,7 @@
 // What a rung launches, with which grids and arguments. No GPU is needed to know.
 #include <gmock/gmock.h>
 
-#include "app/pipeline/user_kernel/starter.hpp"
+#include "app/user_kernel/starter.hpp"
 #include "tests/app/user_kernel/kernel_text.hpp"
 #include "tests/app/user_kernel/launch_log.hpp"
 

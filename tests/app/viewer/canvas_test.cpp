@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/io/write.hpp"
+#include "app/io/output/write.hpp"
 
 #include "tests/app/viewer/fixture.hpp"
 
@@ -105,6 +105,7 @@ TEST_F(Canvas, TellsTheValuesUnderTheCursorAndPrintsThemUpClose) {
   Driver& window = start(canny_of(io::write_picture(scratch / "step.png", step.view())));
   window.move(window.point_of_pixel(7, 5));
   for (const char* value : {"800", "0°", "strong", "255"}) EXPECT_TRUE(window.says(value)) << value;
+  window.click("More views");
   window.click("View Gray");
   EXPECT_EQ(std::ranges::count(window.transcript().texts, "203"), 8 * 16);
 }
@@ -141,7 +142,7 @@ TEST_F(Canvas, ColoursAMaskAndIsolatesTheIdThatIsClicked) {
   ASSERT_TRUE(window.state().image->is_mask());
   EXPECT_TRUE(window.says("4000000000"));
   const auto color_of = [&](int x) {
-    return color_at(window.viewer().screenshot(), window.point_of_pixel(x, 30));
+    return color_at(window.viewer().screenshot(), window.point_of_pixel(x, 45));
   };
   EXPECT_EQ(color_of(15), io::id_color(7));
   EXPECT_EQ(color_of(45), io::Color{});

@@ -14,10 +14,9 @@ using testing::IsEmpty;
 TEST_F(Controls, EveryVersionPutsTheReferenceInTheTexture) {
   SKIP_WITHOUT_DATA();
   Driver& window = start_on(data_file("photos/chelsea.png"));
-  for (const Operation operation : pipeline::chain_order()) {
+  for (const Operation operation : chain_order()) {
     if (operation == Operation::boxes) window.open(data_file("masks/stardist_nuclei_u16.tif"));
-    if (operation != Operation::boxes)
-      window.click("Step " + viewer::capitalised(name_of(operation)));
+    if (operation != Operation::boxes) window.use_chain(operation);
     window.until("the operation", [&] { return window.state().operation() == operation; });
     int number = 0;
     for (const Version* version : versions(operation)) {
@@ -34,55 +33,25 @@ TEST_F(Controls, EveryVersionPutsTheReferenceInTheTexture) {
 
 TEST_F(Controls, SlidersTakeEffectWhileTheyAreHeld) {
   Driver& window = start();
-  for (const char* slider : {"Low", "High", "Blur", "Low line"}) {
-    const pipeline::Settings before = window.state().settings();
+  for (const char* slider : {"Low", "High", "Blur Size", "Low line"}) {
+    const Settings before = window.state().settings();
     const Point from = window.point_in(slider, 0.05);
     window.hold(from);
-    window.move({from.x + 45, from.y});
+    window.move({from.x + 60, from.y});
     EXPECT_NE(window.state().settings(), before) << slider;
     expect_reference_on_show();
     window.release();
   }
 }
 
-TEST_F(Controls, OneChainKeepsItsValuesWhicheverStepsAreOn) {
-  SKIP_WITHOUT_DATA();
-  using enum Operation;
-  Driver& window = start_on(data_file("photos/coins.png"));
-  window.state().step().values.set("low", 120).set("high", 200);
-  window.click("Step Boxes");
-  expect_reference_on_show();
-  EXPECT_EQ(as_options(window.results().snapshot->request.settings),
-            " --from edges --low 120 --high 200");
-
-  window.click("Switch Threshold");
-  window.click("Switch Blur");
-  expect_reference_on_show();
-  EXPECT_EQ(running(window.state().settings()), (std::vector{gray, threshold, label, boxes}));
-  EXPECT_EQ(window.results().snapshot->figures.at("threshold"), 107U);
-  EXPECT_EQ(window.results().snapshot->findings.boxes.size(), 96U);
-  EXPECT_TRUE(window.says("in label") && window.says("no work"));
-
-  window.click("Step Threshold");
-  expect_reference_on_show();
-  const Point line = window.point_in("Level line");
-  window.drag(line, {line.x + 30, line.y});
-  EXPECT_GT(window.state().chain[threshold].values["level"], 107);
-  expect_reference_on_show();
-  EXPECT_TRUE(window.says("THRESHOLD LADDER"));
-  EXPECT_TRUE(runs(window.state().chain, boxes));
-  window.click("Switch Label");
-  window.click("Step Canny");
-  EXPECT_EQ(as_options(window.state().chain), " --blur 0 --low 120 --high 200");
-}
-
 TEST_F(Controls, EveryParameterOfEveryStepHasAControlThatSetsIt) {
   Driver& window = start({.size = Size{97, 61}});
-  for (const Operation operation : pipeline::chain_order()) {
-    if (operation == Operation::boxes) window.click("As mask");
-    window.click("Step " + viewer::capitalised(name_of(operation)));
-    for (const Parameter& parameter : describe(operation).parameters) {
-      if (!is_read(window.state().chain, operation, parameter)) continue;
+  for (const Operation operation : chain_order()) {
+    window.use_chain(operation,
+                     {operation == Operation::label ? "edges" : std::optional<std::string>()});
+    window.until_shown();
+    for (const Control& parameter : controls_of(operation)) {
+      if (!is_read(window.state().chain(), operation, parameter)) continue;
       const double before = window.state().step().values[parameter.name];
       const auto other = std::ranges::find_if(parameter.words, [&](const auto& word) {
         return word.value != before || word.value == no_number;
@@ -90,7 +59,10 @@ TEST_F(Controls, EveryParameterOfEveryStepHasAControlThatSetsIt) {
       const bool is_slider = other == parameter.words.end() ||
                              (parameter.type != Parameter::Type::choice &&
                               parameter.type != Parameter::Type::flag && other->value != no_number);
-      window.click(window.point_in(std::string(is_slider ? parameter.label : other->label), 0.6));
+      window.click(
+          window.point_in(viewer::capitalised(name_of(operation)) + ' ' +
+                              std::string(is_slider ? parameter.label : parameter.label_of(*other)),
+                          0.6));
       EXPECT_NE(window.state().step().values[parameter.name], before) << parameter.name;
       expect_reference_on_show();
     }
@@ -104,7 +76,11 @@ TEST_F(Controls, TheLadderTimesAndChecksEveryVersionThatCanRun) {
       versions(Operation::canny),
       [&](const Version* version) { return can_run(window.state(), *version); });
   EXPECT_EQ(std::ranges::count(window.transcript().texts, "✓"), runnable);
-  EXPECT_EQ(window.says("needs a GPU"), !window.state().machine.gpu);
+  if (!window.state().machine.gpu) {
+    EXPECT_THAT(
+        window.transcript().texts,
+        testing::Contains(testing::ContainsRegex("[Nn](o|eeds)( a| usable)? GPU")).Times(1));
+  }
   EXPECT_GT(window.results().timings->history_us.size(), 1U);
 
   window.press("b");

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "app/io/write.hpp"
+#include "app/io/output/write.hpp"
 #include "tests/app/cli/shell.hpp"
 #include "tests/app/viewer/fixture.hpp"
 
@@ -82,14 +82,13 @@ TEST_F(Count, ReachesTheTwentyFourCoins) {
   Driver& window = start();
   window.open(data_file("photos/coins.png"));
   window.until_says("coins.png");
+  window.click("The chain for counting");
   window.click("Switch Blur");
-  window.click("Step Threshold");
   window.type_into("Adaptive", "101");
   window.type_into("Offset", "-15");
-  window.click("Step Morph");
-  window.click("Close");
-  window.type_into("Size", "5");
-  window.click("Step Clean");
+  window.add_step("Morph", "Threshold");
+  window.click("Morph Close");
+  window.type_into("Morph Size", "5");
   window.type_into("Specks", "200");
   window.click("Step Measure");
   EXPECT_EQ(count(), 24);
@@ -104,36 +103,27 @@ TEST_F(Count, ReachesTheTwentyFourCoins) {
   window.press("ctrl+p");
   window.until_rest();
   const std::string coins = std::filesystem::canonical(data_file("photos/coins.png"));
-  EXPECT_EQ(records_of(printed_by(fmt::format("kernelscope measure {} --preset {}", coins,
-                                              scratch / "coins-chain.json")))
+  EXPECT_EQ(records_of(printed_by(fmt::format("kernelscope run {} {}", scratch / "coins-chain.json",
+                                              coins)))
                 .size(),
             24U);
-  start().click("Step Sobel");
+  start().use_chain(Operation::sobel);
   driver->open(scratch / "coins-chain.json");
   EXPECT_EQ(driver->state().operation(), Operation::measure);
-  driver->click("Step Sobel");
+  driver->use_chain(Operation::sobel);
   driver->open(coins);
   driver->until("the file's own settings",
                 [&] { return driver->says("coins.png") && count() == 24; });
-}
-
-TEST_F(Count, AFullScreenKeepsTheThresholdsSlidersBesideTheCount) {
-  Driver& window = start({.size = Size{611, 397}, .window_size = Size{1920, 1080}});
-  window.click("Switch Blur");
-  for (const char* step : {"Step Threshold", "Step Morph", "Step Clean", "Step Measure"})
-    window.click(step);
-  window.type_into("Adaptive", "101");
-  EXPECT_EQ(window.state().chain[Operation::threshold].values["adaptive"], 101);
-  EXPECT_EQ(window.state().operation(), Operation::measure);
 }
 
 TEST_F(Count, LabelFindsEveryNucleusOfAMaskAndMeasuresItsPhoto) {
   SKIP_WITHOUT_DATA();
   const std::string nuclei = std::filesystem::absolute(data_file("masks/stardist_nuclei_u16"));
   Driver& window = start({.inputs = {nuclei + ".tif"}, .photo = nuclei + ".photo.tif"});
-  window.click("Step Label");
+  window.add_step("Label", "");
+  window.click("Remove Boxes");
   EXPECT_EQ(count(), 125);
-  window.click("Step Measure");
+  window.add_step("Measure", "Label");
   window.click("Pixel size");
   window.type("0.65um");
   window.press("Return");
@@ -142,7 +132,7 @@ TEST_F(Count, LabelFindsEveryNucleusOfAMaskAndMeasuresItsPhoto) {
   window.drag(window.point_of_pixel(40, 50), window.point_of_pixel(400, 300));
   window.until("the crop", [&] { return window.state().image->wanted.crop.has_value(); });
   window.until_rest();
-  const pipeline::Area crop = *window.state().wanted.crop;
+  const Area crop = *window.state().wanted.crop;
   EXPECT_NEAR(crop.x, 40, 3);
   EXPECT_NEAR(crop.size.height, 250, 3);
   EXPECT_EQ(window.state().image->size(), crop.size);
@@ -155,9 +145,9 @@ TEST_F(Count, LabelFindsEveryNucleusOfAMaskAndMeasuresItsPhoto) {
 
 TEST_F(Count, AreasChooseTheObjectsAndTheRestCanShowDimmed) {
   Driver& window = start_on(write_squares("squares.png"));
-  window.click("Switch Label");
+  window.add_step("Label", "");
+  window.click("Step Boxes");
   EXPECT_EQ(count(), 5);
-  window.click("Adjust");
   window.type_into("Most area", "16");
   window.until_says("objects of 5");
   // The line's place is the area's logarithm, and the other line lies just above 16.
@@ -178,41 +168,40 @@ TEST_F(Count, AreasChooseTheObjectsAndTheRestCanShowDimmed) {
 
 TEST_F(Count, DimmingIsOfferedOnceAStepCanRemoveObjects) {
   Driver& window = start({.size = Size{611, 397}, .window_size = Size{1920, 1080}});
+  window.click("Overlay");
   EXPECT_FALSE(window.says("Dim what was removed"));
-  window.click("Step Clean");
+  window.use_chain(Operation::clean);
   window.until_says("Dim what was removed");
 }
 
 TEST_F(Count, UndoAndRedoTakeADragAsOneStep) {
   Driver& window = start();
-  const pipeline::Settings first = window.state().chain;
+  const Settings first = window.state().chain();
   window.hold(window.point_in("High", 0.5));
   window.move(window.point_in("High", 0.7));
   window.move(window.point_in("High", 0.9));
   window.release();
-  const pipeline::Settings dragged = window.state().chain;
-  window.click("Step Measure");
+  const Settings dragged = window.state().chain();
+  window.click("The chain for counting");
   window.press("ctrl+z");
-  EXPECT_EQ(window.state().chain, dragged);
+  EXPECT_EQ(window.state().chain(), dragged);
   EXPECT_EQ(window.state().operation(), Operation::canny);
   window.press("ctrl+z");
   window.press("ctrl+z");
-  EXPECT_EQ(window.state().chain, first);
+  EXPECT_EQ(window.state().chain(), first);
   window.press("ctrl+shift+z");
-  EXPECT_EQ(window.state().chain, dragged);
+  EXPECT_EQ(window.state().chain(), dragged);
   window.click("Switch Blur");
   window.press("ctrl+shift+z");
-  EXPECT_FALSE(runs(window.state().chain, Operation::measure));
+  EXPECT_FALSE(runs(window.state().chain(), Operation::measure));
 }
 
 TEST_F(Count, TheWipeShowsThePinnedResultAndWhatChanged) {
   Driver& window = start_on(write_squares("squares.png"));
   window.click("As picture");
   window.until_shown();
-  window.click("Step Threshold");
-  window.click("Switch Blur");
+  window.use_chain(Operation::label);
   window.type_into("Level", "0");
-  window.click("Step Label");
   EXPECT_EQ(count(), 5);
   window.until_rest();
   window.press("b");
@@ -239,7 +228,7 @@ TEST_F(Count, ADeepPictureHasARangeAndIsMeasuredInItsOwnValues) {
   window.until("the range",
                [&] { return window.shown() && window.state().image->mapping->span == 2550; });
   EXPECT_EQ(live::sample_at(*window.state().image->pixels, 20, 0), 60);
-  window.click("Step Measure");
+  window.use_chain(Operation::measure, {"threshold"});
   EXPECT_EQ(count(), 1);
   EXPECT_EQ(window.results().snapshot->table.objects.measures.at(0).max, 60U * 63 + 4);
   expect_one_table("deep-measure.csv");
@@ -249,7 +238,7 @@ TEST_F(Count, EveryFramesTableIsExportedInTheBackgroundOrCancelled) {
   for (int frame = 0; frame < 3; ++frame) write_squares(fmt::format("clip/{}.png", frame));
   io::write_file(scratch / "clip/3.png", "no image");
   Driver& window = start_on(scratch / "clip");
-  window.click("Step Measure");
+  window.click("The chain for counting");
   window.type_into("Least area", "6");
   window.until_shown();
   window.click("Export");
@@ -271,9 +260,57 @@ TEST_F(Count, EveryFramesTableIsExportedInTheBackgroundOrCancelled) {
   startup.inputs = {scratch / "long"};
   start(startup).press("ctrl+shift+e");
   driver->until_says("of 4,000");
+  driver->press("ctrl+q");
+  EXPECT_TRUE(driver->says("An export is under way") && !driver->viewer().closing());
+  driver->press("Escape");
+  EXPECT_TRUE(driver->state().machine.gpu || BusyCores::exist());
   driver->click("Export progress");
   driver->until_says("cancelled");
   EXPECT_FALSE(std::filesystem::exists(scratch / "long-measure.csv"));
+}
+
+TEST_F(Count, EachMaskOfAFolderIsMeasuredOnItsOwnPhotoAndExportedSo) {
+  for (const int well : {1, 2, 3}) {
+    write_squares(fmt::format("masks/well{}.png", well));
+    Pixels photo = paint({100, 60}, [&](int, int) { return 50 * well; });
+    if (well < 3) io::write_ids(scratch / fmt::format("photos/well{}.png", well), photo.view());
+  }
+  Driver& window = start({.inputs = {scratch / "masks"}, .photo = scratch / "photos/well2.png"});
+  window.click("The chain for counting");
+  for (const double mean : {50, 100}) {
+    window.until_rest();
+    EXPECT_EQ(window.results().snapshot->table.objects.measures.at(0).mean, mean);
+    window.press("Right");
+  }
+  window.until_rest();
+  EXPECT_FALSE(window.results().snapshot->table.objects.has_intensity);
+  EXPECT_TRUE(window.says("well3.png: "));
+  window.press("Home");
+  window.until_rest();
+  window.press("ctrl+shift+e");
+  window.until_says("with 2 frames. It lacks 1 that failed");
+  const std::string table = text_of(scratch / "masks-measure.csv");
+  EXPECT_EQ(records_of(table).back().at("mean"), "100");
+  EXPECT_EQ(table, Terminal().shell(copied("ctrl+c") + " --format csv").out);
+}
+
+TEST_F(Count, APresetAndUndoKeepTheChannel) {
+  const io::Picture pebbles = io::generate_picture(io::Pattern::pebbles, {400, 300});
+  Driver& window = start_on(io::write_picture(scratch / "a.png", pebbles.view()));
+  window.click("The chain for counting");
+  window.until_rest();
+  const std::vector<Box> in_gray = window.results().snapshot->table.boxes;
+  window.click("B");
+  window.until_rest();
+  EXPECT_NE(window.results().snapshot->table.boxes, in_gray);
+  window.press("ctrl+p");
+  expect_one_table("a-measure.csv");
+  EXPECT_EQ(
+      printed_by(fmt::format("kernelscope run {} {}", scratch / "a-chain.json", scratch / "a.png")),
+      text_of(scratch / "a-measure.csv"));
+  window.press("ctrl+z");
+  window.until_rest();
+  EXPECT_EQ(window.results().snapshot->table.boxes, in_gray);
 }
 
 TEST_F(Count, SaveAsEnlargesTheOverlayAndAsksBeforeItReplaces) {
@@ -316,7 +353,7 @@ TEST_F(Count, MeasureCountsTheRegionsOfABlackAndWhiteMaskAndOfNoOther) {
   Pixels white = paint({100, 60}, [](int x, int y) { return x % 20 < 9 && y < 9 ? 255 : 0; });
   Driver& window = start_on(io::write_ids(scratch / "white.png", white.view()));
   EXPECT_EQ(count(), 1);
-  window.click("Step Measure");
+  window.click("The chain for counting");
   EXPECT_EQ(count(), 5);
   window.open(write_squares("squares.png"));
   window.until_says("squares.png");
@@ -346,9 +383,9 @@ tifffile.imwrite("{0}/white.tif", 100 * ids, photometric="miniswhite")
   for (const auto& [mask, photo] : {std::pair("mask", "photo.png"), {"plain", "white.tif"}}) {
     Driver& window =
         start({.inputs = {scratch / fmt::format("{}.png", mask)}, .photo = scratch / photo});
-    window.click("Step Measure");
+    window.click("The chain for counting");
     window.until("the means", [&] {
-      const pipeline::Objects& objects = window.results().snapshot->table.objects;
+      const Objects& objects = window.results().snapshot->table.objects;
       return objects.has_intensity && objects.measures.at(1).mean == 200;
     });
     EXPECT_TRUE(std::ranges::none_of(

@@ -103,6 +103,18 @@ void Driver::enter_path(const std::string& path) {
   press("Return");
 }
 
+void Driver::add_step(const std::string& name, const std::string& after) {
+  click(after.empty() ? "Add first" : "Add after " + after);
+  click("Add " + name);
+}
+
+void Driver::use_chain(Operation last, const StepOptions& options) {
+  viewer::Chains& chains = state().chains;
+  chains.adopt(command_settings(last, options, {.known = chains.known_steps()}));
+  choose_step(state(), chains.running().back());
+  viewer_->draw();
+}
+
 void Driver::move(Point to) {
   Point window;
   glfwGetWindowPos(viewer_->window().handle(), &window.x, &window.y);

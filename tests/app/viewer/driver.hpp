@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "app/io/overlay.hpp"
-#include "app/io/temporary_folder.hpp"
+#include "app/base/temporary_folder.hpp"
+#include "app/io/output/overlay.hpp"
 #include "app/viewer/viewer.hpp"
 
 namespace kernelscope::test {
@@ -18,7 +18,7 @@ struct Point {
 };
 
 // A folder that is the configuration folder too, for as long as it lasts.
-struct Scratch : io::TemporaryFolder {
+struct Scratch : TemporaryFolder {
   Scratch();
 };
 
@@ -52,6 +52,10 @@ class Driver {
   void release();
   void drag(Point from, Point to);
   void open(const std::string& path);
+  // By the "+" after that step, or the first one if `after` is empty.
+  void add_step(const std::string& name, const std::string& after);
+  // Sets the chain of that operation's command, where the way to it is not what is tested.
+  void use_chain(Operation last, const StepOptions& options = {});
 
   [[nodiscard]] viewer::Transcript::Place place_of(const std::string& control);
   // At these fractions of its width and height.

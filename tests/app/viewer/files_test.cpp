@@ -8,8 +8,8 @@
 
 #include <algorithm>
 
+#include "app/io/output/write.hpp"
 #include "app/io/read.hpp"
-#include "app/io/write.hpp"
 #include "kernelscope/device.hpp"
 #include "tests/app/viewer/fixture.hpp"
 
@@ -70,20 +70,20 @@ TEST_F(Files, ABadFileGetsAMessageAndTheImageStays) {
   window.open(scratch / "cut.png");
   window.until_says("cut.png: ");
   EXPECT_EQ(window.state().image, image);
-  window.click("Step Sobel");
+  window.add_step("Sobel", "Blur");
   expect_reference_on_show();
 }
 
 TEST_F(Files, AJpegRefusesToBeAMaskAndEverySettingStays) {
   SKIP_WITHOUT_DATA();
   Driver& window = start_on(data_file("photos/rocket.jpg"));
-  window.click("Step Sobel");
+  window.add_step("Sobel", "Blur");
   window.click(window.point_in("Sigma", 0.3));
-  const pipeline::Settings before = window.state().chain;
+  const Settings before = window.state().chain();
   window.click("As mask");
   window.until_says("--from threshold");
   expect_reference_on_show();
-  EXPECT_EQ(window.state().chain, before);
+  EXPECT_EQ(window.state().chain(), before);
   EXPECT_EQ(window.state().operation(), Operation::sobel);
 }
 
@@ -92,10 +92,9 @@ TEST_F(Files, AMaskLiesOverItsPhoto) {
   Driver& window = start_on(data_file("masks/stardist_nuclei_u16.tif"));
   const auto black = [](io::Color color) { return color == io::Color{}; };
   const int bare = count_on_canvas(black);
-  window.click("Overlay");
   window.click("Photo");
   window.enter_path(data_file("masks/stardist_nuclei_u16.photo.tif"));
-  window.until("the photo", [&] { return window.state().photo != nullptr; });
+  window.until("the photo", [&] { return window.state().image->photo != nullptr; });
   EXPECT_LT(count_on_canvas(black), bare / 10);
 }
 
@@ -108,8 +107,7 @@ TEST_F(Files, ASmallMaskIsTiledWithItsPhotoUntilAnotherFileOpens) {
       start({.inputs = {io::write_ids(scratch / "mask.png", mask.view())}, .photo = photo});
   const auto area = [&] {
     window.until_rest();
-    EXPECT_EQ(picture_of(window.state(), *window.results().snapshot)->size,
-              window.state().image->size());
+    EXPECT_EQ(viewer::picture_of(*window.results().snapshot)->size, window.state().image->size());
     return window.results().snapshot->findings.boxes.front().area;
   };
   const auto own_area = area();
@@ -139,7 +137,7 @@ TEST_F(Files, SavesAtTheImagesOwnSizeAndNeverOverwrites) {
   EXPECT_EQ(text_of(scratch / "shapes-canny.png"), "mine");
   const io::Picture plain = io::read_picture(scratch / "shapes-canny-2.png");
   const auto shown = window.viewer().painter().texture(slot_of(edges_view)).read_back();
-  EXPECT_EQ(pipeline::compare(plain.view(), shown.view()).description, "");
+  EXPECT_EQ(compare(plain.view(), shown.view()).description, "");
   const io::Picture overlaid = io::read_picture(scratch / "shapes-canny-overlay.png");
   EXPECT_EQ(overlaid.size, plain.size);
   EXPECT_EQ(overlaid.channels, Channels::rgb);
@@ -193,7 +191,9 @@ Holdings holdings_after_loads(Driver& window, int loads) {
   const int count = static_cast<int>(operations().size());
   // It ends with every operation at the largest size, where the workspaces have stopped growing.
   for (int i = loads; i >= 0; --i) {
-    choose_operation(state, operations()[i % count]);
+    const Operation last = operations()[i % count];
+    state.chains.adopt(command_settings(last, {"edges"}));
+    state.chosen = last;
     state.wanted.origin.size = {i <= count ? 500 : 400 + i * 37 % 100,
                                 i <= count ? 400 : 300 + i * 53 % 100};
     ++state.wanted.origin.opening;

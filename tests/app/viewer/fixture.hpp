@@ -8,7 +8,9 @@
 #include <optional>
 #include <sstream>
 
-#include "app/pipeline/compare.hpp"
+#include "app/chain/compare.hpp"
+#include "tests/app/chain/compute_answer.hpp"
+#include "tests/app/chain/operations_of.hpp"
 #include "tests/app/viewer/driver.hpp"
 #include "tests/support/environment.hpp"
 
@@ -32,20 +34,22 @@ class Window : public testing::Test {
   void expect_reference_on_show() {
     driver->until_shown();
     const live::Snapshot& snapshot = *driver->results().snapshot;
-    const pipeline::Settings& settings = snapshot.request.settings;
+    const Settings& settings = snapshot.request.settings;
     SCOPED_TRACE(testing::Message()
-                 << name_of(snapshot.request.chosen()) << ' ' << version_of(settings).name);
-    pipeline::Chain chain;
+                 << name_of(snapshot.request.operation()) << ' ' << version_of(settings).name);
+    Chain chain;
     chain.load(*snapshot.request.image->pixels);
-    const pipeline::Answer expected = compute_answer(chain, by_reference(settings));
-    EXPECT_EQ(pipeline::compare(snapshot.findings.boxes, expected.findings.boxes).description, "");
+    const Answer expected = compute_answer(chain, by_reference(settings));
+    EXPECT_EQ(compare(snapshot.findings.boxes, expected.findings.boxes).description, "");
     viewer::CanvasView drawn{viewer::CanvasView::Part::output, snapshot.request.chosen()};
     if (snapshot.kind() == Kind::table)
       drawn.step = edges_step(settings).value_or(Operation::label);
-    const AnyView right = settings.reads_ids() ? chain.input() : chain.output(drawn.step);
-    if (settings.reads_ids()) drawn = {viewer::CanvasView::Part::ids};
+    const bool is_the_mask =
+        settings.reads_ids() && settings.steps.size() == 1 && snapshot.kind() == Kind::table;
+    const AnyView right = is_the_mask ? chain.input() : chain.output(drawn.step);
+    if (is_the_mask) drawn = {viewer::CanvasView::Part::ids};
     const auto texture = driver->viewer().painter().texture(slot_of(drawn)).read_back();
-    EXPECT_EQ(pipeline::compare(texture.view(), right).description, "");
+    EXPECT_EQ(compare(texture.view(), right).description, "");
   }
 
   // How many of the canvas's pixels pass the test.
@@ -67,7 +71,7 @@ class Window : public testing::Test {
 inline constexpr viewer::CanvasView edges_view{viewer::CanvasView::Part::output, Operation::canny};
 
 inline viewer::Startup startup_for(Operation operation, Size size = {611, 397},
-                                   const decltype(pipeline::StepOptions::given)& options = {}) {
+                                   const decltype(StepOptions::given)& options = {}) {
   return {.size = size, .chain = viewer::AskedChain{operation, {.given = options}}};
 }
 

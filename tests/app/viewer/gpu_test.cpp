@@ -1,9 +1,9 @@
 // What needs a GPU: interop, block shapes, the sweep and users' kernels.
 #include <gmock/gmock.h>
 
-#include "app/io/output_file.hpp"
-#include "app/io/write.hpp"
-#include "app/viewer/text.hpp"
+#include "app/io/output/output_file.hpp"
+#include "app/io/output/write.hpp"
+#include "app/viewer/widgets/text.hpp"
 #include "tests/app/viewer/fixture.hpp"
 
 namespace kernelscope::test {
@@ -19,7 +19,7 @@ TEST_F(Gpu, ResultsReachTheTextureThroughInterop) {
   if (!vendor.starts_with("NVIDIA")) GTEST_SKIP() << "the display is drawn by " << vendor;
   ASSERT_TRUE(window.viewer().graphics().interop) << window.viewer().graphics().interop_problem;
   for (const viewer::CanvasView view : {viewer::CanvasView{}, edges_view}) {
-    EXPECT_EQ(layer_of(window.state(), *window.results().snapshot, view)->memory, Memory::device);
+    EXPECT_EQ(viewer::layer_of(*window.results().snapshot, view)->memory, Memory::device);
     EXPECT_TRUE(window.viewer().painter().texture(slot_of(view)).tiles().at(0).shared);
   }
   expect_reference_on_show();
@@ -58,7 +58,7 @@ TEST_F(Gpu, AnImageThatDoesNotFitRunsOnTheCpuUntilAnotherComes) {
 TEST_F(Gpu, BlockSlidersOfferOnlyAcceptedShapes) {
   SKIP_WITHOUT_GPU();
   Driver& window = start();
-  window.click("Block shape");
+  window.click("Every shape");
   for (const char* version : {"naive", "tuned"}) {
     window.click(version);
     for (const char* slider : {"Width", "Height"}) {
@@ -78,7 +78,7 @@ TEST_F(Gpu, BlockSlidersOfferOnlyAcceptedShapes) {
   }
   window.press("g");
   EXPECT_TRUE(window.says("idle threads"));
-  window.click("Kernels");
+  window.click("Where the time goes");
   const Timing upload = window.results().survey->transfers.value().upload;
   EXPECT_TRUE(window.says("Upload, pinned") && window.says(viewer::time_text(upload.median_us)));
 }
@@ -165,7 +165,6 @@ TEST_F(YourKernel, IsTimedSweptAndCheckedAndItsFaultsCostAMessage) {
   window.until("the time limit", [&] { return window.says("never ends"); }, 20);
   window.until_rest();
 
-  window.click("Adjust");
   window.click(window.point_in("Sigma", 0.2));
   window.until("the ladder", [&] {
     return window.results().survey->request.settings == window.state().settings();

@@ -1,7 +1,7 @@
 // The window with no pointer, and controls that stay where they are.
 #include <filesystem>
 
-#include "app/io/write.hpp"
+#include "app/io/output/write.hpp"
 #include "tests/app/viewer/fixture.hpp"
 
 namespace kernelscope::test {
@@ -41,9 +41,9 @@ TEST_F(Keyboard, TheOpenDialogCompletesTakesArrowsAndOutlivesATypo) {
 TEST_F(Keyboard, DigitsTypedIntoASliderAreItsValue) {
   Driver& window = start(startup_for(Operation::blur));
   const Version* version = &window.state().version();
-  window.type_into("Blur", "21");
+  window.type_into("Size", "21");
   EXPECT_EQ(window.state().step().values["size"], 21);
-  window.type_into("Blur", "99");
+  window.type_into("Size", "99");
   EXPECT_EQ(window.state().step().values["size"], 31);
   EXPECT_EQ(&window.state().version(), version);
 }
@@ -56,13 +56,14 @@ TEST_F(Keyboard, TabReachesSwitchesAndSlidersAndEscapeGivesTheKeysBack) {
       window.press("Tab");
     }
   };
-  tab_to("Switch Sobel");
+  tab_to("Switch Blur");
   window.press("space");
-  EXPECT_EQ(window.state().operation(), Operation::sobel);
-  tab_to("Blur");
+  EXPECT_EQ(window.state().operation(), Operation::gray);
+  window.press("space");
+  tab_to("Size");
   window.type("9");
   window.press("Return");
-  EXPECT_EQ(window.state().chain[Operation::blur].values["size"], 9);
+  EXPECT_EQ(window.state().chains[Operation::blur].values["size"], 9);
 
   const Version* version = &window.state().version();
   window.press("Up");

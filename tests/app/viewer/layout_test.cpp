@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "app/io/write.hpp"
+#include "app/io/output/write.hpp"
 
 #include "app/viewer/interface.hpp"
 #include "tests/app/viewer/fixture.hpp"
@@ -20,7 +20,7 @@ constexpr Size image_size{611, 397};
 
 // Each rung takes half the time of the one before, down to 20 us, and every other step 5 us.
 live::Results made_up_results(const viewer::State& state) {
-  const live::Request request{state.image, state.settings(), state.chain};
+  const live::Request request{state.image, state.settings(), state.chain()};
   live::Request on_cpu = request;
   on_cpu.settings.memory = Memory::host;
   on_cpu.settings.last().forget_choice();
@@ -31,17 +31,17 @@ live::Results made_up_results(const viewer::State& state) {
                       .ladder = ladder_of(request.settings, nullptr),
                       .fused = Timing{38.4, 0.1, 51},
                       .sweep = sweep_of(request.settings),
-                      .floor = pipeline::Floor{{8, 0.1, 51}, 16'000'000},
-                      .transfers = pipeline::Transfers{{470, 2, 11}}};
+                      .floor = Floor{{8, 0.1, 51}, 16'000'000},
+                      .transfers = Transfers{{470, 2, 11}}};
   auto rungs_left = static_cast<double>(survey.ladder.size());
-  for (live::Trial& rung : survey.ladder) {
+  for (Trial& rung : survey.ladder) {
     rung.measured = {{(rung.version().on_gpu() ? 10 : 400) * std::exp2(rungs_left--), 0.4, 51}};
     rung.check.emplace();
   }
-  for (const Operation step : working_steps(state.chain, *state.image)) {
-    survey.steps.push_back({until(state.chain, step), Measurement{{5, 0.1, 51}}});
+  for (const StepId step : working_steps(state.chain(), *state.image->pixels)) {
+    survey.steps.push_back({until(state.chain(), step), Measurement{{5, 0.1, 51}}});
   }
-  for (live::Trial& shape : survey.sweep) {
+  for (Trial& shape : survey.sweep) {
     shape.measured = {{20 + 9 * std::abs(std::log2(shape.block().threads() / 128.0)), 0.2, 51}};
   }
   results.survey = std::make_shared<const live::Survey>(survey);
@@ -62,16 +62,16 @@ live::Results made_up_results(const viewer::State& state) {
 
 viewer::State state_for(Operation operation, const char* source) {
   viewer::State state = viewer::initial_state({.gpu = DeviceFacts{.name = "A made-up GPU"}});
-  state.chain = pipeline::command_settings(operation, {source, {{"--blur", 5}}}, state.chain);
+  StepOptions options{source, {{"--blur", 5}}};
+  if (source == std::string_view("threshold"))
+    options.given.insert({{"--morph", 2}, {"--holes", 9}});
+  const bool goes_on =
+      source == std::string_view("threshold") && describe(operation).output != Kind::table;
+  state.chains.adopt(command_settings(goes_on ? Operation::measure : operation, options));
   state.chosen = operation;
-  if (source == std::string_view("threshold")) {
-    // The longest chain there is.
-    for (const Operation step : pipeline::chain_order()) switch_on(state.chain, step);
-    if (describe(operation).output == Kind::table) switch_on(state.chain, operation);
-  }
   state.image = live::Loader().load(
       {.origin = {.size = image_size},
-       .content = state.chain.reads_ids() ? io::Content::mask : io::Content::picture});
+       .content = state.chains.reads_ids() ? io::Content::mask : io::Content::picture});
   return state;
 }
 
@@ -110,7 +110,7 @@ class Panels {
   viewer::Transcript transcript_;
 };
 
-TEST_F(Layout, NothingIsClippedAndTheImageHasMostOfTheSpace) {
+TEST_F(Layout, NothingIsClippedAndTheChosenStepsSlidersAreOnShow) {
   for (const Size size : {Size{1280, 720}, {1720, 900}, {3840, 2160}}) {
     Panels panels(size);
     for (const auto& [operation, source] : {std::pair{Operation::gray, "threshold"},
@@ -124,18 +124,25 @@ TEST_F(Layout, NothingIsClippedAndTheImageHasMostOfTheSpace) {
                                             {Operation::boxes, "edges"}}) {
       viewer::State state = state_for(operation, source);
       const live::Results results = made_up_results(state);
-      for (int tab = 0; tab < 4; ++tab) {
+      for (int tab = 0; tab < 2; ++tab) {
         const std::string name =
             fmt::format("{}-{}-{}-{}", size.width, name_of(operation), source, tab);
         state.tab = static_cast<viewer::Tab>(tab);
-        state.display.block_grid = state.tab == viewer::Tab::blocks;
+        state.display.block_grid = state.tab == viewer::Tab::sweep;
         const viewer::Transcript& drawn = panels.draw(state, results);
         EXPECT_THAT(drawn.clipped, IsEmpty()) << name;
         const auto canvas = drawn.controls.at("Canvas panel");
         const float bottom =
-            drawn.controls.at(operation == Operation::measure ? "Measures panel" : "Canvas panel")
+            drawn.controls
+                .at(describe(operation).output == Kind::table ? "Table panel" : "Canvas panel")
                 .bottom;
-        EXPECT_GT((canvas.right - canvas.left) * (bottom - canvas.top), size.pixels() / 2) << name;
+        EXPECT_GT((canvas.right - canvas.left) * (bottom - canvas.top), size.pixels() * 3 / 8)
+            << name;
+        const auto column = drawn.controls.at("Left panel");
+        const auto first =
+            drawn.controls.at("Sliders of " + viewer::capitalised(name_of(operation)));
+        EXPECT_TRUE(first.top >= column.top && first.bottom + 20 < column.bottom) << name;
+        EXPECT_LT(drawn.controls.at("Height").bottom + 100, column.bottom) << name;
         panels.save(name);
       }
     }
@@ -152,20 +159,21 @@ TEST_F(Layout, TheSpeedPanelsTellWhatWasMeasured) {
   kernels[0].total_us = 15;
   kernels[1].grid.shaped = true;
   kernels[1].facts = {28, 0, 0, 8, 1, KernelFacts::Limit::none};
-  const std::vector<std::string> texts = panels.draw(state, results).texts;
+  std::vector<std::string> texts = panels.draw(state, results).texts;
   const auto ending_in = [&](const char* end) {
     return std::ranges::count_if(texts,
                                  [&](const std::string& text) { return text.ends_with(end); });
   };
   EXPECT_EQ(ending_in(" GB/s"), 2);
   EXPECT_EQ(ending_in("floor"), 1);
-  EXPECT_EQ(ending_in("25% of the time"), 2);
+  EXPECT_EQ(std::ranges::count(texts, "25%"), 2);
+  state.tab = viewer::Tab::sweep;
+  std::ranges::copy(panels.draw(state, results).texts, std::back_inserter(texts));
   for (const char* words :
        {"20.0 µs", "2.5× the floor", "floor 8.00 µs", "5 × 13",
-        "38% occupancy, limited by shared memory", "100% occupancy", "50% of the time", "49 GB/s",
-        "470 µs", "Upload, pinned", "128 registers · 39.1 KiB shared · 112 B local",
-        "best 32 × 4: 20.0 µs", "5.00 µs", "30.0 µs",
-        "800 GB/s in all, where a plain copy reaches 2000 GB/s"}) {
+        "38% occupancy, limited by shared memory", "100% occupancy", "50%", "49 GB/s", "470 µs",
+        "Upload, pinned", "128 registers · 39.1 KiB shared · 112 B local", "best 32 × 4: 20.0 µs",
+        "5.00 µs", "30.0 µs", "800 GB/s in all; a plain copy reaches 2000 GB/s"}) {
     EXPECT_THAT(texts, Contains(words));
   }
   live::Survey tied = *results.survey;
@@ -216,16 +224,15 @@ TEST_F(Layout, OnASmallImageWhereEveryRungLosesAllFitsAndNoRowMoves) {
       const auto before = panels.draw(state, results).controls;
       live::Survey survey = *results.survey;
       survey.floor->timing.median_us = 3;
-      for (live::Trial& rung : survey.ladder) rung.measured->timing.median_us = 50;
+      for (Trial& rung : survey.ladder) rung.measured->timing.median_us = 50;
       // The one with the longest name wins.
       std::ranges::max_element(survey.ladder.begin() + 2, survey.ladder.end() - 1, {},
-                               [](const live::Trial& rung) { return rung.version().name.size(); })
+                               [](const Trial& rung) { return rung.version().name.size(); })
           ->measured->timing.median_us = 10;
       survey.ladder[2].measured->timing.median_us = 20;
       results.survey = std::make_shared<const live::Survey>(survey);
       // The block shapes of naive take the most room.
-      for (const auto& [version, tab] :
-           {std::pair{"tuned", 0}, {"tuned", 1}, {"tuned", 2}, {"tuned", 3}, {"naive", 1}}) {
+      for (const auto& [version, tab] : {std::pair{"tuned", 0}, {"tuned", 1}, {"naive", 1}}) {
         choose_version(state, find_version(operation, version));
         state.tab = static_cast<viewer::Tab>(tab);
         const std::string name =
@@ -234,7 +241,7 @@ TEST_F(Layout, OnASmallImageWhereEveryRungLosesAllFitsAndNoRowMoves) {
         EXPECT_THAT(drawn.clipped, IsEmpty()) << name;
         EXPECT_EQ(drawn.controls.at("tuned").bottom, before.at("tuned").bottom) << name;
         if (size.width == 1280 && version == std::string("tuned")) {
-          EXPECT_EQ(drawn.controls.at("Adjust").top, before.at("Adjust").top) << name;
+          EXPECT_EQ(drawn.controls.at("Height").top, before.at("Height").top) << name;
         }
         panels.save(name);
       }
@@ -249,11 +256,10 @@ TEST_F(Layout, TheFusedTimeStandsBesideTheTotalOfItsOwnChainOnly) {
   EXPECT_THAT(panels.draw(state, results).texts,
               testing::IsSupersetOf({"Total", "30.0 µs", "Fused", "38.4 µs"}));
   const auto& controls = panels.draw(state, results).controls;
-  EXPECT_LT(controls.at("Total").right + 4, controls.at("Canvas panel").right);
-  state.chain[Operation::blur].values.set("size", 9);
+  EXPECT_LT(controls.at("Total").right, controls.at("Canvas panel").right);
+  state.chains[Operation::blur].values.set("size", 9);
   EXPECT_THAT(panels.draw(state, results).texts, testing::Not(Contains("38.4 µs")));
-  switch_off(state.chain, Operation::blur);
-  switch_off(state.chain, Operation::canny);
+  state.chains.strip().off = {Operation::blur, Operation::canny};
   state.chosen = Operation::gray;
   EXPECT_THAT(panels.draw(state, results).texts, testing::Not(Contains("Fused")));
 }
@@ -261,7 +267,7 @@ TEST_F(Layout, TheFusedTimeStandsBesideTheTotalOfItsOwnChainOnly) {
 TEST_F(Layout, WhereABlockTakesTheImageWholeItSaysThatTheShapeHasNoEffect) {
   Panels panels({1280, 720});
   viewer::State state = state_for(Operation::boxes, "threshold");
-  state.tab = viewer::Tab::blocks;
+  state.tab = viewer::Tab::sweep;
   live::Results results = made_up_results(state);
   const auto says_so = Contains(testing::HasSubstr("no effect"));
   EXPECT_THAT(panels.draw(state, results).texts, testing::Not(says_so));
@@ -273,7 +279,7 @@ TEST_F(Layout, WhereABlockTakesTheImageWholeItSaysThatTheShapeHasNoEffect) {
 }
 
 // Of one warp in a block of 4x64: a load from eight rows, and a shared one with a conflict.
-std::shared_ptr<const live::Trial> made_up_trace(const viewer::State& state) {
+std::shared_ptr<const Trial> made_up_trace(const viewer::State& state) {
   using namespace trace;
   const auto line = [](int number) {
     return std::make_shared<const assembly::Place>(assembly::Place{"gpu/sobel/naive.cu", number});
@@ -299,10 +305,10 @@ std::shared_ptr<const live::Trial> made_up_trace(const viewer::State& state) {
     kernel.requests[1].addresses.at(lane) = Address{8} * lane;
   }
   const Surface input{Role::input, HostView<std::uint8_t>{pixels.data(), 611, 397, 640}};
-  live::Trial trial{state.settings()};
+  Trial trial{state.settings()};
   trial.trace =
       std::make_shared<const Trace>(Trace{image_size, Pixel{200, 100}, {kernel}, {input}});
-  return std::make_shared<const live::Trial>(trial);
+  return std::make_shared<const Trial>(trial);
 }
 
 TEST_F(Layout, ATraceFitsBesideTheImageAndInTheSourcesMargin) {
@@ -340,7 +346,7 @@ TEST_F(Layout, ATraceFitsBesideTheImageAndInTheSourcesMargin) {
 TEST_F(Layout, ALockedWidthSaysWhyAndOneClickFreesIt) {
   Panels panels({1280, 720});
   viewer::State state = state_for(Operation::canny, "edges");
-  state.tab = viewer::Tab::blocks;
+  state.tab = viewer::Tab::sweep;
   const live::Results results = made_up_results(state);
   EXPECT_THAT(panels.draw(state, results).texts, Contains(testing::HasSubstr("width is locked")));
   panels.click("Unlock the width", state, results);

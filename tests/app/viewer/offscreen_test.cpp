@@ -10,7 +10,7 @@
 
 #include "app/viewer/graphics/gl.hpp"
 #include "app/viewer/graphics/scoped_variable.hpp"
-#include "app/viewer/text.hpp"
+#include "app/viewer/widgets/text.hpp"
 #include "tests/app/viewer/fixture.hpp"
 
 namespace kernelscope::test {
@@ -57,7 +57,7 @@ TEST_F(Offscreen, ThePictureHasEveryRungMeasuredAndChecked) {
   const bool has_gpu = shown->controller().state().machine.gpu.has_value();
   const live::Survey& survey = *shown->controller().results().survey;
   int measured = 0;
-  for (const live::Trial& rung : survey.ladder) {
+  for (const Trial& rung : survey.ladder) {
     if (rung.version().on_gpu() && !has_gpu) continue;
     ASSERT_TRUE(rung.measured) << rung.version().name << ": " << rung.failure;
     ++measured;

@@ -1,8 +1,8 @@
 // An operation of your own in the window.
 #include <filesystem>
 
-#include "app/io/output_file.hpp"
-#include "app/pipeline/user_kernel/starter.hpp"
+#include "app/io/output/output_file.hpp"
+#include "app/user_kernel/starter.hpp"
 #include "tests/app/viewer/fixture.hpp"
 
 namespace kernelscope::test {
@@ -43,8 +43,7 @@ class OwnOperation : public Window {
 
 TEST_F(OwnOperation, IsAStepWithItsRungsSlidersAndCodeThatFitsTheWindow) {
   Driver& window = start_example("median");
-  EXPECT_FALSE(runs(window.state().chain, Operation::blur));
-  EXPECT_LE(window.point_in("Step Measure", 1).x + 45, window.point_in("Canvas panel", 1).x);
+  EXPECT_EQ(window.state().settings().steps.size(), 2U);
   window.type_into("size", "9");
   EXPECT_EQ(window.state().step().values["size"], 9);
   window.click("naive");
@@ -79,6 +78,18 @@ TEST_F(OwnOperation, KeepsItsRungAndValuesThroughSavesErrorsAndUndo) {
   EXPECT_EQ(window.state().version().name, "naive");
   EXPECT_EQ(window.state().step().values["size"], 9);
   EXPECT_EQ(describe(window.state().operation()).parameter("size").most, 13);
+  window.press("ctrl+shift+z");
+  EXPECT_EQ(window.state().step().values["size"], 11);
+  save_with(".most = 13", ".most = 9");
+  EXPECT_EQ(window.state().step().values["size"], 5);
+}
+
+TEST_F(OwnOperation, ASaveLeavesTheSameRungsCodeOnShow) {
+  Driver& window = start_example("median");
+  window.click("naive");
+  window.press("a");
+  save_with(".most = 15", ".most = 13");
+  EXPECT_EQ(window.results().disassembly->code.routines.at(0).name, "naive");
 }
 
 TEST_F(OwnOperation, IsInNothingThatIsStoredOrCopied) {
@@ -86,7 +97,7 @@ TEST_F(OwnOperation, IsInNothingThatIsStoredOrCopied) {
   window.press("ctrl+p");
   window.press("ctrl+c");
   EXPECT_FALSE(window.says("Copied"));
-  EXPECT_EQ(running(start().state().chain), std::vector{Operation::gray});
+  EXPECT_EQ(start().state().running(), step_ids(command_settings(Operation::canny)));
   for (const auto& file : std::filesystem::recursive_directory_iterator(scratch.path())) {
     if (file.path().extension() != ".json") continue;
     EXPECT_EQ(text_of(file.path()).find("transpose"), std::string::npos) << file;
@@ -105,7 +116,8 @@ TEST_F(OwnOperation, TheCommandLineChoosesItsRungAndValuesAndIsNotRemembered) {
   EXPECT_EQ(window.state().version().name, "private");
   EXPECT_EQ(window.state().block(), (BlockShape{16, 16}));
   EXPECT_EQ(window.state().step().values["bins"], 32);
-  EXPECT_EQ(running(start().state().chain), running(pipeline::command_settings(Operation::canny)));
+  EXPECT_EQ(operations_of(start().state().chain()),
+            operations_of(command_settings(Operation::canny)));
 }
 
 TEST_F(OwnOperation, FloatsOfAnotherSizeAreDrawnAndReadAtTheirOwn) {

@@ -1,8 +1,8 @@
 // What is remembered between runs, and what is not.
 #include <filesystem>
 
-#include "app/io/write.hpp"
-#include "app/viewer/preferences.hpp"
+#include "app/io/output/write.hpp"
+#include "app/viewer/state/preferences.hpp"
 #include "tests/app/viewer/fixture.hpp"
 
 namespace kernelscope::test {
@@ -27,40 +27,44 @@ class Remembered : public Window {
 TEST_F(Remembered, EveryValueOfEveryStepComesBack) {
   const viewer::State initial = viewer::initial_state({});
   viewer::State state = initial;
-  for (pipeline::Step& step : state.chain.steps) {
-    switch_on(state.chain, step.operation());
+  viewer::Chains& chains = state.chains;
+  for (const Operation operation : {Operation::morph, Operation::morph, Operation::label})
+    chains.insert(chains.strip().order.size(), operation);
+  chains.strip().off = {Operation::morph};
+  for (auto& [id, step] : chains.steps) {
     step.version = "reference";
-    for (const Parameter& parameter : describe(step.operation()).parameters) {
-      const bool is_flag = parameter.type == Parameter::Type::flag;
-      set_value(state.chain, step.operation(), parameter,
-                is_flag                                     ? 1
-                : parameter.type == Parameter::Type::choice ? parameter.words.back().value
-                                                            : parameter.most);
+    for (const Control& control : controls_of(id.operation)) {
+      const bool is_flag = control.type == Parameter::Type::flag;
+      step.values.set(control.name, is_flag ? 1
+                                    : control.type == Parameter::Type::choice
+                                        ? control.words.back().value
+                                        : control.most);
     }
   }
-  state.chosen = Operation::label;
-  state.chain.input = Kind::ids;
-  switch_on(state.chain, Operation::label);
-  switch_on(state.chain, Operation::measure);
+  state.chosen = {Operation::morph, 1};
+  chains.input = Kind::ids;
+  chains.insert(0, Operation::label);
   save_preferences(file(), initial, state);
-  EXPECT_EQ(stored().chain, state.chain);
-  EXPECT_EQ(stored().chosen, Operation::label);
+  EXPECT_EQ(stored().chains, chains);
+  EXPECT_EQ(stored().chosen, state.chosen);
 }
 
 TEST_F(Remembered, ACommandsOptionsHoldForItsRunAlone) {
   const std::string photo = write_photo("photo.png");
   start_on(photo).state().step().values.set("low", 120).set("high", 200);
-  driver->click("Step Boxes");
-  const pipeline::Settings chosen = driver->state().chain;
+  driver->add_step("Label", "Canny");
+  driver->add_step("Boxes", "Label");
+  const Settings chosen = driver->state().chain();
 
   viewer::Startup startup = startup_for(Operation::canny, {64, 48}, {{"--low", 30}, {"--blur", 0}});
   startup.inputs = {photo};
   EXPECT_EQ(start(startup).state().step().values,
             Values(Operation::canny).set("low", 30).set("high", 200));
-  EXPECT_EQ(running(driver->state().chain), (std::vector{Operation::gray, Operation::canny}));
+  EXPECT_EQ(operations_of(driver->state().chain()),
+            (std::vector{Operation::gray, Operation::canny}));
   driver.reset();
-  EXPECT_EQ(stored().chain[Operation::canny].values, chosen[Operation::canny].values);
-  EXPECT_EQ(start_on(photo).state().chain, chosen);
+  EXPECT_EQ(stored().chains[Operation::canny].values, chosen[Operation::canny].values);
+  EXPECT_EQ(start_on(photo).state().chain(), chosen);
   EXPECT_EQ(driver->state().operation(), Operation::boxes);
 }
 
@@ -82,14 +86,14 @@ TEST_F(Remembered, TwoWindowsKeepEachOthersFilesAndChanges) {
     second.state().display.opacity = 33;
   }
   EXPECT_EQ(stored().recent, (std::vector{second_photo, first_photo}));
-  EXPECT_EQ(stored().chain[Operation::canny].values["low"], 7);
+  EXPECT_EQ(stored().chains[Operation::canny].values["low"], 7);
   EXPECT_EQ(stored().display.opacity, 33);
 }
 
 TEST_F(Remembered, ADamagedFileIsSetAsideAndALaterOneLeftAlone) {
   start_on(write_photo("photo.png")).click("Step Blur");
   driver->click(driver->point_in("Sigma", 0.3));
-  const pipeline::Settings chosen = driver->state().settings();
+  const Settings chosen = driver->state().settings();
   EXPECT_EQ(start().state().settings(), chosen);
   driver->press("ctrl+o");
   EXPECT_TRUE(driver->says("photo.png"));

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "app/viewer/panels/assembly.hpp"
+#include "app/viewer/source/assembly.hpp"
 #include "tests/app/user_kernel/kernel_text.hpp"
 #include "tests/app/viewer/fixture.hpp"
 

@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "app/pipeline/live/job_thread.hpp"
+#include "app/live/job_thread.hpp"
 
 namespace {
 

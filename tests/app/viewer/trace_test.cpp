@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "app/pipeline/trace/figures.hpp"
-#include "app/viewer/text.hpp"
+#include "app/trace/figures.hpp"
+#include "app/viewer/widgets/text.hpp"
 #include "tests/app/viewer/fixture.hpp"
 
 namespace kernelscope::test {
@@ -44,7 +44,7 @@ TEST_F(Tracing, AClickShowsAWarpWhichFollowsTheSliders) {
   window.click("Trace the memory accesses");
   until_traced();
   EXPECT_TRUE(window.says("Click a pixel") && window.says("no access is costly"));
-  for (const live::Trial& rung : window.results().survey->traces) {
+  for (const Trial& rung : window.results().survey->traces) {
     EXPECT_FALSE(rung.check.value().any()) << rung.version().name;
     const double ptx = ptx_a_pixel(*rung.trace);
     if (ptx >= 10) {
@@ -61,7 +61,6 @@ TEST_F(Tracing, AClickShowsAWarpWhichFollowsTheSliders) {
   EXPECT_TRUE(window.says("Request 9 of 9") && window.says("output store, 32 lanes of 1 B"));
   EXPECT_TRUE(window.says("1 sector, the fewest possible"));
 
-  window.click("Block shape");
   window.hold(window.point_in("Width"));
   for (double across = 0.5; window.state().block().width > 4; across -= 0.01)
     window.move(window.point_in("Width", across));

@@ -12,7 +12,7 @@
 #include <map>
 #include <utility>
 
-#include "app/pipeline/user_kernel/serve.hpp"
+#include "app/user_kernel/serve.hpp"
 #include "tests/app/viewer/driver.hpp"
 
 namespace {
@@ -43,7 +43,7 @@ void time_frames(test::Driver& window, const char* slider, Samples& samples) {
   for (int step = 0; step < steps; ++step) {
     // Straight into ImGui, because starting xdotool takes many frames' time.
     const test::Point to = window.point_in(slider, step % 2 == 0 ? 0.1 : 0.2);
-    const pipeline::Settings before = window.state().settings();
+    const Settings before = window.state().settings();
     ImGui::GetIO().AddMousePosEvent(static_cast<float>(to.x), static_cast<float>(to.y));
     const auto start = Clock::now();
     viewer.draw();
@@ -59,7 +59,7 @@ void time_frames(test::Driver& window, const char* slider, Samples& samples) {
 void time_parts(test::Driver& window, const char* slider, Samples& samples) {
   viewer::Viewer& viewer = window.viewer();
   for (int step = 0; step < steps; ++step) {
-    pipeline::Settings& chain = window.state().chain;
+    viewer::Chains& chain = window.state().chains;
     if (std::string_view(slider) == "Low") {
       chain[Operation::canny].values.set("low", 51 + step % 2);
     } else {
@@ -72,13 +72,13 @@ void time_parts(test::Driver& window, const char* slider, Samples& samples) {
     };
     viewer.controller().send();
     wait_for_result(window);
-    lap("alone: pipeline");
+    lap("alone: chain");
     viewer.draw();
     lap("alone: window");
     glFinish();
     lap("alone: window's wait for OpenGL");
-    samples["alone: pipeline, of which steps"].push_back(window.results().snapshot->run_us);
-    samples["alone: pipeline, of which outputs"].push_back(window.results().snapshot->keep_us);
+    samples["alone: chain, of which steps"].push_back(window.results().snapshot->run_us);
+    samples["alone: chain, of which outputs"].push_back(window.results().snapshot->keep_us);
     samples["alone: window, of which textures"].push_back(viewer.painter().display_us());
     samples["the operation's own timing"].push_back(
         window.results().timings.value().timing.median_us);
@@ -147,7 +147,7 @@ int main(int argc, char** argv) try {
   fmt::print("canny {} on {}x{}, drawn by {}, {}\n", window.state().version().name, size.width,
              size.height, reinterpret_cast<const char*>(glGetString(GL_RENDERER)),
              window.viewer().graphics().interop ? "interop" : "no interop");
-  for (const char* slider : {"Low", "Blur"}) print_drag(window, slider);
+  for (const char* slider : {"Low", "Size"}) print_drag(window, slider);
   print_idle(window);
   if (!window.state().machine.gpu) return 0;
   window.viewer().keep_transcript(&window.transcript());

@@ -6,8 +6,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "app/io/write.hpp"
-#include "app/pipeline/user_kernel/serve.hpp"
+#include "app/io/output/write.hpp"
+#include "app/user_kernel/serve.hpp"
 #include "tests/app/viewer/driver.hpp"
 
 namespace {
@@ -17,12 +17,11 @@ using test::Driver;
 
 void take(Driver& window, const std::string& path) {
   window.until_rest();
-  for (const pipeline::Trial& rung : window.results().survey->ladder) {
+  for (const Trial& rung : window.results().survey->ladder) {
     if (!rung.failure.empty() && window.state().machine.gpu) {
       throw Error(fmt::format("{}: {}", rung.version().name, rung.failure));
     }
   }
-  window.state().toasts.clear();
   fmt::print("{}\n", io::write_picture(path, window.viewer().screenshot().view()));
 }
 
@@ -33,7 +32,7 @@ void sweep(Driver& window) {
 
 // Blocks that are too narrow, against the same version at its own shape.
 void show_trace(Driver& window, const std::string& folder) {
-  window.click("Step Sobel");
+  window.use_chain(Operation::sobel, {.given = {{"--blur", 5}}});
   window.click("naive");
   window.click("View Picture");
   window.until_rest();
@@ -50,7 +49,7 @@ void show_trace(Driver& window, const std::string& folder) {
   window.state().display = {};
   window.state().trace = {.is_open = true, .heat = trace::Metric::instructions};
   window.state().camera = {};
-  window.click("Step Canny");
+  window.use_chain(Operation::canny);
   window.click("tiled");
   window.state().trace.stage = find_version(Operation::canny, "tiled").stages.at(2);
   window.move({2, 2});
@@ -74,14 +73,14 @@ void show_views(Driver& window, const std::string& folder, const std::string& da
 
 // From a photo to its objects.
 void show_chain(Driver& window, const std::string& folder, const std::string& data) {
-  const pipeline::Settings before = window.state().chain;
   window.open(data + "/photos/coins.png");
   window.until_shown();
-  window.click("Switch Canny");
+  window.click("The chain for counting");
   window.click("Switch Blur");
-  for (const char* step : {"Step Threshold", "Step Morph", "Step Clean", "Step Measure"})
-    window.click(step);
-  pipeline::Settings& chain = window.state().chain;
+  window.add_step("Morph", "Threshold");
+  window.click("Step Measure");
+  window.state().tab = viewer::Tab::kernels;
+  viewer::Chains& chain = window.state().chains;
   chain[Operation::threshold].values.set("adaptive", 101).set("offset", -15);
   chain[Operation::morph].values.set("action", "close").set("size", 5);
   chain[Operation::clean].values.set("specks", 200);
@@ -90,15 +89,13 @@ void show_chain(Driver& window, const std::string& folder, const std::string& da
   window.move({2, 2});
   take(window, folder + "/chain.png");
   window.press("d");
-  chain = before;
 }
 
 void show_boxes(Driver& window, const std::string& folder, const std::string& data) {
   window.open(data + "/masks/stardist_nuclei_u16.tif");
   window.until_shown();
-  window.state().photo_path = data + "/masks/stardist_nuclei_u16.photo.tif";
+  window.state().wanted.origin.photo = data + "/masks/stardist_nuclei_u16.photo.tif";
   window.state().display.opacity = 60;
-  window.click("Table");
   window.move(window.point_in("Row 19"));
   take(window, folder + "/boxes.png");
 }
@@ -106,8 +103,7 @@ void show_boxes(Driver& window, const std::string& folder, const std::string& da
 // The corner of a scene that no block shape divides, against the same version at its own shape.
 void show_blocks(Driver& window, const std::string& folder) {
   constexpr Size size{3790, 2134};
-  window.click("Step Sobel");
-  window.click("Switch Blur");
+  window.use_chain(Operation::sobel);
   window.state().wanted = {.origin = {.size = size}, .content = io::Content::picture};
   window.click("naive");
   window.click("View Picture");

@@ -1,0 +1,241 @@
+#include "app/cli/jobs/job.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "app/base/text.hpp"
+#include "app/cli/arguments/values.hpp"
+#include "app/cli/console.hpp"
+#include "app/io/output/write.hpp"
+
+namespace kernelscope::cli {
+
+Usage usage_of(Operation operation) {
+  const auto& examples = presentation_of(operation).examples;
+  return {std::string(name_of(operation)),
+          std::string(describe(operation).summary),
+          {examples.begin(), examples.end()}};
+}
+
+void JobOptions::add_to(Command& command, bool with_steps) {
+  command.arguments("INPUT", "Images, videos, or folders of them", paths);
+  command.flag("-q,--quiet", "Print no launch configuration, timings or progress", quiet);
+  if (with_steps) chain.add_to(command, {&operation, 1});
+  if (with_steps && describe(operation).output == Kind::table)
+    chain.add_table_options(command, describe(operation).has_sums);
+  version.add_to(command, "A version from `kernelscope list` [tuned, or cpu with no GPU]");
+  add_read_options(command, read, !with_steps || takes_ids(operation));
+  command.flag("-r,--recursive", "Read subfolders too, and mirror them in the output", recursive);
+  command.option("--list", "FILE", "Read more inputs from a file, one a line; - is standard input",
+                 list);
+  command.flag("--skip-existing", "Resume: skip the frames that were done with these settings",
+               skip_existing);
+  command.option("-j,--jobs", "N", "Frames in work at once [one a core]",
+                 [this](const auto& text) { jobs = parse_int(text, 1, 1024); });
+}
+
+Job::Job(const JobOptions& options, const std::vector<OutputPlace>& outputs) : options_(options) {
+  if (options.paths.empty() && options.list.empty()) {
+    throw ArgumentError("there is no input; name a file or a folder, or add --list FILE");
+  }
+  const CommandSteps steps = options.chain.steps_for(options.operation);
+  plan = {.settings = steps.chain,
+          .read = options.chain.reading(options.read),
+          .crop = options.chain.crop(),
+          .reports_launches = !options.quiet,
+          .jobs = options.jobs,
+          .merging_option = steps.merging_option};
+  plan.read.keeps_depth = describe(options.operation).inputs.back() == Kind::intensity;
+  plan.read.mask_use = steps.mask_use;
+  if (options.read.range && steps.mask_use == io::MaskUse::foreground)
+    throw ArgumentError("--range maps a picture, which needs a level; add --threshold");
+  const bool may_split = describe(options.operation).has_sums && !splits(plan.settings) &&
+                         steps.mask_use == io::MaskUse::ids_unless_picture &&
+                         background_of(plan.settings).has_value();
+  StepOptions splitting = steps.options;
+  splitting.splits = true;
+  if (may_split) plan.for_black_and_white = command_settings(options.operation, splitting);
+  options.chain.tell_of_unused(plan.for_black_and_white.value_or(plan.settings));
+  sources.add(options.chain.preset_path());
+  choose_version();
+  if (gpu_ && plan.stand_in != CpuStandIn::until_gpu_is_ready) gpu_->start();
+  find_inputs(outputs);
+  if (gpu_ && is_one_image && plan.reports_launches) gpu_->start();
+}
+
+void Job::choose_version() {
+  const VersionOptions& wanted = options_.version;
+  if (user_kernel::names_a_file(wanted.kernel)) {
+    throw ArgumentError(
+        fmt::format("{}: a kernel of your own runs in view, verify, bench, sweep and trace; name a "
+                    "version here",
+                    wanted.kernel));
+  }
+  const Version& version =
+      find_version(options_.operation, wanted.kernel.empty() ? "tuned" : wanted.kernel);
+  plan.settings = with_version(plan.settings, version);
+  plan.settings.last().block = settled_block(version, wanted.block);
+  if (auto& split = plan.for_black_and_white) {
+    split->memory = plan.settings.memory;
+    split->last() = plan.settings.last();
+  }
+  if (wanted.kernel.empty() && !wanted.device) {
+    plan.stand_in = wanted.block ? CpuStandIn::without_gpu : CpuStandIn::until_gpu_is_ready;
+  }
+  if (version.on_gpu()) {
+    plan.gpu = &gpu_.emplace(wanted.device);
+    if (!has_gpu_driver()) static_cast<void>(gpu_->problem());
+  }
+}
+
+std::vector<std::string> Job::read_paths() {
+  std::vector<std::string> paths;
+  const auto add_list = [&](const std::string& list) {
+    const std::vector<std::string> listed = io::read_path_list(list);
+    paths.insert(paths.end(), listed.begin(), listed.end());
+    sources.add(list == "-" ? "/dev/stdin" : list);
+  };
+  for (const std::string& path : options_.paths) {
+    if (path == "-") {
+      add_list(path);
+    } else {
+      paths.push_back(path);
+    }
+  }
+  if (!options_.list.empty()) add_list(options_.list);
+  if (paths.empty()) throw Error("the list of inputs is empty");
+  return paths;
+}
+
+void Job::find_inputs(const std::vector<OutputPlace>& outputs) {
+  const std::vector<std::string> paths = read_paths();
+  io::PassedOver passed_over;
+  inputs = io::find_inputs(paths, options_.recursive, passed_over);
+  const io::Content content = plan.reads_masks() ? io::Content::mask : io::Content::picture;
+  io::find_frames(inputs, content, plan.read, plan.jobs > 0 ? plan.jobs : usable_cores());
+  for (const OutputPlace& place : outputs) {
+    const auto is_output = [&](const std::string& path) { return is_same_path(path, place.path); };
+    std::erase_if(passed_over.files, is_output);
+    std::erase_if(passed_over.subfolders, is_output);
+    if (const std::size_t count =
+            leave_out_earlier_outputs(inputs, place, options_.skip_existing)) {
+      notify(fmt::format("passed over {} in {}, named as this job's outputs are",
+                         counted(count, "file"), place.path));
+    }
+  }
+  for (const std::string& notice : passed_over.notices()) notify(notice);
+  for (const io::Input& input : inputs) {
+    sources.add(input.path);
+    for (const std::string& notice : input.notices) file_notices.add(input.path, notice);
+  }
+  // What OUT means must not depend on how many files a folder or a list happens to hold.
+  is_one_image = options_.list.empty() && paths == options_.paths && paths.size() == 1 &&
+                 !is_folder(paths.front()) && inputs.front().kind == io::InputKind::image;
+}
+
+bool Job::is_one_file(const std::string& out) const {
+  return is_one_image && !out.ends_with('/') && !is_folder(out);
+}
+
+io::WriteOptions Job::frame_writing() const {
+  const io::ReadOptions& read = plan.read;
+  io::WriteOptions writing(options_.skip_existing ? io::Existing::resume : io::Existing::replace);
+  writing.syncs = false;
+  writing.recipe =
+      fmt::format("{} {} {} {}", program_version(),
+                  stored_preset({plan.settings, plan.crop, read, options_.chain.table()}).dump(),
+                  read.mask_use == io::MaskUse::foreground, plan.for_black_and_white.has_value());
+  return writing;
+}
+
+FrameFiles Job::image_files(const std::string& out, const std::string& format) const {
+  if (out == "-") throw ArgumentError("an image cannot go to standard output; name a file");
+  // The name of an input that cannot be read says nothing about what OUT was meant to be.
+  const bool is_doomed = inputs.size() == 1 && !inputs.front().error.empty();
+  if (is_one_file(out) && (format.empty() || io::is_image_output(out))) {
+    if (!is_doomed) require_image_name(out);
+    if (!format.empty() && !lower_case(out).ends_with(lower_case(fmt::format(".{}", format)))) {
+      throw ArgumentError(
+          fmt::format("{}: a file's extension picks its format; leave out --format", out));
+    }
+    return {out, sources};
+  }
+  return {out, image_extension(out, format), inputs, sources};
+}
+
+int Job::run() {
+  const int status = run_frames();
+  // Leaving in the usual way would wait for a CUDA that nothing needs. Every output is complete.
+  if (gpu_ && gpu_->is_under_way() && status == exit_success) std::_Exit(status);
+  return status;
+}
+
+int Job::run_frames() {
+  progress.emplace(inputs, !options_.quiet && !is_one_image);
+  const BatchReport report = run_batch(inputs, plan, *this);
+  progress->clear();
+  tell_of_batch(report);
+  clear_up();
+  if (tally_.failures == tally_.frames) return exit_failure;
+
+  finish(tally_.failures > 0);
+  tally_.elapsed = Clock::now() - start_;
+  file_notices.sum_up();
+  frame_notices_.sum_up();
+  if (!options_.quiet) print_detail(closing_report(plan, report, tally_));
+  return tally_.failures == 0 ? exit_success : exit_failure;
+}
+
+void Job::tell_of_batch(const BatchReport& report) {
+  for (const auto& [input, notices] : report.video_notices) {
+    for (const std::string& notice : notices) file_notices.add(inputs.at(input).path, notice);
+  }
+  if (report.lacked_threads) {
+    notify(
+        fmt::format("--jobs {} is more than the cores or the process's limits allow, so it was {}",
+                    options_.jobs, report.threads));
+  }
+}
+
+bool Job::skips(const io::Frame& frame) const { return options_.skip_existing && is_done(frame); }
+
+void Job::deliver(const FrameResult& result) {
+  ++tally_.frames;
+  if (result.frame.is_skipped) {
+    ++tally_.skipped;
+  } else if (result.frame.error.empty()) {
+    tell_of_fallback();
+    const std::string& path = inputs.at(result.frame.input).path;
+    for (const std::string& notice : result.notices) frame_notices_.add(path, notice);
+    try {
+      record(result);
+    } catch (const ArgumentError& error) {
+      fail(result.frame, error.what());
+    }
+  } else {
+    fail(result.frame, result.frame.error);
+  }
+  progress->show(tally_.frames);
+}
+
+void Job::notify(const std::string& message) {
+  if (progress) progress->clear();
+  print_notice(printable(message));
+}
+
+void Job::fail(const io::Frame& frame, const std::string& message) {
+  ++tally_.failures;
+  note_failure({.input = frame.input, .index = frame.index, .error = message});
+  notify(message);
+}
+
+void Job::tell_of_fallback() {
+  if (!gpu_ || !gpu_->finished() || std::exchange(has_told_of_fallback_, true)) return;
+  if (const auto& problem = gpu_->problem()) notify(problem->message + "; using `cpu`");
+}
+
+}  // namespace kernelscope::cli

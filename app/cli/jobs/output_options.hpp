@@ -1,0 +1,43 @@
+// What a command that writes images, or a table, asks for. `run` does either.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "app/cli/jobs/job.hpp"
+#include "app/io/datasets/box_export.hpp"
+
+namespace kernelscope::cli {
+
+struct ImageOptions {
+  JobOptions job = {};
+  std::string output = {};
+  std::string format = {};
+};
+
+// In image_command.cpp.
+std::string parse_image_format(const std::string& text);
+int write_images(const ImageOptions& options);
+
+struct BoxesOptions {
+  JobOptions job = {};
+  std::string output = "-";
+  std::optional<io::BoxFormat> format = {};
+  std::string overlay = {};
+  std::vector<std::pair<std::int64_t, std::int64_t>> ignored = {};  // first and last ids
+  bool run_lengths = false;
+  std::string classes = {};
+  bool classes_from_folders = false;
+  std::string photos = {};
+  std::string photo_extension = {};  // with its dot
+};
+
+// In table_command.cpp. Only boxes are `for_training`, which adds COCO and YOLO.
+io::BoxFormat parse_table_format(const std::string& text, bool for_training);
+void add_dataset_options(Command& command, BoxesOptions& options, bool for_training);
+int write_table(const BoxesOptions& options);
+
+}  // namespace kernelscope::cli

@@ -1,0 +1,54 @@
+#include "app/cli/jobs/overlay_files.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "app/io/output/overlay.hpp"
+#include "app/io/output/write.hpp"
+
+namespace kernelscope::cli {
+
+OverlayFiles::OverlayFiles(FrameFiles files, io::WriteOptions writing,
+                           const std::vector<io::Input>& inputs)
+    : files_(std::move(files)), writing_(std::move(writing)) {
+  writing_.is_overlay = true;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].error.empty()) static_cast<void>(path_of({.input = i}));
+  }
+}
+
+std::string OverlayFiles::path_of(const io::Frame& frame) const {
+  std::string path = files_.path_of(frame);
+  if (!io::holds_picture(path) || io::is_overlay(path)) return path;
+  throw ArgumentError(fmt::format(
+      "{}: this picture is no earlier overlay, and may be a photo; write the overlay somewhere "
+      "else, or delete it",
+      path));
+}
+
+bool OverlayFiles::is_done(const io::Frame& frame) const {
+  return writing_.existing == io::Existing::resume &&
+         is_done_already(files_.name_of(frame), writing_);
+}
+
+void OverlayFiles::draw(const BatchPlan& plan, const FrameResult& result, const FramePixels& pixels,
+                        const std::optional<io::Picture>& photo) const {
+  const bool colors_the_mask = plan.settings.reads_ids() || photo;
+  const AnyView under = photo ? cropped(photo->view(), plan.crop) : pixels.input;
+  io::Picture canvas = colors_the_mask && !photo ? io::make_canvas(under.size)
+                                                 : io::make_canvas(under.picture<Memory::host>());
+  if (colors_the_mask) {
+    io::draw_mask(canvas, pixels.input.ids<Memory::host>(),
+                  {.opacity = 0.5F, .background = background_of(plan.settings)});
+  }
+  if (!pixels.output.empty())
+    io::draw_edges(canvas, pixels.output.view<std::uint8_t, Memory::host>());
+  std::vector<Box> boxes = result.objects.boxes;
+  const auto [left, top, size] = plan.crop.value_or(Area{});
+  for (Box& box : boxes) box = moved(box, -left, -top);
+  io::draw_boxes(canvas, boxes);
+  io::write_picture(path_of(result.frame), canvas.view(), writing_);
+}
+
+}  // namespace kernelscope::cli

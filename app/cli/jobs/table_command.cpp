@@ -1,0 +1,88 @@
+// kernelscope boxes and measure: a row for each id of a mask, or for each component of a picture.
+#include "app/base/text.hpp"
+#include "app/cli/arguments/values.hpp"
+#include "app/cli/commands.hpp"
+#include "app/cli/jobs/boxes_job.hpp"
+
+namespace kernelscope::cli {
+namespace {
+
+using io::BoxFormat;
+
+// Negative ids never get a box, so naming them does no harm.
+std::pair<std::int64_t, std::int64_t> parse_id_range(std::string_view text) {
+  const std::size_t dash = text.find('-', 1);
+  const std::int64_t first = parse_integer(trim(text.substr(0, dash)), INT32_MIN, UINT32_MAX);
+  if (dash == std::string_view::npos) return {first, first};
+  return {first, parse_integer(trim(text.substr(dash + 1)), first, UINT32_MAX)};
+}
+
+void add_output_options(Command& command, BoxesOptions& options, bool for_training) {
+  command.option(
+      "-o,--output", "OUT",
+      for_training ? "A file, or for yolo a folder [standard output]" : "A file [standard output]",
+      options.output);
+  command.option("--format", for_training ? "table|csv|json|coco|yolo" : "table|csv|json",
+                 "[by OUT's extension, or table]", [&options, for_training](const auto& text) {
+                   options.format = parse_table_format(text, for_training);
+                 });
+  command.option("--overlay", "FILE", "Draw the boxes too; for several frames, a folder",
+                 options.overlay);
+}
+
+}  // namespace
+
+BoxFormat parse_table_format(const std::string& text, bool for_training) {
+  using enum BoxFormat;
+  if (!for_training)
+    return parse_choice<BoxFormat>(text, {{"table", table}, {"csv", csv}, {"json", json}});
+  return parse_choice<BoxFormat>(
+      text, {{"table", table}, {"csv", csv}, {"json", json}, {"coco", coco}, {"yolo", yolo}});
+}
+
+void add_dataset_options(Command& command, BoxesOptions& options, bool for_training) {
+  command.section("DATASETS");
+  command.option("--ignore", "ID,...", "Ids that get no row, such as 255 or 0-999",
+                 [&options](const auto& text) {
+                   for (const std::string& part : split_list(text))
+                     options.ignored.push_back(parse_id_range(part));
+                 });
+  if (!for_training) {
+    return command.option("--photos", "FOLDER",
+                          "Each mask's photo, for min, max and mean; for one mask, also a file",
+                          options.photos);
+  }
+  command.option("--classes", "FILE",
+                 "For coco and yolo: names, IDS,CLASS,NAME, a table, YAML or a labelmap",
+                 options.classes);
+  command.flag("--classes-from-folders", "Each mask's class is the name of its folder",
+               options.classes_from_folders);
+  command.option("--segmentation", "rle", "For coco: each object's pixels, as run lengths",
+                 [&options](const auto& text) {
+                   options.run_lengths = parse_choice<bool>(text, {{"rle", true}});
+                 });
+  command.option("--photos", "FOLDER",
+                 "Each mask's photo, which coco and yolo name and overlays show", options.photos);
+  command.option("--photo-ext", "EXT", "Without --photos: the extension in coco's file_name",
+                 [&options](const auto& text) {
+                   options.photo_extension = text.starts_with('.') ? text : "." + text;
+                 });
+}
+
+int write_table(const BoxesOptions& options) {
+  if (!options.photos.empty() && !options.photo_extension.empty())
+    throw ArgumentError("--photos finds each photo's extension; leave out --photo-ext");
+  return BoxesJob(options).run();
+}
+
+void add_table_command(Program& program, Operation operation) {
+  const auto options = std::make_shared<BoxesOptions>();
+  options->job.operation = operation;
+  const bool for_training = !describe(operation).has_sums;
+  Command command = program.add(usage_of(operation), [options] { return write_table(*options); });
+  add_output_options(command, *options, for_training);
+  options->job.add_to(command);
+  add_dataset_options(command, *options, for_training);
+}
+
+}  // namespace kernelscope::cli

@@ -1,0 +1,249 @@
+#include "app/cli/trials/subjects.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "app/chain/intensity.hpp"
+#include "app/chain/reshape.hpp"
+#include "app/cli/arguments/values.hpp"
+#include "app/cli/console.hpp"
+#include "app/io/pipe.hpp"
+
+namespace kernelscope::cli {
+
+namespace {
+
+// The default of 0 would make all of a photograph one component.
+constexpr int middle_gray = 127;
+
+// What a segmenter gives.
+constexpr Size batch_image_size{256, 256};
+
+void print_notices(const std::string& path, const std::vector<std::string>& notices) {
+  for (const std::string& notice : notices) print_notice(fmt::format("{}: {}", path, notice));
+}
+
+}  // namespace
+
+std::string Subject::describe() const {
+  return fmt::format(
+      "{}{} on {}, {}{}{}", name,
+      is_sam ? "" : as_options(settings).value_or(" after the preset's steps"), source,
+      input.count > 1 ? fmt::format("{} of ", input.count) : "", to_text(input.size),
+      settings.reads_ids() && !is_sam ? fmt::format(", {}-bit ids", 8 * input.pixel_bytes()) : "");
+}
+
+void SubjectOptions::add_arguments(Command& command) {
+  command.required_argument(
+      "OP",
+      fmt::format(
+          "An operation, a .cu file of your own, all, {}or chain for gray, blur and canny together",
+          manner_.takes_sam ? "sam for a segmenter's three calls, " : ""),
+      target_);
+  command.optional_argument("INPUT", "An image [a generated pattern]", input_);
+}
+
+void SubjectOptions::add_options(Command& command) {
+  command.section("INPUT");
+  command.option("--size", "WxH",
+                 fmt::format("Tile or cut the input to this size [its own; {} for a pattern]",
+                             to_text(manner_.generated_size)),
+                 [this](const auto& text) { size_ = parse_size(text); });
+  if (manner_.takes_batches) {
+    command.option("--batch", "N",
+                   fmt::format("Take this many images in each call: copies of INPUT, or patterns "
+                               "of {} with a seed each",
+                               to_text(batch_image_size)),
+                   [this](const auto& text) { batch_ = parse_int(text, 1); });
+  }
+  command.option("--pattern", "NAME", "What to generate without INPUT; see generate [shapes]",
+                 [this](const auto& text) { pattern_ = io::find_pattern(text).name; });
+  command.option("--seed", "N", "The pattern's seed [0]",
+                 [this](const auto& text) { seed_ = parse_seed(text); });
+  command.option("--mask", "FILE", "What boxes and measure read, in place of INPUT", mask_);
+  command.option("--photo", "FILE", "The intensity that measure takes with a mask", photo_);
+  command.option("--id-bits", "8,16,32", "Run on ids of each of these widths",
+                 [this](const auto& text) {
+                   for (const std::string& bits : split_list(text)) {
+                     id_bytes_.push_back(parse_choice<int>(bits, {{"8", 1}, {"16", 2}, {"32", 4}}));
+                   }
+                 });
+  command.option("--set", "NAME=VALUE", "A parameter of your own operation; give it once for each",
+                 [this](const auto& text) { assignments_.push_back(text); });
+  chain_.add_to(command, kernelscope::operations());
+  add_read_options(command, read_, true);
+}
+
+std::vector<Operation> SubjectOptions::operations() const {
+  if (!pattern_.empty() && !input_.empty()) {
+    throw ArgumentError("--pattern stands in for INPUT; give only one of the two");
+  }
+  if (size_) check_pixel_limit(*size_, read_.max_pixels);
+  if (!assignments_.empty() && !(file_ && is_users(file_->version.operation))) {
+    throw ArgumentError("--set is for an operation of your own; a built-in one has its options");
+  }
+  if (is_sam()) {
+    std::vector<Operation> all;
+    for (const SamCall& call : sam_calls()) all.push_back(call.operation);
+    return all;
+  }
+  if (is_all()) {
+    static_cast<void>(chain_.flags());
+    return {chain_order().begin(), chain_order().end()};
+  }
+  Operation operation = file_ ? file_->version.operation : Operation::canny;
+  try {
+    if (!is_chain() && !file_) operation = find_operation(target_);
+  } catch (const ArgumentError& error) {
+    throw ArgumentError(
+        fmt::format("{}, or all, or chain{}", error.what(), manner_.takes_sam ? ", or sam" : ""));
+  }
+  chain_.tell_of_unused(chain_.steps_for(operation, users_step()).chain);
+  return {operation};
+}
+
+std::vector<Step> SubjectOptions::users_step() const {
+  if (!file_ || !is_users(file_->version.operation)) return {};
+  Step step{Values(file_->version.operation)};
+  step.choose(file_);
+  for (const std::string& assignment : assignments_) assign(step.values, assignment);
+  return {step};
+}
+
+bool SubjectOptions::input_is_picture() const {
+  return !input_.empty() &&
+         io::guess_content(input_, chain_.reading(read_)) == io::Content::picture;
+}
+
+// Where the operation's own command would ask for one.
+bool SubjectOptions::needs_level() const try {
+  if (input_.empty() || io::is_pipe(input_)) return true;
+  if (is_all()) return input_is_picture();
+  io::ReadOptions reading = chain_.reading(read_);
+  reading.mask_use = io::MaskUse::foreground;
+  static_cast<void>(io::read_mask(input_, reading));
+  return false;
+} catch (const FileError&) {
+  return true;
+}
+
+Settings SubjectOptions::settings_for(Operation operation) const {
+  StepOptions given = is_all() ? chain_.flags() : chain_.steps_for(operation, users_step()).options;
+  // One INPUT has to serve every operation, whatever it holds.
+  if (is_all() && mask_.empty() && !given.source && chain_.preset_path().empty() &&
+      describe(operation).inputs.front() == Kind::ids && input_is_picture()) {
+    given.source = presentation_of(Operation::threshold).source;
+  }
+  ChainBase base = chain_.base(users_step());
+  if (runs(command_settings(operation, given, base), Operation::threshold) && needs_level())
+    base.known.push_back({Values(Operation::threshold).set("level", middle_gray)});
+  Settings settings = command_settings(operation, given, base);
+  give_work(settings.last());
+  return settings;
+}
+
+const io::PatternInfo& SubjectOptions::pattern(Operation operation) const {
+  if (!pattern_.empty()) return io::find_pattern(pattern_);
+  const Kind input = describe(operation).inputs.front();
+  const bool reads_masks = input == Kind::mask || input == Kind::ids;
+  return io::find_pattern((batch_ || is_sam()) && reads_masks ? "segments" : "shapes");
+}
+
+Size SubjectOptions::generated_size() const {
+  return size_.value_or(batch_ || is_sam() ? batch_image_size : manner_.generated_size);
+}
+
+AnyImage SubjectOptions::fitted(const AnyView& image) const {
+  const AnyView part = cropped(image, chain_.crop());
+  const Size size = size_.value_or(part.size);
+  if (size.pixels() > read_.max_pixels / batch_.value_or(1) && batch_) {
+    throw ArgumentError(fmt::format("{} images of {} have more than {} pixels; raise --max-pixels",
+                                    *batch_, to_text(size), read_.max_pixels));
+  }
+  return tiled(part, size);
+}
+
+AnyImage SubjectOptions::copies_of(const AnyView& image) const {
+  return stacked(batch_.value_or(1), [&](int /*index*/) { return fitted(image); });
+}
+
+AnyImage SubjectOptions::load_picture(io::Pattern pattern) const {
+  if (input_.empty()) {
+    return stacked(batch_.value_or(1), [&](int index) {
+      return fitted(io::generate_picture(pattern, generated_size(), seed_ + index).view());
+    });
+  }
+  const io::Picture picture = io::read_picture(input_, chain_.reading(read_));
+  print_notices(input_, picture.notices);
+  return copies_of(picture.view());
+}
+
+AnyImage SubjectOptions::load_intensity(Size size) const {
+  if (photo_.empty()) return AnyImage();
+  const io::Picture photo = io::read_picture(
+      photo_, {.max_pixels = read_.max_pixels, .keeps_depth = true, .is_measured = true});
+  AnyImage intensity = copies_of(intensity_of(photo).view());
+  if (intensity.view().size == size) return intensity;
+  throw FileError(photo_, fmt::format("the photo is {} and the mask {}",
+                                      to_text(intensity.view().size), to_text(size)));
+}
+
+AnyImage SubjectOptions::load_mask(io::Pattern pattern) const {
+  if (mask_path().empty()) {
+    return stacked(batch_.value_or(1), [&](int index) {
+      return fitted(io::generate_mask(pattern, generated_size(), seed_ + index).view());
+    });
+  }
+  io::ReadOptions reading = chain_.reading(read_);
+  if (mask_.empty() && !is_all() && !chain_.flags().source && chain_.preset_path().empty())
+    reading.mask_use = io::MaskUse::ids_unless_picture;
+  const io::Mask mask = io::read_mask(mask_path(), reading, photo_);
+  print_notices(mask_path(), mask.notices);
+  return copies_of(mask.view());
+}
+
+std::vector<int> SubjectOptions::id_widths(int own) const {
+  if (!id_bytes_.empty()) return id_bytes_;
+  std::vector<int> widths{own};
+  while (manner_.every_id_width && widths.back() < 4) widths.push_back(2 * widths.back());
+  return widths;
+}
+
+void SubjectOptions::for_each(Operation operation,
+                              const std::function<void(const Subject&)>& visit) {
+  Subject subject{.name = is_chain() ? "chain" : name_of(operation),
+                  .workload = is_chain() ? whole_chain : last_step,
+                  .settings = settings_for(operation)};
+  if (is_sam()) {
+    const SamCall& call = *std::ranges::find(sam_calls(), operation, &SamCall::operation);
+    subject.name = call.name;
+    subject.workload = call.workload;
+    subject.is_sam = true;
+  }
+  const bool reads_ids = subject.settings.reads_ids() || is_sam();
+  const io::PatternInfo& generated = pattern(operation);
+  subject.source = reads_ids ? mask_path() : input_;
+  if (subject.source.empty()) subject.source = generated.name;
+
+  if (!reads_ids) {
+    const bool is_other = std::exchange(picture_pattern_, generated.pattern) != generated.pattern;
+    if (picture_.view().empty() || (is_other && input_.empty()))
+      picture_ = load_picture(generated.pattern);
+    subject.input = picture_.view();
+    visit(subject);
+    return;
+  }
+  const AnyImage mask = load_mask(generated.pattern);
+  const AnyImage intensity = load_intensity(mask.view().size);
+  subject.intensity = intensity.view();
+  const int own = mask.view().pixel_bytes();
+  for (const int bytes : id_widths(own)) {
+    const AnyImage converted = bytes == own ? AnyImage() : with_id_width(mask.view(), bytes);
+    subject.input = bytes == own ? mask.view() : converted.view();
+    visit(subject);
+  }
+}
+
+}  // namespace kernelscope::cli

@@ -1,0 +1,58 @@
+#include "app/live/job_thread.hpp"
+
+#include <utility>
+
+namespace kernelscope::live {
+
+JobThread::JobThread() : thread_([this](const std::stop_token& closing) { serve(closing); }) {}
+
+JobThread::~JobThread() = default;
+
+void JobThread::cancel() {
+  const std::scoped_lock lock(mutex_);
+  waiting_.clear();
+  running_stop_.request_stop();
+}
+
+void JobThread::append(Job job) {
+  {
+    const std::scoped_lock lock(mutex_);
+    waiting_.push_back(std::move(job));
+  }
+  changed_.notify_one();
+}
+
+void JobThread::replace(Job job) {
+  cancel();
+  append(std::move(job));
+}
+
+bool JobThread::busy() const {
+  const std::scoped_lock lock(mutex_);
+  return running_ || !waiting_.empty();
+}
+
+void JobThread::serve(const std::stop_token& closing) {
+  std::unique_lock lock(mutex_);
+  while (changed_.wait(lock, closing, [&] { return !waiting_.empty(); })) {
+    Job job = std::move(waiting_.front());
+    waiting_.pop_front();
+    running_stop_ = {};
+    const std::stop_token stop = running_stop_.get_token();
+    running_ = true;
+    lock.unlock();
+    job(stop);
+    job = nullptr;  // what it holds may be slow to free
+    lock.lock();
+    running_ = false;
+  }
+}
+
+bool rest(const std::stop_token& stop, std::chrono::duration<double> time) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+  return !stop.stop_requested();
+}
+
+}  // namespace kernelscope::live

@@ -1,0 +1,157 @@
+#include "app/live/saving.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "app/base/text.hpp"
+#include "app/chain/reshape.hpp"
+#include "app/io/output/write.hpp"
+
+namespace kernelscope::live {
+namespace {
+
+std::string name_for(const Snapshot& snapshot, std::string_view ending) {
+  const Image& image = *snapshot.request.image;
+  std::string stem = image.name.substr(0, image.name.rfind('.'));
+  if (image.frames > 1) stem += fmt::format("-{}", image.wanted.frame);
+  return fmt::format("{}-{}{}", stem, without_extension(name_of(snapshot.request.operation())),
+                     ending);
+}
+
+// That of the video or the folder.
+std::string stem_of_all(const Image& image) {
+  const std::vector<std::string>& paths = image.wanted.origin.paths;
+  if (paths.size() != 1) return paths.empty() ? image.name : "frames";
+  const std::filesystem::path whole =
+      (std::filesystem::absolute(paths.front()) / "").lexically_normal();
+  return whole.parent_path().stem();
+}
+
+std::string_view ending_of(io::BoxFormat format) {
+  constexpr std::array endings{".txt", ".csv", ".json", "-coco.json", "-yolo.txt"};
+  return endings.at(static_cast<std::size_t>(format));
+}
+
+bool holds_ids(const Snapshot& snapshot) {
+  return snapshot.kind() == Kind::ids || snapshot.kind() == Kind::table;
+}
+
+bool has_no_overlay(const Snapshot& snapshot) {
+  return snapshot.kind() == Kind::gray || snapshot.kind() == Kind::magnitude ||
+         snapshot.kind() == Kind::other;
+}
+
+bool is_no_picture(const Snapshot& snapshot) {
+  const StepResult& result = snapshot.result();
+  return result.is_array() || result.depiction.levels;
+}
+
+}  // namespace
+
+std::string plain_name(const Snapshot& snapshot) {
+  if (is_no_picture(snapshot)) return name_for(snapshot, ".npy");
+  const Sample sample = snapshot.output()->sample;
+  bool fits_png = sample == Sample::u8 || sample == Sample::u16;
+  for (const StepId id : step_ids(snapshot.request.settings)) {
+    if (id.operation == Operation::label) fits_png = snapshot.figures.at(id).at("count") <= 65535;
+  }
+  return name_for(snapshot, fits_png ? ".png" : ".tif");
+}
+
+std::string overlay_name(const Snapshot& snapshot) {
+  return name_for(snapshot, has_no_overlay(snapshot) ? ".png" : "-overlay.png");
+}
+
+std::string table_name(const Snapshot& snapshot, io::BoxFormat format) {
+  return name_for(snapshot, ending_of(format));
+}
+
+std::string frames_table_name(const Snapshot& snapshot, io::BoxFormat format) {
+  return fmt::format("{}-{}{}", stem_of_all(*snapshot.request.image),
+                     name_of(snapshot.request.operation()), ending_of(format));
+}
+
+std::string chain_name(const Image& image) { return stem_of_all(image) + "-chain.json"; }
+
+std::string save_plain(const Snapshot& snapshot, const Destination& to) {
+  AnyImage room;
+  const AnyView output = on_host(*snapshot.output(), room, nullptr);
+  if (is_no_picture(snapshot)) return io::write_samples(to.path, output, to.writing);
+  return holds_ids(snapshot)
+             ? io::write_ids(to.path, output.ids<Memory::host>(), to.writing)
+             : io::write_picture(to.path, output.picture<Memory::host>(), to.writing);
+}
+
+std::string save_with_overlays(const Snapshot& snapshot, const Overlays& overlays,
+                               const Destination& to) {
+  const Layer& shown = snapshot.result().painted();
+  if (!shown) throw Error("an array is no picture; save the plain result, or a screenshot");
+  const Size own = shown->size;
+  const Size size = size_at_width(own, std::max(overlays.width, own.width));
+  AnyImage room;
+  AnyImage larger;
+  const auto fetch = [&](const Layer& layer) {
+    const AnyView pixels = on_host(*layer, room, nullptr);
+    if (size == own) return pixels;
+    larger = enlarged(pixels, size);
+    return larger.view();
+  };
+  if (has_no_overlay(snapshot)) {
+    return io::write_picture(to.path, fetch(shown).picture<Memory::host>(), to.writing);
+  }
+  const Kind kind = snapshot.kind();
+  io::Picture canvas = overlays.picture
+                           ? io::make_canvas(fetch(overlays.picture).picture<Memory::host>())
+                           : io::make_canvas(size);
+  const auto edges = kind == Kind::table ? edges_step(snapshot.request.settings) : std::nullopt;
+  const AnyView top = fetch(edges ? snapshot.steps.at(*edges).output : snapshot.output());
+  if (edges || kind == Kind::mask) {
+    io::draw_edges(canvas, top.view<std::uint8_t, Memory::host>(), overlays.mark_opacity);
+  } else {
+    io::draw_mask(canvas, top.ids<Memory::host>(), overlays.mask);
+  }
+  std::vector<Box> boxes;
+  for (std::size_t i = 0; i < snapshot.table.boxes.size(); ++i) {
+    const Box& box = snapshot.table.boxes[i];
+    if (box.id != overlays.mask.only.value_or(box.id)) continue;
+    boxes.push_back(enlarged(box, own, size));
+    boxes.back().id = snapshot.table.names[i];
+  }
+  if (overlays.draws_boxes) io::draw_boxes(canvas, boxes);
+  return io::write_picture(to.path, canvas.view(), to.writing);
+}
+
+io::MeasureColumns columns_of(const Request& request, bool has_intensity) {
+  if (!describe(request.operation()).has_sums) return {};
+  return io::measure_columns(has_intensity, request.table.pixel_size);
+}
+
+std::string save_table(const Snapshot& snapshot, io::BoxFormat format, const Destination& to) {
+  const Image& image = *snapshot.request.image;
+  io::FrameBoxes rows = snapshot.table.objects.rows(image.whole_size);
+  rows.file = image.path.empty() ? image.name : image.path;
+  rows.frame = image.index_in_file;
+  return io::write_boxes(to.path, format, rows,
+                         image.is_mask() ? io::ClassMap{} : io::ClassMap::single(),
+                         to.writing.existing, columns_of(snapshot.request, rows.has_intensity));
+}
+
+ScriptInput script_input(const Image& image, const std::string& file, const std::string& made_by) {
+  return {.path = file,
+          .kind = image.kind,
+          .frame = image.index_in_file,
+          .mapping = image.mapping,
+          .sample = image.pixels->sample,
+          .made_by = made_by,
+          .size = image.whole_size,
+          .stack = image.stack,
+          .channel = image.wanted.origin.reading.channel,
+          .ids_are_colors = image.coding == io::IdCoding::Kind::color,
+          .has_stored_values = image.intensity && image.intensity->sample == Sample::u16,
+          .ignores_display = image.ignores_display,
+          .is_turned = image.mask.is_turned};
+}
+
+}  // namespace kernelscope::live

@@ -1,0 +1,272 @@
+#include "app/measure/meter.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <mutex>
+#include <thread>
+
+#include "app/base/failure.hpp"
+
+namespace kernelscope {
+namespace {
+
+using Turn = std::unique_lock<std::mutex>;
+
+// Checks and users' kernels take a turn too, as they would disturb a timing.
+std::mutex measuring;
+std::atomic<int> busy_cores = 0;
+
+// `timed` is the memory of the version to be timed, if one is.
+Turn try_for_turn(std::optional<Memory> timed) {
+  Turn turn(measuring, std::try_to_lock);
+  return timed == Memory::host && BusyCores::exist() ? Turn() : std::move(turn);
+}
+
+// Holds nothing if cancelled.
+Turn wait_for_turn(const TimingOptions& options, std::optional<Memory> timed = {}) {
+  while (!options.is_cancelled()) {
+    if (Turn turn = try_for_turn(timed)) return turn;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return {};
+}
+
+bool has_user_kernel(const Settings& settings) {
+  return std::ranges::any_of(settings.steps, [](const Step& step) { return !!step.user_kernel; });
+}
+
+Settings on_gpu(const Settings& settings) {
+  if (is_users(settings.last().operation())) return by_reference(settings);
+  return with_version(settings, default_version(settings.last().operation(), Memory::device));
+}
+
+}  // namespace
+
+BusyCores::BusyCores() {
+  const Turn turn(measuring);
+  ++busy_cores;
+}
+
+BusyCores::~BusyCores() { --busy_cores; }
+bool BusyCores::exist() { return busy_cores > 0; }
+
+void Meter::load(const AnyView& input, const AnyView& intensity) {
+  chain_.load(input, intensity);
+  expected_.reset();
+}
+
+void Meter::attempt(Trial& trial, const TimingOptions& options, const std::function<void()>& work) {
+  const auto note = [&](Trouble trouble, std::string failure) {
+    if (options.is_cancelled()) return;
+    trial.trouble = trouble;
+    trial.failure = std::move(failure);
+  };
+  try {
+    work();
+  } catch (const ArgumentError&) {
+    throw;
+  } catch (const Stopped&) {
+    note(Trouble::too_slow,
+         fmt::format("it was stopped after {} s on this image", options.patience.count()));
+    chain_.wait();
+  } catch (const user_kernel::DoesNotFit& error) {
+    note(Trouble::does_not_fit, error.what());
+  } catch (const std::exception& error) {
+    note(Trouble::failed, cause_of(error));
+    trial.lacked_gpu_memory = is_out_of_gpu_memory(error);
+    if (trial.lacked_gpu_memory) chain_.release();
+  }
+}
+
+std::unique_ptr<Workload> Meter::prepare(const Settings& settings, const TimingOptions& options) {
+  return options.workload({chain_, stopwatch_, options}, settings);
+}
+
+Answer Meter::compute(const Settings& settings, const TimingOptions& options) {
+  const auto workload = prepare(settings, options);
+  workload->poison_output();
+  workload->run(plain_run);
+  return workload->answer();
+}
+
+void Meter::record(Trial& trial, Workload::Run run, const Workload& workload,
+                   const TimingOptions& options) {
+  if (options.is_cancelled()) return;  // it may have shared the machine with what came next
+  std::vector<KernelReport>& kernels = run.measured.kernels;
+  if (kernels.size() == 1 && kernels.front().launches == 1) {
+    // A lone kernel moves all the bytes itself, which need not be a whole number for each pixel.
+    const double bytes = 1.0 * workload.bytes_moved() / chain_.input().pixels();
+    const bool is_whole = std::abs(bytes - std::round(bytes)) < 0.005 * bytes;
+    kernels.front().grid.pixel_bytes = is_whole ? static_cast<int>(std::round(bytes)) : 0;
+  }
+  trial.measured = std::move(run.measured);
+  trial.workspace_bytes = run.workspace_bytes;
+}
+
+void Meter::time(std::span<Trial> trials, const TimingOptions& options) {
+  for (Trial& trial : trials) {
+    if (trial.is_timed()) continue;
+    Turn turn = wait_for_turn(options, trial.version().memory);
+    if (!turn) return;
+    const bool checks = options.checks_timed && trial.settings.last().user_kernel;
+    attempt(trial, options, [&] {
+      const auto workload = prepare(trial.settings, options);
+      Workload::Run run = workload->run(options.method);
+      if (run.had_wrong_capacity) run = workload->run(options.method);
+      record(trial, std::move(run), *workload, options);
+      if (checks) trial.unchecked_answer = std::make_shared<const Answer>(workload->answer());
+    });
+    turn.unlock();
+    if (checks && trial.measured) check(trial, options);
+    if (options.after_each) options.after_each();
+  }
+}
+
+void Meter::sweep(std::span<Trial> shapes, const TimingOptions& options) {
+  if (shapes.empty()) return;
+  const auto own =
+      std::ranges::find(shapes, shapes.front().version().blocks.preferred, &Trial::block);
+  time({own, 1}, options);
+  if (own->trouble == Trouble::too_slow) {
+    for (Trial& other : shapes) other = {other.settings, {}, 0, {}, own->trouble, own->failure};
+    if (options.after_each) options.after_each();
+  }
+  time(shapes, options);
+}
+
+void Meter::trace(Trial& trial, std::optional<trace::Pixel> pixel, const TimingOptions& options) {
+  const Turn turn = wait_for_turn(options);
+  if (!turn) return;
+  if (pixel && !pixel->lies_in(chain_.input().size)) pixel.reset();
+  attempt(trial, options, [&] {
+    prepare(trial.settings, options);
+    trace::Trace trace = tracer_.trace(trial.settings, pixel, [&](LaunchObserver* observer) {
+      if (options.is_cancelled()) throw Stopped();
+      Deadline deadline(trial.version(), options.patience, options.cancelled, observer);
+      chain_.poison_output();
+      chain_.run_last(&deadline);
+    });
+    trial.unchecked_answer = std::make_shared<const Answer>(download_answer(chain_));
+    trial.trace = std::make_shared<const trace::Trace>(std::move(trace));
+  });
+}
+
+bool Meter::preview(Trial& trial, const TimingOptions& options) {
+  // Below this a second run, for the kernels or after a cold one, delays nobody.
+  constexpr double brief_us = 2000;
+  const Turn turn = has_user_kernel(trial.settings) ? wait_for_turn(options)
+                                                    : try_for_turn(trial.version().memory);
+  if (options.is_cancelled()) return false;
+  bool finished = false;
+  attempt(trial, options, [&] {
+    const auto workload = prepare(trial.settings, options);
+    Workload::Run run = workload->run({.repeats = 1, .warm_up = false});
+    bool counts = !run.was_first && !run.had_wrong_capacity;
+    if (turn && trial.version().on_gpu() && run.measured.timing.median_us < brief_us &&
+        (!counts || options.method.with_kernels)) {
+      run = workload->run({.repeats = 1, .warm_up = false, .with_kernels = true});
+      counts = true;
+    }
+    if (turn && counts) record(trial, std::move(run), *workload, options);
+    finished = true;
+  });
+  return finished;
+}
+
+bool Meter::knows_expected(const Settings& settings) const {
+  return expected_ && expected_->first == by_reference(settings);
+}
+
+const Answer* Meter::expected(const Settings& settings, const TimingOptions& options) {
+  if (!knows_expected(settings)) {
+    const Turn turn = wait_for_turn(options);
+    if (!turn) return nullptr;
+    expected_.reset();
+    expected_.emplace(by_reference(settings),
+                      compute(by_reference(settings),
+                              {.patience = options.patience, .workload = options.workload}));
+  }
+  return &expected_->second;
+}
+
+void Meter::verify(std::span<Trial> trials, const TimingOptions& options) {
+  for (Trial& trial : trials) {
+    if (trial.is_checked()) continue;
+    check(trial, options);
+    if (options.is_cancelled()) return;
+    if (options.after_each) options.after_each();
+  }
+}
+
+void Meter::check(Trial& trial, const TimingOptions& options) {
+  const Answer* right = nullptr;
+  try {
+    right = expected(trial.settings, options);
+  } catch (const user_kernel::KernelError& error) {
+    trial.trouble = Trouble::failed;
+    trial.failure = trial.settings == by_reference(trial.settings)
+                        ? error.what()
+                        : fmt::format("there is no right answer to check it by; {}", error.what());
+  }
+  const Turn turn = wait_for_turn(options);
+  if (right == nullptr || !turn) return;
+  attempt(trial, options, [&] {
+    const auto run_and_compare = [&] { return compare(compute(trial.settings, options), *right); };
+    const bool is_definition = defines_the_answer(trial.settings);
+    Difference difference;
+    if (const auto kept = std::exchange(trial.unchecked_answer, {})) {
+      difference = compare(*kept, *right);
+    } else if (is_definition) {
+      // A race need not show in every run.
+      constexpr int further_runs = 4;
+      for (int run = 0; run < further_runs && !difference.any(); ++run)
+        difference = run_and_compare();
+    } else if (trial.settings != expected_->first) {
+      difference = run_and_compare();
+    }
+    if (is_definition && difference.any())
+      difference.description.insert(0, "its own runs differ: ");
+    trial.check = difference;
+  });
+}
+
+std::optional<Floor> Meter::floor(const Settings& settings, const TimingOptions& options) {
+  const Turn turn = wait_for_turn(options);
+  if (!turn) return std::nullopt;
+  const TimingOptions to_the_end{.workload = options.workload};
+  const std::size_t bytes = prepare(on_gpu(settings), to_the_end)->bytes_moved();
+  const Floor floor{stopwatch_.measure_floor(bytes, options.method), bytes};
+  return options.is_cancelled() ? std::nullopt : std::optional(floor);
+}
+
+std::optional<Transfers> Meter::transfers(const Settings& settings, const TimingOptions& options) {
+  const Turn turn = wait_for_turn(options);
+  if (!turn) return std::nullopt;
+  // A copy takes as long whatever the pixels are, and a user's rung might fail.
+  chain_.prepare(on_gpu(settings));
+  if (!chain_.step().user_kernel) chain_.run_last();
+  const Method method{.repeats = std::min(options.method.repeats, 11),
+                      .budget = options.method.budget,
+                      .cold_cache = false,
+                      .synchronises = true};
+  const Stream stream = chain_.stream();
+  AnyImage pinned(Allocation::pinned);
+  AnyImage device(Allocation::device);
+  pinned.copy_from(chain_.input(), stream);
+  const auto time = [&](const std::function<void()>& copy) {
+    return stopwatch_.measure(Memory::device, [&](LaunchObserver*) { copy(); }, method).timing;
+  };
+  const Transfers transfers{time([&] { device.copy_from(pinned.view(), stream); }), time([&] {
+                              if (describe(chain_.version().operation).output == Kind::table) {
+                                static_cast<void>(chain_.findings());
+                              } else {
+                                pinned.copy_from(chain_.output(), stream);
+                              }
+                            })};
+  return options.is_cancelled() ? std::nullopt : std::optional(transfers);
+}
+
+}  // namespace kernelscope

@@ -1,8 +1,0 @@
-// The types of users' files, for the host.
-#pragma once
-
-#include <cuda_runtime_api.h>  // defines __device__ away
-
-#define KERNELSCOPE_FORMAT 1
-#include "app/pipeline/user_kernel/kernelscope.cuh"
-#include "app/pipeline/user_kernel/kernelscope_plan.cuh"

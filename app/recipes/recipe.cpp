@@ -1,0 +1,278 @@
+#include "app/recipes/recipe.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cctype>
+
+#include "app/base/text.hpp"
+#include "app/recipes/package_calls.hpp"
+#include "app/recipes/step_options.hpp"
+
+namespace kernelscope {
+namespace {
+
+// Python reads JSON's strings alike. It spells a name's byte that is not UTF-8 as a lone surrogate.
+std::string python_string(std::string_view text) {
+  if (is_utf8(text)) return json_string(text);
+  std::string literal = "\"";
+  for (const unsigned char c : text) literal += fmt::format("\\u{:04x}", c < 0x80 ? c : 0xdc00 + c);
+  return literal + '"';
+}
+
+bool is_array(const ScriptInput& input) { return lower_case(extension_of(input.path)) == ".npy"; }
+
+// As OpenCV has it, blue first, at the file's own depth.
+std::string read_with_opencv(const ScriptInput& input) {
+  constexpr std::string_view flags = "cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH";
+  const std::string extension = lower_case(extension_of(input.path));
+  if (input.kind == io::InputKind::video || extension == ".gif" || extension == ".tga") {
+    return fmt::format(
+        "video = cv2.VideoCapture(path)\nfor _ in range({}):\n    _, picture = video.read()\n",
+        input.frame + 1);
+  }
+  if (input.kind == io::InputKind::pages) {
+    return fmt::format("picture = cv2.imreadmulti(path, flags={})[1][{}]\n", "cv2.IMREAD_UNCHANGED",
+                       input.frame);
+  }
+  return fmt::format(
+      "picture = cv2.imdecode(np.fromfile(path, np.uint8), {})\n",
+      input.mapping && extension.starts_with(".tif") ? "cv2.IMREAD_UNCHANGED" : flags);
+}
+
+bool needs_planes(const ScriptInput& input) {
+  const bool is_tiff = lower_case(extension_of(input.path)).starts_with(".tif");
+  return input.stack.pages_are_parts || input.stack.pages_per_frame > 1 ||
+         (input.ignores_display && is_tiff);
+}
+
+// One frame of an array, or of a TIFF that OpenCV and Pillow would divide in another way. Red
+// first.
+std::string read_array(const ScriptInput& input, std::string_view variable) {
+  std::string code = fmt::format("{} = {}(path).squeeze()\n", variable,
+                                 is_array(input) ? "np.load" : "tifffile.imread");
+  if (!needs_planes(input)) return code;
+  if (input.stack.frames_lie_last)
+    code += fmt::format("{0} = np.moveaxis({0}, -1, -3)\n", variable);
+  if (input.stack.pages_per_frame > 1)
+    code += fmt::format("{0} = np.moveaxis({0}, -3, -1)\n", variable);
+  const auto [width, height] = input.size;
+  return code + fmt::format(
+                    "channels = {0}.shape[-1:] if {0}.shape[-2:] != ({1}, {2}) else ()\n"
+                    "{0} = {0}.reshape(-1, {1}, {2}, *channels)[{3}]\n",
+                    variable, height, width, input.frame);
+}
+
+// Pillow, unlike OpenCV, gives a palette's indices. `mode` is one to convert to, or empty.
+std::string read_with_pillow(const ScriptInput& input, std::string_view variable,
+                             std::string_view mode) {
+  return fmt::format("file = PIL.Image.open(path)\nfile.seek({})\n{}{} = np.array(file{})\n",
+                     input.frame,
+                     input.is_turned ? "file = PIL.ImageOps.exif_transpose(file)\n" : "", variable,
+                     mode.empty() ? "" : fmt::format(".convert(\"{}\")", mode));
+}
+
+// The stored numbers, red first, and of them the chosen channel.
+std::string read_stored(const ScriptInput& input, std::string_view variable) {
+  const bool has_channel = input.channel != io::Channel::all;
+  std::string code;
+  if (is_array(input) || needs_planes(input)) {
+    code = read_array(input, variable);
+  } else if (input.kind == io::InputKind::video) {
+    code = read_with_opencv(input) + fmt::format("{} = picture[..., ::-1]\n", variable);
+  } else {
+    code = read_with_pillow(input, variable, has_channel || input.ids_are_colors ? "RGBA" : "");
+  }
+  if (!has_channel) return code;
+  return code + fmt::format("if {0}.ndim == 3:\n    {0} = {0}[..., {1}]\n", variable,
+                            static_cast<int>(input.channel) - static_cast<int>(io::Channel::red));
+}
+
+std::string read_picture(const ScriptInput& input) {
+  const bool is_stored =
+      is_array(input) || needs_planes(input) || input.channel != io::Channel::all;
+  std::string code =
+      is_stored ? read_stored(input, "picture") + "picture = np.atleast_3d(picture)[..., 2::-1]\n"
+                : read_with_opencv(input);
+  if (input.has_stored_values) code += "stored = np.atleast_3d(picture)[..., 0]\n";
+  if (const auto& mapping = input.mapping) {
+    code += fmt::format(
+        "picture = np.nan_to_num((picture.astype(float) - {}) * 255 / {} + {})\n"
+        "picture = picture.clip(0, 255).astype(np.uint8)\n",
+        mapping->low, mapping->span, mapping->bias);
+  }
+  if (is_stored || input.mapping || input.kind == io::InputKind::pages) {
+    code += "picture = np.atleast_3d(picture)[..., :3] * np.ones(3, np.uint8)  # three channels\n";
+  }
+  return code;
+}
+
+std::string read_mask(const ScriptInput& input) {
+  const bool is_wide = bytes_of(input.sample) == 4;
+  return read_stored(input, "ids") +
+         fmt::format(
+             "ids = np.atleast_2d(ids).astype(np.int64){}\nif ids.ndim == 3:\n    ids = {}\n",
+             input.sample == Sample::u32 ? " & 0xFFFFFFFF" : "",
+             is_wide ? "ids[..., :3] @ [1, 256, 65536]" : "ids[..., 0]");
+}
+
+std::string read_input(const ScriptInput& input, bool is_mask) {
+  return fmt::format("path = {}\n{}", python_string(input.path),
+                     is_mask ? read_mask(input) : read_picture(input));
+}
+
+std::string crop_variable(std::string_view variable, const std::optional<Area>& crop) {
+  if (!crop) return "";
+  return fmt::format("{0} = {0}[{1}:{2}, {3}:{4}].copy()\n", variable, crop->y,
+                     crop->y + crop->size.height, crop->x, crop->x + crop->size.width);
+}
+
+std::string statements(const Values& values, std::string_view input, ScriptLibrary library) {
+  return library == ScriptLibrary::opencv
+             ? presentation_of(values.operation()).python(values, input)
+             : package_call(values, input);
+}
+
+// After the picture has been read, and before it is cropped.
+std::string take_intensity(const ScriptInput& picture, const Values& gray,
+                           const std::optional<Area>& crop, ScriptLibrary library) {
+  return (picture.has_stored_values ? "intensity = stored.astype(np.uint16)\n"
+                                    : statements(gray, "picture", library) + "intensity = gray\n") +
+         crop_variable("intensity", crop);
+}
+
+// Its columns begin with id, x0, y0, x1, y1 and area, and those of measures go on with the
+// centroid.
+std::string finish_table(const Preset& preset, const Description& last) {
+  std::string code = fmt::format("table = {}\n", presentation_of(last.operation).result);
+  if (splits(preset.chain)) {
+    code +=
+        "ids_of_labels = np.zeros(labels.max() + 1, np.int64)\n"
+        "ids_of_labels[labels] = ids\n"
+        "table[:, 0] = ids_of_labels[found]\n"
+        "table = table[np.argsort(table[:, 0], kind=\"stable\")]\n";
+  }
+  if (const auto& crop = preset.crop) {
+    code += fmt::format("table[:, [1, 3{}]] += {}\ntable[:, [2, 4{}]] += {}\n",
+                        last.has_sums ? ", 6" : "", crop->x, last.has_sums ? ", 7" : "", crop->y);
+  }
+  const TableOptions& table = preset.table;
+  if (table.min_area != TableOptions{}.min_area)
+    code += fmt::format("table = table[table[:, 5] >= {}]\n", table.min_area);
+  if (table.max_area != TableOptions{}.max_area)
+    code += fmt::format("table = table[table[:, 5] <= {}]\n", table.max_area);
+  if (last.has_sums && table.pixel_size) {
+    code += fmt::format(
+        "side = {}  # {}: the area and the six lengths again, scaled\n"
+        "table = np.c_[table, table[:, 5] * side**2, table[:, 6:12] * side]\n",
+        table.pixel_size->length, table.pixel_size->unit);
+  }
+  return code + fmt::format("np.savetxt(\"{}.csv\", table, fmt=\"{}\", delimiter=\",\")\n",
+                            name_of(last.operation), last.has_sums ? "%.12g" : "%d");
+}
+
+std::string table_options(const TableOptions& table, const Description& last) {
+  std::string text;
+  if (last.output != Kind::table) return text;
+  if (table.min_area != TableOptions{}.min_area)
+    text += fmt::format(" --min-area {}", table.min_area);
+  if (table.max_area != TableOptions{}.max_area)
+    text += fmt::format(" --max-area {}", table.max_area);
+  if (last.has_sums && table.pixel_size)
+    text += " --pixel-size " + shell_word(to_text(*table.pixel_size));
+  return text;
+}
+
+// All of a preset but its steps.
+std::string other_options(const Preset& preset) {
+  std::string text = table_options(preset.table, describe(preset.chain.last().operation()));
+  if (preset.crop) text += " --crop " + crop_text(*preset.crop);
+  if (const auto& range = preset.reading.range; range && !preset.chain.reads_ids())
+    text += fmt::format(" --range {},{}", range->low, range->high);
+  for (const auto& [name, word] : reading_choices(preset))
+    text += fmt::format(" --{} {}", name, word);
+  return text;
+}
+
+std::string write_result(const Preset& preset) {
+  const Description& last = describe(preset.chain.last().operation());
+  const std::string_view name = name_of(last.operation);
+  if (last.output == Kind::table) return finish_table(preset, last);
+  return fmt::format(last.output == Kind::ids ? fmt::runtime("np.save(\"{}.npy\", {})\n")
+                                              : fmt::runtime("cv2.imwrite(\"{}.png\", {})\n"),
+                     name, presentation_of(last.operation).result);
+}
+
+}  // namespace
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '-' || c == '.' || c == '/';
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return word + "'";
+}
+
+std::string as_command_line(const Preset& preset, std::string_view input, bool says_ids) {
+  const Step& last = preset.chain.last();
+  const std::string_view name = name_of(last.operation());
+  const Kind output = describe(last.operation()).output;
+  std::string files = (input.starts_with('-') ? "./" : "") + shell_word(input);
+  // A PNG holds at most 65,535 labels.
+  if (output != Kind::table)
+    files += fmt::format(" -o {}.{}", name, output == Kind::ids ? "tif" : "png");
+  std::string line;
+  if (const auto options = as_options(preset.chain)) {
+    line = fmt::format("kernelscope {} {}{}{}", name, files, *options, other_options(preset));
+    if (says_ids) line += " --from ids";
+  } else {
+    line = fmt::format("printf %s {} | kernelscope run /dev/stdin {}",
+                       shell_word(stored_preset(preset).dump()), files);
+  }
+  // These commands run only the built-in versions, all of which give a right kernel's pixels.
+  if (!last.user_kernel) {
+    if (!last.version.empty()) line += " --kernel " + shell_word(last.version);
+    if (last.block) line += fmt::format(" --block {}x{}", last.block->width, last.block->height);
+  }
+  return line;
+}
+
+std::string as_script(const Preset& preset, const ScriptInput& input,
+                      const std::optional<ScriptInput>& photo, ScriptLibrary library) {
+  const Settings& settings = preset.chain;
+  const bool measures = describe(settings.last().operation()).inputs.back() == Kind::intensity;
+  std::string body;
+  if (!input.made_by.empty()) {
+    body =
+        fmt::format("subprocess.run({}, shell=True, check=True)\n", python_string(input.made_by));
+  }
+  if (measures && settings.reads_ids()) {
+    body += photo ? read_input(*photo, false) +
+                        take_intensity(*photo, Values(Operation::gray), preset.crop, library)
+                  : "intensity = None\n";
+  }
+  body += read_input(input, settings.reads_ids());
+  if (measures && !settings.reads_ids())
+    body += take_intensity(input, settings.steps.front().values, preset.crop, library);
+  std::string_view variable = settings.reads_ids() ? "ids" : "picture";
+  body += crop_variable(variable, preset.crop) + '\n';
+  for (const auto& step : plan_of(settings).steps) {
+    body += statements(step.values, variable, library);
+    variable = presentation_of(step.values.operation()).result;
+  }
+
+  std::string imports = input.made_by.empty() ? "" : "import subprocess\n\n";
+  imports += fmt::format("import cv2\n{}import numpy as np\n",
+                         library == ScriptLibrary::kernelscope ? "import kernelscope as ks\n" : "");
+  for (const std::string_view module :
+       {"PIL.Image", "PIL.ImageOps", "skimage.measure", "tifffile"}) {
+    if (body.find(fmt::format(" = {}.", module)) != std::string::npos)
+      imports += fmt::format("import {}\n", module);
+  }
+  return fmt::format("{}\n{}\n{}", imports, body, write_result(preset));
+}
+
+}  // namespace kernelscope

@@ -1,0 +1,48 @@
+// Settings as a command or a script that gives the same pixels.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "app/io/frames/inputs.hpp"
+#include "app/io/read.hpp"
+#include "app/recipes/preset.hpp"
+
+namespace kernelscope {
+
+// A line for a POSIX shell, with only the options that differ from the command's defaults.
+// A chain that options cannot spell goes to `kernelscope run` through a pipe. `says_ids` is for a
+// mask that the command would not take as it is unless told.
+std::string as_command_line(const Preset& preset, std::string_view input, bool says_ids = false);
+
+// An image, and how it was read.
+struct ScriptInput {
+  std::string path = {};
+  io::InputKind kind = io::InputKind::image;
+  int frame = 0;
+  std::optional<io::LevelMapping> mapping = {};  // of a picture
+  Sample sample = Sample::u8;                    // of a mask
+  std::string made_by = {};                      // a command that writes the file first
+  Size size = {};
+  io::StackShape stack = {};
+  io::Channel channel = io::Channel::all;
+  bool ids_are_colors = false;
+  bool has_stored_values = false;  // that measure takes in place of the gray
+  bool ignores_display = false;    // which OpenCV and Pillow would apply to the values
+  bool is_turned = false;          // a mask, by its orientation tag
+};
+
+enum class ScriptLibrary : std::uint8_t { opencv, kernelscope };
+
+// A whole Python program. It writes the last step's output into the current folder, as
+// OPERATION.png, or .npy for ids, or .csv for a table. `photo` is where a mask's intensity comes
+// from.
+std::string as_script(const Preset& preset, const ScriptInput& input,
+                      const std::optional<ScriptInput>& photo = {},
+                      ScriptLibrary library = ScriptLibrary::opencv);
+
+// The text as one word of a POSIX shell.
+std::string shell_word(std::string_view text);
+
+}  // namespace kernelscope

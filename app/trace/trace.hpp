@@ -1,0 +1,49 @@
+// What one traced run of a version did, tied to its source.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/trace/instrument.hpp"
+#include "app/trace/recorder.hpp"
+
+namespace kernelscope::trace {
+
+struct KernelTrace : KernelRecord {
+  std::shared_ptr<const Probed> probed = {};  // whose sites the counters and requests are of
+};
+
+struct Trace {
+  Size image = {};
+  std::optional<Pixel> pixel = {};  // that was followed
+  std::vector<KernelTrace> kernels = {};
+  std::vector<Surface> surfaces = {};
+
+  // One block in this many was traced, in the kernel that was sampled most thinly.
+  [[nodiscard]] Count stride() const;
+  // The one whose blocks have the chosen shape, or else the first.
+  [[nodiscard]] const KernelTrace& main_kernel() const;
+};
+
+struct Line {
+  std::string file = {};
+  int number = 0;  // 0 for code of the compiler's own making
+
+  friend auto operator<=>(const Line&, const Line&) = default;
+};
+
+// Out of inlined helpers, to the line of the version's own that called them.
+Line own_line(const SharedPlace& place);
+
+std::string_view name_of(Space space);
+std::string_view name_of(Access access);
+std::string_view name_of(Role role);
+std::string_view name_of(Metric metric);
+
+// Greatest for the kernel that stands for its version: the first whose blocks have the chosen
+// shape, or else the one that moves most.
+inline int prominence(const Grid& grid) { return grid.shaped ? INT32_MAX : grid.pixel_bytes; }
+
+}  // namespace kernelscope::trace

@@ -1,0 +1,177 @@
+#include "app/user_kernel/child/executor.hpp"
+
+#include <algorithm>
+
+#include "app/user_kernel/child/time_limit.hpp"
+#include "kernelscope/device.hpp"
+
+namespace kernelscope::user_kernel {
+
+Executor::Executor()
+    : stream_(make_stream()),
+      stopwatch_(stream_.get()),
+      buffers_(stream_.get()),
+      multiprocessors_(current_device().multiprocessors) {}
+
+void Executor::load(std::string code, const std::vector<std::string>& symbols) {
+  if (module_ && module_->code() == code && kernels_.size() == symbols.size()) return;
+  recorder_.reset();
+  kernels_.clear();
+  module_.emplace(std::move(code));
+  for (const std::string& symbol : symbols) kernels_.push_back({symbol, module_->function(symbol)});
+}
+
+RunReport Executor::run(const RunRequest& request, SharedMemory& memory,
+                        const std::vector<trace::ProbedCode>& probed) {
+  request_ = request;
+  request_.inputs.multiprocessors = multiprocessors_;
+  is_recording_ = false;
+  job_.reset();
+  table_.reset();
+  const Plan& plan = request_.plan;
+  const Layout layout(plan, schedule_.emplace(plan, request_.inputs));
+  std::byte* const shared = memory.map(layout.total_bytes());
+  buffers_.allocate(plan, *schedule_);
+  buffers_.upload(buffers_.place_of(*buffer_for(plan, Use::input)), shared);
+
+  const auto* output = output_of(plan);
+  Measurement measured = output != nullptr ? run_first() : run_until_boxes_fit();
+  RunReport report;
+  if (request.is_traced) report.recording = record(probed);
+  for (const trace::KernelRecord& kernel : report.recording.kernels) {
+    const auto* loaded = static_cast<const Loaded*>(kernel.launch.kernel);
+    report.recorded.push_back(static_cast<int>(loaded - kernels_.data()));
+  }
+  if (std::optional<Method> method = request.method) {
+    method->with_kernels &= !is_one_kernel();
+    set_time_limit(2 * (method->budget + 2 * request.time_limit));
+    measured = measure(*method);
+  }
+  report.timing = measured.timing;
+  report.launched = with_times(measured);
+
+  if (output != nullptr) {
+    buffers_.download(buffers_.place_of(*output), shared + layout.output_offset());
+  } else {
+    report.boxes = table_->download().value_or(std::vector<Box>());
+  }
+  report.figures.resize(ks::internal::most_figures);
+  if (const auto* figures = buffer_for(plan, Use::figures)) {
+    const int place = buffers_.place_of(*figures);
+    report.figures.resize(buffers_.region(place).bytes() / sizeof(std::uint32_t));
+    buffers_.download(place, report.figures.data());
+  }
+  buffers_.check_guards();
+  return report;
+}
+
+Measurement Executor::run_first() {
+  if (request_.plan.arguments.count > 0 &&
+      request_.plan.arguments[0].as == ks::internal::Passed::job) {
+    job_ = job_of(request_, buffers_, table_ ? table_->view() : ks::internal::Table{});
+  }
+  launched_.clear();
+  is_first_run_ = true;
+  set_time_limit(request_.time_limit);
+  Measurement measured = measure(plain_run);
+  set_time_limit(generous_limit);
+  is_first_run_ = false;
+  return measured;
+}
+
+Measurement Executor::run_until_boxes_fit() {
+  for (std::uint32_t size = 1024;; size *= 4) {
+    table_.emplace(size, stream_.get());
+    Measurement measured = run_first();
+    if (table_->download()) return measured;
+    if (size == 1U << 30 || size / 4 > request_.inputs.input.pixels() + 1024) {
+      throw KernelError("it asked for the bounds of more ids than the mask has pixels");
+    }
+  }
+}
+
+Measurement Executor::measure(Method method) {
+  method.synchronises |= waits_for_flag(request_.plan, request_.inputs.rung);
+  return stopwatch_.measure(
+      Memory::device, [this](LaunchObserver* observer) { enqueue(observer); }, method,
+      [this] { buffers_.reset(); });
+}
+
+trace::Recording Executor::record(const std::vector<trace::ProbedCode>& probed) {
+  for (const trace::ProbedCode& code : probed) {
+    std::ranges::find(kernels_, code.symbol, &Loaded::symbol)->probed = code;
+  }
+  if (!recorder_) {
+    recorder_.emplace(stream_.get(), [](const void* kernel) {
+      return static_cast<const Loaded*>(kernel)->probed;
+    });
+  }
+  const auto run = [this](LaunchObserver* observer) {
+    buffers_.reset();
+    enqueue(observer);
+  };
+  is_recording_ = true;
+  trace::Recording recording =
+      recorder_->record(run, buffers_.surfaces(request_.inputs.input), request_.pixel);
+  is_recording_ = false;
+  return recording;
+}
+
+void Executor::enqueue(LaunchObserver* observer) {
+  observer_ = observer;
+  if (table_) table_->enqueue_clear();
+  schedule_->run(*this);
+}
+
+// It then has the time of the whole.
+bool Executor::is_one_kernel() const {
+  const auto commands = commands_of(request_.plan, request_.inputs.rung);
+  return launched_.size() == 1 && std::ranges::count(commands, Verb::zero, &Command::verb) == 0;
+}
+
+std::vector<Launched> Executor::with_times(const Measurement& measured) const {
+  std::vector<Launched> all = launched_;
+  for (Launched& each : all) {
+    const Loaded& kernel = kernels_[each.kernel];
+    each.facts = kernel.function.facts(each.grid);
+    const auto timed = std::ranges::find(measured.kernels, kernel.symbol, &KernelReport::stage);
+    if (timed != measured.kernels.end()) each.total_us = timed->total_us;
+  }
+  if (is_one_kernel()) all.front().total_us = measured.timing.median_us;
+  // As with a built-in version, kernels that were not timed are not reported.
+  if (!is_one_kernel() && measured.kernels.empty()) all.clear();
+  return all;
+}
+
+void Executor::launch(int kernel, const Grid& grid, void** arguments) {
+  const Loaded& loaded = kernels_[kernel];
+  if (is_first_run_) {
+    if (const std::string why = loaded.function.fit(grid); !why.empty()) throw DoesNotFit(why);
+    auto noted = std::ranges::find(launched_, kernel, &Launched::kernel);
+    if (noted == launched_.end()) noted = launched_.insert(noted, {kernel, grid, {}});
+    ++noted->launches;
+  }
+  // The recorder tells kernels apart by this address. The stopwatch would ask CUDA about it.
+  const Launch told{loaded.symbol, is_recording_ ? &loaded : nullptr, grid};
+  if (observer_ != nullptr) observer_->before(told, stream_.get());
+  if (observer_ == nullptr || !observer_->replace(told, arguments, stream_.get())) {
+    loaded.function.launch(grid, arguments, stream_.get());
+  }
+  if (observer_ != nullptr) observer_->after(told, stream_.get());
+}
+
+bool Executor::was_set(int flag) {
+  ks::u32 again = 0;
+  check_cuda(cudaMemcpyAsync(&again, address(flag), sizeof again, cudaMemcpyDefault, stream_.get()),
+             "reading a flag");
+  synchronise(stream_.get());
+  if (again != 0) zero(flag);
+  return again != 0;
+}
+
+void* Executor::job(int pass) {
+  if (auto* canny = std::get_if<ks::Canny>(&*job_)) canny->pass = pass;
+  return std::visit([](auto& held) -> void* { return &held; }, *job_);
+}
+
+}  // namespace kernelscope::user_kernel

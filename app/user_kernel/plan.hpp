@@ -1,0 +1,51 @@
+// What a user's file says that its rungs do. Both formats come down to one of these.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "app/user_kernel/errors.hpp"
+#include "app/user_kernel/format.hpp"
+#include "kernelscope/any_view.hpp"
+#include "kernelscope/kernelscope.hpp"
+
+namespace kernelscope::user_kernel {
+
+using ks::internal::Command;
+using ks::internal::Form;
+using ks::internal::Plan;
+using ks::internal::Use;
+using ks::internal::Verb;
+
+// `declared` is the mangled name that kernelscope_exports.cuh gives. Both throw a Mistake.
+bool is_format_2(std::string_view declared);
+Plan plan_of_format_1(std::string_view declared);
+Plan plan_of_format_2(std::string_view declared, std::string_view ptx);
+
+// Throws a Mistake for the first thing that the compiler could not know to be wrong.
+void check(const Plan& plan);
+
+std::string_view text_of(const Plan& plan, ks::internal::Text text);
+
+std::span<const Command> commands_of(const Plan& plan, int rung);
+
+// The places of the kernels that a rung may launch, each once, in order.
+std::vector<int> kernels_of(const Plan& plan, int rung);
+
+bool waits_for_flag(const Plan& plan, int rung);
+
+// Null if there is none.
+const ks::internal::Buffer* buffer_for(const Plan& plan, Use use);
+const ks::internal::Buffer* output_of(const Plan& plan);  // an image or an array
+
+inline bool gives_array(const Plan& plan) { return buffer_for(plan, Use::array_output) != nullptr; }
+
+// Whether the output is an image of the input's size, whatever that is.
+bool keeps_size(const Plan& plan);
+
+// With no memory, and of no size. The type is one that an input or an output may have.
+AnyView shape_of(const ks::internal::Type& type);
+
+}  // namespace kernelscope::user_kernel

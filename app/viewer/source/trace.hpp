@@ -1,0 +1,55 @@
+// The trace in the window: a card over the canvas, marks on the image, and the source's margin.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "app/trace/figures.hpp"
+#include "app/viewer/canvas/canvas.hpp"
+
+namespace kernelscope::viewer {
+
+namespace color {
+constexpr ImU32 read = accent;
+constexpr ImU32 written = good;
+constexpr ImU32 wasted = bad;
+}  // namespace color
+
+// In trace_card.cpp. The width includes its margins.
+float trace_card_width();
+// An item of the layout, which a click follows to its line.
+void draw_trace_sentence(const Ui& ui, std::string_view file);
+
+// In trace_request.cpp: one request, or else all, as items of the layout.
+void draw_request(const Ui& ui);
+
+// In trace_marks.cpp.
+void draw_heat(const Ui& ui, const Placement& place);
+void draw_heat_scale(const Ui& ui);
+void draw_warp(const Ui& ui, const Placement& place);
+// The pixels of the followed block, or else those that its warp touched. Empty if there are none.
+Area followed_area(const Ui& ui);
+
+// In trace_margin.cpp. It has only the columns that some line of the file fills.
+class TraceMargin {
+ public:
+  TraceMargin(const trace::Trace& trace, std::string_view file);
+
+  [[nodiscard]] float width() const;
+  [[nodiscard]] bool is_costly(int line) const;
+
+  void draw_titles(const Row& row) const;
+  // Over the last item, with a tooltip.
+  void draw_line(int line) const;
+
+ private:
+  struct Column;
+
+  Size image_;
+  std::map<int, trace::LineFigures> figures_;
+  std::vector<const Column*> columns_;
+};
+
+}  // namespace kernelscope::viewer

@@ -1,0 +1,20 @@
+// Which kernel and which request of a trace are on show.
+#pragma once
+
+#include "app/trace/trace.hpp"
+#include "app/viewer/ui.hpp"
+
+namespace kernelscope::viewer {
+
+// Both are null while there is no trace on show.
+const trace::KernelTrace* traced_kernel(const Ui& ui);
+// Null too while the warp's requests are shown all at once.
+const trace::Request* traced_request(const Ui& ui);
+
+// Round the ends, where all of them are shown.
+void step_request(const Ui& ui, int step);
+
+// In the Source panel, if that is open.
+void go_to_line(State& state, const trace::Line& line);
+
+}  // namespace kernelscope::viewer

@@ -1,0 +1,54 @@
+// The settings as they were, for undo and redo.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "app/recipes/preset.hpp"
+#include "app/viewer/state/chains.hpp"
+
+namespace kernelscope::viewer {
+
+class History {
+ public:
+  struct Moment {
+    Chains chains = {};
+    std::optional<Area> crop = {};
+    io::ReadOptions reading = {};
+    TableOptions table = {};
+    StepId chosen = {};  // choosing another is nothing to undo
+
+    friend bool operator==(const Moment&, const Moment&) = default;
+  };
+
+  // Settings that differ from the present ones follow them, and what was undone is gone.
+  void record(const Moment& now) {
+    constexpr std::size_t most = 200;
+    if (!moments_.empty()) {
+      const StepId chosen = std::exchange(moments_[present_].chosen, now.chosen);
+      if (moments_[present_] == now) return;
+      moments_[present_].chosen = chosen;
+    }
+    moments_.resize(std::min(moments_.size(), present_ + 1));
+    if (moments_.size() == most) moments_.erase(moments_.begin());
+    moments_.push_back(now);
+    present_ = moments_.size() - 1;
+  }
+
+  [[nodiscard]] bool can_undo() const { return present_ > 0; }
+  [[nodiscard]] bool can_redo() const { return present_ + 1 < moments_.size(); }
+  const Moment& undo() { return moments_.at(--present_); }
+  const Moment& redo() { return moments_.at(++present_); }
+
+  // For a change that no undo may take back, such as a new build of a user's file.
+  std::span<Moment> moments() { return moments_; }
+
+ private:
+  std::vector<Moment> moments_;
+  std::size_t present_ = 0;
+};
+
+}  // namespace kernelscope::viewer

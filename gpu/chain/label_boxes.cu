@@ -1,0 +1,157 @@
+// The components' boxes straight from their runs, with no labels in between.
+#include "gpu/chain/fusion.hpp"
+#include "gpu/label/bands.cuh"
+#include "gpu/tables/bounds.cuh"
+
+namespace kernelscope::detail::chain {
+namespace {
+
+using components::RunBlocks;
+using components::RunWord;
+using label::Bands;
+using label::JoinedBand;
+using tables::Bounds;
+using PartBounds = tables::BoundsTable<tables::Layout::structure_of_arrays>;
+
+constexpr u32 max_warps = 18;  // so that a multiprocessor has the registers for two blocks
+
+// The whole warp calls it, with a word for each lane. Its lanes would queue on a large part, so
+// they first merge that of the fullest word.
+template <class Stretch>
+__device__ void bound_word(RunWord word, int2 corner, const u32* of_run, Stretch stretch) {
+  const auto bounds_of = [corner](u32 bits) {
+    return Bounds::of(corner.x + lowest_bit(bits), corner.y, corner.x + highest_bit(bits), corner.y,
+                      __popc(bits));
+  };
+  const u32* part = of_run + (word.bits != 0 ? word.run_at(lowest_bit(word.bits)) : 0);
+  const u16 large = lanes_max(all_lanes, word.bits != 0 ? __popc(word.bits) << 16 | *part : 0);
+  u32 in_large = 0;
+  for (u32 rest = word.bits; rest != 0; ++part) {
+    const u32 run = take_run(rest);
+    if (*part == large) {
+      in_large |= run;
+    } else {
+      stretch(*part, bounds_of(run));
+    }
+  }
+  const Bounds all = tables::merge_lanes(all_lanes, in_large != 0 ? bounds_of(in_large) : Bounds{});
+  if (lane() == 0 && all.area() != 0) stretch(large, all);
+}
+
+// Of the parts from `first` on, as many as the table holds.
+__device__ void bound_parts(const JoinedBand& band, const u32* of_run, u32 first,
+                            const PartBounds& table) {
+  for (u32 slot = thread_rank(); slot < table.slots; slot += block_threads()) table.clear(slot);
+  __syncthreads();
+  const int count = band.runs.word_count;
+  for (int index = thread_rank(); index - lane() < count; index += block_threads()) {
+    bound_word(index < count ? band.runs.words[index] : RunWord{}, band.corner_of(index), of_run,
+               [&](u32 part, const Bounds& bounds) {
+                 if (part - first < table.slots) table.stretch(part - first, bounds);
+               });
+  }
+  __syncthreads();
+}
+
+// Those of the images before this block's.
+__device__ u32 rows_before(const Bands& bands, int image) {
+  u32 roots = 0;
+  for (u32 band = thread_rank(); band < image * gridDim.y; band += block_threads()) {
+    roots += bands.counts[band].roots;
+  }
+  roots = block_sum(roots).total;
+  __syncthreads();
+  return roots;
+}
+
+// A component may have hundreds of parts in a band, which would queue on its row. The largest tend
+// to start first, so the lanes merge the least row.
+__device__ void stretch_row(const Rows& rows, u32 row, u32 label, int image, Bounds bounds) {
+  const u32 active = __activemask();
+  const bool is_least = ~row == lanes_max(active, ~row);
+  const Bounds merged = tables::merge_lanes(active, is_least ? bounds : Bounds{});
+  const int leader = lowest_bit(__ballot_sync(active, static_cast<int>(is_least)));
+  if (is_least && lane() != leader) return;
+  if (is_least) bounds = merged;
+  const Box part = bounds.box(label);
+  Box& whole = rows.boxes[row];
+  atomicMin(&whole.x0, part.x0);
+  atomicMin(&whole.y0, part.y0);
+  atomicMax(&whole.x1, part.x1);
+  atomicMax(&whole.y1, part.y1);
+  atomicAdd(&whole.area, part.area);
+  if (rows.images != nullptr) atomicExch(&rows.images[row], image);
+  if (label != row + 1) atomicExch(&whole.id, label);
+}
+
+// A part that reaches no seam is a whole component. Any other stretches the row that "join"
+// emptied.
+__global__ void __launch_bounds__(RunBlocks::max_threads)
+    box_band(Bands bands, RunBlocks blocks, Rows rows) {
+  const JoinedBand band(bands, blocks);
+  band.with_values([&](u32* of_run, u32* spare, u32 room) {
+    band.load_parts(of_run);
+    u32 first = 0;
+    do {
+      const PartBounds table{spare, min(room / Bounds::fields, band.part_count - first)};
+      bound_parts(band, of_run, first, table);
+      wait_for_previous_kernel();
+      const u32 before = band.image > 0 ? rows_before(bands, band.image) : 0;
+      const u32 count = band.label_parts(first, first + table.slots, [&](u32 part, u32 label) {
+        const u32 row = before + label - 1;
+        if (row >= rows.capacity) return;
+        const Bounds bounds = table.read(part - first);
+        const Box box = bounds.box(label);
+        if (box.y0 <= band.top || box.y1 >= band.top + blocks.band_rows - 1) {
+          return stretch_row(rows, row, label, band.image, bounds);
+        }
+        rows.boxes[row] = box;
+        if (rows.images != nullptr) rows.images[row] = band.image;
+      });
+      if (band.image == blocks.images - 1 && blockIdx.y == 0 && thread_rank() == 0) {
+        *rows.count = before + count;
+      }
+      __syncthreads();
+      first += table.slots;
+    } while (first < band.part_count);
+  });
+}
+
+struct BandsAndSummaries {
+  explicit BandsAndSummaries(Arena& arena)
+      : summaries(arena.take<LabelSummary>(arena.images)), bands(arena) {}
+
+  LabelSummary* summaries;
+  Bands bands;
+};
+
+void run_label_and_boxes(const Call& call, const Context& context) {
+  const auto [summaries, bands] = context.scratch<BandsAndSummaries>();
+  const label::Job job =
+      label::job_of({call.input, {}, {}, *call.partner, reinterpret_cast<u32*>(summaries)});
+  const RunBlocks blocks = bands.blocks(context);
+  bands.find_parts(job, blocks, context, call.rows);
+  Grid grid = JoinedBand::grid(blocks, context);
+  grid.threads.y = std::min(blocks.grid().threads.y, max_warps);
+  context.launch("boxes", box_band, grid, bands, blocks, call.rows);
+}
+
+// Every block sums the counts of all the bands before it.
+bool suits_bands(const Values& label, Size max_size, int batch) {
+  constexpr std::int64_t most_bands = 4096;
+  return label.input() != Kind::ids && Bands::suit(max_size) &&
+         batch * (RunBlocks::words_in(max_size) / RunBlocks::max_words + 1) <= most_bands;
+}
+
+}  // namespace
+
+const Fusion& label_and_boxes() {
+  static const Fusion fusion{
+      Operation::label,
+      Operation::boxes,
+      suits_bands,
+      {find_version(Operation::boxes, "tuned"), run_label_and_boxes, reserve<BandsAndSummaries>}};
+  return fusion;
+}
+
+}  // namespace kernelscope::detail::chain

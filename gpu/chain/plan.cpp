@@ -1,0 +1,108 @@
+#include "gpu/chain/plan.hpp"
+
+#include <array>
+#include <string>
+
+#include "gpu/chain/fusion.hpp"
+#include "gpu/runtime/text.hpp"
+
+namespace kernelscope::detail::chain {
+namespace {
+
+Kind input_of(Operation operation) { return describe(operation).inputs.front(); }
+
+[[noreturn]] void refuse(const Plan& before, Operation operation, Kind given) {
+  const std::string place =
+      before.steps.empty()
+          ? concat("start a chain on ", in_words(given))
+          : concat("follow ", name_of(before.steps.back().values.operation()), " in a chain");
+  throw ArgumentError(concat(name_of(operation), " cannot ", place, ": it reads ",
+                             in_words(input_of(operation)), ", not ", in_words(given)));
+}
+
+Values as_read(Values given, Kind input, bool is_first) {
+  const Description& description = describe(given.operation());
+  if (input == Kind::ids && !description.ids_flag.empty()) given.set(description.ids_flag, 1);
+  Values read(given.operation());
+  for (const Parameter& each : description.parameters) {
+    if (given.reads(each.name) && (is_first || !each.is_of_input))
+      read.set(each.name, given[each.name]);
+  }
+  return read;
+}
+
+// Label's first kernel cuts at a level anyway, which saves writing the mask and reading it back.
+void absorb_threshold(PlannedStep& before, PlannedStep& step) {
+  const Values& cut = before.values;
+  const Values& own = step.values;
+  if (cut.operation() != Operation::threshold || own.operation() != Operation::label ||
+      !cut.reads("level") || own.input() == Kind::ids || own["threshold"] != 0) {
+    return;
+  }
+  step.launched.set("threshold", cut["level"]).set("invert", cut["invert"] != own["invert"]);
+  before.is_absorbed = true;
+}
+
+}  // namespace
+
+std::string_view in_words(Kind kind) {
+  constexpr std::array words{"a picture", "gray",    "a magnitude", "a mask",
+                             "ids",       "a table", "intensities", "an output of its own"};
+  return words.at(static_cast<std::size_t>(kind));
+}
+
+Fit fit_of(Kind given, Operation reader) {
+  const Kind wanted = input_of(reader);
+  const bool has_bytes = given == Kind::gray || given == Kind::magnitude || given == Kind::mask;
+  if (given == wanted || (wanted == Kind::gray && has_bytes) ||
+      (given == Kind::ids && !describe(reader).ids_flag.empty())) {
+    return Fit::by_meaning;
+  }
+  return has_bytes && wanted != Kind::picture ? Fit::by_samples : Fit::none;
+}
+
+Kind kind_after(Operation operation, Kind given) {
+  return describe(operation).keeps_kind ? given : describe(operation).output;
+}
+
+bool Plan::passes_through(std::size_t step, const AnyView& input) const {
+  return steps.at(step).input == Kind::picture && input.channels == Channels::gray &&
+         step + 1 < steps.size();
+}
+
+Plan plan_chain(std::span<const WantedStep> steps, Kind input, Fit least) {
+  if (steps.empty()) throw ArgumentError("a chain needs at least one step");
+  Plan plan;
+  plan.steps.reserve(steps.size());
+  Kind arriving = input;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const Operation operation = steps[i].values.operation();
+    if (fit_of(arriving, operation) < least) refuse(plan, operation, arriving);
+    const Values read = as_read(steps[i].values, arriving, i == 0);
+    plan.steps.push_back({read, read, arriving, kind_after(operation, arriving)});
+    if (i > 0 && !steps[i - 1].stays_apart && steps[i].is_built_in)
+      absorb_threshold(plan.steps[i - 1], plan.steps[i]);
+    arriving = plan.steps.back().output;
+  }
+  plan.measures_picture =
+      input != Kind::ids &&
+      describe(steps.back().values.operation()).inputs.back() == Kind::intensity;
+  return plan;
+}
+
+const Fusion* fusion_at(const Plan& plan, std::size_t first, Size max_size, int batch) {
+  if (first + 1 == plan.steps.size()) return nullptr;
+  const PlannedStep& step = plan.steps[first];
+  // The gray image is needed again, so it has to be written.
+  if (step.input == Kind::picture && plan.measures_picture) return nullptr;
+  for (const Fusion* fusion : {&gray_and_blur(), &label_and_boxes()}) {
+    if (step.values.operation() == fusion->first &&
+        plan.steps[first + 1].values.operation() == fusion->second &&
+        fusion->suits(step.values, max_size, batch)) {
+      return fusion;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace kernelscope::detail::chain

@@ -1,0 +1,75 @@
+// Threads for the `cpu` versions: each takes one band of whole rows.
+#pragma once
+
+#include <omp.h>
+
+#include <algorithm>
+
+#include "gpu/cpu/simd.hpp"
+#include "gpu/runtime/rung.hpp"
+
+namespace kernelscope::detail::cpu {
+
+constexpr int max_bands = 64;
+
+// A thinner band would take longer to hand to a thread than to work through.
+inline int most_bands(Size image) {
+  return static_cast<int>(std::clamp<std::int64_t>(
+      std::min<std::int64_t>(image.height / 8, image.pixels() / 16384), 1, max_bands));
+}
+
+struct Band {
+  int index;
+  int count;
+  int top;
+  int bottom;  // one past the last row
+};
+
+// Calls body(band, simd) on each thread.
+template <class Body>
+void in_bands(Size image, const Body& body) {
+#pragma omp parallel num_threads(std::min(most_bands(image), omp_get_max_threads()))
+  {
+    const int index = omp_get_thread_num();
+    const int count = omp_get_num_threads();
+    const auto top = [&](std::int64_t i) { return static_cast<int>(image.height * i / count); };
+    const Band band{index, count, top(index), top(index + 1)};
+    with_best_instructions([&](auto simd) { body(band, simd); });
+  }
+}
+
+inline void wait_for_all_bands() {
+#pragma omp barrier
+}
+
+// A few scratch rows for each band. Each is as wide as the image, with a margin on both sides.
+template <class T, int rows>
+class BandRows {
+ public:
+  static constexpr int margin = 64;
+
+  explicit BandRows(Arena& arena)
+      : stride_(aligned_pitch(arena.image.width + 2 * margin)),
+        data_(arena.take<T>(stride_ * rows * most_bands(arena.image))) {}
+
+  [[nodiscard]] T* operator()(Band band, int row = 0) const {
+    return data_ + (band.index * rows + row) * stride_ + margin;
+  }
+
+ private:
+  std::size_t stride_;
+  T* data_;
+};
+
+// Calls make(x, to) to write `piece` pixels at a time, dropping those that pass the row's end.
+template <int piece, class Pixel, class Make>
+void write_in_pieces(Pixel* row, int width, Make make) {
+  int x = 0;
+  for (; x + piece <= width; x += piece) make(x, row + x);
+  if (x == width) return;
+  std::array<Pixel, piece> last;
+  make(x, last.data());
+  std::copy_n(last.data(), width - x, row + x);
+}
+
+}  // namespace kernelscope::detail::cpu

@@ -1,0 +1,57 @@
+// Plain work on each pixel of a batch, written once for both memories.
+#pragma once
+
+#include <algorithm>
+
+#include "gpu/device/kernel.cuh"
+
+namespace kernelscope::detail {
+
+template <class Visit>
+__global__ void visit_pixels(Visit visit, Size size, int images) {
+  const int x = grid_column();
+  if (x >= size.width) return;
+  for (u32 image = blockIdx.z; image < static_cast<u32>(images); image += gridDim.z) {
+    for (int y = blockIdx.y * blockDim.y + threadIdx.y; y < size.height;
+         y += gridDim.y * blockDim.y) {
+      visit(image, x, y);
+    }
+  }
+}
+
+// Calls visit(image, x, y) in any order, for the context's images as if they had that size.
+template <class Visit>
+void each_pixel(std::string_view stage, Memory memory, Size size, const Context& context,
+                const Visit& visit) {
+  if (memory == Memory::device) {
+    constexpr int most_blocks = 65535;
+    constexpr int rows_per_thread = 4;
+    const BlockShape block = size.height == 1 ? BlockShape{256, 1} : BlockShape{64, 4};
+    const dim3 blocks(divide_up(size.width, block.width),
+                      std::min(divide_up(size.height, block.height * rows_per_thread), most_blocks),
+                      std::min(context.images, most_blocks));
+    return context.launch(stage, visit_pixels<Visit>,
+                          {.blocks = blocks, .threads = dim3(block.width, block.height)}, visit,
+                          size, context.images);
+  }
+  const std::int64_t rows = std::int64_t{context.images} * size.height;
+#pragma omp parallel for if (rows * size.width > 65536)
+  for (std::int64_t row = 0; row < rows; ++row) {
+    // A copy, which the compiler knows that no store to a pixel changes.
+    const Visit own = visit;
+    const auto image = static_cast<u32>(row / size.height);
+    const auto y = static_cast<int>(row % size.height);
+    for (int x = 0, width = size.width; x < width; ++x) own(image, x, y);
+  }
+}
+
+// For visits that meet.
+KERNELSCOPE_HOST_DEVICE inline void add_atomically(u32& total, u32 more) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(&total, more);
+#else
+  __atomic_fetch_add(&total, more, __ATOMIC_RELAXED);
+#endif
+}
+
+}  // namespace kernelscope::detail

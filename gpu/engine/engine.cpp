@@ -1,0 +1,148 @@
+#include "gpu/engine/engine.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+
+#include "gpu/cpu/bands.hpp"
+#include "gpu/runtime/check.hpp"
+#include "gpu/runtime/text.hpp"
+
+namespace kernelscope::detail {
+namespace {
+
+// Hash tables have at least twice as many slots, numbered in 32 bits.
+constexpr u32 max_capacity = 1U << 30;
+
+// Threads take whole images unless one image alone has bands for more of them.
+int threads_for_batch(Size image, int images) {
+  const int threads = omp_get_max_threads();
+  return images >= std::min(cpu::most_bands(image), threads) ? std::min(images, threads) : 1;
+}
+
+}  // namespace
+
+Engine::Engine(const ErasedRung& rung, Size max_size, u32 capacity, const Options& options)
+    : rung_(rung),
+      description_(describe(rung.version.operation)),
+      setup_(name_of(rung.version.operation), rung_.version, max_size, options),
+      block_(options.block.value_or(version().blocks.preferred)) {
+  if (version().name == "tuned")
+    turn_images_ = std::min(options.batch, most_images_at_once(max_size));
+  if (version().name == "cpu") threads_ = threads_for_batch(max_size, options.batch);
+  if (has_table()) {
+    if (capacity < 1 || capacity > max_capacity) {
+      setup_.refuse(concat("the capacity is ", capacity, "; it must be from 1 to ", max_capacity));
+    }
+    turn_capacity_ = takes_turns()
+                         ? std::min<std::int64_t>(capacity, turn_images_ * max_size.pixels())
+                         : capacity;
+  }
+  if (rung_.reserve != nullptr) {
+    Arena counting(nullptr, max_size, turn_images_, turn_capacity_);
+    for (int thread = 0; thread < threads_; ++thread) rung_.reserve(counting);
+    workspace_ = setup_.allocate(counting, options);
+  }
+  Arena counting(nullptr, max_size, options.batch, capacity);
+  take_results(counting);
+  results_ = setup_.allocate(counting, options);
+  if (!version().on_gpu()) std::fill_n(results_.data(), results_.size(), std::byte{});
+  Arena arena(results_.data(), max_size, options.batch, capacity);
+  take_results(arena);
+}
+
+void Engine::take_results(Arena& arena) {
+  const auto take_rows = [&](u32 capacity, int images) {
+    return Rows{arena.take<Box>(capacity),
+                description_.has_sums ? arena.take<Sums>(capacity) : nullptr, capacity,
+                arena.take<u32>(1), images > 1 ? arena.take<u32>(capacity) : nullptr};
+  };
+  if (has_table()) {
+    if (arena.images == 1) image_zero_ = arena.take_zeros<u32>(1);
+    rows_ = take_rows(arena.capacity, arena.images);
+    turn_rows_.resize(takes_turns() ? threads_ : 0);
+    for (Rows& rows : turn_rows_) rows = take_rows(turn_capacity_, turn_images_);
+  }
+  if (const std::size_t each = description_.figures.size(); each > 0) {
+    figures_ = arena.take<u32>(each * arena.images);
+  }
+}
+
+std::vector<AnyView> Engine::scratch_images(Size image) const {
+  std::vector<AnyView> images;
+  const std::function note = [&](void* data, std::size_t pitch, int pixel_bytes) {
+    AnyView& view = images.emplace_back(image, integer_sample(pixel_bytes));
+    view.data = data;
+    view.pitch = pitch;
+    view.memory = version().memory;
+  };
+  Arena arena(workspace_.data(), image, 1, turn_capacity_);
+  arena.on_plane = &note;
+  if (rung_.reserve != nullptr) rung_.reserve(arena);
+  return images;
+}
+
+void Engine::set_block(BlockShape block) {
+  if (!version().blocks.accepts(block)) setup_.refuse_block(block);
+  block_ = block;
+}
+
+void Engine::run(const AnyView& input, const AnyView& output, const Values& values, Stream stream,
+                 const AnyView& second, const Values* partner) {
+  if (values.operation() != version().operation) {
+    setup_.refuse(concat("the values are those of ", name_of(values.operation())));
+  }
+  const Call batch{input, second, output, values, figures_, rows_, partner};
+  setup_.check(batch);
+  const OnDevice on_device(device());
+  images_run_ = input.count;
+  if (has_table() && (input.count == 0 || takes_turns())) {
+    if (version().on_gpu()) {
+      setup_.context_for(input, stream).clear(rows_.count, sizeof(u32));
+    } else {
+      *rows_.count = 0;
+    }
+  }
+  if (threads_ > 1 && threads_for_batch(input.size, input.count) > 1) return run_on_threads(batch);
+  for (std::int64_t first = 0; first < input.count; first += turn_images_) {
+    run_turn(batch, static_cast<int>(first), 0, stream);
+  }
+}
+
+void Engine::run_turn(const Call& batch, int first, int thread, Stream stream) const {
+  const auto own = [&](const AnyView& view) {
+    return view.empty() ? view : view.images(first, std::min(turn_images_, view.count - first));
+  };
+  const Call call{.input = own(batch.input),
+                  .second = own(batch.second),
+                  .output = own(batch.output),
+                  .values = batch.values,
+                  .figures = batch.figures + first * description_.figures.size(),
+                  .rows = turn_rows_.empty() ? batch.rows : turn_rows_[thread],
+                  .partner = batch.partner};
+  Context context = setup_.context_for(call.input, stream);
+  context.block = block_;
+  context.workspace = workspace_.data() + workspace_.size() / threads_ * thread;
+  context.capacity = turn_capacity_;
+  context.observer = observer_;
+  rung_.run(call, context);
+  if (!turn_rows_.empty()) append_rows(call.rows, first, batch.rows, version().memory, context);
+}
+
+// The version's own parallel region lies within this one, and so gets one thread.
+void Engine::run_on_threads(const Call& batch) const {
+  std::exception_ptr failure;
+#pragma omp parallel for schedule(guided) num_threads(std::min(threads_, omp_get_max_threads()))
+  for (int image = 0; image < batch.input.count; ++image) {
+    try {
+      run_turn(batch, image, omp_get_thread_num(), nullptr);
+    } catch (...) {
+#pragma omp critical(kernelscope_failure)
+      failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace kernelscope::detail

@@ -1,0 +1,191 @@
+// Otsu's threshold on the GPU: a histogram, then the choice.
+//
+// Where splits tie, rounding decides, and so OpenCV's running mean must be taken in its order, by
+// one thread. That is slow, and seldom needed: every split is first scored from exact sums, and one
+// that leads by more than rounding could make up is the answer.
+#include "gpu/levels/otsu.cuh"
+
+#include "gpu/device/scan.cuh"
+#include "gpu/device/vectors.cuh"
+
+namespace kernelscope::detail::levels {
+namespace {
+
+constexpr int max_threads = 1024;
+constexpr int loads_in_flight = 4;
+constexpr int level_warps = gray_levels / warp_size;
+
+// The blocks down the grid share an image, whose vectors they take in raster order.
+__global__ void __launch_bounds__(max_threads)
+    count_levels(Plane<const u8> images, u32* histograms) {
+  __shared__ u32 counts[gray_levels];
+  if (thread_rank() < gray_levels) counts[thread_rank()] = 0;
+  __syncthreads();
+  wait_and_admit_next_kernel();
+
+  const Plane<const u8> gray = images.image(block_column());
+  const u32 columns = divide_up(gray.width, vector_bytes);
+  const u32 vectors = columns * gray.height;
+  const u32 step = gridDim.y * blockDim.x;
+  for (u32 first = blockIdx.y * blockDim.x + threadIdx.x; first < vectors;
+       first += loads_in_flight * step) {
+    Vector loaded[loads_in_flight];
+    int available[loads_in_flight];
+#pragma unroll
+    for (int j = 0; j < loads_in_flight; ++j) {
+      const u32 index = first + j * step;
+      const int x = static_cast<int>(index % columns) * vector_bytes;
+      available[j] = index < vectors ? gray.width - x : 0;
+      if (available[j] > 0) loaded[j] = load_vectors<1>(&gray(x, index / columns), available[j]);
+    }
+#pragma unroll
+    for (int j = 0; j < loads_in_flight; ++j) {
+      if (available[j] <= 0) break;
+#pragma unroll
+      for (int i = 0; i < vector_bytes; ++i) {
+        atomicAdd(&counts[loaded[j].words[i / 4] >> (8 * (i % 4)) & 0xff], 1);
+      }
+      // Those past the row's end were counted as zeros.
+      if (available[j] < vector_bytes) atomicSub(&counts[0], vector_bytes - available[j]);
+    }
+  }
+  __syncthreads();
+  u32* const own = histograms + (std::size_t{gridDim.y} * blockIdx.x + blockIdx.y) * gray_levels;
+  if (thread_rank() < gray_levels) own[thread_rank()] = counts[thread_rank()];
+}
+
+// The whole block adds up that many histograms, four levels a thread.
+__device__ void add_up(const u32* histograms, int count, u32* sums) {
+  constexpr int threads_each = gray_levels / 4;
+  uint4 own{};
+#pragma unroll 10
+  for (int i = thread_rank(); i < count * threads_each; i += block_threads()) {
+    const uint4 four = reinterpret_cast<const uint4*>(histograms)[i];
+    own = {own.x + four.x, own.y + four.y, own.z + four.z, own.w + four.w};
+  }
+  const Vector four = as_words(own);
+  for (int i = 0; i < 4; ++i) {
+    atomicAdd(&sums[thread_rank() % threads_each * 4 + i], four.words[i]);
+  }
+  __syncthreads();
+}
+
+// The pixels at or below a level, and the sum of their levels.
+struct Totals {
+  u64 pixels;
+  u64 sum;
+};
+
+// How far OpenCV's variance of any split can lie from the exact one, with room to spare. Its class
+// sums are out by under 1e-10, and a variance by 510 times that. It also takes a class of less than
+// FLT_EPSILON of the pixels for empty, which moves a variance by up to 255 * 510 times that share.
+constexpr double rounding_margin = 1e-6;
+constexpr double tiny_class_margin = 0.05;
+
+// Gives the levels up to `last` their classes, in OpenCV's order. It passes over empty levels once
+// the mean has stopped changing, as they cannot beat the level before them.
+__device__ void walk_in_order(const u32* counts, const u32* filled, int last, double per_pixel,
+                              DarkClass* classes) {
+  DarkClass dark{};
+  for (int level = 0; level <= last; ++level) {
+    const double mean_before = dark.mean;
+    dark.add(level, rounded_product(counts[level], per_pixel));
+    classes[level] = dark;
+    if (counts[level] != 0 || dark.mean != mean_before) continue;
+    const u32 ahead = filled[level / warp_size] >> level % warp_size;
+    level = ahead != 0 ? level + lowest_bit(ahead) - 1 : level | (warp_size - 1);
+  }
+}
+
+// A block an image, and a thread a level. Any more threads only help to add up.
+__global__ void __launch_bounds__(max_threads)
+    choose_threshold(const u32* histograms, int shares, double per_pixel, int* chosen,
+                     int spacing) {
+  __shared__ u32 counts[gray_levels];
+  __shared__ u32 filled[level_warps];
+  __shared__ Totals warp_totals[level_warps];
+  __shared__ DarkClass classes[gray_levels];
+  __shared__ u64 best_variance[2];
+  __shared__ int best_level;
+  __shared__ int last_rival;
+  const int level = thread_rank();
+  const bool has_level = level < gray_levels;
+  if (has_level) {
+    counts[level] = 0;
+    classes[level] = {};
+  }
+  if (level == 0) {
+    best_variance[0] = best_variance[1] = last_rival = 0;
+    best_level = gray_levels;
+  }
+  __syncthreads();
+  wait_for_previous_kernel();
+  add_up(histograms + std::size_t{gray_levels} * shares * blockIdx.x, shares, counts);
+  if (!has_level) return;
+
+  const u32 count = counts[level];
+  Totals dark{warp_running_sum(count), warp_running_sum(u64{count} * level)};
+  const u32 filled_levels = lanes_where(count != 0);
+  if (lane() == warp_size - 1) {
+    warp_totals[level / warp_size] = dark;
+    filled[level / warp_size] = filled_levels;
+  }
+  __syncthreads();
+  Totals all{};
+  for (int warp = 0; warp < level_warps; ++warp) {
+    if (warp == level / warp_size) dark = {dark.pixels + all.pixels, dark.sum + all.sum};
+    all = {all.pixels + warp_totals[warp].pixels, all.sum + warp_totals[warp].sum};
+  }
+  const auto pixels = static_cast<double>(dark.pixels);
+  const auto others = static_cast<double>(all.pixels - dark.pixels);
+  const double lead =
+      (static_cast<double>(all.sum - dark.sum) * pixels - static_cast<double>(dark.sum) * others) *
+      per_pixel;
+  const double smaller_share = fmin(pixels, others) * per_pixel;
+  const double score = smaller_share > 0 ? lead * lead / (pixels * others) : 0;
+
+  // Doubles that are not negative are ordered like their bits.
+  const auto block_max = [](double value, u64& best) {
+    const auto bits = static_cast<u64>(__double_as_longlong(value));
+    if (lanes_max(all_lanes, bits >> 32) == bits >> 32) atomicMax(&best, bits);
+    __syncthreads();
+    return __longlong_as_double(static_cast<long long>(best));
+  };
+  const bool has_tiny_class =
+      __syncthreads_or(smaller_share > 0 && smaller_share < 1.001 * FLT_EPSILON) != 0;
+  const bool is_rival = score >= block_max(score, best_variance[0]) -
+                                     (has_tiny_class ? tiny_class_margin : rounding_margin);
+  if (is_rival) atomicMax(&last_rival, level);
+  int& answer = chosen[block_column() * spacing];
+  if (__syncthreads_count(is_rival) == 1) {
+    if (is_rival) answer = level;
+    return;
+  }
+
+  if (level == 0) walk_in_order(counts, filled, last_rival, per_pixel, classes);
+  __syncthreads();
+  const double variance =
+      classes[level].variance_between(rounded_product(static_cast<double>(all.sum), per_pixel));
+  if (variance == block_max(variance, best_variance[1])) atomicMin(&best_level, level);
+  __syncthreads();
+  if (level == 0) answer = best_level;
+}
+
+}  // namespace
+
+void Otsu::run(Plane<const u8> gray, int* levels, int spacing, const Context& context) const {
+  const std::int64_t vectors = std::int64_t{divide_up(gray.width, vector_bytes)} * gray.height;
+  const int spare = std::min(context.multiprocessors, int{max_sharing_blocks}) / gray.images;
+  const int shares = std::max<int>(std::min<std::int64_t>(spare, vectors / gray_levels), 1);
+  const int threads = std::clamp<int>(
+      std::min<std::int64_t>(vectors / shares, max_threads) / gray_levels * gray_levels,
+      gray_levels, max_threads);
+  const Grid blocks{.blocks = dim3(gray.images, shares), .threads = dim3(threads)};
+  context.launch("histogram", count_levels, moving(starting_early(blocks), 1), gray, histograms);
+  const Grid images{.blocks = dim3(gray.images),
+                    .threads = dim3(shares > 1 ? max_threads : gray_levels)};
+  context.launch("otsu", choose_threshold, starting_early(images), histograms, shares,
+                 1.0 / static_cast<double>(context.image.pixels()), levels, spacing);
+}
+
+}  // namespace kernelscope::detail::levels
