@@ -93,10 +93,19 @@ void Controller::apply(const AskedChain& asked) {
 void Controller::receive() {
   age_toasts();
   receive_kernel();
-  if (!session_.collect(results_)) return;
+  const bool export_has_ended = !session_.is_exporting();
+  if (session_.collect(results_)) receive_results();
+  quitting_ |= quits_after_export_ && export_has_ended;
+}
+
+void Controller::receive_results() {
   if (results_.load) receive_image(*results_.load);
   if (results_.oversized == sent_request_) fall_back_to_cpu();
-  for (const live::Message& message : results_.messages) say(state_, message);
+  for (const live::Message& message : results_.messages) {
+    say(state_, message);
+    // The window stays, so that the failure can be read.
+    if (message.is_error) quits_after_export_ = false;
+  }
   auto& baseline = state_.baseline;
   const auto& timings = results_.timings;
   if (baseline && timings && baseline->settling == timings->settings &&

@@ -31,9 +31,7 @@ class Controller {
   // Until time alone changes something, if it ever will.
   [[nodiscard]] std::optional<double> seconds_to_wait() const;
   [[nodiscard]] bool busy() const;
-  [[nodiscard]] bool quitting() const {
-    return quitting_ || (quits_after_export_ && !session_.is_exporting());
-  }
+  [[nodiscard]] bool quitting() const { return quitting_; }
 
   [[nodiscard]] State& state() { return state_; }
   [[nodiscard]] const live::Results& results() const { return results_; }
@@ -45,6 +43,7 @@ class Controller {
   void apply(const Startup& startup);
   void apply(const AskedChain& asked);
   void fall_back_to_cpu();
+  void receive_results();
   void receive_image(const live::Load& load);
   void receive_new_file(const live::Image& image, bool guessed, bool is_first);
   void recover_from_failed_load();

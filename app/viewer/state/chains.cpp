@@ -139,6 +139,7 @@ void Chains::adopt(const Settings& chain) {
 
 std::vector<Step> Chains::known_steps() const {
   std::vector<Step> known;
+  known.reserve(steps.size());
   for (const auto& [id, step] : steps) known.push_back(step);
   return known;
 }

@@ -267,6 +267,13 @@ TEST_F(Count, EveryFramesTableIsExportedInTheBackgroundOrCancelled) {
   driver->click("Export progress");
   driver->until_says("cancelled");
   EXPECT_FALSE(std::filesystem::exists(scratch / "long-measure.csv"));
+
+  driver->press("ctrl+shift+e");
+  driver->press("ctrl+q");
+  driver->click("Quit when it is done");
+  EXPECT_FALSE(driver->viewer().closing());
+  driver->click("Export progress");
+  driver->until("the window to close", [&] { return driver->viewer().closing(); });
 }
 
 TEST_F(Count, EachMaskOfAFolderIsMeasuredOnItsOwnPhotoAndExportedSo) {
