@@ -196,7 +196,7 @@ void Canvas::paint(const Ui& ui, const Placement& place, float divide) {
               .top = place.top,
               .stride = 1 / state.camera.zoom,
               .isolated = state.selection.isolated,
-              .outline = state.display.marks_of(snapshot.request.operation()).outline,
+              .outline = draws_outlines(state, snapshot),
               .line_width = px(2) * density(),
               .surround = {surround.x, surround.y, surround.z}};
   const int split = whole(divide - canvas.min.x);

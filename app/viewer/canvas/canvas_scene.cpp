@@ -41,8 +41,8 @@ std::vector<Coat> overlay_coats(const State& state, const live::Snapshot& snapsh
   const bool over_picture = state.display.over_picture && picture_of(snapshot);
   const float opacity = opacity_of(state, snapshot, false);
   Tint tint = mark_tint(opacity);
-  const Marks& marks = state.display.marks_of(snapshot.request.operation());
-  if (look == Look::ids) tint = {1, 1, 1, opacity_of(state, snapshot, !marks.outline)};
+  if (look == Look::ids)
+    tint = {1, 1, 1, opacity_of(state, snapshot, !draws_outlines(state, snapshot))};
   if (look == Look::marks) tint = over_picture ? mark_tint(mark_opacity(state, snapshot)) : gray(1);
   const Coat top = coat_of(snapshot, view, look, tint);
   std::vector<Coat> coats{over_picture

@@ -69,7 +69,9 @@ void draw_overlay_menu(State& state) {
   toggle("Over the picture", state.display.over_picture);
   const Kind kind = describe(state.operation()).output;
   Marks& marks = state.display.marks_of(state.operation());
+  ImGui::BeginDisabled(state.display.removed);
   if (kind == Kind::ids || kind == Kind::table) toggle("Outline", marks.outline);
+  ImGui::EndDisabled();
   if (kind == Kind::table) {
     toggle("Draw boxes", marks.boxes);
     toggle("Draw number tags", marks.tags);

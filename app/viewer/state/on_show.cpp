@@ -68,6 +68,10 @@ std::optional<std::uint32_t> background_in(const live::Snapshot& snapshot, Canva
                                             : snapshot.background_after(view.step);
 }
 
+bool draws_outlines(const State& state, const live::Snapshot& snapshot) {
+  return state.display.marks_of(snapshot.request.operation()).outline && !state.display.removed;
+}
+
 float mark_opacity(const State& state, const live::Snapshot& snapshot) {
   return opacity_of(state, snapshot, !edges_step(snapshot.request.settings));
 }

@@ -18,6 +18,8 @@ CanvasView wiped_view(const State& state, const live::Snapshot& snapshot);
 live::Layer painted_layer_of(const live::Snapshot& snapshot, CanvasView view);
 live::Layer layer_of(const live::Snapshot& snapshot, CanvasView view);
 std::optional<std::uint32_t> background_in(const live::Snapshot& snapshot, CanvasView view);
+// Objects are filled while what was removed is dimmed, which would otherwise show inside them too.
+bool draws_outlines(const State& state, const live::Snapshot& snapshot);
 // Filled ids are more see-through than lines, so that the picture shows under them.
 float opacity_of(const State& state, const live::Snapshot& snapshot, bool filled);
 float mark_opacity(const State& state, const live::Snapshot& snapshot);

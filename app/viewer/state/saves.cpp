@@ -20,8 +20,8 @@ live::Overlays overlays_of(const State& state, const live::Snapshot& snapshot, i
   const Marks& marks = state.display.marks_of(snapshot.request.operation());
   return {.picture = state.display.over_picture ? picture_of(snapshot) : nullptr,
           .mark_opacity = mark_opacity(state, snapshot),
-          .mask = {.opacity = opacity_of(state, snapshot, !marks.outline),
-                   .outline = marks.outline,
+          .mask = {.opacity = opacity_of(state, snapshot, !draws_outlines(state, snapshot)),
+                   .outline = draws_outlines(state, snapshot),
                    .background = snapshot.background_after(snapshot.request.chosen()),
                    .only = state.selection.isolated},
           .draws_boxes = marks.boxes,

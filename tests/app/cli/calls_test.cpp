@@ -145,7 +145,7 @@ TEST_F(Window, BoxesOfAPhotoAreThoseOfItsThresholdUnlessIdsAreAsked) {
         R"(xvfb-run -a "$PROGRAM" "$DATA/photos/coins.png" --op boxes --window 1000x700 --screenshot shot.png )" +
         options);
     const Pixels shot = load_ids("shot.png");
-    return paint({400, 300}, [&](int x, int y) { return shot.at(100 + x, 200 + y); }, 4).bytes;
+    return paint({400, 300}, [&](int x, int y) { return shot.at(260 + x, 160 + y); }, 4).bytes;
   };
   const auto guessed = canvas("");
   EXPECT_TRUE(guessed == canvas("--from threshold --threshold 107"));

@@ -139,6 +139,7 @@ TEST_F(Count, LabelFindsEveryNucleusOfAMaskAndMeasuresItsPhoto) {
   EXPECT_TRUE(window.results().snapshot->table.objects.has_intensity);
   window.until_says("areas in um²");
   expect_one_table("stardist_nuclei_u16-measure.csv");
+  window.move({2, 2});
   window.press("shift+k");
   window.until_says("512 × 512");
 }

@@ -217,8 +217,8 @@ TEST_F(Layout, OnASmallImageWhereEveryRungLosesAllFitsAndNoRowMoves) {
   for (const Size size : {Size{1280, 720}, {1720, 900}}) {
     Panels panels(size);
     for (const Operation operation : operations()) {
-      const bool is_gradient = operation == Operation::sobel || operation == Operation::canny;
-      viewer::State state = state_for(operation, is_gradient ? "edges" : "threshold");
+      const bool reads_gray = describe(operation).inputs.front() == Kind::gray;
+      viewer::State state = state_for(operation, reads_gray ? "edges" : "threshold");
       ASSERT_EQ(state.operation(), operation);
       live::Results results = made_up_results(state);
       const auto before = panels.draw(state, results).controls;

@@ -81,7 +81,10 @@ TEST_F(ChainStrip, AStepIsDraggedOnlyToWhereItFitsAndOthersWaitForOneThatIsOff) 
 
 TEST_F(ChainStrip, TheKeysAddMoveSwitchAndRemove) {
   Driver& window = start();
-  for (const char* key : {"Prior", "n", "Down", "Return"}) window.press(key);
+  for (const char* key : {"Prior", "n"}) window.press(key);
+  const std::vector<Operation> offers = window.state().chains.offers_at(2);
+  for (auto offer = offers.begin(); *offer != sobel; ++offer) window.press("Down");
+  window.press("Return");
   EXPECT_EQ(window.state().running(), (Ids{gray, blur, sobel, canny}));
   for (const char* key : {"ctrl+Prior", "ctrl+Prior"}) window.press(key);
   EXPECT_EQ(window.state().running(), (Ids{gray, sobel, blur, canny}));
@@ -143,6 +146,8 @@ TEST_F(ChainStrip, ATagShowsOnlyWhereItHasRoomAndHasASwitch) {
   EXPECT_FALSE(controls.contains("Tag 1") || controls.contains("Tag 2"));
   // An outline leaves the inside of an object as it is.
   EXPECT_EQ(color_at(window.viewer().screenshot(), window.point_of_pixel(20, 20)), io::Color{});
+  window.press("d");
+  EXPECT_NE(color_at(window.viewer().screenshot(), window.point_of_pixel(20, 20)), io::Color{});
   window.click("Overlay");
   window.click("Draw number tags");
   EXPECT_FALSE(controls.contains("Tag 3"));

@@ -49,6 +49,7 @@ void show_trace(Driver& window, const std::string& folder) {
   window.state().display = {};
   window.state().trace = {.is_open = true, .heat = trace::Metric::instructions};
   window.state().camera = {};
+  window.state().tab = viewer::Tab::kernels;
   window.use_chain(Operation::canny);
   window.click("tiled");
   window.state().trace.stage = find_version(Operation::canny, "tiled").stages.at(2);
@@ -84,11 +85,9 @@ void show_chain(Driver& window, const std::string& folder, const std::string& da
   chain[Operation::threshold].values.set("adaptive", 101).set("offset", -15);
   chain[Operation::morph].values.set("action", "close").set("size", 5);
   chain[Operation::clean].values.set("specks", 200);
-  window.press("d");
   window.until_shown();
   window.move({2, 2});
   take(window, folder + "/chain.png");
-  window.press("d");
 }
 
 void show_boxes(Driver& window, const std::string& folder, const std::string& data) {
@@ -109,6 +108,7 @@ void show_blocks(Driver& window, const std::string& folder) {
   window.click("View Picture");
   window.until_rest();
   window.press("b");
+  sweep(window);
   if (window.state().machine.gpu) window.click("Shape 64x16");
   window.press("g");
   window.state().camera = {false, size.width - 300.0, size.height - 330.0, 1.3};
