@@ -163,10 +163,13 @@ bool Meter::preview(Trial& trial, const TimingOptions& options) {
   bool finished = false;
   attempt(trial, options, [&] {
     const auto workload = prepare(trial.settings, options);
-    Workload::Run run = workload->run({.repeats = 1, .warm_up = false});
+    // Each run of a user's rung copies the image to its process and back, so one has to do.
+    const bool runs_once = trial.settings.last().user_kernel != nullptr;
+    Workload::Run run = workload->run(
+        {.repeats = 1, .warm_up = false, .with_kernels = runs_once && options.method.with_kernels});
     bool counts = !run.was_first && !run.had_wrong_capacity;
-    if (turn && trial.version().on_gpu() && run.measured.timing.median_us < brief_us &&
-        (!counts || options.method.with_kernels)) {
+    if (turn && !runs_once && trial.version().on_gpu() &&
+        run.measured.timing.median_us < brief_us && (!counts || options.method.with_kernels)) {
       run = workload->run({.repeats = 1, .warm_up = false, .with_kernels = true});
       counts = true;
     }

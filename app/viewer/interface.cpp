@@ -167,14 +167,15 @@ void Interface::lay_out(const Ui& ui, const std::function<void()>& sliders_drawn
       "Left", {0, below_chain}, {left - 1, left_end}, px(12, 4), [&] { steps_column_.draw(ui); },
       scrolling);
   rule({left - 1, below_chain}, {left, left_end});
-  region("Right", {right + 1, top}, {size.x, bottom}, px(14, 10), [&] { draw_speed(ui); });
-  rule({right, top}, {right, bottom});
   sliders_drawn();
   if (middle_end < bottom)
     region(
         "Source", {source_left.x, middle_end + px(6)}, {right, bottom}, px(14, 4),
         [&] { draw_source(ui); }, fixed);
   draw_middle(ui, {left, below_chain}, {right, middle_end});
+  // Last, while OpenGL paints the canvas.
+  region("Right", {right + 1, top}, {size.x, bottom}, px(14, 10), [&] { draw_speed(ui); });
+  rule({right, top}, {right, bottom});
   rule({0, bottom}, {size.x, bottom});
   region(
       "Status", {0, bottom + 1}, size, px(14, 0), [&] { draw_status(ui, canvas_.readout()); },

@@ -25,8 +25,9 @@ Values as_read(Values given, Kind input, bool is_first) {
   if (input == Kind::ids && !description.ids_flag.empty()) given.set(description.ids_flag, 1);
   Values read(given.operation());
   for (const Parameter& each : description.parameters) {
-    if (given.reads(each.name) && (is_first || !each.is_of_input))
-      read.set(each.name, given[each.name]);
+    const double value = given[each.name];
+    if (value != each.initial && (is_first || !each.is_of_input) && given.reads(each.name))
+      read.set(each.name, value);
   }
   return read;
 }

@@ -120,6 +120,7 @@ void show_blocks(Driver& window, const std::string& folder) {
 
 // With a classic mistake: the sum is not clamped to a byte.
 void show_kernel(Driver& window, const std::string& folder) {
+  window.state().tab = viewer::Tab::kernels;
   window.press("ctrl+n");
   window.until_rest();
   std::ostringstream file;
