@@ -11,14 +11,12 @@
 
 namespace kernelscope::detail {
 
-#define KERNELSCOPE_LADDER(operation, ...)                                     \
-  namespace operation {                                                        \
-  struct Job;                                                                  \
-  Description description();                                                   \
-  void dispatch(Rung<Job>::Run run, const Call& call, const Context& context); \
-  using MakeRung = Rung<Job>();                                                \
-  MakeRung __VA_ARGS__;                                                        \
-  constexpr std::array ladder{__VA_ARGS__};                                    \
+#define KERNELSCOPE_LADDER(operation, ...)  \
+  namespace operation {                     \
+  Description description();                \
+  using MakeRung = Rung();                  \
+  MakeRung __VA_ARGS__;                     \
+  constexpr std::array ladder{__VA_ARGS__}; \
   }
 #include "gpu/ladders.def"
 #undef KERNELSCOPE_LADDER
@@ -46,24 +44,22 @@ struct Entry {
       : name(name), description(std::move(described)) {}
 
   // `names` are those of the ladder's versions, with ", " between them.
-  template <class Ladder, class Dispatch>
-  Entry(Operation operation, Description described, const Ladder& ladder, std::string_view names,
-        Dispatch dispatch)
+  template <class Ladder>
+  Entry(Operation operation, Description described, const Ladder& ladder, std::string_view names)
       : Entry(operation_names.at(static_cast<std::size_t>(operation)), std::move(described)) {
     description.operation = operation;
     for (const auto make : ladder) {
-      auto [version, run, reserve] = make();
+      Version& version = rungs.emplace_back(make()).version;
       version.operation = operation;
       version.name = names.substr(0, names.find(','));
       names.remove_prefix(std::min(version.name.size() + 2, names.size()));
-      rungs.push_back({version, std::bind_front(dispatch, run), reserve});
-      versions.push_back(&rungs.back().version);
+      versions.push_back(&version);
     }
   }
 
   std::string_view name;
   Description description;
-  std::deque<ErasedRung> rungs;
+  std::deque<Rung> rungs;
   std::vector<const Version*> versions;
 };
 
@@ -84,7 +80,7 @@ const Entry& entry_of(Operation wanted) {
     return added().entries.at(place - all_operations.size());
   }
 #define KERNELSCOPE_LADDER(name, ...) \
-  Entry(Operation::name, name::description(), name::ladder, #__VA_ARGS__, name::dispatch),
+  Entry(Operation::name, name::description(), name::ladder, #__VA_ARGS__),
   static const std::array table{
 #include "gpu/ladders.def"
   };
@@ -94,9 +90,9 @@ const Entry& entry_of(Operation wanted) {
 
 }  // namespace
 
-const ErasedRung& find_rung(Operation operation, std::string_view name) {
+const Rung& find_rung(Operation operation, std::string_view name) {
   std::string names;
-  for (const ErasedRung& rung : entry_of(operation).rungs) {
+  for (const Rung& rung : entry_of(operation).rungs) {
     if (rung.version.name == name) return rung;
     append_name(names, rung.version.name);
   }

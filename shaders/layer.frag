@@ -5,7 +5,8 @@
 const int picture = 0, peaks = 1, cells = 2, marks = 3, ids = 4, black = 5, plain_ids = 6;
 
 uniform usampler2D pixels;
-uniform int pixel_bytes;  // a pixel of 3 bytes is three texels
+uniform int pixel_bytes;  // a pixel of 3 or 6 bytes is three texels
+uniform vec2 contrast;  // a picture's value at black, and how far above that white is
 uniform int look;
 
 // Positions are in the texture's pixels. The origin is split so that a float can hold any.
@@ -36,7 +37,7 @@ ivec2 pixel_at(vec2 offset) {
 uint fetch(ivec2 at) { return texelFetch(pixels, clamp(at, ivec2(0), last), 0).r; }
 
 vec3 picture_at(ivec2 at) {
-  if (pixel_bytes == 1) return vec3(fetch(at));
+  if (pixel_bytes <= 2) return vec3(fetch(at));
   if (pixel_bytes == 4) return vec3((uvec3(fetch(at)) >> uvec3(0, 8, 16)) & 255u);
   at = clamp(at, ivec2(0), last) * ivec2(3, 1);
   return vec3(texelFetch(pixels, at, 0).r, texelFetch(pixels, at + ivec2(1, 0), 0).r,
@@ -48,10 +49,11 @@ vec3 mean_picture() {
   vec3 sum = vec3(0.0);
   for (int j = 0; j < samples; ++j) {
     for (int i = 0; i < samples; ++i) {
-      sum += picture_at(pixel_at((vec2(i, j) + 0.5) / float(samples) - 0.5));
+      vec3 value = picture_at(pixel_at((vec2(i, j) + 0.5) / float(samples) - 0.5));
+      sum += clamp(value - contrast.x, 0.0, contrast.y);
     }
   }
-  return sum / (255.0 * float(samples * samples));
+  return sum / (contrast.y * float(samples * samples));
 }
 
 bool is_object(uint id) {

@@ -56,8 +56,9 @@ struct FrameResult {
 // The crop, on the host. Those that the plan does not want are empty.
 struct FramePixels {
   AnyView input = {};
-  AnyView output = {};
+  AnyView output = {};  // a picture's is in its stored units
   AnyView ids = {};
+  AnyView photo = {};  // if one was measured
 };
 
 class FrameSink {

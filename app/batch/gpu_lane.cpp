@@ -1,5 +1,8 @@
 #include "app/batch/gpu_lane.hpp"
 
+#include <array>
+#include <utility>
+
 namespace kernelscope {
 
 FramePixels wanted_of(Chain& chain, const BatchPlan& plan) {
@@ -10,11 +13,17 @@ FramePixels wanted_of(Chain& chain, const BatchPlan& plan) {
   return wanted;
 }
 
-FramePixels GpuLane::run(const AnyView& input, const AnyView& intensity, const BatchPlan& plan,
-                         Downloads& downloads, Effort& effort, LaunchObserver* observer) {
+FramePixels GpuLane::run(const ChainInput& input, const BatchPlan& plan, Downloads& downloads,
+                         Effort& effort, LaunchObserver* observer) {
   // Every allocation comes first, so that none is timed.
-  chain_.load(upload_.reshape(input),
-              intensity.empty() ? intensity : intensity_.reshape(intensity));
+  ChainInput uploaded = input;
+  const std::array uploads{std::pair{&ChainInput::pixels, &upload_},
+                           std::pair{&ChainInput::intensity, &intensity_},
+                           std::pair{&ChainInput::stored, &stored_}};
+  for (const auto& [view, room] : uploads) {
+    if (!(input.*view).empty()) uploaded.*view = room->reshape(input.*view);
+  }
+  chain_.load(uploaded);
   chain_.configure(plan.settings);
   const FramePixels wanted = wanted_of(chain_, plan);
   FramePixels pixels;
@@ -23,9 +32,10 @@ FramePixels GpuLane::run(const AnyView& input, const AnyView& intensity, const B
 
   const std::vector<double> times_us =
       stopwatch_.measure_in_turn_us({[&] {
-                                       upload_.copy_from(input, stream_.get());
-                                       if (!intensity.empty())
-                                         intensity_.copy_from(intensity, stream_.get());
+                                       for (const auto& [view, room] : uploads) {
+                                         if (!(input.*view).empty())
+                                           room->copy_from(input.*view, stream_.get());
+                                       }
                                      },
                                      [&] { chain_.run_all(observer); },
                                      [&] {

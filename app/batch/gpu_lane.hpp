@@ -17,8 +17,8 @@ struct Downloads {
 class GpuLane {
  public:
   // Uploads, runs every step and waits. Returns the wanted pixels, which lie in `downloads`.
-  FramePixels run(const AnyView& input, const AnyView& intensity, const BatchPlan& plan,
-                  Downloads& downloads, Effort& effort, LaunchObserver* observer);
+  FramePixels run(const ChainInput& input, const BatchPlan& plan, Downloads& downloads,
+                  Effort& effort, LaunchObserver* observer);
 
   [[nodiscard]] Chain& chain() { return chain_; }
 
@@ -27,6 +27,7 @@ class GpuLane {
   Stopwatch stopwatch_{stream_.get()};
   AnyImage upload_{Allocation::device};
   AnyImage intensity_{Allocation::device};
+  AnyImage stored_{Allocation::device};
   Chain chain_{stream_.get()};
 };
 

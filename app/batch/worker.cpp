@@ -7,7 +7,7 @@
 
 #include "app/base/failure.hpp"
 #include "app/batch/gpu_turn.hpp"
-#include "app/chain/intensity.hpp"
+#include "app/chain/input.hpp"
 #include "app/io/id_types.hpp"
 
 namespace kernelscope {
@@ -96,11 +96,13 @@ bool FrameWorker::takes_gpu(const FrameResult& result) {
   return has_gpu_;
 }
 
-FrameWorker::Inputs FrameWorker::inputs_of(FrameResult& /*result*/, const io::Picture& picture) {
-  return {picture.view(), picture.stored_view()};
+ChainInput FrameWorker::inputs_of(FrameResult& /*result*/, const io::Picture& picture) {
+  // Only measure reads the stored values behind 8 bits.
+  return picture.facts.scale || measures() ? input_of(picture, converted_)
+                                           : ChainInput{picture.view()};
 }
 
-FrameWorker::Inputs FrameWorker::inputs_of(FrameResult& result, const io::Mask& mask) {
+ChainInput FrameWorker::inputs_of(FrameResult& result, const io::Mask& mask) {
   result.coding = mask.coding;
   result.variety = mask.facts.variety;
   if (!plan_.merging_option.empty() && mask.facts.variety == io::IdVariety::several) {
@@ -112,34 +114,56 @@ FrameWorker::Inputs FrameWorker::inputs_of(FrameResult& result, const io::Mask& 
   const AnyView ids = mask.view();
   if (plan_.settings.reads_ids()) return {ids};
   const bool can_be_intensity = ids.sample == Sample::u8 || ids.sample == Sample::u16;
-  return {foreground_of(mask.view(), foreground_), can_be_intensity ? ids : AnyView()};
+  return {foreground_of(mask.view(), converted_), can_be_intensity ? ids : AnyView()};
 }
 
-AnyImage FrameWorker::photos_intensity(FrameResult& result) const {
-  const std::string& path = shared_.frames.inputs().at(result.frame.input).photo;
-  if (path.empty() || !describe(plan_.settings.last().operation()).has_sums) return AnyImage();
-  const io::Picture photo = read_photo(path, result.size, plan_.read, "intensity to measure");
-  // Stored values are measured as they are, however they would be shown.
-  if (photo.stored.size() == 0) {
-    for (const std::string& notice : photo.notices)
-      result.notices.push_back("in its photo, " + notice);
+FrameWorker::Photos FrameWorker::read_photos(FrameResult& result, const io::ChannelFacts& choice) {
+  const io::Input& input = shared_.frames.inputs().at(result.frame.input);
+  const int frame = result.frame.index;
+  if (!measures()) return {};
+  if (!input.measured_photo) {
+    if (plan_.settings.reads_ids()) return {};
+    return {{}, io::read_channels(input, frame, plan_.read)};
   }
-  return intensity_of(photo);
+  io::Picture photo =
+      photo_reader_.read(input, frame, io::photo_options(plan_.read, choice.is_taken));
+  require_size_of_mask(photo, input.photo, result.size, "intensity to measure");
+  for (const std::string& notice : photo.notices)
+    result.notices.push_back("in its photo, " + notice);
+  return {std::move(photo),
+          io::read_channels(*input.measured_photo, io::photo_frame_of(input, frame), plan_.read)};
+}
+
+void FrameWorker::measure_channels(FrameResult& result, const AnyView& ids,
+                                   const Photos& photos) const {
+  const bool reads_mask = plan_.settings.steps.size() == 1;
+  for (const io::Picture& channel : photos.channels) {
+    if (channel.size != result.size) throw Error("its channels differ in size");
+    AnyImage gray;
+    result.objects.measure_channel(ids, reads_mask ? background_of(plan_.settings) : 0,
+                                   cropped(intensity_of(channel, gray), plan_.crop));
+  }
 }
 
 template <class Image>
 void FrameWorker::process(FrameResult& result, const Image& image) {
   const bool on_gpu = takes_gpu(result);
   try {
-    const Inputs whole = inputs_of(result, image);
-    const AnyImage photo = timed(report_.effort.decode, [&] { return photos_intensity(result); });
-    const AnyView input = cropped(whole.image, plan_.crop);
-    FramePixels pixels = compute(
-        result, {input, cropped(photo.view().empty() ? whole.intensity : photo.view(), plan_.crop)},
-        on_gpu);
-    pixels.input = input;
-    if (splits(plan_.settings)) result.objects.name_regions(pixels.ids, input, plan_.crop);
-    if (plan_.wants_ids && pixels.ids.empty()) pixels.ids = input;
+    ChainInput whole = inputs_of(result, image);
+    const Photos photos =
+        timed(report_.effort.decode, [&] { return read_photos(result, image.choice); });
+    AnyImage photos_gray;
+    if (photos.photo) whole.intensity = intensity_of(*photos.photo, photos_gray);
+    plan_.wants_ids = shared_.plan.wants_ids || !photos.channels.empty();
+    const ChainInput input = whole.within(plan_.crop);
+    FramePixels pixels = compute(result, input, on_gpu);
+    pixels.input = input.pixels;
+    AnyImage stored_output;
+    pixels.output = in_stored_units(pixels.output, plan_.settings, input, stored_output);
+    if (photos.photo) pixels.photo = cropped(photos.photo->view(), plan_.crop);
+    if (plan_.wants_ids && pixels.ids.empty()) pixels.ids = input.pixels;
+    measure_channels(result, pixels.ids, photos);
+    if (splits(plan_.settings)) result.objects.name_regions(pixels.ids, input.pixels, plan_.crop);
     timed(report_.effort.encode, [&] { shared_.sink.encode(result, pixels); });
   } catch (const FileError& error) {
     result.frame.error = error.what();
@@ -151,30 +175,31 @@ void FrameWorker::process(FrameResult& result, const Image& image) {
   }
 }
 
-FramePixels FrameWorker::compute(FrameResult& result, const Inputs& inputs, bool on_gpu) {
+FramePixels FrameWorker::compute(FrameResult& result, const ChainInput& inputs, bool on_gpu) {
   if (on_gpu) {
     FramePixels pixels;
     const auto work = [&](GpuLane& lane) { pixels = compute_on_gpu(lane, result, inputs); };
-    if (shared_.lanes.run(inputs.image.size.pixels(), work)) return pixels;
+    if (shared_.lanes.run(inputs.pixels.size.pixels(), work)) return pixels;
     ++report_.effort.oversized_frames;
     result.notices.emplace_back("it does not fit the GPU's free memory, so `cpu` took it");
   }
   return timed(report_.effort.cpu_kernels, [&] { return compute_on_cpu(result, inputs); });
 }
 
-FramePixels FrameWorker::compute_on_cpu(FrameResult& result, const Inputs& inputs) {
+FramePixels FrameWorker::compute_on_cpu(FrameResult& result, const ChainInput& inputs) {
   ++report_.effort.cpu_frames;
-  cpu_chain_.load(inputs.image, inputs.intensity);
+  cpu_chain_.load(inputs);
   cpu_chain_.run(cpu_settings_);
   collect(cpu_chain_, result);
   return wanted_of(cpu_chain_, plan_);
 }
 
-FramePixels FrameWorker::compute_on_gpu(GpuLane& lane, FrameResult& result, const Inputs& inputs) {
+FramePixels FrameWorker::compute_on_gpu(GpuLane& lane, FrameResult& result,
+                                        const ChainInput& inputs) {
   const bool is_first = report_.effort.gpu_frames == 0;
   KernelLog log;
-  const FramePixels pixels = lane.run(inputs.image, inputs.intensity, plan_, downloads_,
-                                      report_.effort, is_first ? &log : nullptr);
+  const FramePixels pixels =
+      lane.run(inputs, plan_, downloads_, report_.effort, is_first ? &log : nullptr);
   timed(report_.effort.download, [&] { collect(lane.chain(), result); });
   ++report_.effort.gpu_frames;
   if (is_first && plan_.reports_launches) describe_launches(lane.chain(), log);
@@ -185,6 +210,9 @@ void FrameWorker::collect(Chain& chain, FrameResult& result) const {
   result.figures = chain.figures();
   if (describe(chain.version().operation).output != Kind::table) return;
   result.objects = {chain.findings(), !chain.last_intensity().empty(), plan_.crop};
+  const io::Input& input = shared_.frames.inputs().at(result.frame.input);
+  result.objects.position = io::position_of(input, result.frame.index);
+  result.objects.pixel_size = input.stack.pixel_size;
 }
 
 void FrameWorker::describe_launches(Chain& chain, const KernelLog& log) {

@@ -7,6 +7,7 @@
 #include "app/batch/gpu_lane.hpp"
 #include "app/batch/in_order.hpp"
 #include "app/batch/lane_pool.hpp"
+#include "app/io/datasets/measured_photos.hpp"
 
 namespace kernelscope {
 
@@ -27,23 +28,28 @@ class FrameWorker {
   BatchReport run(InOrder& in_order);
 
  private:
-  struct Inputs {
-    AnyView image;
-    AnyView intensity = {};
+  // What is measured beside the frame's own pixels.
+  struct Photos {
+    std::optional<io::Picture> photo;
+    std::vector<io::Picture> channels;  // of that photo, or of the picture
   };
 
   template <class Image>
   void run_on(InOrder& in_order);
   [[nodiscard]] bool takes_gpu(const FrameResult& result);
   void choose_steps(bool splits);
-  AnyImage photos_intensity(FrameResult& result) const;
-  static Inputs inputs_of(FrameResult& result, const io::Picture& picture);
-  Inputs inputs_of(FrameResult& result, const io::Mask& mask);
+  [[nodiscard]] bool measures() const {
+    return describe(plan_.settings.last().operation()).has_sums;
+  }
+  Photos read_photos(FrameResult& result, const io::ChannelFacts& choice);
+  void measure_channels(FrameResult& result, const AnyView& ids, const Photos& photos) const;
+  ChainInput inputs_of(FrameResult& result, const io::Picture& picture);
+  ChainInput inputs_of(FrameResult& result, const io::Mask& mask);
   template <class Image>
   void process(FrameResult& result, const Image& image);
-  FramePixels compute(FrameResult& result, const Inputs& inputs, bool on_gpu);
-  FramePixels compute_on_cpu(FrameResult& result, const Inputs& inputs);
-  FramePixels compute_on_gpu(GpuLane& lane, FrameResult& result, const Inputs& inputs);
+  FramePixels compute(FrameResult& result, const ChainInput& inputs, bool on_gpu);
+  FramePixels compute_on_cpu(FrameResult& result, const ChainInput& inputs);
+  FramePixels compute_on_gpu(GpuLane& lane, FrameResult& result, const ChainInput& inputs);
   void collect(Chain& chain, FrameResult& result) const;
   void describe_launches(Chain& chain, const KernelLog& log);
 
@@ -53,7 +59,8 @@ class FrameWorker {
   Chain cpu_chain_;
   bool has_gpu_ = false;
   Downloads downloads_;
-  AnyImage foreground_;
+  io::PhotoReader photo_reader_;
+  AnyImage converted_;  // a mask's foreground, or the gray of a picture's stored values
   BatchReport report_;
 };
 

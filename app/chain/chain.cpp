@@ -1,14 +1,17 @@
 #include "app/chain/chain.hpp"
 
 #include <cuda_runtime_api.h>
+#include <fmt/format.h>
 #include <nvtx3/nvToolsExt.h>
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <string>
 #include <utility>
 
+#include "gpu/engine/working.hpp"
 #include "kernelscope/device.hpp"
 
 namespace kernelscope {
@@ -37,23 +40,30 @@ std::uint32_t capacity_for(std::int64_t rows) {
   return std::bit_ceil(static_cast<std::uint32_t>(std::clamp<std::int64_t>(rows, 1024, 1 << 30)));
 }
 
-void Chain::load(const AnyView& input, const AnyView& intensity) {
-  if (input.size != input_.size) {
+void Chain::load(const ChainInput& input) {
+  if (input.pixels.size != input_.pixels.size || input.pixels.sample != input_.pixels.sample) {
     for (auto& [id, link] : links_) link.warm = false;
   }
   input_ = input;
-  intensity_ = intensity;
   input_copied_ = false;
   active_.clear();
 }
 
 void Chain::check_input(const Settings& settings) const {
-  if (input_.empty()) throw ArgumentError("there is no image to run on");
-  if (settings.reads_ids() && input_.channels != Channels::gray) {
+  if (input_.pixels.empty()) throw ArgumentError("there is no image to run on");
+  if (settings.reads_ids() && input_.pixels.channels != Channels::gray) {
     throw ArgumentError("the input is a colour picture, not ids; use --from threshold or edges");
   }
-  if (!settings.reads_ids() && input_.sample != Sample::u8) {
+  if (!settings.reads_ids() && depth_of(input_.pixels.sample) == Depth::any) {
     throw ArgumentError("the input is a mask of ids, which only label, boxes and measure read");
+  }
+  for (const Step& step : settings.steps) {
+    const Version& version = version_of(step, settings.memory);
+    if (!is_too_shallow(version, settings, step.id(), input_.pixels)) continue;
+    throw ArgumentError(
+        fmt::format("{} {} takes only 8 bits, and this picture is deeper; choose another version, "
+                    "or map the picture with --range",
+                    name_of(version.operation), version.name));
   }
 }
 
@@ -73,14 +83,14 @@ void Chain::configure(const Settings& settings) {
   });
   validate(settings);
   check_input(settings);
-  if (const Size room = room_for(input_.size, max_size_);
-      room != max_size_ || input_.count != batch_) {
+  if (const Size room = room_for(input_.pixels.size, max_size_);
+      room != max_size_ || input_.pixels.count != batch_) {
     for (auto& [id, link] : links_) link.made.reset();
     max_size_ = room;
-    batch_ = input_.count;
+    batch_ = input_.pixels.count;
   }
-  AnyView arriving = input_;
-  const detail::chain::Plan plan = plan_of(settings);
+  AnyView arriving = input_.pixels;
+  const detail::chain::Plan plan = plan_of(settings, input_.pixels.sample != Sample::u8);
   for (std::size_t i = 0; i < plan.steps.size(); ++i) {
     if (plan.steps[i].is_absorbed) continue;
     Link& link = links_[settings.steps[i].id()];
@@ -89,9 +99,14 @@ void Chain::configure(const Settings& settings) {
     link.version = &version_of(link.step, settings.memory);
     link.absorbed.reset();
     if (i > 0 && plan.steps[i - 1].is_absorbed) link.absorbed = settings.steps[i - 1].id();
-    link.passes_through = plan.passes_through(i, input_);
-    connect(link, arriving);
-    connect_intensity(link, plan.measures_picture && !active_.empty());
+    link.passes_through = plan.passes_through(i, input_.pixels);
+    const auto cut = scaled_cut(plan, i, input_.pixels.channels == Channels::gray, input_.facts);
+    link.is_scaled_cut = cut.has_value();
+    if (cut) link.step.values = cut->values;
+    connect(link, cut && cut->reads_stored ? input_.stored : arriving);
+    connect_intensity(link, plan.measures_picture && !active_.empty(),
+                      cut && !cut->reads_stored && input_.facts.has_nan);
+    if (!link.passes_through && !link.step.user_kernel) make_operator(link);
     active_.push_back(&link);
     arriving = link.output;
   }
@@ -102,37 +117,42 @@ void Chain::connect(Link& link, const AnyView& arriving) {
   if (link.passes_through) return;
   const Memory memory = link.version->memory;
   if (arriving.memory != memory) {
-    Room& room = arriving.data == input_.data ? input_room_ : link.input_room;
+    Room& room = arriving.data == input_.pixels.data ? input_room_ : link.input_room;
     link.output = link.input = room.in(memory).reshape(arriving);
   }
   if (describe(link.step.operation()).output != Kind::table) {
     AnyView shape = output_shape(link.step, arriving);
-    shape.count = input_.count;
+    shape.count = input_.pixels.count;
     link.output = link.output_room.in(memory).reshape(shape);
   }
-  if (!link.step.user_kernel) make_operator(link);
 }
 
-void Chain::connect_intensity(Link& link, bool measures_picture) {
-  AnyView arriving = intensity_;
-  if (arriving.empty() && measures_picture) arriving = active_.front()->output;
+void Chain::connect_intensity(Link& link, bool measures_picture, bool clears_nan) {
+  AnyView arriving = input_.intensity;
+  if (arriving.empty() && measures_picture)
+    arriving = input_.stored.empty() ? active_.front()->output : input_.stored;
   if (describe(link.step.operation()).inputs.back() != Kind::intensity) arriving = {};
+  if (clears_nan) arriving = input_.stored;
   link.arriving_intensity = link.intensity = arriving;
   const Memory memory = link.version->memory;
   if (arriving.empty() || arriving.memory == memory) return;
   // A gray input may have been copied there for an earlier step.
-  link.intensity = (arriving.data == input_.data ? input_room_ : link.intensity_room)
+  link.intensity = (arriving.data == input_.pixels.data ? input_room_ : link.intensity_room)
                        .in(memory)
                        .reshape(arriving);
 }
 
 void Chain::make_operator(Link& link) {
   const Version& version = *link.version;
-  if (!link.made || &link.made->version() != &version) {
+  const bool reads_ids = link.step.values.input() == Kind::ids;
+  const Depth depth = depth_of((reads_ids ? link.intensity : link.input).sample);
+  if (!link.made || &link.made->version() != &version || depth > link.depth) {
+    link.depth = depth;
     link.capacity = capacity_for(link.capacity);
-    link.made.emplace(version.operation, max_size_,
-                      Options{.version = std::string(version.name), .batch = batch_},
-                      link.capacity);
+    link.made.emplace(
+        version.operation, max_size_,
+        Options{.version = std::string(version.name), .batch = batch_, .depth = depth},
+        link.capacity);
     link.warm = false;
   }
   if (version.on_gpu()) link.made->set_block(link.step.block.value_or(version.blocks.preferred));
@@ -141,7 +161,7 @@ void Chain::make_operator(Link& link) {
 void Chain::fetch_input(const Link& link) {
   const auto fetch = [&](const AnyView& from, const AnyView& to) {
     if (to.data == from.data) return;
-    if (from.data == input_.data && std::exchange(input_copied_, true)) return;
+    if (from.data == input_.pixels.data && std::exchange(input_copied_, true)) return;
     const ProfilerRange range(to.memory == Memory::device ? "upload" : "download");
     copy_pixels(from, to, stream_);
     synchronise(stream_);
@@ -183,7 +203,10 @@ void Chain::run_link(Link& link, LaunchObserver* observer) {
   const ProfilerRange range(name_of(link.step.operation()));
   link.made->observe(observer);
   try {
-    (*link.made)(link.input, link.intensity, link.output, link.step.values, stream_);
+    const bool clears_nan = link.is_scaled_cut && !link.intensity.empty();
+    (*link.made)(link.input, clears_nan ? AnyView() : link.intensity, link.output, link.step.values,
+                 stream_);
+    if (clears_nan) detail::working::clear_where_nan(link.intensity, link.output, stream_);
   } catch (...) {
     // A version that was stopped midway may have left its workspace unfit for the next call.
     link.made.reset();
@@ -205,7 +228,7 @@ std::vector<trace::Surface> Chain::surfaces() const {
   if (last().output.data != last().input.data) all.push_back({trace::Role::output, last().output});
   if (!last().intensity.empty()) all.push_back({trace::Role::scratch, last().intensity});
   if (!last().made) return all;
-  for (const AnyView& scratch : last().made->scratch_images(input_.size))
+  for (const AnyView& scratch : last().made->scratch_images(input_.pixels.size))
     all.push_back({trace::Role::scratch, scratch});
   return all;
 }
@@ -262,6 +285,8 @@ Figures Chain::figures() const {
                                                   : link->made->download(stream_).figures;
     auto& own = all[link->step.id()];
     for (std::size_t i = 0; i < names.size(); ++i) own.emplace(names[i], values.at(i));
+    if (link->is_scaled_cut && input_.facts.scale)
+      own["threshold"] = stored_level(*input_.facts.scale, own["threshold"]);
     if (link->absorbed) all[*link->absorbed] = own;
   }
   return all;
@@ -281,9 +306,11 @@ std::uint32_t Chain::grow_table() {
     // An overflow gives only a lower bound. An earlier step may know the count, but a user's rung
     // can report any number.
     const bool has_count = active_.size() > 1 && batch_ == 1;
-    const std::int64_t told = has_count ? figures()[active_.end()[-2]->step.id()]["count"] : 0;
+    const std::int64_t told =
+        has_count ? std::llround(figures()[active_.end()[-2]->step.id()]["count"]) : 0;
     const std::int64_t guess = told >= rows ? told : 8 * std::int64_t{last().capacity};
-    run_with_capacity(capacity_for(std::max<std::int64_t>(rows, std::min(guess, input_.pixels()))));
+    run_with_capacity(
+        capacity_for(std::max<std::int64_t>(rows, std::min(guess, input_.pixels.pixels()))));
   }
 }
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "app/chain/settings.hpp"
+#include "app/chain/input.hpp"
 #include "app/user_kernel/runner.hpp"
 #include "kernelscope/any_operator.hpp"
 #include "kernelscope/resources.hpp"
@@ -17,8 +17,8 @@
 namespace kernelscope {
 
 // Each step's figures by name. An absorbed step has those of the step that did its work, and a
-// batch has its first image's.
-using Figures = std::map<StepId, std::map<std::string_view, std::uint32_t>>;
+// batch has its first image's. Otsu's level is in the picture's stored values.
+using Figures = std::map<StepId, std::map<std::string_view, double>>;
 
 // The capacity at which a table of so many rows is run and timed.
 std::uint32_t capacity_for(std::int64_t rows);
@@ -35,10 +35,12 @@ class Chain {
   explicit Chain(Stream stream = nullptr, user_kernel::Runner* runner = nullptr)
       : stream_(stream), runner_(runner) {}
 
-  // A picture, a mask or a batch of them, which must outlive the runs on it. It is copied to the
-  // other memory once, if a version needs it there. A step that measures an intensity takes that
-  // one, or with none the picture in gray.
-  void load(const AnyView& input, const AnyView& intensity = {});
+  // An image or a batch, which must outlive the runs on it. Its pixels are copied to the other
+  // memory once, if a version needs them there.
+  void load(const ChainInput& input);
+  void load(const AnyView& pixels, const AnyView& intensity = {}) {
+    load(ChainInput{pixels, intensity});
+  }
 
   // Frees all that it holds, and keeps the input.
   void release();
@@ -85,7 +87,7 @@ class Chain {
 
   // Views last until the next load() or configure(). A step that was not launched has an empty
   // output, and that of a table's step is the ids that it read.
-  [[nodiscard]] const AnyView& input() const { return input_; }
+  [[nodiscard]] const AnyView& input() const { return input_.pixels; }
   [[nodiscard]] AnyView last_input() const { return last().input; }
   [[nodiscard]] AnyView last_intensity() const { return last().intensity; }  // may be empty
   [[nodiscard]] AnyView output(StepId id) const;
@@ -114,9 +116,11 @@ class Chain {
     std::optional<StepId> absorbed;
     bool passes_through = false;
     bool warm = false;
+    Depth depth = {};  // that `made` serves
+    bool is_scaled_cut = false;
     AnyView arriving;  // the input, where the step before left it
     AnyView input;
-    AnyView arriving_intensity;
+    AnyView arriving_intensity;  // or for a threshold, the stored values whose NaN it clears
     AnyView intensity;
     AnyView output;
     Room input_room;
@@ -129,7 +133,7 @@ class Chain {
   [[nodiscard]] const Link& last() const { return *active_.back(); }
   void check_input(const Settings& settings) const;
   void connect(Link& link, const AnyView& arriving);
-  void connect_intensity(Link& link, bool measures_picture);
+  void connect_intensity(Link& link, bool measures_picture, bool clears_nan);
   void make_operator(Link& link);
   void fetch_input(const Link& link);
   void run_link(Link& link, LaunchObserver* observer);
@@ -140,8 +144,7 @@ class Chain {
 
   Stream stream_;
   user_kernel::Runner* runner_;
-  AnyView input_;
-  AnyView intensity_;
+  ChainInput input_;
   Room input_room_;
   bool input_copied_ = false;
   Size max_size_;  // that the operators serve

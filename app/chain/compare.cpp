@@ -24,7 +24,9 @@ void summarise(Difference& difference, std::string_view one, std::string_view ma
 Difference compare_sums(const Findings& actual, const Findings& expected) {
   Difference difference;
   for (std::size_t i = 0; i < actual.sums.size(); ++i) {
-    if (actual.sums[i] == expected.sums.at(i)) continue;
+    if (actual.sums[i] == expected.sums.at(i) &&
+        (expected.intensities.empty() || actual.intensities.at(i) == expected.intensities[i]))
+      continue;
     const Box& box = actual.boxes[i];
     if (!difference.any())
       difference = {0, box.y0, box.x0, fmt::format("id {} has other sums", box.id)};
@@ -47,7 +49,8 @@ Findings of_image(const Answer& answer, std::uint32_t image) {
   const std::size_t count = answer.images == 1 ? all.boxes.size() : rows.size();
   return {.figures = part(all.figures, image * figures, figures),
           .boxes = part(all.boxes, first, count),
-          .sums = part(all.sums, first, count)};
+          .sums = part(all.sums, first, count),
+          .intensities = part(all.intensities, first, count)};
 }
 
 Difference compare_image(const Answer& actual, const Answer& expected, int image) {

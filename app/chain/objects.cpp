@@ -8,17 +8,29 @@
 namespace kernelscope {
 
 Objects::Objects(const Findings& findings, bool has_intensity, const std::optional<Area>& crop)
-    : boxes(findings.boxes), has_intensity(has_intensity) {
+    : boxes(findings.boxes), measures(findings.measures()), has_intensity(has_intensity) {
   const auto [left, top, size] = crop.value_or(Area{});
   for (std::size_t i = 0; i < boxes.size(); ++i) {
     Box& box = boxes[i];
     box = moved(box, left, top);
     pixel_ids.push_back(box.id);
-    if (findings.sums.empty()) continue;
-    Measures& object = measures.emplace_back(measures_of(box, findings.sums[i]));
+    if (measures.empty()) continue;
+    Measures& object = measures[i];
+    object.box = box;
     object.centroid_x += left;
     object.centroid_y += top;
   }
+}
+
+void Objects::measure_channel(const AnyView& ids, std::optional<std::uint32_t> background,
+                              const AnyView& intensity) {
+  AnyOperator measure(Operation::measure, ids.size, {.version = "cpu"},
+                      std::max<std::size_t>(boxes.size(), 1));
+  measure(ids, intensity, {},
+          Values(Operation::measure).set("background", background ? *background : no_number));
+  std::vector<Intensity>& own = channels.emplace_back();
+  for (const Measures& object : measure.download().measures())
+    own.push_back({object.min, object.max, object.mean, object.sum, object.std});
 }
 
 void Objects::name_regions(const AnyView& labels, const AnyView& mask,
@@ -61,10 +73,17 @@ void Objects::reorder(const std::vector<std::uint32_t>& rows) {
   take(boxes);
   take(pixel_ids);
   take(measures);
+  for (std::vector<Intensity>& channel : channels) take(channel);
 }
 
 io::FrameBoxes Objects::rows(Size whole) const {
-  return {.size = whole, .boxes = boxes, .measures = measures, .has_intensity = has_intensity};
+  return {.size = whole,
+          .boxes = boxes,
+          .measures = measures,
+          .has_intensity = has_intensity,
+          .channels = channels,
+          .position = position,
+          .pixel_size = pixel_size};
 }
 
 }  // namespace kernelscope

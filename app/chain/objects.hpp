@@ -16,7 +16,7 @@ namespace kernelscope {
 struct TableOptions {
   std::uint32_t min_area = 0;
   std::uint32_t max_area = UINT32_MAX;
-  std::optional<io::PixelSize> pixel_size = {};
+  std::optional<io::PixelSize> pixel_size = {};  // in place of the file's
 
   [[nodiscard]] bool keeps(const Box& box) const {
     return box.area >= min_area && box.area <= max_area;
@@ -34,6 +34,11 @@ struct Objects {
   // Of one image, which is that crop of the whole.
   Objects(const Findings& findings, bool has_intensity, const std::optional<Area>& crop);
 
+  // Measures the objects on one more channel. Both are host images of the crop. It comes before the
+  // calls below, while the rows are those that the chain gave.
+  void measure_channel(const AnyView& ids, std::optional<std::uint32_t> background,
+                       const AnyView& intensity);
+
   // Gives each the id that its label has in the mask. Both images are the crop, on the host.
   void name_regions(const AnyView& labels, const AnyView& mask, const std::optional<Area>& crop);
 
@@ -49,6 +54,9 @@ struct Objects {
   std::vector<std::uint32_t> pixel_ids;  // that each has in the image that it was found in
   std::vector<Measures> measures;        // of each, or of none
   bool has_intensity = false;
+  std::vector<std::vector<Intensity>> channels;  // for each channel, of each
+  std::optional<io::Position> position;
+  std::optional<io::PixelSize> pixel_size;
 
  private:
   void reorder(const std::vector<std::uint32_t>& rows);

@@ -20,18 +20,18 @@ bool agrees(double got, double wanted, Tolerance tolerance) {
 }  // namespace
 
 double channel_at(const AnyView& image, int x, int y, int channel) {
-  const int column = x * bytes_per_pixel(image.channels) + channel;
-  if (image.sample == Sample::f32) return image.view<const float, Memory::host>().row(y)[column];
-  return static_cast<double>(io::id_at(image.ids<Memory::host>(), column, y));
+  const int column = x * channel_count(image.channels) + channel;
+  return detail::Numbers(image)(0, column, y);
 }
 
 std::string pixel_text(const AnyView& image, int x, int y, std::string_view between) {
   std::string text;
-  for (int channel = 0; channel < bytes_per_pixel(image.channels); ++channel) {
+  for (int channel = 0; channel < channel_count(image.channels); ++channel) {
     const double value = channel_at(image, x, y, channel);
     if (channel > 0) text += between;
-    text += is_real(image.sample) ? fmt::to_string(static_cast<float>(value))
-                                  : fmt::to_string(static_cast<std::int64_t>(value));
+    text += image.sample == Sample::f64 ? fmt::format("{:.10g}", value)
+            : is_real(image.sample)     ? fmt::to_string(static_cast<float>(value))
+                                        : fmt::to_string(static_cast<std::int64_t>(value));
   }
   return text;
 }
@@ -45,7 +45,7 @@ void for_each_wrong_pixel(const AnyView& actual, const AnyView& expected, Tolera
   const auto is_right = [&](int x, int y) {
     if (!is_real(expected.sample))
       return std::memcmp(actual.row(y) + x * bytes, expected.row(y) + x * bytes, bytes) == 0;
-    for (int channel = 0; channel < bytes_per_pixel(expected.channels); ++channel) {
+    for (int channel = 0; channel < channel_count(expected.channels); ++channel) {
       if (!agrees(channel_at(actual, x, y, channel), channel_at(expected, x, y, channel),
                   tolerance))
         return false;

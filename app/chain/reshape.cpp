@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <random>
 
 #include "app/io/id_types.hpp"
 
@@ -65,6 +66,23 @@ Box enlarged(const Box& box, Size from, Size to) {
           first_copy(box.x1 + std::int64_t{1}, from.width, to.width) - 1,
           first_copy(box.y1 + std::int64_t{1}, from.height, to.height) - 1,
           box.area};
+}
+
+AnyImage deepened(const AnyView& pictures) {
+  AnyView shape = pictures;
+  shape.sample = Sample::u16;
+  AnyImage deep;
+  deep.reshape(shape);
+  std::minstd_rand noise;  // NOLINT(cert-msc32-c,cert-msc51-cpp): the same picture every time
+  for (int image = 0; image < pictures.count; ++image) {
+    for (int y = 0; y < pictures.size.height; ++y) {
+      const std::uint8_t* const row = pictures.image(image).row(y);
+      std::transform(row, row + pictures.row_bytes(),
+                     deep.view().image(image).view<std::uint16_t, Memory::host>().row(y),
+                     [&](std::uint8_t high) { return high << 8 | (noise() & 0xff); });
+    }
+  }
+  return deep;
 }
 
 AnyImage with_id_width(const AnyView& ids, int bytes) {

@@ -21,6 +21,9 @@ Size size_at_width(Size size, int width);
 AnyImage enlarged(const AnyView& image, Size size);
 Box enlarged(const Box& box, Size from, Size to);
 
+// A picture or a batch of 8 bits at 16, with fixed noise in the low bytes, as a camera has.
+AnyImage deepened(const AnyView& pictures);
+
 // The same ids, unsigned and `bytes` wide; negative ones become 0. Throws an ArgumentError if one
 // does not fit.
 AnyImage with_id_width(const AnyView& ids, int bytes);

@@ -61,12 +61,12 @@ bool fits(Kind given, Operation reader) {
   return detail::chain::fit_of(given, reader) == detail::chain::Fit::by_meaning;
 }
 
-detail::chain::Plan plan_of(const Settings& settings) {
+detail::chain::Plan plan_of(const Settings& settings, bool is_deep) {
   std::vector<detail::chain::WantedStep> wanted;
   wanted.reserve(settings.steps.size());
   for (const Step& step : settings.steps)
     wanted.push_back({step.values, step.is_chosen(), !step.user_kernel});
-  return plan_chain(wanted, settings.input, detail::chain::Fit::by_meaning);
+  return plan_chain(wanted, settings.input, detail::chain::Fit::by_meaning, is_deep);
 }
 
 Kind kind_after(const Settings& settings, StepId id) {
@@ -98,7 +98,7 @@ std::vector<Step> launched(const Settings& settings) {
 }
 
 std::vector<StepId> working_steps(const Settings& settings, const AnyView& input) {
-  const detail::chain::Plan plan = plan_of(settings);
+  const detail::chain::Plan plan = plan_of(settings, input.sample != Sample::u8);
   std::vector<StepId> steps;
   for (std::size_t i = 0; i < plan.steps.size(); ++i) {
     if (!plan.steps[i].is_absorbed && !plan.passes_through(i, input))
@@ -130,7 +130,8 @@ std::optional<StepId> edges_step(const Settings& settings) {
 }
 
 AnyView output_shape(const Step& step, const AnyView& input) {
-  if (!is_users(step.operation())) return describe(step.operation()).output_shape(input.size);
+  if (!is_users(step.operation()))
+    return describe(step.operation()).output_shape(input.size, input.sample);
   return output_shape(*step.user_kernel, input, step.values);
 }
 

@@ -85,7 +85,7 @@ bool fits(Kind given, Operation reader);
 inline bool takes_ids(Operation operation) { return fits(Kind::ids, operation); }
 
 // Throws an ArgumentError that names the first step that does not fit.
-detail::chain::Plan plan_of(const Settings& settings);
+detail::chain::Plan plan_of(const Settings& settings, bool is_deep = false);
 
 // What a step gives, which for some depends on what they get.
 Kind kind_after(const Settings& settings, StepId id);

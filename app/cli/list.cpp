@@ -14,6 +14,11 @@ struct ListOptions {
   bool blocks = false;
 };
 
+std::string depth_note(const Version& version) {
+  const bool is_left_behind = version.depth < find_version(version.operation, "tuned").depth;
+  return is_left_behind ? " It takes only 8 bits." : "";
+}
+
 int list(const ListOptions& options) {
   std::vector<const Version*> listed;
   std::size_t operation_width = 0;
@@ -31,7 +36,8 @@ int list(const ListOptions& options) {
     text += fmt::format("{:<{}} {:<{}}  {:<6}  {}\n", name_of(version->operation), operation_width,
                         version->name, name_width,
                         version->on_gpu() ? to_text(version->blocks.preferred) : "CPU",
-                        options.blocks ? version->blocks.describe() : version->summary);
+                        options.blocks ? version->blocks.describe()
+                                       : std::string(version->summary) + depth_note(*version));
   }
   print_result(text);
   return exit_success;

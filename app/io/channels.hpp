@@ -6,11 +6,19 @@
 
 namespace kernelscope::io {
 
+// Fails unless a file of that many channels has this one.
+void require_channel(Channel channel, int count);
+
 // Leaves one gray channel and no palette. Red, green and blue of a gray image are its gray.
 void take_channel(StoredRaster& raster, Channel channel);
 
-// Takes that channel, or with `all` adds a notice if a shape would be lost with the alpha.
-void choose_channels(StoredRaster& raster, Channel channel, Content content);
+// Takes the channel, unless it is meant for the file's photo. With none, adds a notice if a shape
+// would be lost with the alpha.
+ChannelFacts choose_channels(StoredRaster& raster, const ReadOptions& options, Content content,
+                             const std::string& photo);
+
+// Of three channels or more. It goes by their bits, so that NaN equals itself.
+bool is_all_gray(const StoredRaster& raster);
 
 // Each index becomes its entry of the table. The palette is then gone.
 template <class Value>

@@ -27,9 +27,10 @@ void Buffer::resize(std::size_t size) {
 }
 
 void Picture::reshape(Size new_size, Channels new_channels) {
-  pixels.resize(new_size.pixels() * bytes_per_pixel(new_channels));
+  pixels.resize(new_size.pixels() * channel_count(new_channels));
   size = new_size;
   channels = new_channels;
+  sample = Sample::u8;
 }
 
 void Mask::reshape(Size new_size, int new_bytes_per_id, bool new_is_signed) {

@@ -9,7 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "kernelscope/image.hpp"
+#include "gpu/runtime/samples.hpp"
+#include "kernelscope/any_view.hpp"
 
 namespace kernelscope::io {
 
@@ -38,11 +39,18 @@ class Buffer {
   std::size_t size_ = 0;
 };
 
-// A stored value becomes (value - low) * 255 / span + bias, rounded down and clamped.
-struct LevelMapping {
-  double low = 0;
-  double span = 255;
-  double bias = 0.5;
+inline AnyView packed_view(const Buffer& samples, Size size, Channels channels, Sample sample) {
+  AnyView view(size, sample);
+  view.data = const_cast<std::uint8_t*>(samples.data());
+  view.channels = channels;
+  view.pitch = view.row_bytes();
+  return view;
+}
+
+// What became of --channel in a picture or a mask.
+struct ChannelFacts {
+  int channels = 1;       // of its pixels, with any alpha
+  bool is_taken = false;  // it was read for this file, and not left to the file's photo
 };
 
 // The stored values that become 0 and 255. `low` is below `high`.
@@ -53,34 +61,50 @@ struct Range {
   friend bool operator==(const Range&, const Range&) = default;
 };
 
-// What a viewer shows, at 8 bits a channel. Move-only.
+// A stored value becomes (value - low) * 255 / span + bias, rounded down and clamped.
+struct LevelMapping {
+  double low = 0;
+  double span = 255;
+  double bias = 0.5;
+
+  // One that maps the same values alike.
+  [[nodiscard]] Range as_range() const {
+    const double start = bias == 0 ? low + (span / 255 - 1) / 2 : low;
+    return {start, start + span};
+  }
+};
+
+// How a picture's pixels came from the values that its file stores.
+struct PictureFacts {
+  Sample stored_sample = Sample::u8;
+  std::optional<LevelMapping> mapping = {};  // if it was mapped to 8 bits
+  std::optional<detail::Scale> scale = {};   // if its 16 bits stand in for another type
+  bool is_inverted = false;                  // its 16 bits count down, as white is zero
+  bool has_nan = false;
+  bool ignores_display = false;  // the file says to show its values in other colours
+};
+
+// What a chain works on: 8 or 16 unsigned bits a channel. Move-only.
 struct Picture {
   Buffer pixels = {};
   Size size = {};
   Channels channels = Channels::gray;     // from a file: gray, rgb or rgba
   std::vector<std::string> notices = {};  // how it was read, without the file's name
 
-  std::optional<LevelMapping> mapping = {};  // if it was deep, or read with a range
-  bool ignores_display = false;              // the file says to show its values in other colours
+  Sample sample = Sample::u8;
+  PictureFacts facts = {};
+  ChannelFacts choice = {};
+  Buffer stored = {};  // the file's values, unless those are the pixels
 
-  // These two only where reading was asked to keep the depth.
-  std::optional<Range> extent = {};  // of a deep picture's values, and 0
-  Buffer stored = {};                // the values of a gray picture of 16 unsigned bits
-
-  // Leaves the pixels undefined.
+  // Of 8 bits. Leaves the pixels undefined.
   void reshape(Size new_size, Channels new_channels);
 
-  [[nodiscard]] std::size_t pitch() const {
-    return static_cast<std::size_t>(size.width) * bytes_per_pixel(channels);
-  }
+  [[nodiscard]] std::size_t pitch() const { return view().pitch; }
   [[nodiscard]] std::uint8_t* row(int y) { return pixels.data() + y * pitch(); }
-  [[nodiscard]] HostColorView view() const {
-    return {pixels.data(), size.width, size.height, pitch(), channels};
-  }
-  // Empty if it has none.
-  [[nodiscard]] HostView<const std::uint16_t> stored_view() const {
-    return {stored.size() > 0 ? reinterpret_cast<const std::uint16_t*>(stored.data()) : nullptr,
-            size.width, size.height, size.width * sizeof(std::uint16_t)};
+  [[nodiscard]] AnyView view() const { return packed_view(pixels, size, channels, sample); }
+  // Empty if the pixels are the stored values.
+  [[nodiscard]] AnyView stored_view() const {
+    return stored.size() > 0 ? packed_view(stored, size, channels, facts.stored_sample) : AnyView();
   }
 };
 
@@ -118,6 +142,7 @@ struct Mask {
 
   IdCoding coding = {};
   MaskFacts facts = {};
+  ChannelFacts choice = {};
   bool ignores_display = false;  // the file says to show its values in other colours
 
   // Leaves the ids undefined.

@@ -8,31 +8,24 @@
 
 #include "app/io/raster.hpp"
 #include "app/io/read.hpp"
+#include "app/io/spread.hpp"
 
 namespace kernelscope::io {
 
-// The values that deep pictures hold. It always covers 0.
-struct Extent {
-  double low = 0;
-  double high = 0;
-  bool real = false;
-  bool fractional = false;
+// Empty unless the picture is deeper than 8 bits. It drops any alpha.
+std::optional<Spread> deep_spread(StoredRaster& raster);
 
-  void include(const Extent& other);
-};
-
-// Empty unless the picture is deeper than 8 bits.
-std::optional<Extent> deep_extent(const StoredRaster& raster);
-
-// `other_frames` gives the extent of the whole sequence, and is called only if that is needed.
+// `photo` is the path of the file's photo, or empty. `whole_file` gives the spread of all the
+// file's frames, if it has several. It is called only if that is needed.
 void interpret(StoredRaster& raster, const ReadOptions& options, Picture& picture,
-               const std::function<Extent()>& other_frames = {});
+               const std::string& photo = "",
+               const std::function<std::optional<Spread>()>& whole_file = {});
 
 // Whether it is a mask in colour with a pixel that is not gray.
 bool has_colored_ids(const StoredRaster& raster);
 
-// `photo` is the path of the mask's photo, or empty. `colored_frame` names a frame of the sequence
-// that has such a pixel, or is empty. It too is called only if needed.
+// `colored_frame` names a frame of the sequence that has such a pixel, or is empty. It too is
+// called only if needed.
 void interpret(StoredRaster& raster, const ReadOptions& options, Mask& mask,
                const std::string& photo = "",
                const std::function<std::string()>& colored_frame = {});

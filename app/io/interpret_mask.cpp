@@ -25,28 +25,6 @@ bool is_black(const StoredRaster& raster) {
 }
 
 template <class Sample>
-bool is_all_gray(const StoredRaster& raster) {
-  const std::size_t step = raster.channels;
-  for (int y = 0; y < raster.size.height; ++y) {
-    const auto* row = reinterpret_cast<const Sample*>(raster.row(y));
-    bool differs = false;
-    for (std::size_t i = 0; i < raster.size.width * step; i += step) {
-      differs |= (row[i] != row[i + 1]) | (row[i] != row[i + 2]);
-    }
-    if (differs) return false;
-  }
-  return true;
-}
-
-// By their bits, so that NaN equals itself.
-bool is_all_gray(const StoredRaster& raster) {
-  bool is_gray = false;
-  visit_samples({raster.type.bytes},
-                [&]<class Sample>(Sample /*type*/) { is_gray = is_all_gray<Sample>(raster); });
-  return is_gray;
-}
-
-template <class Sample>
 std::uint32_t color_byte(Sample value) {
   if constexpr (!std::is_same_v<Sample, std::uint8_t>) {
     const auto real = static_cast<double>(value);
@@ -263,7 +241,7 @@ void interpret(StoredRaster& raster, const ReadOptions& options, Mask& mask,
   mask.facts = {};
   mask.ignores_display = raster.zero_is_white;
   if (raster.colors_are_for_display && options.ids != IdColors::rgb) raster.palette.clear();
-  choose_channels(raster, options.channel, Content::mask);
+  mask.choice = choose_channels(raster, options, Content::mask, photo);
   if (options.mask_use == MaskUse::foreground) {
     mask.coding = reduce_to_foreground_ids(raster);
   } else {

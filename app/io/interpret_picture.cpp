@@ -1,100 +1,24 @@
-// Stored numbers to what a viewer shows: palette, depth and orientation.
+// Stored numbers to what a chain works on: palette, orientation and depth.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <type_traits>
+#include <span>
 #include <utility>
 
 #include "app/base/fail.hpp"
 #include "app/io/channels.hpp"
 #include "app/io/interpret.hpp"
+#include "gpu/engine/working.hpp"
 
 namespace kernelscope::io {
 namespace {
 
-// A shift is such a mapping too, exactly, since the span is then 255 times a power of two.
-struct Mapping : LevelMapping {
-  explicit Mapping(Range range) : LevelMapping{range.low, range.high - range.low} {}
-  explicit Mapping(int shift) : LevelMapping{0, std::ldexp(255, shift), 0} {}
-
-  std::uint8_t operator()(double value) const {
-    const double level = (value - low) * 255 / span + bias;
-    return level > 0 ? static_cast<std::uint8_t>(std::min(level, 255.0)) : 0;  // NaN too
-  }
-};
-
 int color_channels(const StoredRaster& raster) { return raster.channels < 3 ? 1 : 3; }
 
-template <class Sample>
-Extent measure(const StoredRaster& raster) {
-  const auto* samples = reinterpret_cast<const Sample*>(raster.samples.data());
-  Sample low = 0;
-  Sample high = 0;
-  bool fractional = false;
-  const auto include = [&](Sample value) {
-    if constexpr (std::is_floating_point_v<Sample>) {
-      if (!std::isfinite(value)) return;
-      fractional |= value != std::trunc(value);
-    }
-    low = std::min(low, value);
-    high = std::max(high, value);
-  };
-  const std::size_t count = raster.samples.size() / sizeof(Sample);
-  const int colors = color_channels(raster);
-  if (colors == raster.channels) {
-    std::for_each(samples, samples + count, include);
-  } else {
-    for (std::size_t i = 0; i < count; i += raster.channels) {
-      std::for_each(samples + i, samples + i + colors, include);
-    }
-  }
-  return {static_cast<double>(low), static_cast<double>(high), std::is_floating_point_v<Sample>,
-          fractional};
-}
-
-Mapping choose_mapping(const Extent& extent, StoredRaster& raster) {
-  if (extent.fractional || (extent.real && extent.high <= 1)) {
-    const Range range = {extent.low, std::max(extent.high, 1.0)};
-    raster.notices.push_back(fmt::format(
-        "real values from {:g} to {:g} are mapped to 0-255; --range LO,HI sets another mapping",
-        range.low, range.high));
-    return Mapping(range);
-  }
-  const int shift = extent.high < 256 ? 0 : std::ilogb(extent.high) - 7;
-  raster.notices.push_back(
-      fmt::format("{}-bit values up to {} are shifted right by {} to fit 8 bits{}; --range LO,HI "
-                  "sets another mapping",
-                  8 * raster.type.bytes, extent.high, shift,
-                  extent.low < 0 ? ", and negative ones become 0" : ""));
-  return Mapping(shift);
-}
-
-template <class Sample, class Map>
-void map_each(StoredRaster& raster, const Map& map) {
-  const int channels = raster.channels;
-  convert_rows<Sample, std::uint8_t>(raster, channels, {},
-                                     [&](const Sample* in, std::uint8_t* out, std::size_t width) {
-                                       std::transform(in, in + width * channels, out, map);
-                                     });
-}
-
-void apply_mapping(StoredRaster& raster, const Mapping& mapping) {
-  const int flip = std::exchange(raster.zero_is_white, false) ? 255 : 0;
-  visit_samples(raster.type, [&]<class Sample>(Sample /*type*/) {
-    const auto map = [=](Sample value) {
-      return static_cast<std::uint8_t>(mapping(static_cast<double>(value)) ^ flip);
-    };
-    if constexpr (sizeof(Sample) <= 2) {
-      using Index = std::make_unsigned_t<Sample>;
-      std::vector<std::uint8_t> table(std::size_t{1} << (8 * sizeof(Sample)));
-      for (std::size_t i = 0; i < table.size(); ++i) table[i] = map(static_cast<Sample>(i));
-      map_each<Index>(raster, [levels = table.data()](Index value) { return levels[value]; });
-    } else {
-      map_each<Sample>(raster, map);
-    }
-  });
+template <class Value>
+std::span<Value> values_in(Buffer& buffer) {
+  return {reinterpret_cast<Value*>(buffer.data()), buffer.size() / sizeof(Value)};
 }
 
 template <class Index>
@@ -107,8 +31,10 @@ void apply_palette(StoredRaster& raster) {
   }
   const std::uint8_t* colors = palette.data();
   if (gray) {
-    map_each<Index>(raster, [=](std::size_t index) { return colors[3 * index]; });
-    return;
+    return convert_rows<Index, std::uint8_t>(
+        raster, 1, {}, [=](const Index* in, std::uint8_t* out, std::size_t width) {
+          for (std::size_t x = 0; x < width; ++x) out[x] = colors[3 * in[x]];
+        });
   }
   convert_rows<Index, std::uint8_t>(raster, 3, {},
                                     [=](const Index* in, std::uint8_t* out, std::size_t width) {
@@ -117,70 +43,113 @@ void apply_palette(StoredRaster& raster) {
                                     });
 }
 
-std::optional<LevelMapping> reduce_to_bytes(StoredRaster& raster, const ReadOptions& options,
-                                            const std::function<Extent()>& other_frames) {
-  if (!raster.palette.empty()) {
-    raster.type.bytes == 1 ? apply_palette<std::uint8_t>(raster)
-                           : apply_palette<std::uint16_t>(raster);
-    raster.white = 255;
-  }
-  std::optional<Mapping> mapping;
+template <class From, class To>
+void cast_samples(StoredRaster& raster, Number number) {
+  const int channels = raster.channels;
+  convert_rows<From, To>(raster, channels, {sizeof(To), number},
+                         [=](const From* in, To* out, std::size_t width) {
+                           std::transform(in, in + width * channels, out,
+                                          [](From value) { return static_cast<To>(value); });
+                         });
+}
+
+// No operation takes integers of 64 bits. They become 32 bits if they fit, and otherwise doubles.
+template <class Whole>
+void narrow_integers(StoredRaster& raster) {
+  const auto [least, most] = std::ranges::minmax(values_in<Whole>(raster.samples));
+  if (std::in_range<std::int32_t>(least) && std::in_range<std::int32_t>(most))
+    return cast_samples<Whole, std::int32_t>(raster, Number::signed_integer);
+  cast_samples<Whole, double>(raster, Number::real);
+}
+
+// It has 1, 3 or 4 channels by now.
+AnyView as_image(StoredRaster& raster) {
+  const auto [bytes, number] = raster.type;
+  if (bytes == 8 && number == Number::signed_integer) narrow_integers<std::int64_t>(raster);
+  if (bytes == 8 && number == Number::unsigned_integer) narrow_integers<std::uint64_t>(raster);
+  const Sample sample =
+      raster.type.number != Number::real
+          ? integer_sample(raster.type.bytes, raster.type.number == Number::signed_integer)
+      : raster.type.bytes == 4 ? Sample::f32
+                               : Sample::f64;
+  const Channels colors = raster.channels == 3 ? Channels::rgb : Channels::rgba;
+  return packed_view(raster.samples, raster.size, raster.channels == 1 ? Channels::gray : colors,
+                     sample);
+}
+
+std::string mapping_notice(const LevelMapping& mapping, bool is_full) {
+  return fmt::format(
+      "{}, its values from {:g} to {:g} are mapped to 0-255; --range LO,HI sets another mapping",
+      is_full ? "for levels in 8 bits" : "as a step needs 8 bits", mapping.low,
+      mapping.low + mapping.span);
+}
+
+std::optional<LevelMapping> choose_mapping(
+    StoredRaster& raster, const ReadOptions& options,
+    const std::function<std::optional<Spread>()>& whole_file) {
   if (options.range) {
     const auto [low, high] = *options.range;
     if (!std::isfinite(high - low) || low >= high) fail("--range needs LO below HI");
-    mapping.emplace(*options.range);
-  } else if (std::optional<Extent> extent = deep_extent(raster)) {
-    if (other_frames) extent->include(other_frames());
-    mapping = choose_mapping(*extent, raster);
-  } else if (raster.white != 255 || raster.zero_is_white) {
-    apply_mapping(raster, Mapping(Range{0, static_cast<double>(raster.white)}));
+    return mapping_of(*options.range);
   }
-  if (mapping) apply_mapping(raster, *mapping);
+  if (options.to_bytes == ToBytes::never || raster.type == SampleType{}) return std::nullopt;
+  const std::optional<Spread> of_file = whole_file ? whole_file() : std::nullopt;
+  const bool is_full = options.to_bytes == ToBytes::by_full_range;
+  const LevelMapping mapping =
+      mapping_for(of_file ? *of_file : spread_of(as_image(raster)), is_full);
+  raster.notices.push_back(mapping_notice(mapping, is_full));
   return mapping;
 }
 
-void keep_depth(const StoredRaster& raster, Picture& picture) {
-  if (const std::optional<Extent> extent = deep_extent(raster)) {
-    picture.extent = {extent->low, std::max(extent->high, 1.0)};
-  }
-  if (!picture.extent || raster.channels != 1 || raster.type != SampleType{2}) return;
-  StoredRaster copy(picture.stored, raster.max_pixels);
-  copy.size = raster.size;
-  copy.type = raster.type;
-  copy.orientation = raster.orientation;
-  copy.samples.resize(raster.pitch() * raster.size.height);
-  std::memcpy(copy.samples.data(), raster.samples.data(), copy.samples.size());
-  apply_orientation(copy);
+// The pixels' buffer may be pinned, so it is they that stay in it.
+AnyView keep_stored(Picture& picture, Sample working) {
+  picture.stored.resize(picture.pixels.size());
+  std::memcpy(picture.stored.data(), picture.pixels.data(), picture.stored.size());
+  picture.sample = working;
+  picture.pixels.resize(picture.pitch() * picture.size.height);
+  return picture.stored_view();
+}
+
+void map_to_bytes(const AnyView& values, const LevelMapping& mapping, bool inverts,
+                  Picture& picture) {
+  Picture bytes = mapped(values, mapping);
+  std::ranges::transform(values_in<std::uint8_t>(bytes.pixels), picture.pixels.data(),
+                         [flip = inverts ? 255 : 0](std::uint8_t level) { return level ^ flip; });
+}
+
+void make_working_pixels(Picture& picture) {
+  const AnyView stored = keep_stored(picture, Sample::u16);
+  detail::working::Survey survey{};
+  detail::working::find_scales(stored, &survey);
+  detail::working::to_working(stored, &survey, picture.view());
+  picture.facts.scale = survey.scale;
+  picture.facts.has_nan =
+      is_real(stored.sample) &&
+      detail::visit_sample(stored.sample, [&]<class Value>(Value /*type*/) {
+        return std::ranges::any_of(values_in<Value>(picture.stored),
+                                   [](double value) { return std::isnan(value); });
+      });
 }
 
 }  // namespace
 
-void Extent::include(const Extent& other) {
-  low = std::min(low, other.low);
-  high = std::max(high, other.high);
-  real |= other.real;
-  fractional |= other.fractional;
-}
-
-std::optional<Extent> deep_extent(const StoredRaster& raster) {
+std::optional<Spread> deep_spread(StoredRaster& raster) {
   if (raster.type == SampleType{} || !raster.palette.empty()) return std::nullopt;
-  Extent extent;
-  visit_samples(raster.type,
-                [&]<class Sample>(Sample /*type*/) { extent = measure<Sample>(raster); });
-  return extent;
+  keep_channels(raster, 0, color_channels(raster));
+  return spread_of(as_image(raster));
 }
 
 void interpret(StoredRaster& raster, const ReadOptions& options, Picture& picture,
-               const std::function<Extent()>& other_frames) {
+               const std::string& photo, const std::function<std::optional<Spread>()>& whole_file) {
+  PictureFacts& facts = picture.facts = {};
   const bool takes_stored_values =
       raster.colors_are_for_display || (options.is_measured && raster.zero_is_white);
-  picture.ignores_display =
-      takes_stored_values && (raster.zero_is_white || !raster.palette.empty());
+  facts.ignores_display = takes_stored_values && (raster.zero_is_white || !raster.palette.empty());
   if (takes_stored_values) {
     raster.palette.clear();
     raster.zero_is_white = false;
   }
-  choose_channels(raster, options.channel, Content::picture);
+  picture.choice = choose_channels(raster, options, Content::picture, photo);
   if (raster.channels > 4) {
     raster.notices.push_back(
         fmt::format("the first three of its {} channels are taken as RGB", raster.channels));
@@ -188,14 +157,35 @@ void interpret(StoredRaster& raster, const ReadOptions& options, Picture& pictur
   const bool plain_rgba =
       raster.channels == 4 && raster.type == SampleType{} && raster.white == 255 && !options.range;
   if (!plain_rgba) keep_channels(raster, 0, color_channels(raster));
-  picture.extent.reset();
-  picture.stored.resize(0);
-  if (options.keeps_depth) keep_depth(raster, picture);
-  picture.mapping = reduce_to_bytes(raster, options, other_frames);
+  if (!raster.palette.empty()) {
+    raster.type.bytes == 1 ? apply_palette<std::uint8_t>(raster)
+                           : apply_palette<std::uint16_t>(raster);
+    raster.white = 255;
+  }
   apply_orientation(raster);
-  picture.size = raster.size;
-  picture.channels = raster.channels == 3 ? Channels::rgb : Channels::rgba;
-  if (raster.channels == 1) picture.channels = Channels::gray;
+
+  const AnyView values = as_image(raster);
+  picture.size = values.size;
+  picture.channels = values.channels;
+  picture.sample = facts.stored_sample = values.sample;
+  picture.stored.resize(0);
+  facts.mapping = choose_mapping(raster, options, whole_file);
+  if (facts.mapping) {
+    map_to_bytes(keep_stored(picture, Sample::u8), *facts.mapping, raster.zero_is_white, picture);
+  } else if (values.sample == Sample::u8 && (raster.white != 255 || raster.zero_is_white)) {
+    map_to_bytes(values, mapping_of({0, static_cast<double>(raster.white)}), raster.zero_is_white,
+                 picture);
+  } else if (depth_of(values.sample) == Depth::any) {
+    if (raster.zero_is_white)
+      raster.notices.emplace_back(
+          "its white-is-zero tag is ignored, as such values have no greatest one to count down "
+          "from");
+    make_working_pixels(picture);
+  } else if (raster.zero_is_white) {
+    keep_stored(picture, Sample::u16);
+    for (std::uint16_t& value : values_in<std::uint16_t>(picture.pixels)) value = ~value;
+    facts.is_inverted = true;
+  }
   picture.notices = std::move(raster.notices);
 }
 

@@ -21,8 +21,7 @@ float from_half(std::uint16_t half) {
 
 // Pixel (x, y) of the raster comes from first + x * across + y * down. Working in columns of 64
 // keeps a quarter turn within the cache.
-template <std::ptrdiff_t bytes>
-void gather(const std::uint8_t* first, std::ptrdiff_t across, std::ptrdiff_t down,
+void gather(auto bytes, const std::uint8_t* first, std::ptrdiff_t across, std::ptrdiff_t down,
             StoredRaster& raster) {
   constexpr std::ptrdiff_t band = 64;
   const Size size = raster.size;
@@ -178,10 +177,11 @@ void apply_orientation(StoredRaster& raster) {
     std::swap(across, down);
     std::swap(raster.size.width, raster.size.height);
   }
-  if (bytes == 1) gather<1>(first, across, down, raster);
-  if (bytes == 2) gather<2>(first, across, down, raster);
-  if (bytes == 3) gather<3>(first, across, down, raster);
-  if (bytes == 4) gather<4>(first, across, down, raster);
+  // A constant size makes each copy an instruction or two.
+  if (bytes == 1) return gather(std::integral_constant<int, 1>{}, first, across, down, raster);
+  if (bytes == 3) return gather(std::integral_constant<int, 3>{}, first, across, down, raster);
+  if (bytes == 4) return gather(std::integral_constant<int, 4>{}, first, across, down, raster);
+  gather(bytes, first, across, down, raster);
 }
 
 }  // namespace kernelscope::io

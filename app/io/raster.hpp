@@ -47,6 +47,7 @@ struct RasterFacts {
   int white = 255;  // the full scale of one-byte samples
   bool zero_is_white = false;
   bool colors_are_for_display = false;      // the palette and zero_is_white say nothing of values
+  bool is_chosen_channel = false;           // it is the page that the channel stands for
   std::vector<std::uint8_t> palette;        // red, green and blue of each entry
   std::vector<std::uint8_t> palette_alpha;  // of the first entries; the rest are opaque
   std::vector<std::uint16_t> transparent;   // the one colour that is, where there is no alpha
@@ -126,7 +127,7 @@ void widen_half_floats(StoredRaster& raster);
 // Samples of 1 to 16 bits, packed from the high bit down, to one byte each, or two past 8 bits.
 void unpack_bits(const std::uint8_t* packed, int bits, std::size_t count, std::uint8_t* samples);
 
-// Turns and mirrors the pixels as `orientation` says. They have at most 4 bytes.
+// Turns and mirrors the pixels as `orientation` says.
 void apply_orientation(StoredRaster& raster);
 
 }  // namespace kernelscope::io

@@ -28,11 +28,7 @@ Image read_image(const std::string& path, const ReadOptions& options, const std:
     Image image;
     StoredRaster raster(image.pixels, options.max_pixels);
     StillDecoder().decode(input, 0, raster);
-    if constexpr (std::is_same_v<Image, Mask>) {
-      interpret(raster, options, image, photo);
-    } else {
-      interpret(raster, options, image);
-    }
+    interpret(raster, options, image, photo);
     image.notices.insert(image.notices.end(), input.notices.begin(), input.notices.end());
     if (input.frames > 1) {
       image.notices.push_back(fmt::format("only the first of its {} frames is read", input.frames));
@@ -65,8 +61,9 @@ bool is_made_of_runs(const StoredRaster& raster) {
 
 }  // namespace
 
-Picture read_picture(const std::string& path, const ReadOptions& options) {
-  return read_image<Picture>(path, options, "");
+Picture read_picture(const std::string& path, const ReadOptions& options,
+                     const std::string& photo) {
+  return read_image<Picture>(path, options, photo);
 }
 
 Mask read_mask(const std::string& path, const ReadOptions& options, const std::string& photo) {
@@ -86,6 +83,12 @@ PictureHeader read_picture_header(const std::string& path) {
   });
 }
 
+bool has_several_channels(const std::string& path) {
+  const Input input = with_frames({.path = path}, Content::picture, {.is_measured = true});
+  return input.kind == InputKind::video || input.stack.channel_count > 1 ||
+         read_picture(path, {.is_measured = true}).channels != Channels::gray;
+}
+
 Content guess_content(const std::string& path, const ReadOptions& options) {
   return guess_content(Input{.path = path}, options);
 }
@@ -100,10 +103,13 @@ Content guess_content(Input input, const ReadOptions& options) {
     Buffer samples;
     StoredRaster raster(samples, options.max_pixels);
     StillDecoder().decode(input, 0, raster);
-    if (options.channel != Channel::all) take_channel(raster, options.channel);
-    const bool can_be_mask = raster.without_ids.empty() && raster.channels <= 4 &&
-                             !deep_extent(raster).value_or(Extent{}).fractional;
-    return can_be_mask && is_made_of_runs(raster) ? Content::mask : Content::picture;
+    if (options.channel != Channel::all && !options.shares_channel)
+      take_channel(raster, options.channel);
+    const bool is_mask = raster.without_ids.empty() && raster.channels <= 4 &&
+                         is_made_of_runs(raster) &&
+                         (raster.type.number != Number::real ||
+                          !deep_spread(raster).value_or(Spread{}).is_fractional);
+    return is_mask ? Content::mask : Content::picture;
   });
 }
 

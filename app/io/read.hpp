@@ -18,9 +18,30 @@ namespace kernelscope::io {
 enum class IdColors : std::uint8_t { automatic, rgb, gray };
 inline constexpr std::array<std::string_view, 3> id_colors_names = {"automatic", "rgb", "gray"};
 
-enum class Channel : std::uint8_t { all, red, green, blue, alpha };
-inline constexpr std::array<std::string_view, 5> channel_names = {"all", "red", "green", "blue",
-                                                                  "alpha"};
+// The values after `alpha` are channels by number, from 1.
+enum class Channel : std::uint16_t { all, red, green, blue, alpha, last = UINT16_MAX };
+
+constexpr Channel numbered_channel(int number) {
+  return static_cast<Channel>(static_cast<int>(Channel::alpha) + number);
+}
+
+// From 1, which is also red's. It is 0 for all and for alpha.
+constexpr int number_of(Channel channel) {
+  const int place = static_cast<int>(channel);
+  return channel < Channel::alpha ? place : place - static_cast<int>(Channel::alpha);
+}
+
+// A colour's name, "alpha" or a number. Throws an ArgumentError that says so.
+Channel parse_channel(std::string_view text);
+std::string to_text(Channel channel);
+
+// How a deep picture comes to 8 bits where no range is given. The mapping is its file's own.
+enum class ToBytes : std::uint8_t {
+  never,
+  by_percentiles,  // for a chain that needs 8 bits
+  by_full_range    // from 0 to the greatest value, which is what the levels of old presets mean
+};
+inline constexpr std::string_view full_range_name = "full";
 
 // What the planes of an array or a TIFF are, where they could be either.
 enum class Planes : std::uint8_t { automatic, frames, color };
@@ -44,15 +65,18 @@ struct ReadOptions {
   std::int64_t max_pixels = default_max_pixels;
   Channel channel = Channel::all;
   Planes planes = Planes::automatic;
-  bool keeps_depth = false;  // a picture then has its extent, and may have its stored values
-  bool is_measured = false;  // as a mask's photo is, so white-is-zero changes no value
+  ToBytes to_bytes = ToBytes::never;
+  // As a mask's photo is. White-is-zero then changes no value, and channels are never frames.
+  bool is_measured = false;
+  bool shares_channel = false;  // the file's photo is measured, so the channel may be the photo's
   MaskUse mask_use = MaskUse::ids;
 
   friend bool operator==(const ReadOptions&, const ReadOptions&) = default;
 };
 
 // Of many frames these read the first, with a notice; sequence.hpp reads them all, and video.
-Picture read_picture(const std::string& path, const ReadOptions& options = {});
+Picture read_picture(const std::string& path, const ReadOptions& options = {},
+                     const std::string& photo = "");
 Mask read_mask(const std::string& path, const ReadOptions& options = {},
                const std::string& photo = "");
 
@@ -63,6 +87,9 @@ struct PictureHeader {
 
 // It decodes the pixels only in formats where that is quick.
 PictureHeader read_picture_header(const std::string& path);
+
+// Whether --channel could mean anything for it.
+bool has_several_channels(const std::string& path);
 
 // What the file most likely is, from its format and its pixels. A video is pictures, and so is a
 // pipe that has not been copied, which a look would use up.

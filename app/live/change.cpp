@@ -13,12 +13,12 @@ bool has_objects(const Snapshot& snapshot) {
 }
 
 // For each pixel, its value or whether it is in an object.
-std::vector<std::uint8_t> meanings_of(const Snapshot& snapshot) {
+std::vector<std::uint16_t> meanings_of(const Snapshot& snapshot) {
   AnyImage room;
   const AnyView output = on_host(*snapshot.output(), room, nullptr);
   const auto background = snapshot.background_after(snapshot.request.chosen());
   const bool is_gray = !has_objects(snapshot);
-  std::vector<std::uint8_t> meanings;
+  std::vector<std::uint16_t> meanings;
   meanings.reserve(output.size.pixels());
   io::visit_ids(output.ids<Memory::host>(), [&](auto pixels) {
     for (int y = 0; y < pixels.height; ++y) {
@@ -35,9 +35,10 @@ std::vector<std::uint8_t> meanings_of(const Snapshot& snapshot) {
 
 std::optional<std::int64_t> changed_pixels(const Snapshot& from, const Snapshot& to) {
   if (from.kind() == Kind::other || to.kind() == Kind::other) return {};
+  if (!has_objects(from) && from.output()->sample != to.output()->sample) return {};
   if (has_objects(from) != has_objects(to) || from.output()->size != to.output()->size) return {};
-  const std::vector<std::uint8_t> before = meanings_of(from);
-  const std::vector<std::uint8_t> after = meanings_of(to);
+  const std::vector<std::uint16_t> before = meanings_of(from);
+  const std::vector<std::uint16_t> after = meanings_of(to);
   return std::inner_product(before.begin(), before.end(), after.begin(), std::int64_t{0},
                             std::plus{}, std::not_equal_to{});
 }

@@ -12,7 +12,7 @@ namespace {
 Plot plot_of(const AnyView& array) {
   const int length = array.size.width;
   Plot plot{.items_per_point = (length - 1) / Plot::most_points + 1};
-  for (int channel = 0; channel < bytes_per_pixel(array.channels); ++channel) {
+  for (int channel = 0; channel < channel_count(array.channels); ++channel) {
     std::vector<double>& curve = plot.curves.emplace_back((length - 1) / plot.items_per_point + 1);
     for (int index = 0; index < length; ++index) {
       const double value = channel_at(array, index, 0, channel);
@@ -26,7 +26,7 @@ Plot plot_of(const AnyView& array) {
 // A fourth channel is not shown, and so has no say in the levels.
 template <class Value>
 Depiction stretched(const AnyView& image) {
-  const int channels = bytes_per_pixel(image.channels);
+  const int channels = channel_count(image.channels);
   const int shown = std::min(channels, 3);
   const auto for_each_value = [&](auto visit) {
     for (int y = 0; y < image.size.height; ++y) {

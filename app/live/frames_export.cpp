@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "app/batch/batch.hpp"
-#include "app/live/saving.hpp"
 
 namespace kernelscope::live {
 namespace {
@@ -47,26 +46,30 @@ Message export_frames(const Request& request, io::BoxFormat format, const std::s
   const Image& image = *request.image;
   BatchPlan plan{.settings = with_version(request.settings,
                                           default_version(request.operation(), Memory::host)),
-                 .read = image.wanted.origin.reading,
+                 .read = reading_for(image.wanted.origin.reading, request.chain, request.kernel),
                  .crop = image.wanted.crop,
                  // One core stays with the window.
                  .jobs = std::max(1, usable_cores() - 1)};
-  plan.read.keeps_depth = true;
-  const bool reads_photos = image.is_mask() && !image.wanted.origin.photo.empty() &&
-                            describe(request.operation()).has_sums;
+  plan.read.shares_channel = true;
+  const bool measures = describe(request.operation()).has_sums;
+  const bool reads_photos = image.is_mask() && !image.wanted.origin.photo.empty() && measures;
   std::vector<io::Input> inputs = image.sequence->inputs();
   for (io::Input& input : inputs) {
-    if (!image.is_mask()) input.photo.clear();
     if (reads_photos && input.photo.empty() && input.error.empty())
       input.error = input.path + ": it has no photo";
   }
+  io::MeasureColumns columns;
+  // The field shows that a pixel size was typed, so the notices would say nothing new.
+  const auto say_nothing = [](const io::Input& /*input*/, const std::string& /*notice*/) {};
+  if (measures)
+    columns = io::measure_columns(
+        io::settle_table(inputs, !image.is_mask(), request.table.pixel_size, say_nothing));
   io::OutputFile out(path, io::Existing::keep);
   TableSink sink;
   sink.request = &request;
   sink.progress = progress;
   sink.stop = stop;
-  sink.writer =
-      io::make_box_writer(format, out, {}, columns_of(request, !image.is_mask() || reads_photos));
+  sink.writer = io::make_box_writer(format, out, {}, columns);
   run_batch(inputs, plan, sink);
   sink.writer->finish();
   const std::string saved =

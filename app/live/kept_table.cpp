@@ -52,11 +52,23 @@ void keep_table(Snapshot& snapshot, bool has_intensity, Stream stream) {
   table.area_counts = count_areas(snapshot.findings.boxes, request.image->size());
   std::ranges::copy_if(snapshot.findings.boxes, std::back_inserter(table.boxes), is_kept);
   table.objects = {snapshot.findings, has_intensity, crop};
-  table.objects.keep_if(is_kept);
-  if (splits(request.settings) && !request.settings.last().user_kernel) {
-    AnyImage room;
-    table.objects.name_regions(on_host(*step.input, room, stream), *request.image->pixels, crop);
+  const Image& image = *request.image;
+  const bool measures = describe(request.operation()).has_sums;
+  const bool names_regions = splits(request.settings) && !request.settings.last().user_kernel;
+  const auto background = snapshot.background_after(request.chosen());
+  AnyImage room;
+  const AnyView ids = names_regions || (measures && !image.channels.empty())
+                          ? on_host(*step.input, room, stream)
+                          : AnyView();
+  if (measures) {
+    for (const Layer& channel : image.channels)
+      table.objects.measure_channel(ids, background, *channel);
+    table.objects.position = image.position;
+    table.objects.pixel_size =
+        request.table.pixel_size ? request.table.pixel_size : image.pixel_size;
   }
+  table.objects.keep_if(is_kept);
+  if (names_regions) table.objects.name_regions(ids, *image.pixels, crop);
   table.names.resize(table.boxes.size());
   for (std::size_t row = 0; row < table.boxes.size(); ++row) {
     const std::uint32_t id = table.objects.pixel_ids[row];
@@ -65,7 +77,6 @@ void keep_table(Snapshot& snapshot, bool has_intensity, Stream stream) {
                             : std::ranges::lower_bound(table.boxes, id, {}, &Box::id) -
                                   table.boxes.begin()] = table.objects.boxes[row].id;
   }
-  const auto background = snapshot.background_after(request.chosen());
   if (table.boxes.size() < snapshot.findings.boxes.size() && background) {
     step.output = without_dropped(*step.input, table.boxes, *background, stream);
   }

@@ -1,10 +1,7 @@
 #include "app/live/layer.hpp"
 
 #include <algorithm>
-
 #include <utility>
-
-#include "app/io/image.hpp"
 
 namespace kernelscope::live {
 namespace {
@@ -45,11 +42,6 @@ AnyView on_host(const AnyView& image, AnyImage& room, Stream stream) {
   room.copy_from(image, stream);
   synchronise(stream);
   return room.view();
-}
-
-std::int64_t sample_at(const AnyView& image, int x, int y, int channel) {
-  if (image.channels == Channels::gray) return io::id_at(image.ids<Memory::host>(), x, y);
-  return image.row(y)[std::ptrdiff_t{x} * image.pixel_bytes() + channel];
 }
 
 }  // namespace kernelscope::live

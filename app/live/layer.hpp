@@ -34,7 +34,4 @@ class LayerPool {
 // The image itself if it is on the host, or else a finished copy in `room`.
 AnyView on_host(const AnyView& image, AnyImage& room, Stream stream);
 
-// One sample of a host image, with its sign.
-std::int64_t sample_at(const AnyView& image, int x, int y, int channel = 0);
-
 }  // namespace kernelscope::live

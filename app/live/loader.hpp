@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "app/chain/crop.hpp"
+#include "app/chain/input.hpp"
 #include "app/io/frames/sequence.hpp"
-#include "app/io/read.hpp"
+#include "app/io/spread.hpp"
 #include "app/live/layer.hpp"
 #include "app/scenes/patterns.hpp"
 
@@ -53,10 +53,13 @@ struct Image {
   Layer photo;                              // of a mask, if it has one of its size
   std::shared_ptr<const Image> photo_file;  // the same, unless it was generated
   std::string photo_problem;                // why it has none, though one was asked for
-  Layer intensity;                          // what measure takes in place of the gray, if anything
-  Size whole_size;                          // before any crop
-  Size own_size;                            // after that, and before any tiling
-  std::string path;                         // empty if generated
+  Layer intensity;                          // its photo's values in gray, which measure takes
+  Layer stored;                             // a picture's own values, unless its pixels are those
+  Layer stored_gray;                        // the same in gray; a photo always has them
+  std::vector<Layer> channels;  // of the picture or the photo, where its file names several
+  Size whole_size;              // before any crop
+  Size own_size;                // after that, and before any tiling
+  std::string path;             // empty if generated
   std::string name;
   io::InputKind kind = io::InputKind::image;
   std::size_t input = 0;  // among those of the sequence
@@ -65,8 +68,12 @@ struct Image {
   io::IdCoding::Kind coding = {};
   io::MaskFacts mask = {};
   bool ignores_display = false;  // the file says to show its values in other colours
-  std::optional<io::LevelMapping> mapping;
-  std::optional<io::Range> extent;               // of a deep picture
+  io::PictureFacts picture;
+  io::ChannelFacts choice;
+  std::optional<io::Spread> spread;  // of a deep picture, in its stored values
+  io::Page page;                     // that it was read from, in a file that has any
+  std::optional<io::Position> position;
+  std::optional<io::PixelSize> pixel_size;       // its file's or its photo's
   std::shared_ptr<const io::Sequence> sequence;  // whose inputs other threads may read
   std::size_t frames = 1;
   double frame_rate = 10;
@@ -75,6 +82,18 @@ struct Image {
   [[nodiscard]] Size size() const { return pixels->size; }
   [[nodiscard]] bool is_tiled() const { return size() != own_size; }
   [[nodiscard]] bool is_mask() const { return wanted.content == io::Content::mask; }
+  // Whether the steps work on more than 8 bits.
+  [[nodiscard]] bool is_deep() const { return !is_mask() && pixels->sample == Sample::u16; }
+  // Itself, or a mask's photo if it has one.
+  [[nodiscard]] const Image& backdrop() const { return photo_file ? *photo_file : *this; }
+  // With a copy of its pixels, in either memory.
+  [[nodiscard]] ChainInput input_with(const AnyView& copy) const {
+    return {copy, intensity ? *intensity : AnyView(), stored_gray ? *stored_gray : AnyView(),
+            picture};
+  }
+
+  // The pixels that the screen shows as black and as white. `chosen` is in stored values.
+  [[nodiscard]] io::Range contrast(const std::optional<io::Range>& chosen) const;
 };
 
 // Keeps the last sequence that opened, so that its frames are cheap.
@@ -95,7 +114,7 @@ class Loader {
   static Opened open(const Origin& origin, io::Content content, const std::optional<Opened>& before,
                      const std::stop_token& stop);
   Image read(const Wanted& wanted, const std::stop_token& stop);
-  void add_photo(Image& mask, const std::string& path, const std::stop_token& stop);
+  void add_photo(Image& mask, const std::stop_token& stop);
 
   std::optional<Opened> opened_;
   std::unique_ptr<Loader> photos_;

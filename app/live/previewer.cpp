@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "app/live/kept_table.hpp"
 
@@ -51,7 +52,7 @@ std::shared_ptr<const Snapshot> Previewer::run(const Request& request,
                                                const std::stop_token& stop) {
   const auto start = Clock::now();
   auto snapshot = std::make_shared<Snapshot>(Snapshot{request, place_input(request)});
-  bench_.load(snapshot->input, request.image->intensity);
+  bench_.load(snapshot->input, *request.image);
 
   const bool with_kernels = !has_timings_of(request) || start >= kernels_due_ ||
                             block_of(timings_->settings) != block_of(request.settings);
@@ -85,7 +86,7 @@ std::shared_ptr<const Snapshot> Previewer::run(const Request& request,
 
 std::shared_ptr<const Snapshot> Previewer::compute(const Request& request) {
   auto snapshot = std::make_shared<Snapshot>(Snapshot{request, place_input(request)});
-  bench_.load(snapshot->input, request.image->intensity);
+  bench_.load(snapshot->input, *request.image);
   bench_.chain.run(request.settings);
   keep_outputs(*snapshot);
   return last_ = snapshot;
@@ -131,7 +132,7 @@ void Previewer::keep_outputs(Snapshot& snapshot) {
       result.cells = before->cells;
       result.histogram = before->histogram;
     } else {
-      inspect(step.values, result);
+      inspect(step.values, *snapshot.request.image, result);
     }
 
     const AnyView output = chain.output(id);
@@ -162,7 +163,7 @@ void Previewer::keep_other(const AnyView& output, bool is_array, StepResult& res
   result.depiction = depict(result.output, is_array);
 }
 
-void Previewer::inspect(const Values& values, StepResult& result) {
+void Previewer::inspect(const Values& values, const Image& image, StepResult& result) {
   const Inspector& inspector = presentation_of(values.operation()).inspector;
   if (inspector.run == nullptr) return;
   const AnyView& input = *result.input;
@@ -171,12 +172,22 @@ void Previewer::inspect(const Values& values, StepResult& result) {
     const auto room = cells_.take(input.memory);
     result.cells = make_layer(room->reshape(AnyView(input.size, Sample::u32)), room);
   }
-  result.histogram.resize(Inspector::bins);
-  const AnyView on_host = HostView<std::uint32_t>{result.histogram.data(), Inspector::bins, 1,
+  Inspector::Binning binning;
+  Histogram& histogram = result.histogram = {std::vector<std::uint32_t>(Inspector::bins), 0,
+                                             1.0 * inspector.bin_width};
+  if (input.sample == Sample::u16 && image.spread) {
+    // Blur and morph stay within the picture's own values.
+    const auto [least, most] = image.contrast(image.spread->all);
+    binning = {static_cast<int>(std::lround(least)),
+               static_cast<int>(std::lround(most - least) / Inspector::bins + 1)};
+    histogram.start = image.spread->all.low;
+    histogram.bin_width = binning.width * image.picture.scale.value_or(detail::Scale{}).step;
+  }
+  const AnyView on_host = HostView<std::uint32_t>{histogram.counts.data(), Inspector::bins, 1,
                                                   Inspector::bins * sizeof(std::uint32_t)};
   const AnyView counts = input.memory == Memory::host ? on_host : device_counts_.reshape(on_host);
   inspector.run(input, result.cells ? *result.cells : AnyView(),
-                static_cast<std::uint32_t*>(counts.data), values, stream);
+                static_cast<std::uint32_t*>(counts.data), values, binning, stream);
   if (input.memory == Memory::device) copy_pixels(counts, on_host, stream);
 }
 

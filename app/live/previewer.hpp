@@ -32,7 +32,7 @@ class Previewer {
   Layer place_input(const Request& request);
   void keep_outputs(Snapshot& snapshot);
   void keep_other(const AnyView& output, bool is_array, StepResult& result);
-  void inspect(const Values& values, StepResult& result);
+  void inspect(const Values& values, const Image& image, StepResult& result);
   void record(const Measurement& measured, bool settled);
 
   Workbench bench_;

@@ -6,7 +6,7 @@ namespace kernelscope::live {
 
 std::optional<std::int64_t> Snapshot::count() const {
   if (kind() == Kind::table) return std::ssize(table.boxes);
-  return kind() == Kind::ids ? std::optional(figures.at(request.chosen()).at("count"))
+  return kind() == Kind::ids ? std::optional<std::int64_t>(figures.at(request.chosen()).at("count"))
                              : std::nullopt;
 }
 

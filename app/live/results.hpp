@@ -38,12 +38,19 @@ struct Request {
   friend bool operator==(const Request&, const Request&) = default;
 };
 
+// In the units of the levels that cut it.
+struct Histogram {
+  std::vector<std::uint32_t> counts = {};
+  double start = 0;
+  double bin_width = 1;
+};
+
 struct StepResult {
   Layer input = {};
   Layer output = {};  // null if the next step absorbed it; for a table, the ids that it keeps
   // From the step's inspector, if it has one.
   Layer cells = {};
-  std::vector<std::uint32_t> histogram = {};
+  Histogram histogram = {};
   Depiction depiction = {};  // of an output of Kind::other
 
   // Null for an array.

@@ -48,12 +48,22 @@ bool is_no_picture(const Snapshot& snapshot) {
   return result.is_array() || result.depiction.levels;
 }
 
+bool is_rescaled(const Snapshot& snapshot) {
+  return snapshot.request.image->picture.scale && snapshot.output()->sample == Sample::u16;
+}
+
+AnyView stored_output(const Snapshot& snapshot, AnyImage& download, AnyImage& room) {
+  const Image& image = *snapshot.request.image;
+  return in_stored_units(on_host(*snapshot.output(), download, nullptr), snapshot.request.settings,
+                         image.input_with(*image.pixels), room);
+}
+
 }  // namespace
 
 std::string plain_name(const Snapshot& snapshot) {
   if (is_no_picture(snapshot)) return name_for(snapshot, ".npy");
   const Sample sample = snapshot.output()->sample;
-  bool fits_png = sample == Sample::u8 || sample == Sample::u16;
+  bool fits_png = sample == Sample::u8 || (sample == Sample::u16 && !is_rescaled(snapshot));
   for (const StepId id : step_ids(snapshot.request.settings)) {
     if (id.operation == Operation::label) fits_png = snapshot.figures.at(id).at("count") <= 65535;
   }
@@ -61,6 +71,7 @@ std::string plain_name(const Snapshot& snapshot) {
 }
 
 std::string overlay_name(const Snapshot& snapshot) {
+  if (is_rescaled(snapshot)) return plain_name(snapshot);
   return name_for(snapshot, has_no_overlay(snapshot) ? ".png" : "-overlay.png");
 }
 
@@ -76,12 +87,11 @@ std::string frames_table_name(const Snapshot& snapshot, io::BoxFormat format) {
 std::string chain_name(const Image& image) { return stem_of_all(image) + "-chain.json"; }
 
 std::string save_plain(const Snapshot& snapshot, const Destination& to) {
+  AnyImage download;
   AnyImage room;
-  const AnyView output = on_host(*snapshot.output(), room, nullptr);
-  if (is_no_picture(snapshot)) return io::write_samples(to.path, output, to.writing);
-  return holds_ids(snapshot)
-             ? io::write_ids(to.path, output.ids<Memory::host>(), to.writing)
-             : io::write_picture(to.path, output.picture<Memory::host>(), to.writing);
+  const AnyView output = stored_output(snapshot, download, room);
+  return holds_ids(snapshot) ? io::write_ids(to.path, output.ids<Memory::host>(), to.writing)
+                             : io::write_picture(to.path, output, to.writing);
 }
 
 std::string save_with_overlays(const Snapshot& snapshot, const Overlays& overlays,
@@ -92,19 +102,23 @@ std::string save_with_overlays(const Snapshot& snapshot, const Overlays& overlay
   const Size size = size_at_width(own, std::max(overlays.width, own.width));
   AnyImage room;
   AnyImage larger;
-  const auto fetch = [&](const Layer& layer) {
-    const AnyView pixels = on_host(*layer, room, nullptr);
-    if (size == own) return pixels;
-    larger = enlarged(pixels, size);
-    return larger.view();
+  const auto at_size = [&](const AnyView& pixels) {
+    if (size != own) larger = enlarged(pixels, size);
+    return size == own ? pixels : larger.view();
   };
-  if (has_no_overlay(snapshot)) {
-    return io::write_picture(to.path, fetch(shown).picture<Memory::host>(), to.writing);
+  const auto fetch = [&](const Layer& layer) { return at_size(on_host(*layer, room, nullptr)); };
+  if (AnyImage stored; has_no_overlay(snapshot)) {
+    return io::write_picture(
+        to.path,
+        is_rescaled(snapshot) ? at_size(stored_output(snapshot, room, stored)) : fetch(shown),
+        to.writing);
   }
   const Kind kind = snapshot.kind();
-  io::Picture canvas = overlays.picture
-                           ? io::make_canvas(fetch(overlays.picture).picture<Memory::host>())
-                           : io::make_canvas(size);
+  io::Picture canvas =
+      overlays.picture
+          ? io::make_canvas(
+                io::mapped(fetch(overlays.picture), io::mapping_of(overlays.contrast)).view())
+          : io::make_canvas(size);
   const auto edges = kind == Kind::table ? edges_step(snapshot.request.settings) : std::nullopt;
   const AnyView top = fetch(edges ? snapshot.steps.at(*edges).output : snapshot.output());
   if (edges || kind == Kind::mask) {
@@ -123,9 +137,9 @@ std::string save_with_overlays(const Snapshot& snapshot, const Overlays& overlay
   return io::write_picture(to.path, canvas.view(), to.writing);
 }
 
-io::MeasureColumns columns_of(const Request& request, bool has_intensity) {
-  if (!describe(request.operation()).has_sums) return {};
-  return io::measure_columns(has_intensity, request.table.pixel_size);
+io::MeasureColumns columns_of(const Snapshot& snapshot) {
+  if (!describe(snapshot.request.operation()).has_sums) return {};
+  return io::measure_columns(io::shape_of(snapshot.table.objects.rows({})));
 }
 
 std::string save_table(const Snapshot& snapshot, io::BoxFormat format, const Destination& to) {
@@ -135,21 +149,30 @@ std::string save_table(const Snapshot& snapshot, io::BoxFormat format, const Des
   rows.frame = image.index_in_file;
   return io::write_boxes(to.path, format, rows,
                          image.is_mask() ? io::ClassMap{} : io::ClassMap::single(),
-                         to.writing.existing, columns_of(snapshot.request, rows.has_intensity));
+                         to.writing.existing, columns_of(snapshot));
 }
 
 ScriptInput script_input(const Image& image, const std::string& file, const std::string& made_by) {
+  const io::StackShape& stack = image.stack;
+  // The pages of such a file are not simply its frames.
+  const bool goes_by_page =
+      stack.has_chosen_channel || (stack.lengths && stack.pages_per_frame == 1);
   return {.path = file,
-          .kind = image.kind,
-          .frame = image.index_in_file,
-          .mapping = image.mapping,
+          .kind = stack.is_repeated ? io::InputKind::image : image.kind,
+          .frame = goes_by_page        ? static_cast<int>(image.page.place)
+                   : stack.is_repeated ? 0
+                                       : image.index_in_file,
+          .picture = image.picture,
+          .is_gray = image.pixels->channels == Channels::gray,
+          .is_offset = image.page.is_offset,
           .sample = image.pixels->sample,
           .made_by = made_by,
           .size = image.whole_size,
-          .stack = image.stack,
-          .channel = image.wanted.origin.reading.channel,
+          .stack = stack,
+          .channel = image.choice.is_taken && !stack.has_chosen_channel
+                         ? image.wanted.origin.reading.channel
+                         : io::Channel::all,
           .ids_are_colors = image.coding == io::IdCoding::Kind::color,
-          .has_stored_values = image.intensity && image.intensity->sample == Sample::u16,
           .ignores_display = image.ignores_display,
           .is_turned = image.mask.is_turned};
 }

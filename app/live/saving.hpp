@@ -16,7 +16,8 @@ struct Destination {
 };
 
 struct Overlays {
-  Layer picture = {};  // black if null
+  Layer picture = {};       // black if null
+  io::Range contrast = {};  // of that picture, if it is deep
   float mark_opacity = 1;
   io::MaskStyle mask = {};
   bool draws_boxes = true;
@@ -38,7 +39,7 @@ std::string save_with_overlays(const Snapshot& snapshot, const Overlays& overlay
                                const Destination& to);
 
 // None unless the request measures.
-io::MeasureColumns columns_of(const Request& request, bool has_intensity);
+io::MeasureColumns columns_of(const Snapshot& snapshot);
 
 std::string save_table(const Snapshot& snapshot, io::BoxFormat format, const Destination& to);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <ranges>
+#include <tuple>
 #include <utility>
 
 #include "app/base/failure.hpp"
@@ -52,8 +53,9 @@ Trial step_trial(const Settings& chain, StepId id) {
 // Of images of one size. The steps before the chosen one decide how wide its input is.
 bool moves_same_bytes(const Request& a, const Request& b) {
   const auto depths_of = [](const Image& image) {
-    return std::pair(image.pixels->pixel_bytes(),
-                     image.intensity ? image.intensity->pixel_bytes() : 0);
+    return std::tuple(image.pixels->pixel_bytes(),
+                      image.intensity ? image.intensity->pixel_bytes() : 0,
+                      image.picture.stored_sample);
   };
   // The size of a user's output may follow its values and its file.
   return depths_of(*a.image) == depths_of(*b.image) && a.settings.input == b.settings.input &&
@@ -65,7 +67,7 @@ bool moves_same_bytes(const Request& a, const Request& b) {
 
 void Surveyor::trace(const Request& request, const std::stop_token& stop) {
   stop_ = stop;
-  bench_.load(request.image->pixels, request.image->intensity);
+  bench_.load(request.image->pixels, *request.image);
   traced_ = {request.settings};
   bench_.meter.trace(*traced_, request.pixel, timing({}));
   publish_trace();
@@ -94,7 +96,9 @@ void Surveyor::survey(const Request& request, const std::shared_ptr<const Snapsh
     time_ladder(Memory::device);
   }
   time_steps();
-  if (has_gpu_ && !survey_.fused && can_fuse(request.chain, *request.image->pixels)) time_fused();
+  if (has_gpu_ && !survey_.fused &&
+      can_fuse(request.chain, request.image->input_with(*request.image->pixels)))
+    time_fused();
   if (has_gpu_ && !survey_.transfers) {
     if_it_fits([&] { survey_.transfers = meter.transfers(request.settings, timing(20ms)); });
   }
@@ -122,19 +126,27 @@ void Surveyor::take_up(const Request& request) {
       std::exchange(survey_, {request, ladder_of(request.settings, request.kernel)});
   for (const StepId id : working_steps(request.chain, *request.image->pixels))
     survey_.steps.push_back(step_trial(request.chain, id));
-  for (const Trial& rung : survey_.ladder) {
-    if (request.traces && rung.version().on_gpu()) survey_.traces.push_back(rung);
+  for (Trial& rung : survey_.ladder) {
+    if (is_too_shallow(rung.version(), request.settings, request.chosen(),
+                       *request.image->pixels)) {
+      rung.trouble = Trouble::too_shallow;
+    } else if (request.traces && rung.version().on_gpu()) {
+      survey_.traces.push_back(rung);
+    }
   }
   const std::vector<Trial> shapes = sweep_of(request.settings);
   const bool sweeps = request.sweeps != before.request.sweeps;
   if (sweeps) survey_.sweep = shapes;
-  bench_.load(request.image->pixels, request.image->intensity);
-  if (!before.request.image || before.request.image->size() != request.image->size()) return;
+  bench_.load(request.image->pixels, *request.image);
+  if (!before.request.image || before.request.image->size() != request.image->size() ||
+      before.request.image->is_deep() != request.image->is_deep())
+    return;
 
   survey_.earlier = before.earlier;
   survey_.save_before = timings_of_save_before(request, before);
   if (request.retimings != before.request.retimings) return;
-  if (moves_same_bytes(request, before.request)) {
+  // A threshold reads a picture's stored values or its working ones, as its own values decide.
+  if (!request.image->picture.scale && moves_same_bytes(request, before.request)) {
     survey_.floor = before.floor;
     survey_.transfers = before.transfers;
   }

@@ -1,6 +1,8 @@
 // One thread's chain and meter, on a stream of its own.
 #pragma once
 
+#include <array>
+
 #include "app/live/results.hpp"
 #include "app/measure/meter.hpp"
 
@@ -10,16 +12,16 @@ struct Workbench {
   Workbench(const Machine& machine, user_kernel::Runner* runner)
       : stream(machine.gpu ? make_stream() : nullptr), chain(stream.get(), runner), meter(chain) {}
 
-  void load(const Layer& layer, const Layer& its_intensity) {
-    if (layer == input && its_intensity == intensity) return;
-    meter.load(*layer, its_intensity ? *its_intensity : AnyView());
-    input = layer;
-    intensity = its_intensity;
+  // `pixels` are the image's, or a copy of them.
+  void load(const Layer& pixels, const Image& image) {
+    const std::array wanted{pixels, image.intensity, image.stored_gray};
+    if (wanted == loaded) return;
+    meter.load(image.input_with(*pixels));
+    loaded = wanted;
   }
 
   OwnedStream stream;
-  Layer input;
-  Layer intensity;
+  std::array<Layer, 3> loaded;
   Chain chain;
   Meter meter;
 };

@@ -53,8 +53,8 @@ BusyCores::BusyCores() {
 BusyCores::~BusyCores() { --busy_cores; }
 bool BusyCores::exist() { return busy_cores > 0; }
 
-void Meter::load(const AnyView& input, const AnyView& intensity) {
-  chain_.load(input, intensity);
+void Meter::load(const ChainInput& input) {
+  chain_.load(input);
   expected_.reset();
 }
 

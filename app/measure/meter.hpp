@@ -44,7 +44,10 @@ class Meter {
   explicit Meter(Chain& chain) : chain_(chain), stopwatch_(chain.stream()), tracer_(chain) {}
 
   // Loads the chain, and forgets the reference's answer.
-  void load(const AnyView& input, const AnyView& intensity = {});
+  void load(const ChainInput& input);
+  void load(const AnyView& pixels, const AnyView& intensity = {}) {
+    load(ChainInput{pixels, intensity});
+  }
 
   // Each passes over the trials that have their result already, so it can go on where it stopped.
   void time(std::span<Trial> trials, const TimingOptions& options);

@@ -20,6 +20,7 @@ enum class Trouble : std::uint8_t {
   none,
   too_slow,      // it relaunched for longer than the patience
   does_not_fit,  // a user's kernel cannot be launched in blocks of that shape
+  too_shallow,   // it takes only 8 bits, and the picture has more
   failed
 };
 

@@ -1,5 +1,6 @@
 #include "app/measure/workload.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "app/measure/trial.hpp"
@@ -11,6 +12,8 @@ namespace {
 bool is_plain(const Method& method) { return !method.warm_up && method.repeats == 1; }
 
 bool gives_table(const Step& step) { return describe(step.operation()).output == Kind::table; }
+
+std::size_t bytes_in(const AnyView& images) { return images.pixels() * images.pixel_bytes(); }
 
 class BuiltInSteps : public Workload {
  public:
@@ -38,8 +41,9 @@ class BuiltInSteps : public Workload {
 
   // What lies between the steps of a whole chain need never reach memory.
   [[nodiscard]] std::size_t bytes_moved() const override {
-    return floor_bytes(is_whole_ ? chain.input() : chain.last_input(), chain.step(),
-                       chain.last_intensity());
+    const std::size_t of_last =
+        floor_bytes(chain.last_input(), chain.step(), chain.last_intensity());
+    return is_whole_ ? of_last - bytes_in(chain.last_input()) + bytes_in(chain.input()) : of_last;
   }
 
   void poison_output() override { chain.poison_output(); }
@@ -72,13 +76,17 @@ class FusedSteps : public Workload {
         stream_(equipment.chain.stream()),
         input_(allocation_in(settings.memory)),
         output_(allocation_in(settings.memory)) {
-    std::vector<Values> steps;
-    for (const auto& step : plan_of(settings).steps) steps.push_back(step.values);
     const AnyView input = input_.copy_from(equipment.chain.input(), stream_);
-    if (!gives_table(last_)) output_.reshape(output_shape(last_, input));
+    const detail::chain::Plan plan = plan_of(settings, input.sample != Sample::u8);
+    std::vector<Values> steps(plan.steps.size());
+    std::ranges::transform(plan.steps, steps.begin(), &detail::chain::PlannedStep::values);
+    const Sample arriving = plan.steps.back().reads_deep ? input.sample : Sample::u8;
+    if (!gives_table(last_)) output_.reshape(output_shape(last_, AnyView(input.size, arriving)));
     for (std::int64_t rows = 0;;) {
-      fused_.emplace(steps, input.size, Options{.version = std::string(version_.name)},
-                     capacity_for(rows));
+      fused_.emplace(
+          steps, input.size,
+          Options{.version = std::string(version_.name), .depth = depth_of(input.sample)},
+          capacity_for(rows));
       (*fused_)(input, output_.view(), stream_);
       try {
         static_cast<void>(fused_->download(stream_));
@@ -102,7 +110,7 @@ class FusedSteps : public Workload {
   }
 
   [[nodiscard]] std::size_t bytes_moved() const override {
-    return floor_bytes(input_.view(), last_);
+    return bytes_in(input_.view()) + bytes_in(output_.view());
   }
 
  private:
@@ -141,9 +149,12 @@ std::unique_ptr<Workload> fused_chain(const Equipment& equipment, const Settings
   return std::make_unique<FusedSteps>(equipment, settings);
 }
 
-bool can_fuse(const Settings& settings, const AnyView& input) {
-  return !settings.reads_ids() && !runs_users_operation(settings) &&
-         working_steps(settings, input).size() > 1;
+bool can_fuse(const Settings& settings, const ChainInput& input) {
+  // A fused chain knows only its pixels.
+  const bool needs_stored = input.facts.scale || (!input.stored.empty() &&
+                                                  describe(settings.last().operation()).has_sums);
+  return !settings.reads_ids() && !runs_users_operation(settings) && !needs_stored &&
+         working_steps(settings, input.pixels).size() > 1;
 }
 
 }  // namespace kernelscope

@@ -32,7 +32,7 @@ std::unique_ptr<Workload> whole_chain(const Equipment& equipment, const Settings
 std::unique_ptr<Workload> fused_chain(const Equipment& equipment, const Settings& settings);
 
 // Whether the chain starts from a picture, and has several steps to launch that are all built in.
-bool can_fuse(const Settings& settings, const AnyView& input);
+bool can_fuse(const Settings& settings, const ChainInput& input);
 
 struct TimingOptions {
   Method method = {};      // the workload fills in `synchronises`

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <utility>
 #include <vector>
@@ -139,7 +140,7 @@ std::uint32_t read_area(const std::string& name, const json& value) {
 io::Range read_range(const json& value) {
   if (!value.is_array() || value.size() != 2 || !value[0].is_number() || !value[1].is_number() ||
       value[0] >= value[1]) {
-    fail("'range' must be [LO, HI], with LO below HI");
+    fail("'range' must be [LO, HI], with LO below HI, or \"full\"");
   }
   return {value[0], value[1]};
 }
@@ -155,7 +156,8 @@ auto parse_member(const std::string& name, const json& value, Parse parse) {
 
 void read_member(const std::string& name, const json& value, Preset& preset) {
   if (name == "channel") {
-    read_choice(name, value, io::channel_names, preset.reading.channel);
+    preset.reading.channel =
+        parse_member(name, value.is_number() ? json(value.dump()) : value, io::parse_channel);
   } else if (name == "planes") {
     read_choice(name, value, io::planes_names, preset.reading.planes);
   } else if (name == "ids") {
@@ -163,6 +165,8 @@ void read_member(const std::string& name, const json& value, Preset& preset) {
     read_choice(name, value, io::id_colors_names, preset.reading.ids);
   } else if (name == "crop") {
     preset.crop = parse_member(name, value, parse_crop);
+  } else if (name == "range" && value == io::full_range_name) {
+    preset.reading.to_bytes = io::ToBytes::by_full_range;
   } else if (name == "range") {
     preset.reading.range = read_range(value);
   } else if (name == "min_area" || name == "max_area") {
@@ -185,8 +189,8 @@ json stored_value(const Parameter& parameter, double value) {
   if (parameter.type == Parameter::Type::choice || value < parameter.least) {
     return parameter.word_for(value)->text;
   }
-  return parameter.type == Parameter::Type::real ? json(value)
-                                                 : json(static_cast<std::int64_t>(value));
+  const bool is_whole = value == std::floor(value) && std::abs(value) < 0x1p53;
+  return is_whole ? json(static_cast<std::int64_t>(value)) : json(value);
 }
 
 double read_value(const json& stored, Operation operation, const Parameter& parameter) {
@@ -205,24 +209,35 @@ double read_value(const json& stored, Operation operation, const Parameter& para
   return checked[parameter.name];
 }
 
+bool has_levels(const Settings& chain) {
+  return std::ranges::any_of(chain.steps, [](const Step& step) {
+    return step.operation() == Operation::canny ||
+           (step.operation() == Operation::threshold &&
+            (step.values["level"] != no_number || !step.values.reads("level")));
+  });
+}
+
 io::ReadOptions stored_part(const io::ReadOptions& reading, io::ReadOptions over) {
   if (!over.range) over.range = reading.range;
+  if (reading.to_bytes == io::ToBytes::by_full_range) over.to_bytes = reading.to_bytes;
   if (over.channel == io::Channel::all) over.channel = reading.channel;
   if (over.planes == io::Planes::automatic) over.planes = reading.planes;
   if (over.ids == io::IdColors::automatic) over.ids = reading.ids;
   return over;
 }
 
-std::vector<std::pair<std::string_view, std::string_view>> reading_choices(const Preset& preset) {
+std::vector<std::pair<std::string_view, std::string>> reading_choices(const Preset& preset) {
   const io::ReadOptions& reading = preset.reading;
-  std::vector<std::pair<std::string_view, std::string_view>> made;
+  std::vector<std::pair<std::string_view, std::string>> made;
   const auto add = [&](std::string_view name, auto choice, const auto& names) {
     if (const auto place = static_cast<std::size_t>(choice); place != 0)
       made.emplace_back(name, names.at(place));
   };
   if (preset.chain.reads_ids()) add("ids", reading.ids, io::id_colors_names);
-  add("channel", reading.channel, io::channel_names);
+  if (reading.channel != io::Channel::all) made.emplace_back("channel", to_text(reading.channel));
   add("planes", reading.planes, io::planes_names);
+  if (reading.to_bytes == io::ToBytes::by_full_range && !reading.range && !preset.chain.reads_ids())
+    made.emplace_back("range", io::full_range_name);
   return made;
 }
 
@@ -231,6 +246,8 @@ nlohmann::ordered_json stored_preset(const Preset& preset) {
   nlohmann::ordered_json root{{"kernelscope_chain", preset_format},
                               {"input", chain.reads_ids() ? "mask" : "picture"}};
   for (const auto& [name, word] : reading_choices(preset)) root[name] = word;
+  if (preset.reading.channel > io::Channel::alpha)
+    root["channel"] = number_of(preset.reading.channel);
   for (const Step& step : chain.steps) {
     auto& stored =
         root["steps"].emplace_back(nlohmann::ordered_json{{"op", name_of(step.operation())}});
@@ -260,6 +277,8 @@ Preset preset_from(const json& stored) {
   if (input == "mask") preset.chain.input = Kind::ids;
   read_preset_steps(stored["steps"], format, preset.chain);
   for (const auto& [name, value] : stored.items()) read_member(name, value, preset);
+  if (format == 1 && !preset.reading.range && has_levels(preset.chain))
+    preset.reading.to_bytes = io::ToBytes::by_full_range;
   return preset;
 }
 

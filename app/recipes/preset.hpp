@@ -24,8 +24,12 @@ struct Preset {
 // `over` keeps those that it has made itself, and all its other members.
 io::ReadOptions stored_part(const io::ReadOptions& reading, io::ReadOptions over = {});
 
+// Whether a number of the chain's is in a picture's values or its gradients', and so meant another
+// thing while every deep picture was mapped to 8 bits.
+bool has_levels(const Settings& chain);
+
 // Those that have a word and are not the default, as the name and the word: "channel", "blue".
-std::vector<std::pair<std::string_view, std::string_view>> reading_choices(const Preset& preset);
+std::vector<std::pair<std::string_view, std::string>> reading_choices(const Preset& preset);
 
 // In format 2, with only the values that the steps read.
 nlohmann::ordered_json stored_preset(const Preset& preset);

@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "app/base/text.hpp"
+#include "app/chain/input.hpp"
 #include "app/recipes/package_calls.hpp"
 #include "app/recipes/step_options.hpp"
 
@@ -23,6 +24,13 @@ std::string python_string(std::string_view text) {
 
 bool is_array(const ScriptInput& input) { return lower_case(extension_of(input.path)) == ".npy"; }
 
+bool is_deep(const ScriptInput& input) { return input.picture.stored_sample != Sample::u8; }
+
+// Whether the chain works on other values than the stored ones.
+bool keeps_stored(const io::PictureFacts& picture) {
+  return picture.mapping || picture.scale || picture.is_inverted;
+}
+
 // As OpenCV has it, blue first, at the file's own depth.
 std::string read_with_opencv(const ScriptInput& input) {
   constexpr std::string_view flags = "cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH";
@@ -38,13 +46,14 @@ std::string read_with_opencv(const ScriptInput& input) {
   }
   return fmt::format(
       "picture = cv2.imdecode(np.fromfile(path, np.uint8), {})\n",
-      input.mapping && extension.starts_with(".tif") ? "cv2.IMREAD_UNCHANGED" : flags);
+      is_deep(input) && extension.starts_with(".tif") ? "cv2.IMREAD_UNCHANGED" : flags);
 }
 
 bool needs_planes(const ScriptInput& input) {
   const bool is_tiff = lower_case(extension_of(input.path)).starts_with(".tif");
-  return input.stack.pages_are_parts || input.stack.pages_per_frame > 1 ||
-         (input.ignores_display && is_tiff);
+  return input.stack.pages_are_parts || input.stack.has_chosen_channel ||
+         (is_tiff && is_deep(input) && input.channel != io::Channel::all) ||
+         input.stack.pages_per_frame > 1 || (input.ignores_display && is_tiff);
 }
 
 // One frame of an array, or of a TIFF that OpenCV and Pillow would divide in another way. Red
@@ -79,14 +88,26 @@ std::string read_stored(const ScriptInput& input, std::string_view variable) {
   std::string code;
   if (is_array(input) || needs_planes(input)) {
     code = read_array(input, variable);
-  } else if (input.kind == io::InputKind::video) {
+  } else if (input.kind == io::InputKind::video || is_deep(input)) {
     code = read_with_opencv(input) + fmt::format("{} = picture[..., ::-1]\n", variable);
   } else {
     code = read_with_pillow(input, variable, has_channel || input.ids_are_colors ? "RGBA" : "");
   }
   if (!has_channel) return code;
   return code + fmt::format("if {0}.ndim == 3:\n    {0} = {0}[..., {1}]\n", variable,
-                            static_cast<int>(input.channel) - static_cast<int>(io::Channel::red));
+                            input.channel == io::Channel::alpha ? 3 : number_of(input.channel) - 1);
+}
+
+// The picture's own values, in gray.
+std::string keep_stored(const ScriptInput& input) {
+  if (input.is_gray) return "stored = np.atleast_3d(picture)[..., 0]\n";
+  const Sample sample = input.picture.stored_sample;
+  return fmt::format(
+      "stored = picture[..., :3].astype(float) @ [3735, 19235, 9798] / 32768\n"
+      "stored = {}.astype(picture.dtype)\n",
+      is_real(sample)                  ? "stored"
+      : depth_of(sample) == Depth::any ? "np.rint(stored)"
+                                       : "np.floor(stored + 0.5)");
 }
 
 std::string read_picture(const ScriptInput& input) {
@@ -95,14 +116,24 @@ std::string read_picture(const ScriptInput& input) {
   std::string code =
       is_stored ? read_stored(input, "picture") + "picture = np.atleast_3d(picture)[..., 2::-1]\n"
                 : read_with_opencv(input);
-  if (input.has_stored_values) code += "stored = np.atleast_3d(picture)[..., 0]\n";
-  if (const auto& mapping = input.mapping) {
+  if (input.is_offset) code += "picture = (picture.astype(np.int32) - 32768).astype(np.int16)\n";
+  const io::PictureFacts& facts = input.picture;
+  if (keeps_stored(facts)) code += keep_stored(input);
+  if (const auto& mapping = facts.mapping) {
     code += fmt::format(
         "picture = np.nan_to_num((picture.astype(float) - {}) * 255 / {} + {})\n"
         "picture = picture.clip(0, 255).astype(np.uint8)\n",
         mapping->low, mapping->span, mapping->bias);
+  } else if (facts.scale) {
+    code += fmt::format(
+        "least, step = {}, {}  # what the 16 bits that the steps work on stand for\n"
+        "picture = np.nan_to_num(np.rint((picture.astype(float) - least) / step))\n"
+        "picture = picture.clip(0, 65535).astype(np.uint16)\n",
+        facts.scale->least, facts.scale->step);
+  } else if (facts.is_inverted) {
+    code += "picture = 65535 - picture\n";
   }
-  if (is_stored || input.mapping || input.kind == io::InputKind::pages) {
+  if (is_stored || is_deep(input) || input.kind == io::InputKind::pages) {
     code += "picture = np.atleast_3d(picture)[..., :3] * np.ones(3, np.uint8)  # three channels\n";
   }
   return code;
@@ -134,11 +165,31 @@ std::string statements(const Values& values, std::string_view input, ScriptLibra
              : package_call(values, input);
 }
 
+// Its input is in `variable`. A threshold on a deep picture may need more than its own statements.
+std::string step_statements(const detail::chain::Plan& plan, std::size_t place,
+                            std::string_view variable, const ScriptInput& input,
+                            ScriptLibrary library) {
+  const Values& values = plan.steps[place].values;
+  if (values.operation() != Operation::threshold || !plan.steps[place].reads_deep)
+    return statements(values, variable, library);
+  const auto cut = scaled_cut(plan, place, input.is_gray, input.picture);
+  const bool is_own = library == ScriptLibrary::kernelscope;
+  if (cut && cut->reads_stored) {
+    return is_own ? package_call(values, "stored")
+                  : fmt::format("mask = (stored.astype(float) {} {}).astype(np.uint8) * 255\n",
+                                values["invert"] != 0 ? "<=" : ">", values["level"]);
+  }
+  return statements(cut ? cut->values : values, variable, library) +
+         (is_own ? "" : "mask = mask.astype(np.uint8)\n") +
+         (input.picture.has_nan ? "mask[np.isnan(stored)] = 0\n" : "");
+}
+
 // After the picture has been read, and before it is cropped.
 std::string take_intensity(const ScriptInput& picture, const Values& gray,
                            const std::optional<Area>& crop, ScriptLibrary library) {
-  return (picture.has_stored_values ? "intensity = stored.astype(np.uint16)\n"
-                                    : statements(gray, "picture", library) + "intensity = gray\n") +
+  return (keeps_stored(picture.picture)
+              ? "intensity = stored\n"
+              : statements(gray, "picture", library) + "intensity = gray\n") +
          crop_variable("intensity", crop);
 }
 
@@ -162,11 +213,11 @@ std::string finish_table(const Preset& preset, const Description& last) {
     code += fmt::format("table = table[table[:, 5] >= {}]\n", table.min_area);
   if (table.max_area != TableOptions{}.max_area)
     code += fmt::format("table = table[table[:, 5] <= {}]\n", table.max_area);
-  if (last.has_sums && table.pixel_size) {
+  if (last.has_sums && table.pixel_size && table.pixel_size->is_square()) {
     code += fmt::format(
         "side = {}  # {}: the area and the six lengths again, scaled\n"
         "table = np.c_[table, table[:, 5] * side**2, table[:, 6:12] * side]\n",
-        table.pixel_size->length, table.pixel_size->unit);
+        table.pixel_size->width, table.pixel_size->unit);
   }
   return code + fmt::format("np.savetxt(\"{}.csv\", table, fmt=\"{}\", delimiter=\",\")\n",
                             name_of(last.operation), last.has_sums ? "%.12g" : "%d");
@@ -195,10 +246,20 @@ std::string other_options(const Preset& preset) {
   return text;
 }
 
-std::string write_result(const Preset& preset) {
+std::string write_result(const Preset& preset, const ScriptInput& input, bool is_deep_gray) {
   const Description& last = describe(preset.chain.last().operation());
   const std::string_view name = name_of(last.operation);
   if (last.output == Kind::table) return finish_table(preset, last);
+  if (is_deep_gray && input.picture.scale) {
+    const bool is_unchanged = input.is_gray && preset.chain.steps.size() == 1;
+    const std::string values =
+        fmt::format("least + step * {}.astype(float)", presentation_of(last.operation).result);
+    return fmt::format("np.save(\"{}.npy\", {}.astype(stored.dtype))\n", name,
+                       is_unchanged ? "stored"
+                       : is_real(input.picture.stored_sample)
+                           ? fmt::format("np.where(np.isnan(stored), np.nan, {})", values)
+                           : fmt::format("np.rint({})", values));
+  }
   return fmt::format(last.output == Kind::ids ? fmt::runtime("np.save(\"{}.npy\", {})\n")
                                               : fmt::runtime("cv2.imwrite(\"{}.png\", {})\n"),
                      name, presentation_of(last.operation).result);
@@ -216,18 +277,19 @@ std::string shell_word(std::string_view text) {
   return word + "'";
 }
 
-std::string as_command_line(const Preset& preset, std::string_view input, bool says_ids) {
+std::string as_command_line(const Preset& preset, std::string_view input, InputNeeds needs) {
   const Step& last = preset.chain.last();
   const std::string_view name = name_of(last.operation());
   const Kind output = describe(last.operation()).output;
   std::string files = (input.starts_with('-') ? "./" : "") + shell_word(input);
   // A PNG holds at most 65,535 labels.
   if (output != Kind::table)
-    files += fmt::format(" -o {}.{}", name, output == Kind::ids ? "tif" : "png");
+    files +=
+        fmt::format(" -o {}.{}", name, output == Kind::ids || needs.writes_tiff ? "tif" : "png");
   std::string line;
   if (const auto options = as_options(preset.chain)) {
     line = fmt::format("kernelscope {} {}{}{}", name, files, *options, other_options(preset));
-    if (says_ids) line += " --from ids";
+    if (needs.says_ids) line += " --from ids";
   } else {
     line = fmt::format("printf %s {} | kernelscope run /dev/stdin {}",
                        shell_word(stored_preset(preset).dump()), files);
@@ -258,11 +320,14 @@ std::string as_script(const Preset& preset, const ScriptInput& input,
   if (measures && !settings.reads_ids())
     body += take_intensity(input, settings.steps.front().values, preset.crop, library);
   std::string_view variable = settings.reads_ids() ? "ids" : "picture";
-  body += crop_variable(variable, preset.crop) + '\n';
-  for (const auto& step : plan_of(settings).steps) {
-    body += statements(step.values, variable, library);
-    variable = presentation_of(step.values.operation()).result;
+  body += crop_variable(variable, preset.crop) +
+          (input.picture.scale ? crop_variable("stored", preset.crop) : "") + '\n';
+  const detail::chain::Plan plan = plan_of(settings, is_deep(input) && !input.picture.mapping);
+  for (std::size_t place = 0; place < plan.steps.size(); ++place) {
+    body += step_statements(plan, place, variable, input, library);
+    variable = presentation_of(plan.steps[place].values.operation()).result;
   }
+  const bool is_deep_gray = plan.steps.back().reads_deep && plan.steps.back().output == Kind::gray;
 
   std::string imports = input.made_by.empty() ? "" : "import subprocess\n\n";
   imports += fmt::format("import cv2\n{}import numpy as np\n",
@@ -272,7 +337,7 @@ std::string as_script(const Preset& preset, const ScriptInput& input,
     if (body.find(fmt::format(" = {}.", module)) != std::string::npos)
       imports += fmt::format("import {}\n", module);
   }
-  return fmt::format("{}\n{}\n{}", imports, body, write_result(preset));
+  return fmt::format("{}\n{}\n{}", imports, body, write_result(preset, input, is_deep_gray));
 }
 
 }  // namespace kernelscope

@@ -11,26 +11,32 @@
 
 namespace kernelscope {
 
+// What a command has to be told about its input.
+struct InputNeeds {
+  bool says_ids = false;     // it is a mask that the command would not take as it is
+  bool writes_tiff = false;  // it is a picture whose values a PNG cannot hold
+};
+
 // A line for a POSIX shell, with only the options that differ from the command's defaults.
-// A chain that options cannot spell goes to `kernelscope run` through a pipe. `says_ids` is for a
-// mask that the command would not take as it is unless told.
-std::string as_command_line(const Preset& preset, std::string_view input, bool says_ids = false);
+// A chain that options cannot spell goes to `kernelscope run` through a pipe.
+std::string as_command_line(const Preset& preset, std::string_view input, InputNeeds needs = {});
 
 // An image, and how it was read.
 struct ScriptInput {
   std::string path = {};
   io::InputKind kind = io::InputKind::image;
   int frame = 0;
-  std::optional<io::LevelMapping> mapping = {};  // of a picture
-  Sample sample = Sample::u8;                    // of a mask
-  std::string made_by = {};                      // a command that writes the file first
+  io::PictureFacts picture = {};
+  bool is_gray = false;        // of a picture
+  bool is_offset = false;      // as its Page is
+  Sample sample = Sample::u8;  // of a mask
+  std::string made_by = {};    // a command that writes the file first
   Size size = {};
   io::StackShape stack = {};
   io::Channel channel = io::Channel::all;
   bool ids_are_colors = false;
-  bool has_stored_values = false;  // that measure takes in place of the gray
-  bool ignores_display = false;    // which OpenCV and Pillow would apply to the values
-  bool is_turned = false;          // a mask, by its orientation tag
+  bool ignores_display = false;  // which OpenCV and Pillow would apply to the values
+  bool is_turned = false;        // a mask, by its orientation tag
 };
 
 enum class ScriptLibrary : std::uint8_t { opencv, kernelscope };

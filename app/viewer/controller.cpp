@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "app/user_kernel/starter.hpp"
+#include "app/viewer/state/levels.hpp"
 #include "app/viewer/state/on_show.hpp"
 #include "app/viewer/state/preferences.hpp"
 #include "app/viewer/state/saves.hpp"
@@ -62,6 +63,14 @@ void Controller::apply(const Startup& startup) {
   if (state_.trace.is_open && !state_.machine.gpu)
     throw Error(fmt::format("a trace needs a GPU: {}", state_.machine.gpu_problem));
   if (startup.chain) apply(*startup.chain);
+  // A chain from the command line has its levels in the units that the command would give them.
+  if (startup.chain || stored_part(startup.read) != io::ReadOptions{}) {
+    const bool keeps_levels =
+        !startup.chain && !startup.read.range && state_.contrast.maps_full_range;
+    state_.contrast = contrast_for(state_, startup.read);
+    state_.contrast.maps_full_range |= keeps_levels;
+  }
+  is_reading_given_ = stored_part(startup.read) != io::ReadOptions{};
   if (!startup.kernel_file.empty()) {
     file_choices_ = {startup.rung, startup.rung_block, startup.assignments,
                      startup.chain && startup.chain->options.given.contains("--blur") &&
@@ -168,6 +177,7 @@ void Controller::receive_new_file(const live::Image& image, bool guessed, bool i
   state_.opened_as_mask = image.is_mask();
   state_.selection = {};
   state_.history = {};
+  has_new_file_ = true;
   undo_unasked_split(state_);
   if (guessed) read_as_mask(state_, image.is_mask());
   if (!std::exchange(keeps_ids_whole_, false)) split_if_black_and_white(state_);
@@ -180,8 +190,8 @@ void Controller::receive_new_file(const live::Image& image, bool guessed, bool i
   add_recent(state_, recent_file_);
 
   const bool was_given = !guessed || image.wanted.crop ||
-                         stored_part(image.wanted.origin.reading) != io::ReadOptions{} ||
-                         (is_first && state_.table != TableOptions{});
+                         image.wanted.origin.reading.ids != io::IdColors::automatic ||
+                         (is_first && (is_reading_given_ || state_.table != TableOptions{}));
   if (was_given && is_first) given_preset_ = preset_of(state_);
   const auto had = state_.presets.find(recent_file_);
   if (was_given || had == state_.presets.end()) return;
@@ -292,12 +302,31 @@ void Controller::send() {
   remember_file();
 
   if (state_.wanted.content) state_.wanted.content = content_for(state_.chain());
+  settle_reading();
   if (state_.wanted != sent_wanted_) {
     sent_wanted_ = state_.wanted;
     state_.loading = true;
     session_.load(state_.wanted);
   }
   send_settings();
+}
+
+void Controller::settle_reading() {
+  io::ReadOptions& reading = state_.wanted.origin.reading = reading_of(state_);
+  const auto& image = state_.image;
+  // A picture of 8 bits suits every chain, so it is not read again for another.
+  if (image && !image->spread && is_same_opening(image->wanted.origin, state_.wanted.origin) &&
+      reading.to_bytes != io::ToBytes::by_full_range &&
+      image->wanted.origin.reading.to_bytes != io::ToBytes::by_full_range) {
+    reading.to_bytes = image->wanted.origin.reading.to_bytes;
+  }
+}
+
+bool Controller::image_suits_chain() const {
+  if (!state_.image || state_.image->is_mask() != state_.chains.reads_ids()) return false;
+  const io::ReadOptions wanted = reading_of(state_);
+  const bool wants_bytes = wanted.range || wanted.to_bytes != io::ToBytes::never;
+  return !state_.image->spread || state_.image->is_deep() != wants_bytes;
 }
 
 void Controller::send_pinned_pair() {
@@ -309,6 +338,9 @@ void Controller::send_pinned_pair() {
 }
 
 void Controller::send_settings() {
+  if (!image_suits_chain()) return;
+  if (std::exchange(has_new_file_, false)) fit_levels_to_picture(state_);
+  leave_shallow_versions(state_);
   live::Request request{state_.image,
                         runnable(state_, state_.settings()),
                         runnable(state_, state_.chain()),
@@ -319,8 +351,7 @@ void Controller::send_settings() {
                         state_.trace.pixel};
   if (describe(request.chain.last().operation()).output == Kind::table)
     request.table = state_.table;
-  if (request != sent_request_ && request.image &&
-      request.image->is_mask() == request.settings.reads_ids()) {
+  if (request != sent_request_) {
     sent_request_ = request;
     session_.run(request);
   }

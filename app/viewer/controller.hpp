@@ -26,6 +26,8 @@ class Controller {
   // After drawing: starts what the state now asks for.
   void send();
   // The part of that which is safe in the middle of a frame: runs the settings if they changed.
+  void settle_reading();
+  [[nodiscard]] bool image_suits_chain() const;
   void send_settings();
 
   // Until time alone changes something, if it ever will.
@@ -64,6 +66,8 @@ class Controller {
   std::unique_ptr<user_kernel::Watcher> watcher_;
   std::optional<FileChoices> file_choices_;  // until the file that was asked for compiles
   bool keeps_ids_whole_ = false;             // the command line said --from for the first file
+  bool is_reading_given_ = false;            // on the command line
+  bool has_new_file_ = false;                // that no run has seen
   std::optional<live::Wanted> sent_wanted_;
   std::weak_ptr<const live::Image> image_before_;
   live::Request sent_request_;

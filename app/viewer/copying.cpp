@@ -25,8 +25,18 @@ std::string file_of(const live::Image& image) {
 }
 
 // Up to the step on show.
-Preset shown_preset(const State& state) {
+Preset shown_preset(const State& state, const live::Image& image) {
   Preset preset = preset_of(state);
+  Settings built_in = state.settings();
+  for (Step& step : built_in.steps) step.forget_choice();
+  // It may be a later step, or a user's file, that needs the 8 bits.
+  const bool maps_unasked = image.picture.mapping && !preset.reading.range &&
+                            preset.reading.to_bytes == io::ToBytes::never;
+  if (maps_unasked && !needs_8_bits(built_in))
+    preset.reading.range = image.picture.mapping->as_range();
+  if (image.frames == 1 && !image.spread) preset.reading.to_bytes = io::ToBytes::never;
+  if (!image.choice.is_taken && !describe(state.operation()).has_sums)
+    preset.reading.channel = io::Channel::all;
   preset.chain = state.settings();
   return preset;
 }
@@ -56,13 +66,14 @@ void copy_command(const Ui& ui) {
       measures_photo(ui.state, image) || (image.mask.is_turned && image.photo_file &&
                                           describe(ui.state.operation()).output == Kind::table);
   const bool is_whole_input = origin.paths.size() == 1;
-  text += as_command_line(shown_preset(ui.state),
-                          is_whole_input ? origin.paths.front() : file_of(image),
-                          must_say_ids(ui.state.settings(), image));
+  text += as_command_line(
+      shown_preset(ui.state, image), is_whole_input ? origin.paths.front() : file_of(image),
+      {must_say_ids(ui.state.settings(), image),
+       image.picture.scale && ui.results.snapshot->output()->sample == Sample::u16});
   if (origin.recursive) text += " --recursive";
   if (has_photo) {
     const std::filesystem::path photo = image.photo_file->path;
-    const bool is_paired = is_whole_input && image.frames > 1;
+    const bool is_paired = is_whole_input && image.sequence && image.sequence->inputs().size() > 1;
     const bool names_folder = is_folder(origin.photo);
     text +=
         " --photos " +
@@ -80,7 +91,9 @@ void copy_script(const Ui& ui, ScriptLibrary library) {
   std::optional<ScriptInput> photo;
   if (measures_photo(ui.state, image))
     photo = live::script_input(*image.photo_file, image.photo_file->path);
-  ImGui::SetClipboardText(as_script(shown_preset(ui.state), input, photo, library).c_str());
+  Preset preset = shown_preset(ui.state, image);
+  if (!preset.table.pixel_size) preset.table.pixel_size = image.pixel_size;
+  ImGui::SetClipboardText(as_script(preset, input, photo, library).c_str());
   say(ui.state, {"Copied a Python script that gives this result"});
 }
 

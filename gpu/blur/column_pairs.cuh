@@ -11,7 +11,7 @@ constexpr int max_register_radius = 4;
 
 constexpr int pairs_per_lane = vector_bytes / 2;
 
-// Neighbouring columns, two to a register.
+// Neighbouring columns, two to a register. At 16 bits each has a register to itself.
 struct Pairs {
   u32 at[pairs_per_lane];
 };
@@ -35,11 +35,12 @@ Weights<radius> pack(const Taps& taps) {
   return weights;
 }
 
-__device__ inline Pairs widen(Vector pixels) {
+template <class Pixel>
+__device__ Pairs widen(Vector pixels) {
   Pairs pairs;
-  for (int i = 0; i < 4; ++i) {
-    pairs.at[2 * i] = __byte_perm(pixels.words[i], 0, widen_low_bytes);
-    pairs.at[2 * i + 1] = __byte_perm(pixels.words[i], 0, widen_high_bytes);
+  for (int i = 0; i < pairs_per_lane; ++i) {
+    const u32 bytes = i % 2 == 0 ? widen_low_bytes : widen_high_bytes;
+    pairs.at[i] = sizeof(Pixel) == 1 ? __byte_perm(pixels.words[i / 2], 0, bytes) : pixels.half(i);
   }
   return pairs;
 }
@@ -89,25 +90,54 @@ __device__ uint4 sum_along_row(const Pairs& sums, const Weights<radius>& weights
   return {word(0), word(4), word(8), word(12)};
 }
 
-template <int radius, class AnyStrip>
-__device__ void walk(AnyStrip strip, Plane<u8> blurred, const Weights<radius>& weights) {
+template <int radius>
+__device__ uint4 sum_along_deep_row(const Pairs& sums, const Weights<radius>& weights) {
+  constexpr int columns = pairs_per_lane;
+  u32 line[columns + 2 * radius];
+  for (int i = 0; i < columns; ++i) line[radius + i] = sums.at[i];
+#pragma unroll
+  for (int i = 0; i < radius; ++i) {
+    const int lanes = i / columns + 1;
+    line[radius - 1 - i] = __shfl_up_sync(all_lanes, sums.at[columns - 1 - i % columns], lanes);
+    line[radius + columns + i] = __shfl_down_sync(all_lanes, sums.at[i % columns], lanes);
+  }
+
+  Vector pixels{};
+#pragma unroll
+  for (int pixel = 0; pixel < columns; ++pixel) {
+    u64 total = 0;
+#pragma unroll
+    for (int i = 0; i <= 2 * radius; ++i) {
+      total += u64{weights.column[radius - abs(i - radius)]} * line[pixel + i];
+    }
+    pixels.words[pixel / 2] |= u32{round_sum<u16>(total)} << (16 * (pixel % 2));
+  }
+  return pixels.get();
+}
+
+template <int radius, class AnyStrip, class Pixel>
+__device__ void walk(AnyStrip strip, Plane<Pixel> blurred, const Weights<radius>& weights) {
   const auto blur = [&](auto window) {
-    return sum_along_row(sum_columns(window, weights), weights);
+    if constexpr (sizeof(Pixel) == 1) {
+      return sum_along_row(sum_columns(window, weights), weights);
+    } else {
+      return sum_along_deep_row(sum_columns(window, weights), weights);
+    }
   };
   if constexpr (radius == 0) {
     strip.template write<1>(blurred, [&](int row) { return strip.row(row).get(); });
   } else if constexpr (radius <= max_register_radius) {
     Pairs window[2 * radius + 1];
 #pragma unroll
-    for (int j = 1; j <= 2 * radius; ++j) window[j] = widen(strip.row(j - 1 - radius));
+    for (int j = 1; j <= 2 * radius; ++j) window[j] = widen<Pixel>(strip.row(j - 1 - radius));
     strip.template write<4>(blurred, [&](int row) {
       for (int j = 0; j < 2 * radius; ++j) window[j] = window[j + 1];
-      window[2 * radius] = widen(strip.row(row + radius));
+      window[2 * radius] = widen<Pixel>(strip.row(row + radius));
       return blur([&](int j) { return window[j]; });
     });
   } else {
     strip.template write<1>(blurred, [&](int row) {
-      return blur([&](int j) { return widen(strip.row(row + j - radius)); });
+      return blur([&](int j) { return widen<Pixel>(strip.row(row + j - radius)); });
     });
   }
 }

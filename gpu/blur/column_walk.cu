@@ -52,7 +52,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> column_walk() {
+Rung column_walk() {
   return {{.summary = "A thread walks down four columns with its sums in registers: no tile.",
            .stages = {"smooth"},
            .blocks = {.preferred = {32, 4}, .max_threads = max_threads},

@@ -8,34 +8,39 @@
 namespace kernelscope::detail::blur {
 namespace {
 
-__global__ void window(const __grid_constant__ Job job) {
+template <class Pixel>
+__global__ void window(const __grid_constant__ JobOf<Pixel> job) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x;
   // A grid has at most 65,535 rows of blocks, so taller ones continue in z.
   const int y = (blockIdx.z * gridDim.y + blockIdx.y) * blockDim.y + threadIdx.y;
   if (!job.gray.contains(x, y)) return;
 
   const int radius = job.taps.radius;
-  u32 sum = 0;
+  Sum<Pixel> sum = 0;
   for (int j = -radius; j <= radius; ++j) {
     for (int i = -radius; i <= radius; ++i) {
-      const int weight = job.taps.weights[radius + j] * job.taps.weights[radius + i];
+      const auto weight = Sum<Pixel>(job.taps.weights[radius + j]) * job.taps.weights[radius + i];
       sum += weight * job.gray(reflect(x + i, job.gray.width), reflect(y + j, job.gray.height));
     }
   }
-  job.blurred(x, y) = round_sum(sum);
+  job.blurred(x, y) = round_sum<Pixel>(sum);
 }
 
-void run(const Job& job, const Context& context) {
-  context.launch("window", window, context.grid(), job);
+template <class Pixel>
+void run(const JobOf<Pixel>& job, const Context& context) {
+  context.launch("window", window<Pixel>, context.grid(), job);
 }
 
 }  // namespace
 
-Rung<Job> naive() {
+Rung naive() {
   return {{.summary = "One thread a pixel, reading its whole window from global memory.",
            .stages = {"window"},
-           .blocks = {.preferred = {32, 8}}},
-          run};
+           .blocks = {.preferred = {32, 8}},
+           .depth = Depth::bits16},
+          run<u8>,
+          nullptr,
+          run<u16>};
 }
 
 }  // namespace kernelscope::detail::blur

@@ -11,10 +11,6 @@ Values values_of(const BlurParams& params) {
 
 }  // namespace
 
-Taps taps_of(const Values& values) {
-  return gaussian_taps({static_cast<int>(values["size"]), values["sigma"]});
-}
-
 Description description() {
   return {.summary = "Blur pictures with a Gaussian, in gray",
           .inputs = {Kind::gray},
@@ -30,9 +26,14 @@ Description description() {
                           .words = {{"auto", 0}}}}};
 }
 
-void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {
-  run({plane_of<const u8>(call.input), plane_of<u8>(call.output), taps_of(call.values)}, context);
+template <class Pixel>
+JobOf<Pixel> JobOf<Pixel>::of(const Call& call) {
+  return {plane_of<const Pixel>(call.input), plane_of<Pixel>(call.output),
+          taps_of(call.values, 8 * sizeof(Pixel))};
 }
+
+template struct JobOf<u8>;
+template struct JobOf<u16>;
 
 }  // namespace kernelscope::detail::blur
 
@@ -49,6 +50,11 @@ void Blur::operator()(DeviceView<const std::uint8_t> gray, DeviceView<std::uint8
 void Blur::operator()(HostView<const std::uint8_t> gray, HostView<std::uint8_t> blurred,
                       const BlurParams& params) {
   engine().run(gray, blurred, detail::blur::values_of(params), nullptr);
+}
+
+void Blur::operator()(const AnyView& gray, const AnyView& blurred, const BlurParams& params,
+                      Stream stream) {
+  engine().run(gray, blurred, detail::blur::values_of(params), stream);
 }
 
 }  // namespace kernelscope

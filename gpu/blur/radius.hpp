@@ -16,8 +16,8 @@ inline Taps padded(const Taps& taps, int radius) {
   return wider;
 }
 
-template <int smallest, int... larger, class Visitor>
-void with_radius_among(Job job, Visitor visit) {
+template <int smallest, int... larger, class Pixel, class Visitor>
+void with_radius_among(JobOf<Pixel> job, Visitor visit) {
   if (job.taps.radius <= smallest) {
     job.taps = padded(job.taps, smallest);
     visit(std::integral_constant<int, smallest>{}, job);
@@ -27,8 +27,8 @@ void with_radius_among(Job job, Visitor visit) {
 }
 
 // Calls visit(radius, job). Large radii share a few kernels, with their taps padded to fit.
-template <class Visitor>
-void with_fixed_radius(const Job& job, Visitor visit) {
+template <class Pixel, class Visitor>
+void with_fixed_radius(const JobOf<Pixel>& job, Visitor visit) {
   with_radius_among<0, 1, 2, 3, 4, 7, 11, max_radius>(job, visit);
 }
 

@@ -6,7 +6,8 @@
 namespace kernelscope::detail::blur {
 namespace {
 
-void run(const Job& job, const Context& /*context*/) {
+template <class Pixel>
+void run(const JobOf<Pixel>& job, const Context& /*context*/) {
   const auto [width, height] = job.gray.size();
   const int radius = job.taps.radius;
   std::vector<u32> column_sums(width);
@@ -14,25 +15,28 @@ void run(const Job& job, const Context& /*context*/) {
     for (int x = 0; x < width; ++x) {
       column_sums[x] = 0;
       for (int i = -radius; i <= radius; ++i) {
-        column_sums[x] += job.taps.weights[radius + i] * job.gray(x, reflect(y + i, height));
+        column_sums[x] += job.taps.weights[radius + i] * u32{job.gray(x, reflect(y + i, height))};
       }
     }
     for (int x = 0; x < width; ++x) {
-      u32 sum = 0;
+      Sum<Pixel> sum = 0;
       for (int i = -radius; i <= radius; ++i) {
-        sum += job.taps.weights[radius + i] * column_sums[reflect(x + i, width)];
+        sum += job.taps.weights[radius + i] * Sum<Pixel>{column_sums[reflect(x + i, width)]};
       }
-      job.blurred(x, y) = round_sum(sum);
+      job.blurred(x, y) = round_sum<Pixel>(sum);
     }
   }
 }
 
 }  // namespace
 
-Rung<Job> reference() {
+Rung reference() {
   return {{.memory = Memory::host,
-           .summary = "The definition: integer taps down and across, with one rounding."},
-          run};
+           .summary = "The definition: integer taps down and across, with one rounding.",
+           .depth = Depth::bits16},
+          run<u8>,
+          nullptr,
+          run<u16>};
 }
 
 }  // namespace kernelscope::detail::blur

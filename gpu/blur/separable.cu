@@ -49,7 +49,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> separable() {
+Rung separable() {
   return {
       {.summary = "Down the columns, then along the rows: 2 x size taps, not size x size.",
        .stages = {"two passes"},

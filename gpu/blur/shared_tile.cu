@@ -37,7 +37,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> shared_tile() {
+Rung shared_tile() {
   return {{.summary = "A shared tile with its halo and an unrolled window: no border work a tap.",
            .stages = {"window"},
            .blocks = {.preferred = {32, 8}},

@@ -11,7 +11,7 @@ using Side = std::array<int, max_radius>;
 
 constexpr std::array<Side, 5> fixed_sides{{{}, {64}, {16, 64}, {8, 28, 56}, {4, 13, 30, 51}}};
 
-Side sampled_side(int radius, double sigma) {
+Side sampled_side(int radius, double sigma, int whole) {
   std::array<double, max_radius> samples{};
   double total = 0;
   for (int i = 0; i < radius; ++i) {
@@ -24,7 +24,7 @@ Side sampled_side(int radius, double sigma) {
   Side side{};
   double carried = 0;
   for (int i = 0; i < radius; ++i) {
-    const double wanted = 256 * samples[i] / total + carried;
+    const double wanted = whole * samples[i] / total + carried;
     side[i] = static_cast<int>(std::lrint(wanted));
     carried = wanted - side[i];
   }
@@ -33,19 +33,25 @@ Side sampled_side(int radius, double sigma) {
 
 }  // namespace
 
-Taps gaussian_taps(const BlurParams& params) {
-  const int radius = params.size / 2;
-  const Side side =
-      params.sigma == 0 && params.size <= 9
-          ? fixed_sides[radius]
-          : sampled_side(radius, params.sigma > 0 ? params.sigma : 0.15 * params.size + 0.35);
+Taps taps_of(const Values& values, int bits) {
+  const int whole = 1 << bits;
+  const double size = values["size"];
+  const double sigma = values["sigma"];
+  const int radius = static_cast<int>(size) / 2;
+  Side side{};
+  if (sigma == 0 && size <= 9) {
+    side = fixed_sides[radius];
+    for (int& tap : side) tap <<= bits - 8;
+  } else {
+    side = sampled_side(radius, sigma > 0 ? sigma : 0.15 * size + 0.35, whole);
+  }
 
   // Outer taps of zero would only cost time.
   int skipped = 0;
   while (skipped < radius && side[skipped] == 0) ++skipped;
 
   Taps taps{.radius = radius - skipped, .weights = {}};
-  int centre = 256;
+  int centre = whole;
   for (int i = 0; i < taps.radius; ++i) {
     taps.weights[i] = taps.weights[2 * taps.radius - i] = side[skipped + i];
     centre -= 2 * side[skipped + i];

@@ -4,6 +4,8 @@
 // one 32-bit multiply does two columns. The row pass feeds those pairs to dp2a, which does two
 // taps at once. A 5x5 blur then costs about eight instructions a pixel. A smaller image gets
 // shorter walks, and there the launch is most of the time.
+//
+// At 16 bits a thread has 8 columns, a column sum fills a register, and the row pass needs 64 bits.
 #include "gpu/blur/column_pairs.cuh"
 
 namespace kernelscope::detail::blur {
@@ -13,39 +15,44 @@ using namespace paired;
 
 constexpr int rows_per_warp = 4;
 
-template <int radius, bool batched>
+template <int radius, bool batched, class Pixel>
 __global__ void __launch_bounds__(threads_in(max_strip_warps))
-    walk_staged(Plane<const u8> gray, Plane<u8> blurred, Weights<radius> weights, int rows) {
+    walk_staged(Plane<const Pixel> gray, Plane<Pixel> blurred, Weights<radius> weights, int rows) {
   walk(stage_strip<reflect, batched>(gray, rows, radius), blurred, weights);
 }
 
-void run(const Job& job, const Context& context) {
-  with_fixed_radius(job, [&](auto radius, const Job& fixed) {
+template <class Pixel>
+void run(const JobOf<Pixel>& job, const Context& context) {
+  with_fixed_radius(job, [&](auto radius, const auto& fixed) {
     const auto weights = pack<radius()>(fixed.taps);
     const int rows = rows_to_fill(context, radius, rows_per_warp);
-    if constexpr (radius() <= max_streamed_radius) {
-      if (can_stream(job.gray) && has_aligned_rows(job.blurred)) {
+    if constexpr (sizeof(Pixel) == 1 && radius() <= max_streamed_radius) {
+      if (can_stream(fixed.gray) && has_aligned_rows(job.blurred)) {
         return context.launch("smooth", walk_streamed<radius(), rows_per_warp, GrayPixels>,
-                              streamed_grid(context, rows), job.gray, job.blurred, weights, rows,
-                              {});
+                              streamed_grid(context, rows), fixed.gray, fixed.blurred, weights,
+                              rows, {});
       }
     }
-    constexpr bool one_kernel_serves = radius() == 0 || radius() > max_register_radius;
-    context.launch(
-        "smooth",
-        context.images > 1 ? walk_staged<radius(), true> : walk_staged<radius(), one_kernel_serves>,
-        strip_grid(context, rows, radius), job.gray, job.blurred, weights, rows);
+    constexpr bool one_kernel_serves =
+        sizeof(Pixel) > 1 || radius() == 0 || radius() > max_register_radius;
+    context.launch("smooth",
+                   context.images > 1 ? walk_staged<radius(), true, Pixel>
+                                      : walk_staged<radius(), one_kernel_serves, Pixel>,
+                   strip_grid(context, rows, radius), job.gray, job.blurred, weights, rows);
   });
 }
 
 }  // namespace
 
-Rung<Job> tuned() {
+Rung tuned() {
   return {{.summary = "A thread walks down 16 columns in registers, two pixels an instruction.",
            .stages = {"smooth"},
            .blocks = stacked_warps(4, max_strip_warps),
-           .drawback = "A small image takes little but the launch, and it has more code to fetch."},
-          run};
+           .drawback = "A small image takes little but the launch, and it has more code to fetch.",
+           .depth = Depth::bits16},
+          run<u8>,
+          nullptr,
+          run<u16>};
 }
 
 }  // namespace kernelscope::detail::blur

@@ -84,7 +84,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> wide() {
+Rung wide() {
   return {{.summary = "Four pixels a thread, as whole words: they share addresses and barriers.",
            .stages = {"two passes"},
            // The tile of a narrower or a wider block can outgrow shared memory.

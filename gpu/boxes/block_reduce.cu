@@ -32,7 +32,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> block_reduce() {
+Rung block_reduce() {
   return {{.summary = "Pixels vote in shared memory; each block votes globally once an id.",
            .stages = {"widen", "vote", "collect"},
            .blocks = {.preferred = {32, 16}},

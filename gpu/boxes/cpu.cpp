@@ -53,7 +53,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> cpu() {
+Rung cpu() {
   return {{.memory = Memory::host,
            .summary = "Threads skip along runs of one id, and keep their boxes in a small cache."},
           run,

@@ -5,6 +5,8 @@
 
 namespace kernelscope::detail::boxes {
 
-struct Job : tables::Job {};
+struct Job : tables::Job {
+  static Job of(const Call& call);
+};
 
 }  // namespace kernelscope::detail::boxes

@@ -25,7 +25,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> naive() {
+Rung naive() {
   return {{.summary = "Every pixel stretches its box with global atomics, on 32-bit ids.",
            .stages = {"widen", "vote", "collect"},
            .blocks = {.preferred = {32, 8}}},

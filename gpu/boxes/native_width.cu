@@ -32,7 +32,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> native_width() {
+Rung native_width() {
   return {{.summary = "Reads 8- and 16-bit ids as they are, without a copy to 32 bits.",
            .stages = {"vote", "collect"},
            .blocks = {.preferred = {32, 16}},

@@ -20,9 +20,7 @@ Description description() {
           .parameters = {tables::background_parameter()}};
 }
 
-void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {
-  run({tables::job_of(call)}, context);
-}
+Job Job::of(const Call& call) { return {tables::job_of(call)}; }
 
 }  // namespace kernelscope::detail::boxes
 

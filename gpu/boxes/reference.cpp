@@ -30,7 +30,7 @@ void run(const Job& job, const Context& /*context*/) {
 
 }  // namespace
 
-Rung<Job> reference() {
+Rung reference() {
   return {{.memory = Memory::host,
            .summary = "The definition: every pixel stretches the box of its id."},
           run};

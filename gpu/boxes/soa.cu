@@ -39,7 +39,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> soa() {
+Rung soa() {
   return {
       {.summary = "An array for each side of the boxes: a vote's atomics no longer share a line.",
        .stages = {"vote", "collect"},

@@ -161,7 +161,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> tuned() {
+Rung tuned() {
   return {
       {.summary = "A thread slices 8x8 pixels into bit planes, and votes once for each id in them.",
        .stages = {"whole image", "vote", "collect"},

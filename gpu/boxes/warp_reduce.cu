@@ -38,7 +38,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> warp_reduce() {
+Rung warp_reduce() {
   return {{.summary = "Lanes with one id merge their bounds in registers, and one of them votes.",
            .stages = {"vote", "collect"},
            .blocks = {.preferred = {32, 16}, .threads_step = warp_size},

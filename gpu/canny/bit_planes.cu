@@ -70,7 +70,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> bit_planes() {
+Rung bit_planes() {
   return {{.summary = "Two bits a pixel: a warp floods a whole 32x32 tile in its registers.",
            .stages = {"classify", "pack", "hysteresis", "finish"},
            .blocks = {.preferred = {32, 16}},

@@ -40,7 +40,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> column_walk() {
+Rung column_walk() {
   return {{.summary = "A thread walks down four columns, and measures each row only once.",
            .stages = {"classify", "pack", "link", "paint"},
            .blocks = {.preferred = {32, 4}, .max_threads = max_threads},

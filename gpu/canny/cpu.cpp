@@ -151,7 +151,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> cpu() {
+Rung cpu() {
   return {{.memory = Memory::host,
            .summary = "Threads suppress without branches, then join only the weak pixels' runs."},
           run,

@@ -16,7 +16,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> fused() {
+Rung fused() {
   return {{.summary = "Gradient and suppression in one kernel: magnitudes never reach memory.",
            .stages = {"classify", "hysteresis", "finish"},
            .blocks = {.preferred = {32, 16}},

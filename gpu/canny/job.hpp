@@ -19,6 +19,8 @@ Thresholds thresholds_of(const Values& values);
 constexpr double max_threshold = 32767;
 
 struct Job {
+  static Job of(const Call& call);
+
   Plane<const u8> gray;
   Plane<u8> edges;
   Thresholds thresholds;

@@ -90,7 +90,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> naive() {
+Rung naive() {
   return {{.summary = "A kernel for each step; hysteresis is relaunched until nothing changes.",
            .stages = {"gradient", "suppress", "threshold", "hysteresis", "finish"},
            .blocks = {.preferred = {32, 8}},

@@ -40,9 +40,8 @@ Description description() {
                .words = {{"l1", 0}, {"l2", 1}}}}};
 }
 
-void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {
-  run({plane_of<const u8>(call.input), plane_of<u8>(call.output), thresholds_of(call.values)},
-      context);
+Job Job::of(const Call& call) {
+  return {plane_of<const u8>(call.input), plane_of<u8>(call.output), thresholds_of(call.values)};
 }
 
 }  // namespace kernelscope::detail::canny

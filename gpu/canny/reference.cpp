@@ -54,7 +54,7 @@ void run(const Job& job, const Context& /*context*/) {
 
 }  // namespace
 
-Rung<Job> reference() {
+Rung reference() {
   return {{.memory = Memory::host,
            .summary = "The definition: classify each pixel, then flood from the strong ones."},
           run};

@@ -55,7 +55,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> tiled() {
+Rung tiled() {
   return {{.summary = "Edges are followed across a tile in shared memory: far fewer launches.",
            .stages = {"gradient", "suppress", "hysteresis", "finish"},
            .blocks = {.preferred = {32, 16}},

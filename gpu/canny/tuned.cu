@@ -78,7 +78,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> tuned() {
+Rung tuned() {
   return {
       {.summary = "Bit planes, flooded in tiles and joined by union-find: no return to the host.",
        .stages = {"classify", "link", "paint"},

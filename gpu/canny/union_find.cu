@@ -18,7 +18,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> union_find() {
+Rung union_find() {
   return {{.summary = "Tiles are joined by union-find: four launches, and no return to the host.",
            .stages = {"classify", "pack", "link", "paint"},
            .blocks = {.preferred = {32, 16}},

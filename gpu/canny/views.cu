@@ -64,7 +64,7 @@ struct FillCell {
 };
 
 void fill_cells(const AnyView& input, const AnyView& cells, u32* counts, const Values& values,
-                Stream stream) {
+                Inspector::Binning /*binning*/, Stream stream) {
   inspect(input, FillCell{plane_of<const u8>(input), plane_of<u32>(cells), values["l2"] != 0},
           counts, stream);
 }

@@ -39,7 +39,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> wide() {
+Rung wide() {
   return {{.summary = "Four pixels a thread, as whole words, are classified in registers.",
            .stages = {"classify", "pack", "link", "paint"},
            .blocks = {.preferred = {32, 8}, .max_threads = max_threads},

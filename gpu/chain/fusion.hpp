@@ -11,7 +11,7 @@ struct Fusion {
   Operation second;
   bool (*suits)(const Values& first, Size max_size, int batch);
   // A version of one of the two, whose call has the other's values as its `partner`.
-  ErasedRung rung;
+  Rung rung;
 };
 
 const Fusion& gray_and_blur();

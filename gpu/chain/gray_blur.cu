@@ -1,7 +1,7 @@
 // Gray and blur in one kernel: each row turns gray on its way into the blur's registers.
 //
 // The rows that two warps share are converted twice, which costs less than a gray image through
-// memory. A batch, a ragged image or a wide blur takes the two steps.
+// memory. A batch, a deep or ragged image, or a wide blur takes the two steps.
 #include "gpu/blur/column_pairs.cuh"
 #include "gpu/chain/fusion.hpp"
 #include "gpu/gray/dot_products.cuh"
@@ -25,11 +25,26 @@ struct ColorPixels {
   gray::PairWeights weights;
 };
 
+template <class Pixel>
 struct GrayBetween {
-  explicit GrayBetween(Arena& arena) : gray(arena.take_plane<u8>()) {}
+  explicit GrayBetween(Arena& arena) : gray(arena.take_plane<Pixel>()) {}
 
-  Plane<u8> gray;
+  Plane<Pixel> gray;
 };
+
+template <class Pixel>
+void convert_then_blur(const Call& call, const Context& context) {
+  const auto run = [&](const Call& step) {
+    const Rung& tuned = find_rung(step.values.operation(), "tuned");
+    (sizeof(Pixel) == 1 ? tuned.run : tuned.run_deep)(step, context);
+  };
+  AnyView between = call.input;
+  if (call.input.channels != Channels::gray) {
+    between = view_of(context.scratch<GrayBetween<Pixel>>().gray, Memory::device);
+    run({call.input, {}, between, call.values});
+  }
+  run({between, {}, call.output, *call.partner});
+}
 
 template <int channels>
 void convert_and_blur(const gray::Job& picture, const blur::Job& blurring, const Context& context) {
@@ -44,19 +59,14 @@ void convert_and_blur(const gray::Job& picture, const blur::Job& blurring, const
 }
 
 void run_gray_and_blur(const Call& call, const Context& context) {
-  const gray::Job picture = gray::job_of(call);
+  const gray::Job picture = gray::Job::of(call);
   const blur::Job blurring{{}, picture.gray, blur::taps_of(*call.partner)};
   if (picture.channels > 1 && can_stream(picture.picture) && has_aligned_rows(picture.gray) &&
       blurring.taps.radius > 0 && blurring.taps.radius <= max_streamed_radius) {
     const auto both = picture.channels == 3 ? convert_and_blur<3> : convert_and_blur<4>;
     return both(picture, blurring, context);
   }
-  AnyView between = call.input;
-  if (picture.channels > 1) {
-    between = view_of(context.scratch<GrayBetween>().gray, Memory::device);
-    find_rung(Operation::gray, "tuned").run({call.input, {}, between, call.values}, context);
-  }
-  find_rung(Operation::blur, "tuned").run({between, {}, call.output, *call.partner}, context);
+  convert_then_blur<u8>(call, context);
 }
 
 }  // namespace
@@ -66,7 +76,8 @@ const Fusion& gray_and_blur() {
       Operation::gray,
       Operation::blur,
       [](const Values& /*gray*/, Size /*max_size*/, int /*batch*/) { return true; },
-      {find_version(Operation::gray, "tuned"), run_gray_and_blur, reserve<GrayBetween>}};
+      {find_version(Operation::gray, "tuned"), run_gray_and_blur, reserve<GrayBetween<u8>>,
+       convert_then_blur<u16>, reserve<GrayBetween<u16>>}};
   return fusion;
 }
 

@@ -128,7 +128,7 @@ struct BandsAndSummaries {
 void run_label_and_boxes(const Call& call, const Context& context) {
   const auto [summaries, bands] = context.scratch<BandsAndSummaries>();
   const label::Job job =
-      label::job_of({call.input, {}, {}, *call.partner, reinterpret_cast<u32*>(summaries)});
+      label::Job::of({call.input, {}, {}, *call.partner, reinterpret_cast<u32*>(summaries)});
   const RunBlocks blocks = bands.blocks(context);
   bands.find_parts(job, blocks, context, call.rows);
   Grid grid = JoinedBand::grid(blocks, context);

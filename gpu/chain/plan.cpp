@@ -1,6 +1,7 @@
 #include "gpu/chain/plan.hpp"
 
 #include <array>
+#include <cmath>
 #include <string>
 
 #include "gpu/chain/fusion.hpp"
@@ -40,7 +41,9 @@ void absorb_threshold(PlannedStep& before, PlannedStep& step) {
       !cut.reads("level") || own.input() == Kind::ids || own["threshold"] != 0) {
     return;
   }
-  step.launched.set("threshold", cut["level"]).set("invert", cut["invert"] != own["invert"]);
+  const double level = std::floor(cut["level"]);
+  if (before.reads_deep || !describe(Operation::label).parameter("threshold").allows(level)) return;
+  step.launched.set("threshold", level).set("invert", cut["invert"] != own["invert"]);
   before.is_absorbed = true;
 }
 
@@ -71,16 +74,18 @@ bool Plan::passes_through(std::size_t step, const AnyView& input) const {
          step + 1 < steps.size();
 }
 
-Plan plan_chain(std::span<const WantedStep> steps, Kind input, Fit least) {
+Plan plan_chain(std::span<const WantedStep> steps, Kind input, Fit least, bool is_deep) {
   if (steps.empty()) throw ArgumentError("a chain needs at least one step");
   Plan plan;
   plan.steps.reserve(steps.size());
   Kind arriving = input;
+  is_deep = is_deep && input != Kind::ids;
   for (std::size_t i = 0; i < steps.size(); ++i) {
     const Operation operation = steps[i].values.operation();
     if (fit_of(arriving, operation) < least) refuse(plan, operation, arriving);
     const Values read = as_read(steps[i].values, arriving, i == 0);
-    plan.steps.push_back({read, read, arriving, kind_after(operation, arriving)});
+    plan.steps.push_back({read, read, arriving, kind_after(operation, arriving), is_deep});
+    is_deep = is_deep && plan.steps.back().output == Kind::gray;
     if (i > 0 && !steps[i - 1].stays_apart && steps[i].is_built_in)
       absorb_threshold(plan.steps[i - 1], plan.steps[i]);
     arriving = plan.steps.back().output;

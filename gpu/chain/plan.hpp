@@ -31,6 +31,7 @@ struct PlannedStep {
   Values launched;  // the same, with the step before folded in if that is absorbed
   Kind input = {};
   Kind output = {};
+  bool reads_deep = false;   // its input is a deep picture, or gray that came from one
   bool is_absorbed = false;  // the next step's first kernel does its work
 };
 
@@ -45,7 +46,7 @@ struct Plan {
 };
 
 // Throws an ArgumentError that names the first step that fits less well than `least`.
-Plan plan_chain(std::span<const WantedStep> steps, Kind input, Fit least);
+Plan plan_chain(std::span<const WantedStep> steps, Kind input, Fit least, bool is_deep = false);
 
 // The kernels that do that step and the next together in `tuned`, or null.
 struct Fusion;

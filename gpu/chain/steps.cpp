@@ -1,5 +1,7 @@
 #include "gpu/chain/steps.hpp"
 
+#include <utility>
+
 #include "gpu/chain/fusion.hpp"
 #include "gpu/runtime/text.hpp"
 #include "kernelscope/fused_chain.hpp"
@@ -7,8 +9,9 @@
 namespace kernelscope::detail {
 namespace {
 
-AnyView packed_output(const Values& step, Size size, int images) {
-  AnyView view = describe(step.operation()).output_shape(size);
+AnyView packed_output(const chain::PlannedStep& step, Size size, int images) {
+  AnyView view = describe(step.values.operation())
+                     .output_shape(size, step.reads_deep ? Sample::u16 : Sample::u8);
   view.pitch = aligned_pitch(view.row_bytes());
   view.stride = view.pitch * size.height;
   view.count = images;
@@ -17,8 +20,8 @@ AnyView packed_output(const Values& step, Size size, int images) {
 
 }  // namespace
 
-Steps::Steps(const std::vector<Values>& steps, Size max_size, u32 capacity,
-             const Options& options) {
+Steps::Steps(const std::vector<Values>& steps, Size max_size, u32 capacity, const Options& options)
+    : is_deep_(options.depth != Depth::bits8) {
   for (const Values& values : steps) steps_.push_back({values});
   plan();
   if (options.block) throw ArgumentError("a fused chain takes no block shape");
@@ -27,7 +30,7 @@ Steps::Steps(const std::vector<Values>& steps, Size max_size, u32 capacity,
 
 void Steps::plan() {
   const Kind input = steps_.empty() ? Kind::picture : steps_.front().values.input();
-  plan_ = chain::plan_chain(steps_, input, chain::Fit::by_samples);
+  plan_ = chain::plan_chain(steps_, input, chain::Fit::by_samples, is_deep_);
 }
 
 void Steps::add_links(Size max_size, u32 capacity, const Options& options) {
@@ -40,14 +43,14 @@ void Steps::add_links(Size max_size, u32 capacity, const Options& options) {
         first, fusion != nullptr ? first + 1 : first, max_size, capacity, options);
     if (link.last + 1 == steps_.size()) return;
     Arena counting(nullptr, max_size, options.batch, 0);
-    counting.take<std::byte>(packed_output(steps_[link.last].values, max_size, 1).stride *
-                             options.batch);
+    const chain::PlannedStep& last = plan_.steps[link.last];
+    counting.take<std::byte>(packed_output(last, max_size, 1).stride * options.batch);
     link.output = link.engine.setup().allocate(counting, options);
   }
 }
 
 AnyView Steps::room_after(const Link& link, const AnyView& input) const {
-  AnyView view = packed_output(steps_[link.last].values, input.size, input.count);
+  AnyView view = packed_output(plan_.steps[link.last], input.size, input.count);
   view.data = link.output.data();
   view.memory = link.engine.version().memory;
   return view;
@@ -68,6 +71,8 @@ void Steps::set(std::size_t step, const Values& values) {
 }
 
 void Steps::run(const AnyView& input, const AnyView& output, Stream stream, AnyView second) {
+  if (const bool is_deep = input.sample != Sample::u8; std::exchange(is_deep_, is_deep) != is_deep)
+    plan();
   if (plan_.measures_picture) second = input;
   AnyView arriving = input;
   for (Link& link : links_) {

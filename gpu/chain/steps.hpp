@@ -22,7 +22,7 @@ class Steps {
 
  private:
   struct Link {
-    Link(const ErasedRung& rung, std::size_t first, std::size_t last, Size max_size, u32 capacity,
+    Link(const Rung& rung, std::size_t first, std::size_t last, Size max_size, u32 capacity,
          const Options& options)
         : engine(rung, max_size, capacity, options), first(first), last(last) {}
 
@@ -38,6 +38,7 @@ class Steps {
 
   std::vector<chain::WantedStep> steps_;
   chain::Plan plan_;
+  bool is_deep_ = false;  // the input that it was planned for
   std::deque<Link> links_;
 };
 

@@ -119,7 +119,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> cpu() {
+Rung cpu() {
   return {{.memory = Memory::host,
            .summary = "Threads join runs of bits, add up their lengths, and keep whole runs."},
           run,

@@ -49,6 +49,8 @@ KERNELSCOPE_HOST_DEVICE inline u64 rank_of(u32 area, u32 raster_place) {
 CleanParams params_of(const Values& values);
 
 struct Job {
+  static Job of(const Call& call);
+
   Plane<const u8> mask;
   Plane<u8> cleaned;
   CleanParams params;

@@ -24,7 +24,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> naive() {
+Rung naive() {
   return {{.summary = "Every pixel finds its component's root, and adds one to the area there.",
            .stages = {"start", "unite", "count", "choose", "paint"},
            .blocks = {.preferred = {32, 8}}},

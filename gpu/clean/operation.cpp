@@ -48,8 +48,8 @@ Description description() {
               components::connectivity_parameter()}};
 }
 
-void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {
-  run({plane_of<const u8>(call.input), plane_of<u8>(call.output), params_of(call.values)}, context);
+Job Job::of(const Call& call) {
+  return {plane_of<const u8>(call.input), plane_of<u8>(call.output), params_of(call.values)};
 }
 
 }  // namespace kernelscope::detail::clean

@@ -54,7 +54,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> reference() {
+Rung reference() {
   return {{.memory = Memory::host,
            .summary = "The definition: number the components, count their pixels, and keep some."},
           run,

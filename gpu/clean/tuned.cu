@@ -208,7 +208,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> tuned() {
+Rung tuned() {
   return {{.summary = "Joins runs of bits, and ties whatever is decided already to one anchor.",
            .stages = {"init", "join", "count", "choose", "paint"},
            .blocks = stacked_warps(8, max_warps),

@@ -25,7 +25,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> warp_reduce() {
+Rung warp_reduce() {
   return {{.summary = "Lanes with one root count themselves, and one of them adds to the area.",
            .stages = {"start", "unite", "count", "choose", "paint"},
            .blocks = {.preferred = {32, 8}, .threads_step = warp_size},

@@ -58,6 +58,10 @@ KERNELSCOPE_AVX2 inline __m256i pack_to_bytes(__m256i first, __m256i second) {
   return _mm256_permute4x64_epi64(_mm256_packus_epi16(first, second), 0b11'01'10'00);
 }
 
+KERNELSCOPE_AVX2 inline __m256i pack_to_halves(__m256i first, __m256i second) {
+  return _mm256_permute4x64_epi64(_mm256_packus_epi32(first, second), 0b11'01'10'00);
+}
+
 KERNELSCOPE_AVX2 inline u64 equal_bytes(__m256i a, __m256i b) {
   return static_cast<u32>(_mm256_movemask_epi8(_mm256_cmpeq_epi8(a, b)));
 }

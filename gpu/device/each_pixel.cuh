@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 
 #include "gpu/device/kernel.cuh"
 
@@ -45,12 +46,55 @@ void each_pixel(std::string_view stage, Memory memory, Size size, const Context&
   }
 }
 
+template <class Visit>
+struct VisitItem {
+  KERNELSCOPE_HOST_DEVICE void operator()(u32 /*image*/, int x, int y) const {
+    if (const u64 item = u64{1} * y * width + x; item < count) visit(static_cast<u32>(item));
+  }
+
+  Visit visit;
+  u32 count;
+  int width;
+};
+
+// Calls visit(item) for each of `count`, which is at least 1.
+template <class Visit>
+void each_item(std::string_view stage, Memory memory, u32 count, Context context,
+               const Visit& visit) {
+  const int width = static_cast<int>(std::min<u32>(count, 1 << 16));
+  context.images = 1;
+  each_pixel(stage, memory, {width, static_cast<int>((count - 1) / width + 1)}, context,
+             VisitItem<Visit>{visit, count, width});
+}
+
 // For visits that meet.
-KERNELSCOPE_HOST_DEVICE inline void add_atomically(u32& total, u32 more) {
+template <class Count>
+KERNELSCOPE_HOST_DEVICE void add_atomically(Count& total, std::type_identity_t<Count> more) {
 #ifdef __CUDA_ARCH__
   atomicAdd(&total, more);
 #else
   __atomic_fetch_add(&total, more, __ATOMIC_RELAXED);
+#endif
+}
+
+KERNELSCOPE_HOST_DEVICE inline void raise_atomically(u64& greatest, u64 value) {
+#ifdef __CUDA_ARCH__
+  if (value > __ldcg(&greatest)) atomicMax(&greatest, value);
+#else
+  const std::atomic_ref shared(greatest);
+  u64 known = shared.load(std::memory_order_relaxed);
+  while (known < value && !shared.compare_exchange_weak(known, value)) {
+  }
+#endif
+}
+
+// Whether it was 0, and so holds the value now.
+KERNELSCOPE_HOST_DEVICE inline bool claim_atomically(u32& slot, u32 value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(&slot, 0, value) == 0;
+#else
+  u32 empty = 0;
+  return std::atomic_ref(slot).compare_exchange_strong(empty, value);
 #endif
 }
 

@@ -4,6 +4,9 @@
 // halo, so a strip is 480 pixels wide. The block first copies its rows to shared memory, with
 // every load in flight at once, and writes the border there: the stencil itself then has no edge
 // cases. A batch's images lie side by side, with a lane or two between them for their borders.
+//
+// A strip moves bytes. Where a pixel has a `depth` of two, a lane owns 8 columns, and the halo and
+// the gaps take twice as many lanes.
 #pragma once
 
 #include <algorithm>
@@ -12,27 +15,33 @@
 
 namespace kernelscope::detail {
 
-constexpr int strip_lanes = warp_size - 2;
-constexpr int strip_width = strip_lanes * vector_bytes;
+__host__ __device__ constexpr int strip_lanes_at(int depth) { return warp_size - 2 * depth; }
+constexpr int strip_lanes = strip_lanes_at(1);
 constexpr int max_strip_warps = 8;
 
 // A staged row has a vector for each lane, and one more for what an unaligned row spills.
 constexpr int staged_vectors = warp_size + 1;
 
-__host__ __device__ inline SideBySide strip_batch(int width, int images, int radius) {
-  return {divide_up(width, vector_bytes) + (2 * radius <= vector_bytes ? 1 : 2), images};
+__host__ __device__ inline SideBySide strip_batch(int width, int images, int radius, int depth) {
+  return {divide_up(width * depth, vector_bytes) + depth * (2 * radius <= vector_bytes ? 1 : 2),
+          images};
+}
+
+// In pixels.
+inline int strip_width(const Context& context) {
+  return strip_lanes_at(context.sample_bytes) * vector_bytes / context.sample_bytes;
 }
 
 // The pixels that strips must cover.
 inline Size strip_area(const Context& context, int radius) {
-  return strip_batch(context.image.width, context.images, radius)
-      .covering(context.image, vector_bytes);
+  return strip_batch(context.image.width, context.images, radius, context.sample_bytes)
+      .covering(context.image, vector_bytes / context.sample_bytes);
 }
 
 // Longer walks repeat fewer rows of halo. These are the fewest rows at which no multiprocessor gets
 // more than `warps`, in whole blocks.
 inline int rows_to_fill(const Context& context, int radius, int most_rows, int warps = 16) {
-  const int strips = divide_up(strip_area(context, radius).width, strip_width);
+  const int strips = divide_up(strip_area(context, radius).width, strip_width(context));
   const int blocks = context.multiprocessors * std::max(warps / context.block.height, 1);
   if (blocks < strips) return most_rows;
   const int warps_down = blocks / strips * context.block.height;
@@ -42,20 +51,24 @@ inline int rows_to_fill(const Context& context, int radius, int most_rows, int w
 inline Grid strip_grid(const Context& context, int rows_per_warp, int radius) {
   const int rows = context.block.height * rows_per_warp;
   const Grid grid =
-      shaped(tile_grid(strip_area(context, radius), context.block, {strip_width, rows}));
+      shaped(tile_grid(strip_area(context, radius), context.block, {strip_width(context), rows}));
   return starting_early(with_shared(grid, sizeof(uint4) * staged_vectors * (rows + 2 * radius)));
 }
 
 // One lane's part of a strip.
+template <class Pixel>
 struct Strip {
+  static constexpr int depth = sizeof(Pixel);
+  static constexpr int lanes = strip_lanes_at(depth);
+
   SideBySide batch;
   int image;
-  int x;     // its first column
+  int x;     // its first byte of a row
   int y;     // its first row
   int rows;  // those inside the image: may be none
   const uint4* staged;
 
-  // Its 16 pixels of row y + offset, from -radius to rows + radius - 1.
+  // Its pixels of row y + offset, from -radius to rows + radius - 1.
   [[nodiscard]] __device__ Vector row(int offset) const {
     return as_words(staged[offset * staged_vectors]);
   }
@@ -63,14 +76,16 @@ struct Strip {
   // For code that also takes a streamed strip. These rows are all here already.
   __device__ void begin_chunk(int /*first*/) const {}
 
-  [[nodiscard]] __device__ bool has_output(int image_width) const {
-    return thread_column() >= 1 && thread_column() <= strip_lanes && x < image_width;
+  [[nodiscard]] __device__ bool has_output(int row_bytes) const {
+    return thread_column() >= depth && thread_column() < depth + lanes && x < row_bytes;
   }
 
   // Stores pixels_of(offset) for each of its rows, in order. The whole warp calls it.
   template <int unrolled_rows, class Pixels>
-  __device__ void write(Plane<u8> output, Pixels pixels_of) const {
-    if (has_whole_vectors(output, batch, block_column() * strip_width, strip_width)) {
+  __device__ void write(Plane<Pixel> images, Pixels pixels_of) const {
+    constexpr int bytes = lanes * vector_bytes;
+    const Plane<u8> output = as_bytes(images);
+    if (has_whole_vectors(output, batch, block_column() * bytes, bytes)) {
       u8* to = output.image(image).row(y) + x;
 #pragma unroll unrolled_rows
       for (int row = 0; row < rows; ++row, to += output.pitch) {
@@ -79,7 +94,7 @@ struct Strip {
       }
     } else {
       __shared__ RaggedRow ragged[max_strip_warps];
-      const WarpRow to(output, batch, block_column() * strip_lanes, 1, strip_lanes);
+      const WarpRow to(output, batch, block_column() * lanes, depth, lanes);
 #pragma unroll unrolled_rows
       for (int row = 0; row < rows; ++row) {
         to.store(pixels_of(row), y + row, ragged[thread_row()]);
@@ -168,30 +183,34 @@ __device__ void stage_rows(Plane<const u8> input, int image, int x, int first_ro
 }
 
 // The first lane is `left` pixels into the first of the strip's `images`.
-template <Border border>
+template <Border border, class Pixel>
 __device__ void stage_side_borders(int width, int left, int period, int images, int rows,
                                    int radius) {
+  constexpr int lane_pixels = vector_bytes / sizeof(Pixel);
+  constexpr int halo_pixels = vector_bytes;
   for (int item = thread_rank(); item < images * rows; item += block_threads()) {
     const int image = images == 1 ? 0 : item / rows;
-    const int first = left - image * period * vector_bytes;
-    u8* const pixels =
-        reinterpret_cast<u8*>(dynamic_shared<uint4>() + (item - image * rows) * staged_vectors) -
+    const int first = left - image * period * lane_pixels;
+    Pixel* const pixels =
+        reinterpret_cast<Pixel*>(dynamic_shared<uint4>() + (item - image * rows) * staged_vectors) -
         first;
-    if (first + vector_bytes >= width) continue;  // it has only the halo lane
+    if (first + halo_pixels >= width) continue;  // it has only the halo
 #pragma unroll 1
     for (int i = 0; i < radius; ++i) {
-      if (first < 0) pixels[-1 - i] = pixels[border(-1 - i, width)];
+      // One lane of bytes holds the widest border.
+      if (first < (sizeof(Pixel) == 1 ? 0 : -i)) pixels[-1 - i] = pixels[border(-1 - i, width)];
       const int past = width + i;
-      if (past < first + warp_size * vector_bytes) pixels[past] = pixels[border(past, width)];
+      if (past < first + warp_size * lane_pixels) pixels[past] = pixels[border(past, width)];
     }
   }
 }
 
 // The whole block calls it. `radius` is at most 15.
-template <Border border, bool batched = true>
-__device__ Strip stage_strip(Plane<const u8> input, int rows_per_warp, int radius) {
-  const SideBySide batch = strip_batch(input.width, batched ? input.images : 1, radius);
-  const int first_unit = block_column() * strip_lanes - 1;
+template <Border border, bool batched = true, class Pixel>
+__device__ Strip<Pixel> stage_strip(Plane<const Pixel> input, int rows_per_warp, int radius) {
+  constexpr int depth = sizeof(Pixel);
+  const SideBySide batch = strip_batch(input.width, batched ? input.images : 1, radius, depth);
+  const int first_unit = block_column() * strip_lanes_at(depth) - depth;
   const auto [unit, image] = batch.at(first_unit + thread_column());
   const int top = block_row() * block_height() * rows_per_warp;
   const int x = unit * vector_bytes;
@@ -199,13 +218,13 @@ __device__ Strip stage_strip(Plane<const u8> input, int rows_per_warp, int radiu
   const int rows = min(block_height() * rows_per_warp, input.height - top) + 2 * radius;
 
   wait_for_previous_kernel();
-  stage_rows<border>(input, image, x, top - radius, rows);
-  const int left = __shfl_sync(all_lanes, x, 0);
+  stage_rows<border>(as_bytes(input), image, x, top - radius, rows);
+  const int left = __shfl_sync(all_lanes, x, 0) / depth;
   __syncthreads();
-  if (left < 0 || left + warp_size * vector_bytes > input.width) {
+  if (left < 0 || left + warp_size * vector_bytes / depth > input.width) {
     const int images =
         __shfl_sync(all_lanes, image, warp_size - 1) - __shfl_sync(all_lanes, image, 0) + 1;
-    stage_side_borders<border>(input.width, left, batch.period, images, rows, radius);
+    stage_side_borders<border, Pixel>(input.width, left, batch.period, images, rows, radius);
     __syncthreads();
   }
   return {batch,

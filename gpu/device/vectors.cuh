@@ -24,6 +24,11 @@ struct Vectors {
   [[nodiscard]] __device__ uint4 get(int index = 0) const {
     return {words[4 * index], words[4 * index + 1], words[4 * index + 2], words[4 * index + 3]};
   }
+
+  // As values of 16 bits.
+  [[nodiscard]] __device__ u32 half(int index) const {
+    return index % 2 == 0 ? words[index / 2] & 0xffff : words[index / 2] >> 16;
+  }
 };
 
 using Vector = Vectors<1>;

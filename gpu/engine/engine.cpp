@@ -23,7 +23,7 @@ int threads_for_batch(Size image, int images) {
 
 }  // namespace
 
-Engine::Engine(const ErasedRung& rung, Size max_size, u32 capacity, const Options& options)
+Engine::Engine(const Rung& rung, Size max_size, u32 capacity, const Options& options)
     : rung_(rung),
       description_(describe(rung.version.operation)),
       setup_(name_of(rung.version.operation), rung_.version, max_size, options),
@@ -39,17 +39,24 @@ Engine::Engine(const ErasedRung& rung, Size max_size, u32 capacity, const Option
                          ? std::min<std::int64_t>(capacity, turn_images_ * max_size.pixels())
                          : capacity;
   }
-  if (rung_.reserve != nullptr) {
-    Arena counting(nullptr, max_size, turn_images_, turn_capacity_);
-    for (int thread = 0; thread < threads_; ++thread) rung_.reserve(counting);
-    workspace_ = setup_.allocate(counting, options);
-  }
+  allocate_workspace(options);
   Arena counting(nullptr, max_size, options.batch, capacity);
   take_results(counting);
   results_ = setup_.allocate(counting, options);
   if (!version().on_gpu()) std::fill_n(results_.data(), results_.size(), std::byte{});
   Arena arena(results_.data(), max_size, options.batch, capacity);
   take_results(arena);
+}
+
+void Engine::allocate_workspace(const Options& options) {
+  const auto count = [&](void (*reserve)(Arena&)) {
+    Arena counting(nullptr, max_size(), turn_images_, turn_capacity_);
+    for (int thread = 0; reserve != nullptr && thread < threads_; ++thread) reserve(counting);
+    return counting;
+  };
+  const Arena plain = count(rung_.reserve);
+  const Arena deep = count(options.depth != Depth::bits8 ? rung_.reserve_deep : nullptr);
+  workspace_ = setup_.allocate(deep.used() > plain.used() ? deep : plain, options);
 }
 
 void Engine::take_results(Arena& arena) {
@@ -63,6 +70,8 @@ void Engine::take_results(Arena& arena) {
     rows_ = take_rows(arena.capacity, arena.images);
     turn_rows_.resize(takes_turns() ? threads_ : 0);
     for (Rows& rows : turn_rows_) rows = take_rows(turn_capacity_, turn_images_);
+    if (description_.has_sums && setup_.depth() == Depth::any)
+      deep_intensities_ = DeepIntensities(arena);
   }
   if (const std::size_t each = description_.figures.size(); each > 0) {
     figures_ = arena.take<u32>(each * arena.images);
@@ -79,7 +88,7 @@ std::vector<AnyView> Engine::scratch_images(Size image) const {
   };
   Arena arena(workspace_.data(), image, 1, turn_capacity_);
   arena.on_plane = &note;
-  if (rung_.reserve != nullptr) rung_.reserve(arena);
+  if (const auto reserve = ran_deep_ ? rung_.reserve_deep : rung_.reserve) reserve(arena);
   return images;
 }
 
@@ -93,10 +102,13 @@ void Engine::run(const AnyView& input, const AnyView& output, const Values& valu
   if (values.operation() != version().operation) {
     setup_.refuse(concat("the values are those of ", name_of(values.operation())));
   }
-  const Call batch{input, second, output, values, figures_, rows_, partner};
+  const Call batch{input, second, output, values, figures_, rows_, partner, offsets_};
   setup_.check(batch);
   const OnDevice on_device(device());
   images_run_ = input.count;
+  ran_deep_ = values.input() != Kind::ids && input.sample != Sample::u8;
+  has_deep_intensities_ =
+      !second.empty() && input.count > 0 && depth_of(second.sample) == Depth::any;
   if (has_table() && (input.count == 0 || takes_turns())) {
     if (version().on_gpu()) {
       setup_.context_for(input, stream).clear(rows_.count, sizeof(u32));
@@ -104,6 +116,17 @@ void Engine::run(const AnyView& input, const AnyView& output, const Values& valu
       *rows_.count = 0;
     }
   }
+  if (!has_deep_intensities_) return run_turns(batch, stream);
+  Call without_intensity = batch;
+  without_intensity.second = {};
+  run_turns(without_intensity, stream);
+  Context context = setup_.context_for(input, stream);
+  context.observer = observer_;
+  deep_intensities_.run(batch, context);
+}
+
+void Engine::run_turns(const Call& batch, Stream stream) const {
+  const AnyView& input = batch.input;
   if (threads_ > 1 && threads_for_batch(input.size, input.count) > 1) return run_on_threads(batch);
   for (std::int64_t first = 0; first < input.count; first += turn_images_) {
     run_turn(batch, static_cast<int>(first), 0, stream);
@@ -120,13 +143,14 @@ void Engine::run_turn(const Call& batch, int first, int thread, Stream stream) c
                   .values = batch.values,
                   .figures = batch.figures + first * description_.figures.size(),
                   .rows = turn_rows_.empty() ? batch.rows : turn_rows_[thread],
-                  .partner = batch.partner};
+                  .partner = batch.partner,
+                  .offsets = batch.offsets != nullptr ? batch.offsets + first : nullptr};
   Context context = setup_.context_for(call.input, stream);
   context.block = block_;
   context.workspace = workspace_.data() + workspace_.size() / threads_ * thread;
   context.capacity = turn_capacity_;
   context.observer = observer_;
-  rung_.run(call, context);
+  (ran_deep_ ? rung_.run_deep : rung_.run)(call, context);
   if (!turn_rows_.empty()) append_rows(call.rows, first, batch.rows, version().memory, context);
 }
 

@@ -30,6 +30,7 @@ void sort_by_image_and_id(Findings& found) {
   reorder(found.boxes);
   reorder(found.images);
   reorder(found.sums);
+  reorder(found.intensities);
 }
 
 }  // namespace
@@ -56,7 +57,8 @@ Table Engine::table() const {
                                       {"xy", &sums->xy},
                                       {"sides", &sums->sides},
                                       {"corners", &sums->corners},
-                                      {"intensity", &sums->intensity}}) {
+                                      {"intensity", &sums->intensity},
+                                      {"squares", &sums->squares}}) {
       table.columns.push_back({name, Sample::u64, total, sizeof(Sums)});
     }
     table.columns.push_back({"min", Sample::u32, &sums->min, sizeof(Sums)});
@@ -99,6 +101,7 @@ Findings Engine::download(Stream stream) const {
   found.boxes = fetch(rows().boxes, count);
   found.images = rows().images != nullptr ? fetch(rows().images, count) : std::vector<u32>(count);
   if (rows().sums != nullptr) found.sums = fetch(rows().sums, count);
+  if (intensities() != nullptr) found.intensities = fetch(intensities(), count);
   sort_by_image_and_id(found);
   return found;
 }

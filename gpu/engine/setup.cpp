@@ -26,7 +26,11 @@ int most_images_at_once(Size image) {
 }
 
 Setup::Setup(std::string_view work, const Version& version, Size max_size, const Options& options)
-    : work_(work), version_(version), max_size_(max_size), max_batch_(options.batch) {
+    : work_(work),
+      version_(version),
+      max_size_(max_size),
+      max_batch_(options.batch),
+      depth_(options.depth) {
   if (max_size.width < 1 || max_size.height < 1 || max_size.width > max_side ||
       max_size.height > max_side || max_size.pixels() > max_pixels) {
     refuse(concat("the size is ", max_size, "; each side must be from 1 to ", max_side,
@@ -69,7 +73,8 @@ Context Setup::context_for(const AnyView& input, Stream stream) const {
           .multiprocessors = code_.multiprocessors,
           .shared_bytes = std::max(code_.shared_bytes - static_shared_bytes, 0),
           .can_start_early = code_.can_start_early,
-          .observer = nullptr};
+          .observer = nullptr,
+          .sample_bytes = bytes_of(input.sample)};
 }
 
 void Setup::refuse(std::string_view why) const {

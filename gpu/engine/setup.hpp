@@ -18,6 +18,7 @@ class Setup {
   [[nodiscard]] const Version& version() const { return version_; }
   [[nodiscard]] Size max_size() const { return max_size_; }
   [[nodiscard]] int max_batch() const { return max_batch_; }
+  [[nodiscard]] Depth depth() const { return depth_; }
   [[nodiscard]] int device() const { return device_; }  // below 0 for a CPU version
   int set_multiprocessors(int count) { return std::exchange(code_.multiprocessors, count); }
 
@@ -44,6 +45,7 @@ class Setup {
   const Version& version_;
   Size max_size_;
   int max_batch_;
+  Depth depth_;
   int device_ = -1;
   LoadedCode code_;
 };

@@ -1,7 +1,9 @@
 // Refusing a call whose views cannot be right, before it touches a pixel.
+#include <array>
 #include <cstdint>
 
 #include "gpu/engine/setup.hpp"
+#include "gpu/runtime/samples.hpp"
 #include "gpu/runtime/text.hpp"
 
 namespace kernelscope::detail {
@@ -32,11 +34,21 @@ bool overlap(const AnyView& a, const AnyView& b) {
   return false;
 }
 
+void check_depth(const Setup& setup, Sample sample, Depth most, std::string_view role) {
+  constexpr std::array samples{"unsigned 8-bit samples", "unsigned samples of 8 or 16 bits",
+                               "integers of at most 32 bits, or reals of 32 or 64"};
+  if (!is_number(sample) || depth_of(sample) > most)
+    setup.refuse(concat("the ", role, " must have ", samples.at(static_cast<std::size_t>(most))));
+  if (depth_of(sample) > setup.depth())
+    setup.refuse(concat("the ", role, " is deeper than the Options::depth of this object"));
+}
+
 void check_input_type(const Setup& setup, const AnyView& input, Kind kind) {
-  if (kind != Kind::ids && input.sample != Sample::u8)
-    setup.refuse("the input must have unsigned 8-bit samples");
-  if (input.sample == Sample::u64 || is_real(input.sample))
+  if (kind != Kind::ids) {
+    check_depth(setup, input.sample, setup.version().depth, "input");
+  } else if (input.sample == Sample::u64 || is_real(input.sample)) {
     setup.refuse("the input must have integer samples of at most 32 bits");
+  }
   if (kind != Kind::picture && input.channels != Channels::gray)
     setup.refuse("the input must have one channel");
 }
@@ -45,10 +57,8 @@ void check_intensity(const Setup& setup, const Call& call) {
   if (describe(call.values.operation()).inputs.size() < 2) setup.refuse("it takes only one input");
   const AnyView& intensity = call.second;
   setup.check_beside(call.input, intensity, "intensity");
-  if (intensity.channels != Channels::gray ||
-      (intensity.sample != Sample::u8 && intensity.sample != Sample::u16)) {
-    setup.refuse("the intensity must have one channel of 8 or 16 unsigned bits");
-  }
+  if (intensity.channels != Channels::gray) setup.refuse("the intensity must have one channel");
+  check_depth(setup, intensity.sample, Depth::any, "intensity");
 }
 
 }  // namespace
@@ -109,7 +119,7 @@ void Setup::check(const Call& call) const {
   if (description.output == Kind::table) return;
 
   check_output(call.input, call.output);
-  const int bytes = description.output_shape({}).pixel_bytes();
+  const int bytes = description.output_shape({}, call.input.sample).pixel_bytes();
   if (call.output.channels != Channels::gray || call.output.pixel_bytes() != bytes ||
       is_real(call.output.sample)) {
     refuse(concat("the output must have one channel of ", 8 * bytes, " bits"));

@@ -12,8 +12,8 @@ namespace {
 using namespace detail::cpu;
 
 // Converts the start of a row, and returns how many pixels that was.
-template <int channels>
-int convert_by_shuffles(Portable /*simd*/, const u8* /*colors*/, u8* /*gray*/, int /*width*/,
+template <int channels, class Pixel>
+int convert_by_shuffles(Portable /*simd*/, const Pixel* /*colors*/, Pixel* /*gray*/, int /*width*/,
                         Weights /*weights*/) {
   return 0;
 }
@@ -58,17 +58,51 @@ KERNELSCOPE_AVX2 int convert_by_shuffles(Avx2 /*simd*/, const u8* colors, u8* gr
   }
   return x;
 }
-#endif
+
+// The same at 16 bits, for four pixels and the next four. The instruction takes signed numbers, so
+// the values are made 32,768 too low. The weights add up to 2^15, so the result is too.
+template <int channels>
+KERNELSCOPE_AVX2 __m256i weigh(const u16* colors, Weights weights) {
+  constexpr char next = 2 * channels;
+  const __m256i pick = _mm256_broadcastsi128_si256(_mm_setr_epi8(
+      0, 1, 2, 3, 4, 5, -1, -1, next, next + 1, next + 2, next + 3, next + 4, next + 5, -1, -1));
+  const __m256i all = _mm256_set1_epi64x(
+      static_cast<long long>(weights.first | weights.green << 16 | u64{weights.third} << 32));
+  __m256i sums[2];
+  for (std::ptrdiff_t i = 0; i < 2; ++i) {
+    const __m256i two =
+        _mm256_loadu2_m128i(reinterpret_cast<const __m128i*>(colors + (4 + 2 * i) * channels),
+                            reinterpret_cast<const __m128i*>(colors + 2 * i * channels));
+    sums[i] = _mm256_madd_epi16(
+        _mm256_xor_si256(_mm256_shuffle_epi8(two, pick), _mm256_set1_epi16(INT16_MIN)), all);
+  }
+  const __m256i rounding = _mm256_set1_epi32(static_cast<int>(weights.rounding + (1U << 30)));
+  return _mm256_srli_epi32(_mm256_add_epi32(_mm256_hadd_epi32(sums[0], sums[1]), rounding), 15);
+}
 
 template <int channels>
-void convert_row(auto simd, const u8* colors, u8* gray, int width, Weights weights) {
+KERNELSCOPE_AVX2 int convert_by_shuffles(Avx2 /*simd*/, const u16* colors, u16* gray, int width,
+                                         Weights weights) {
+  constexpr std::size_t eight = std::size_t{8} * channels;
+  int x = 0;
+  for (; x + 16 < width; x += 16, colors += 2 * eight) {
+    store(gray + x, pack_to_halves(weigh<channels>(colors, weights),
+                                   weigh<channels>(colors + eight, weights)));
+  }
+  return x;
+}
+#endif
+
+template <int channels, class Pixel>
+void convert_row(auto simd, const Pixel* colors, Pixel* gray, int width, Weights weights) {
   vector_for(convert_by_shuffles<channels>(simd, colors, gray, width, weights), width, [=](int x) {
-    const u8* pixel = colors + std::ptrdiff_t{x} * channels;
-    gray[x] = weights(pixel[0], pixel[1], pixel[2]);
+    const Pixel* pixel = colors + std::ptrdiff_t{x} * channels;
+    gray[x] = static_cast<Pixel>(weights(pixel[0], pixel[1], pixel[2]));
   });
 }
 
-void run(const Job& job, const Context& context) {
+template <class Pixel>
+void run(const JobOf<Pixel>& job, const Context& context) {
   in_bands(context.image, [&](Band band, auto simd) {
     for (int y = band.top; y < band.bottom; ++y) {
       if (job.channels == 3) {
@@ -84,10 +118,13 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> cpu() {
+Rung cpu() {
   return {{.memory = Memory::host,
-           .summary = "Threads share the rows, and byte shuffles weigh 32 pixels at a time."},
-          run};
+           .summary = "Threads share the rows, and byte shuffles weigh 32 pixels at a time.",
+           .depth = Depth::bits16},
+          run<u8>,
+          nullptr,
+          run<u16>};
 }
 
 }  // namespace kernelscope::detail::gray

@@ -49,4 +49,21 @@ __device__ uint4 to_gray(const Vectors<channels>& bytes, const PairWeights& weig
   }
 }
 
+// Of 8 pixels of 16 bits. The dot products take no two 16-bit factors, so these are multiplied.
+template <int channels>
+__device__ uint4 to_gray(const Vectors<channels>& samples, const Weights& weights) {
+  if constexpr (channels == 1) {
+    return samples.get();
+  } else {
+    const auto gray = [&](int pixel) {
+      const int first = pixel * channels;
+      return weights(samples.half(first), samples.half(first + 1), samples.half(first + 2));
+    };
+    Vector grays;
+#pragma unroll
+    for (int i = 0; i < 4; ++i) grays.words[i] = gray(2 * i) | gray(2 * i + 1) << 16;
+    return grays.get();
+  }
+}
+
 }  // namespace kernelscope::detail::gray

@@ -13,23 +13,26 @@ struct Weights {
   u32 third;
   u32 rounding;
 
-  KERNELSCOPE_HOST_DEVICE u8 operator()(u32 c0, u32 c1, u32 c2) const {
-    return static_cast<u8>((first * c0 + green * c1 + third * c2 + rounding) >> 15);
+  KERNELSCOPE_HOST_DEVICE u32 operator()(u32 c0, u32 c1, u32 c2) const {
+    return (first * c0 + green * c1 + third * c2 + rounding) >> 15;
   }
 };
 
-struct Job {
-  Plane<const u8> picture;  // its width counts pixels, not bytes
-  int channels;             // 1, 3 or 4
-  Plane<u8> gray;
+template <class Pixel>
+struct JobOf {
+  static JobOf of(const Call& call);
+
+  Plane<const Pixel> picture;  // its width counts pixels, not samples
+  int channels;                // 1, 3 or 4
+  Plane<Pixel> gray;
   Weights weights;
 
-  [[nodiscard]] KERNELSCOPE_HOST_DEVICE u8 gray_at(int x, int y) const {
-    const u8* pixel = &picture(x * channels, y);
-    return channels == 1 ? pixel[0] : weights(pixel[0], pixel[1], pixel[2]);
+  [[nodiscard]] KERNELSCOPE_HOST_DEVICE Pixel gray_at(int x, int y) const {
+    const Pixel* pixel = &picture(x * channels, y);
+    return channels == 1 ? pixel[0] : static_cast<Pixel>(weights(pixel[0], pixel[1], pixel[2]));
   }
 };
 
-Job job_of(const Call& call);
+using Job = JobOf<u8>;
 
 }  // namespace kernelscope::detail::gray

@@ -8,7 +8,8 @@
 namespace kernelscope::detail::gray {
 namespace {
 
-__global__ void convert(Job job) {
+template <class Pixel>
+__global__ void convert(JobOf<Pixel> job) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x;
   // A grid has at most 65,535 rows of blocks, so taller ones continue in z.
   const int y = (blockIdx.z * gridDim.y + blockIdx.y) * blockDim.y + threadIdx.y;
@@ -16,17 +17,21 @@ __global__ void convert(Job job) {
   job.gray(x, y) = job.gray_at(x, y);
 }
 
-void run(const Job& job, const Context& context) {
-  context.launch("convert", convert, context.grid(), job);
+template <class Pixel>
+void run(const JobOf<Pixel>& job, const Context& context) {
+  context.launch("convert", convert<Pixel>, context.grid(), job);
 }
 
 }  // namespace
 
-Rung<Job> naive() {
+Rung naive() {
   return {{.summary = "One thread a pixel, loading and storing single bytes.",
            .stages = {"convert"},
-           .blocks = {.preferred = {32, 8}}},
-          run};
+           .blocks = {.preferred = {32, 8}},
+           .depth = Depth::bits16},
+          run<u8>,
+          nullptr,
+          run<u16>};
 }
 
 }  // namespace kernelscope::detail::gray

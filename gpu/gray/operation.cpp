@@ -25,20 +25,20 @@ Description description() {
                           .words = {{"opencv", 0}, {"fast", 1}}}}};
 }
 
-Job job_of(const Call& call) {
+template <class Pixel>
+JobOf<Pixel> JobOf<Pixel>::of(const Call& call) {
   Weights weights = is_fast(call.values) ? Weights{77 * 128, 150 * 128, 29 * 128, 0}
                                          : Weights{9798, 19235, 3735, 16384};
   const Channels channels = call.input.channels;
   if (channels == Channels::bgr || channels == Channels::bgra) {
     std::swap(weights.first, weights.third);
   }
-  return {plane_of<const u8>(call.input), bytes_per_pixel(channels), plane_of<u8>(call.output),
+  return {plane_of<const Pixel>(call.input), channel_count(channels), plane_of<Pixel>(call.output),
           weights};
 }
 
-void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {
-  run(job_of(call), context);
-}
+template struct JobOf<u8>;
+template struct JobOf<u16>;
 
 }  // namespace kernelscope::detail::gray
 
@@ -55,6 +55,11 @@ void Gray::operator()(DeviceColorView picture, DeviceView<std::uint8_t> gray,
 void Gray::operator()(HostColorView picture, HostView<std::uint8_t> gray,
                       const GrayParams& params) {
   engine().run(picture, gray, detail::gray::values_of(params), nullptr);
+}
+
+void Gray::operator()(const AnyView& picture, const AnyView& gray, const GrayParams& params,
+                      Stream stream) {
+  engine().run(picture, gray, detail::gray::values_of(params), stream);
 }
 
 }  // namespace kernelscope

@@ -6,7 +6,8 @@ namespace {
 
 std::string python(const Values& values, std::string_view input) {
   return values["weights"] != 0
-             ? concat("gray = ((", input, " @ np.array([29, 150, 77])) >> 8).astype(np.uint8)\n")
+             ? concat("gray = ((", input, " @ np.array([29, 150, 77])) >> 8).astype(", input,
+                      ".dtype)\n")
              : concat("gray = cv2.cvtColor(", input, ", cv2.COLOR_BGR2GRAY)\n");
 }
 

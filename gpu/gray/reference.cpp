@@ -4,7 +4,8 @@
 namespace kernelscope::detail::gray {
 namespace {
 
-void run(const Job& job, const Context& /*context*/) {
+template <class Pixel>
+void run(const JobOf<Pixel>& job, const Context& /*context*/) {
   for (int y = 0; y < job.gray.height; ++y) {
     for (int x = 0; x < job.gray.width; ++x) job.gray(x, y) = job.gray_at(x, y);
   }
@@ -12,10 +13,13 @@ void run(const Job& job, const Context& /*context*/) {
 
 }  // namespace
 
-Rung<Job> reference() {
-  return {
-      {.memory = Memory::host, .summary = "The definition: one weighted sum a pixel, in order."},
-      run};
+Rung reference() {
+  return {{.memory = Memory::host,
+           .summary = "The definition: one weighted sum a pixel, in order.",
+           .depth = Depth::bits16},
+          run<u8>,
+          nullptr,
+          run<u16>};
 }
 
 }  // namespace kernelscope::detail::gray

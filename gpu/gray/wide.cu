@@ -25,7 +25,7 @@ __device__ u32 convert_words(const u32* from, Weights weights) {
 #pragma unroll
   for (int i = 0; i < pixels_per_thread; ++i) {
     const int first = i * channels;
-    grays |= u32{weights(byte(first), byte(first + 1), byte(first + 2))} << (8 * i);
+    grays |= weights(byte(first), byte(first + 1), byte(first + 2)) << (8 * i);
   }
   return grays;
 }
@@ -55,7 +55,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> wide() {
+Rung wide() {
   return {{.summary = "Four pixels a thread, as whole words: a quarter of the memory requests.",
            .stages = {"convert"},
            .blocks = {.preferred = {32, 8}},

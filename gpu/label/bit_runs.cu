@@ -80,7 +80,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> bit_runs() {
+Rung bit_runs() {
   return {{.summary = "A bit a pixel and a link a run: the labels are written only once.",
            .stages = {"histogram", "otsu", "init", "join", "rank", "write"},
            .blocks = stacked_warps(8, max_warps),

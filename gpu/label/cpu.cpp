@@ -24,7 +24,7 @@ struct Scratch {
   BandRows<u8, 1> changes;
   u32* numbers;  // of each run that is a root
   u32* roots_in_band;
-  levels::BandOtsu otsu;
+  levels::BandOtsu<u8> otsu;
 };
 
 // Replaces the parent of each of the band's runs with its label. Returns the band's last number.
@@ -126,7 +126,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> cpu() {
+Rung cpu() {
   return {{.memory = Memory::host,
            .summary = "Threads join runs of bits in their own bands, then across the seams."},
           run,

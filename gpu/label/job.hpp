@@ -7,6 +7,8 @@
 namespace kernelscope::detail::label {
 
 struct Job {
+  static Job of(const Call& call);
+
   Plane<const u8> gray;
   Plane<u32> labels;
   LabelParams params;
@@ -18,7 +20,5 @@ struct Job {
 
   [[nodiscard]] bool from_ids() const { return ids.bytes != 0; }
 };
-
-Job job_of(const Call& call);
 
 }  // namespace kernelscope::detail::label

@@ -47,7 +47,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> naive() {
+Rung naive() {
   return {
       {.summary = "Each pixel takes its neighbours' smallest label, relaunched until stable.",
        .stages = {"histogram", "otsu", "start", "propagate", "count roots", "sum rows", "write"},

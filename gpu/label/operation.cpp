@@ -50,7 +50,7 @@ Description description() {
       .figures = {"count", "threshold"}};
 }
 
-Job job_of(const Call& call) {
+Job Job::of(const Call& call) {
   Job job{.gray = {},
           .labels = plane_of<u32>(call.output),
           .params = {.connectivity = call.integer("connectivity")},
@@ -67,10 +67,6 @@ Job job_of(const Call& call) {
     job.params.invert = call.integer("invert") != 0;
   }
   return job;
-}
-
-void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {
-  run(job_of(call), context);
 }
 
 }  // namespace kernelscope::detail::label

@@ -19,7 +19,7 @@ void run(const Job& job, const Context& /*context*/) {
 
 }  // namespace
 
-Rung<Job> reference() {
+Rung reference() {
   return {{.memory = Memory::host,
            .summary = "The definition: flood each component where the raster scan first meets it."},
           run};

@@ -45,7 +45,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> row_runs() {
+Rung row_runs() {
   return {{.summary = "A warp's vote links each run of pixels at once: far fewer atomics.",
            .stages = {"histogram", "otsu", "start", "unite", "find roots", "flatten", "count roots",
                       "sum rows", "write"},

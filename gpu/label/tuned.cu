@@ -125,7 +125,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> tuned() {
+Rung tuned() {
   return {{.summary = "Joins runs in shared memory first: only the seams need global atomics.",
            .stages = {"histogram", "otsu", "whole image", "init", "join", "rank", "write"},
            .blocks = stacked_warps(16, max_warps),

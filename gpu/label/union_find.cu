@@ -24,7 +24,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> union_find() {
+Rung union_find() {
   return {{.summary = "Pixels join trees with atomics: one pass, however long the component.",
            .stages = {"histogram", "otsu", "start", "unite", "find roots", "flatten", "count roots",
                       "sum rows", "write"},

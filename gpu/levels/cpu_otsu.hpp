@@ -8,12 +8,13 @@
 
 namespace kernelscope::detail::levels {
 
-using Histogram = std::array<u32, gray_levels>;
+template <class Pixel>
+using Histogram = std::array<u32, levels_of<Pixel>>;
 
-inline Histogram histogram_of(Plane<const u8> gray, cpu::Band band) {
+inline void count_levels(Plane<const u8> gray, cpu::Band band, Histogram<u8>& total) {
   // Neighbours are often equal, and increments of one counter would wait for each other.
   constexpr int ways = 4;
-  std::array<Histogram, ways> counts{};
+  std::array<Histogram<u8>, ways> counts{};
   for (int y = band.top; y < band.bottom; ++y) {
     const u8* row = gray.row(y);
     int x = 0;
@@ -25,27 +26,39 @@ inline Histogram histogram_of(Plane<const u8> gray, cpu::Band band) {
   for (int way = 1; way < ways; ++way) {
     for (int value = 0; value < gray_levels; ++value) counts[0][value] += counts[way][value];
   }
-  return counts[0];
+  total = counts[0];
 }
 
+inline void count_levels(Plane<const u16> gray, cpu::Band band, Histogram<u16>& total) {
+  total.fill(0);
+  for (int y = band.top; y < band.bottom; ++y) {
+    for (const u16 value : std::span(gray.row(y), gray.width)) ++total[value];
+  }
+}
+
+template <class Pixel>
 class BandOtsu {
  public:
   explicit BandOtsu(Arena& arena)
-      : histograms_(arena.take<Histogram>(cpu::most_bands(arena.image))) {}
+      : histograms_(arena.take<Histogram<Pixel>>(cpu::most_bands(arena.image))) {}
 
   // Every band calls it and works out the same level, which is quicker than waiting for one.
-  [[nodiscard]] int level(Plane<const u8> gray, cpu::Band band) const {
-    histograms_[band.index] = histogram_of(gray, band);
+  [[nodiscard]] int level(Plane<const Pixel> gray, cpu::Band band) const {
+    count_levels(gray, band, histograms_[band.index]);
     cpu::wait_for_all_bands();
-    Histogram total{};
-    for (int other = 0; other < band.count; ++other) {
-      for (int value = 0; value < gray_levels; ++value) total[value] += histograms_[other][value];
+    // Each adds up its share of the levels, in the first band's histogram.
+    const int first = levels_of<Pixel> * band.index / band.count;
+    const int end = levels_of<Pixel> * (band.index + 1) / band.count;
+    for (int other = 1; other < band.count; ++other) {
+      for (int value = first; value < end; ++value)
+        histograms_[0][value] += histograms_[other][value];
     }
-    return otsu_threshold(total.data());
+    cpu::wait_for_all_bands();
+    return otsu_threshold(histograms_[0]);
   }
 
  private:
-  Histogram* histograms_;
+  Histogram<Pixel>* histograms_;
 };
 
 }  // namespace kernelscope::detail::levels

@@ -70,32 +70,11 @@ __device__ void add_up(const u32* histograms, int count, u32* sums) {
   __syncthreads();
 }
 
-// The pixels at or below a level, and the sum of their levels.
-struct Totals {
-  u64 pixels;
-  u64 sum;
-};
-
 // How far OpenCV's variance of any split can lie from the exact one, with room to spare. Its class
 // sums are out by under 1e-10, and a variance by 510 times that. It also takes a class of less than
 // FLT_EPSILON of the pixels for empty, which moves a variance by up to 255 * 510 times that share.
 constexpr double rounding_margin = 1e-6;
 constexpr double tiny_class_margin = 0.05;
-
-// Gives the levels up to `last` their classes, in OpenCV's order. It passes over empty levels once
-// the mean has stopped changing, as they cannot beat the level before them.
-__device__ void walk_in_order(const u32* counts, const u32* filled, int last, double per_pixel,
-                              DarkClass* classes) {
-  DarkClass dark{};
-  for (int level = 0; level <= last; ++level) {
-    const double mean_before = dark.mean;
-    dark.add(level, rounded_product(counts[level], per_pixel));
-    classes[level] = dark;
-    if (counts[level] != 0 || dark.mean != mean_before) continue;
-    const u32 ahead = filled[level / warp_size] >> level % warp_size;
-    level = ahead != 0 ? level + lowest_bit(ahead) - 1 : level | (warp_size - 1);
-  }
-}
 
 // A block an image, and a thread a level. Any more threads only help to add up.
 __global__ void __launch_bounds__(max_threads)
@@ -136,13 +115,10 @@ __global__ void __launch_bounds__(max_threads)
     if (warp == level / warp_size) dark = {dark.pixels + all.pixels, dark.sum + all.sum};
     all = {all.pixels + warp_totals[warp].pixels, all.sum + warp_totals[warp].sum};
   }
-  const auto pixels = static_cast<double>(dark.pixels);
-  const auto others = static_cast<double>(all.pixels - dark.pixels);
-  const double lead =
-      (static_cast<double>(all.sum - dark.sum) * pixels - static_cast<double>(dark.sum) * others) *
+  const double smaller_share =
+      fmin(static_cast<double>(dark.pixels), static_cast<double>(all.pixels - dark.pixels)) *
       per_pixel;
-  const double smaller_share = fmin(pixels, others) * per_pixel;
-  const double score = smaller_share > 0 ? lead * lead / (pixels * others) : 0;
+  const double score = score_of_split(dark, all, per_pixel);
 
   // Doubles that are not negative are ordered like their bits.
   const auto block_max = [](double value, u64& best) {
@@ -162,7 +138,7 @@ __global__ void __launch_bounds__(max_threads)
     return;
   }
 
-  if (level == 0) walk_in_order(counts, filled, last_rival, per_pixel, classes);
+  if (level == 0) walk_in_order({}, 0, last_rival, counts, filled, per_pixel, classes);
   __syncthreads();
   const double variance =
       classes[level].variance_between(rounded_product(static_cast<double>(all.sum), per_pixel));

@@ -21,4 +21,37 @@ struct Otsu {
   u32* histograms;  // one for each block, so that none has to be cleared first
 };
 
+// Goes on from `dark` through the levels `first` to `first + last` in OpenCV's order, and gives
+// each its class. The arrays start at `first`, and `filled` has a bit for each count that is not 0.
+// It passes over empty levels once the mean has stopped changing, as they cannot beat the level
+// before.
+__device__ inline DarkClass walk_in_order(DarkClass dark, int first, int last, const u32* counts,
+                                          const u32* filled, double per_pixel, DarkClass* classes) {
+  for (int level = 0; level <= last; ++level) {
+    const double mean_before = dark.mean;
+    dark.add(first + level, rounded_product(counts[level], per_pixel));
+    classes[level] = dark;
+    if (counts[level] != 0 || dark.mean != mean_before) continue;
+    const u32 ahead = filled[level / warp_size] >> level % warp_size;
+    level = ahead != 0 ? level + lowest_bit(ahead) - 1 : level | (warp_size - 1);
+  }
+  return dark;
+}
+
+// The pixels at or below a level, and the sum of their levels.
+struct Totals {
+  u64 pixels;
+  u64 sum;
+};
+
+// The variance between the two classes, from their exact totals.
+__device__ inline double score_of_split(Totals dark, Totals all, double per_pixel) {
+  const auto pixels = static_cast<double>(dark.pixels);
+  const auto others = static_cast<double>(all.pixels - dark.pixels);
+  const double lead =
+      (static_cast<double>(all.sum - dark.sum) * pixels - static_cast<double>(dark.sum) * others) *
+      per_pixel;
+  return fmin(pixels, others) * per_pixel > 0 ? lead * lead / (pixels * others) : 0;
+}
+
 }  // namespace kernelscope::detail::levels

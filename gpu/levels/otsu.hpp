@@ -1,27 +1,20 @@
 // Otsu's threshold: the split of the histogram with the most variance between its two classes.
 #pragma once
 
-#include <array>
 #include <cfloat>
+#include <span>
+#include <vector>
 
-#include "gpu/runtime/plane.hpp"
+#include "gpu/runtime/exact.hpp"
 
 namespace kernelscope::detail::levels {
 
-// A product that is rounded before it is added to anything. Splits often tie but for rounding,
-// so a fused multiply-add would choose another than OpenCV does.
-KERNELSCOPE_HOST_DEVICE inline double rounded_product(double a, double b) {
-#ifdef __CUDA_ARCH__
-  return __dmul_rn(a, b);
-#else
-  const volatile double product = a * b;
-  return product;
-#endif
-}
+template <class Pixel>
+constexpr int levels_of = 1 << (8 * sizeof(Pixel));
+constexpr int gray_levels = levels_of<u8>;
 
-constexpr int gray_levels = 256;
-
-// The pixels at or below a threshold. The order of the arithmetic decides ties, so it is OpenCV's.
+// The pixels at or below a threshold. The order of the arithmetic decides ties, so it is OpenCV's,
+// with no multiply fused into an add.
 struct DarkClass {
   double share;
   double mean;
@@ -45,10 +38,12 @@ struct DarkClass {
   }
 };
 
-inline int otsu_threshold(const u32* histogram) {
+inline int otsu_threshold(std::span<const u32> histogram) {
+  // No level past the last value splits the image.
+  while (histogram.back() == 0) histogram = histogram.first(histogram.size() - 1);
   u64 pixels = 0;
   u64 sum = 0;
-  for (u64 level = 0; level < gray_levels; ++level) {
+  for (u64 level = 0; level < histogram.size(); ++level) {
     pixels += histogram[level];
     sum += level * histogram[level];
   }
@@ -58,7 +53,7 @@ inline int otsu_threshold(const u32* histogram) {
   DarkClass dark{};
   double best_variance = 0;
   int best = 0;
-  for (int level = 0; level < gray_levels; ++level) {
+  for (int level = 0; level < std::ssize(histogram); ++level) {
     dark.add(level, rounded_product(histogram[level], per_pixel));
     const double variance = dark.variance_between(image_mean);
     if (variance > best_variance) {
@@ -69,12 +64,13 @@ inline int otsu_threshold(const u32* histogram) {
   return best;
 }
 
-inline int otsu_threshold(Plane<const u8> gray) {
-  std::array<u32, gray_levels> histogram{};
+template <class Pixel>
+int otsu_threshold(Plane<const Pixel> gray) {
+  std::vector<u32> histogram(levels_of<Pixel>);
   for (int y = 0; y < gray.height; ++y) {
     for (int x = 0; x < gray.width; ++x) ++histogram[gray(x, y)];
   }
-  return otsu_threshold(histogram.data());
+  return otsu_threshold(histogram);
 }
 
 }  // namespace kernelscope::detail::levels

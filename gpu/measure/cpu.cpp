@@ -71,14 +71,17 @@ void add_outline(Sums& sums, Plane<const Id> ids, Run run) {
 template <class Value>
 void add_intensity(Sums& sums, const Value* row, Run run) {
   u64 total = 0;
+  u64 squares = 0;
   Value least = row[run.first];
   Value most = least;
   for (int x = run.first; x < run.end; ++x) {
     total += row[x];
+    squares += u64{row[x]} * row[x];
     least = std::min(least, row[x]);
     most = std::max(most, row[x]);
   }
   sums.intensity += total;
+  sums.squares += squares;
   sums.min = std::min<u32>(sums.min, least);
   sums.max = std::max<u32>(sums.max, most);
 }
@@ -130,7 +133,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> cpu() {
+Rung cpu() {
   return {{.memory = Memory::host,
            .summary = "Threads take a run of one id at a time, whose sums have closed forms."},
           run,

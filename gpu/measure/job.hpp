@@ -19,6 +19,7 @@ KERNELSCOPE_HOST_DEVICE void each_total(Whole& whole, const Sums& part, Add add)
   add(whole.sides, part.sides);
   add(whole.corners, part.corners);
   add(whole.intensity, part.intensity);
+  add(whole.squares, part.squares);
 }
 
 // For sums that hold no pixel yet.
@@ -31,7 +32,9 @@ inline void add(Sums& whole, const Sums& part) {
 }
 
 struct Job : tables::Job {
-  Integers intensity;  // there may be none
+  static Job of(const Call& call);
+
+  Integers intensity;  // of 8 or 16 bits; there may be none
   Sums* sums;          // beside each box
 
   [[nodiscard]] KERNELSCOPE_HOST_DEVICE bool has_object(int x, int y) const {
@@ -56,7 +59,8 @@ struct Job : tables::Job {
             .corners = differs(-1, -1) + differs(1, -1) + differs(-1, 1) + differs(1, 1),
             .intensity = value,
             .min = value,
-            .max = value};
+            .max = value,
+            .squares = u64{value} * value};
   }
 };
 

@@ -7,18 +7,17 @@
 #include <cmath>
 #include <numbers>
 
-#include "gpu/runtime/plane.hpp"
+#include "gpu/runtime/exact.hpp"
 #include "kernelscope/measure.hpp"
 
 namespace kernelscope::detail::measure {
 
-__extension__ using Wide = __int128;
-
-KERNELSCOPE_HOST_DEVICE inline double to_double(Wide value) {
-  const Wide size = value < 0 ? -value : value;
-  const double rounded = std::fma(static_cast<double>(static_cast<u64>(size >> 64)), 0x1p64,
-                                  static_cast<double>(static_cast<u64>(size)));
-  return value < 0 ? -rounded : rounded;
+KERNELSCOPE_HOST_DEVICE inline void set_intensity(Measures& object, const Intensity& intensity) {
+  object.min = intensity.min;
+  object.max = intensity.max;
+  object.mean = intensity.mean;
+  object.sum = intensity.sum;
+  object.std = intensity.std;
 }
 
 // The arctangent from 0 to 1, in degrees. Halving the angle three times leaves a short series.
@@ -72,9 +71,11 @@ KERNELSCOPE_HOST_DEVICE inline Measures derive_measures(const Box& box, const Su
           .major_axis = 4 * std::sqrt(major) / area,
           .minor_axis = 4 * std::sqrt(minor) / area,
           .angle = degrees_of(stretch, shear) / 2,
-          .min = sums.min,
-          .max = sums.max,
-          .mean = static_cast<double>(sums.intensity) / area};
+          .min = static_cast<double>(sums.min),
+          .max = static_cast<double>(sums.max),
+          .mean = static_cast<double>(sums.intensity) / area,
+          .sum = static_cast<double>(sums.intensity),
+          .std = deviation(box.area, sums.intensity, sums.squares)};
 }
 
 }  // namespace kernelscope::detail::measure

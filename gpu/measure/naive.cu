@@ -23,9 +23,9 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> naive() {
+Rung naive() {
   return {{.summary = "Every pixel adds to its object's sums with 64-bit global atomics.",
-           .stages = {"vote", "collect"},
+           .stages = {"vote", "collect", "intensities"},
            .blocks = {.preferred = {32, 8}}},
           run,
           reserve<SumsTable>};

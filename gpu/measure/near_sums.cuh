@@ -26,8 +26,23 @@ struct Moments {
 
 // All zeros is empty.
 struct NearSums {
-  enum Field : u8 { x, y, xx, yy, xy, sides, corners, intensity, inverted_min, max, fields };
+  enum Field : u8 {
+    x,
+    y,
+    xx,
+    yy,
+    xy,
+    sides,
+    corners,
+    intensity,
+    low_squares,
+    high_squares,
+    inverted_min,
+    max,
+    fields
+  };
   static constexpr int totals = inverted_min;  // those after them grow by a maximum
+  static constexpr int low_square_bits = 19;
 
   __device__ void set(const Moments<u32>& moments) {
     at[x] = moments.x;
@@ -37,13 +52,20 @@ struct NearSums {
     at[xy] = moments.xy;
   }
 
+  // Those of up to 64 pixels of 16 bits, which take 38 bits. Each part leaves room to add 4,096.
+  __device__ void set_squares(u64 squares) {
+    at[low_squares] = static_cast<u32>(squares) & low_bits(low_square_bits);
+    at[high_squares] = static_cast<u32>(squares >> low_square_bits);
+  }
+
   // `corner` is where its coordinates count from.
   __device__ void vote(Object object, int2 corner, const SumsTable& table) const {
     const Moments<u64> far = Moments<u32>{at[x], at[y], at[xx], at[yy], at[xy]}.moved<u64>(
         bounds.area(), corner.x, corner.y);
-    table.vote(object, bounds,
-               {far.x, far.y, far.xx, far.yy, far.xy, at[sides], at[corners], at[intensity],
-                ~at[inverted_min], at[max]});
+    table.vote(
+        object, bounds,
+        {far.x, far.y, far.xx, far.yy, far.xy, at[sides], at[corners], at[intensity],
+         ~at[inverted_min], at[max], at[low_squares] + (u64{at[high_squares]} << low_square_bits)});
   }
 
   Bounds bounds;  // in the image

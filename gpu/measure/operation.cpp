@@ -31,9 +31,9 @@ Description description() {
           .parameters = {tables::background_parameter()}};
 }
 
-void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {
+Job Job::of(const Call& call) {
   check_sums_fit(call.input.size);
-  run({tables::job_of(call), tables::integers_of(call.second), call.rows.sums}, context);
+  return {tables::job_of(call), tables::integers_of(call.second), call.rows.sums};
 }
 
 }  // namespace kernelscope::detail::measure
@@ -44,16 +44,30 @@ Measures measures_of(const Box& box, const Sums& sums) {
   return detail::measure::derive_measures(box, sums);
 }
 
+std::vector<Measures> Findings::measures() const {
+  std::vector<Measures> all(sums.size());
+  for (std::size_t row = 0; row < all.size(); ++row) {
+    all[row] = measures_of(boxes[row], sums[row]);
+    if (!intensities.empty()) detail::measure::set_intensity(all[row], intensities[row]);
+  }
+  return all;
+}
+
 Measure::Measure(Size max_size, std::uint32_t capacity, const Options& options)
     : Operator(Operation::measure, max_size, capacity, options) {}
 
 void Measure::operator()(DeviceIdView ids, DeviceIdView intensity, const BoxesParams& params,
                          Stream stream) {
-  engine().run(ids, {}, detail::measure::values_of(params), stream, intensity);
+  run(ids, intensity, params, stream);
 }
 
 void Measure::operator()(HostIdView ids, HostIdView intensity, const BoxesParams& params) {
-  engine().run(ids, {}, detail::measure::values_of(params), nullptr, intensity);
+  run(ids, intensity, params, nullptr);
+}
+
+void Measure::run(const AnyView& ids, const AnyView& intensity, const BoxesParams& params,
+                  Stream stream) {
+  engine().run(ids, {}, detail::measure::values_of(params), stream, intensity);
 }
 
 const Box* Measure::boxes() const { return engine().rows().boxes; }
@@ -61,10 +75,7 @@ const Sums* Measure::sums() const { return engine().rows().sums; }
 const std::uint32_t* Measure::count() const { return engine().rows().count; }
 
 std::vector<Measures> Measure::download(Stream stream) const {
-  const Findings found = engine().download(stream);
-  std::vector<Measures> all(found.boxes.size());
-  std::ranges::transform(found.boxes, found.sums, all.begin(), measures_of);
-  return all;
+  return engine().download(stream).measures();
 }
 
 }  // namespace kernelscope

@@ -1,4 +1,4 @@
-// The sums of a set of pixels in a thread's 8x8 patch, from its 64 bits (boxes/patch.cuh).
+// The sums of a set of pixels in a thread's 8x8 patch, from its 64 bits (tables/patch.cuh).
 //
 // A set has a byte for each column and a bit for each row. So one row of four columns is a word of
 // 0s and 1s, which a dot product weighs by x, by x squared or by the pixels' intensities.
@@ -125,6 +125,9 @@ class Intensities {
     u32 total = 0;
     u32 most = 0;
     u32 inverted_least = 0;
+    // A square is the value times its low byte, plus 256 times the value times its high byte.
+    u32 by_low_bytes = 0;
+    u32 by_high_bytes = 0;
 #pragma unroll
     for (int row = 0; row < patch_side; ++row) {
 #pragma unroll
@@ -135,12 +138,21 @@ class Intensities {
         const u32 in_first = __byte_perm(chosen * 0xff, 0, low_bytes_twice);
         const u32 in_second = __byte_perm(chosen * 0xff, 0, high_bytes_twice);
         total = __dp2a_hi(second, chosen, __dp2a_lo(first, chosen, total));
-        most = __vimax3_u16x2(most, first & in_first, second & in_second);
+        const u32 own_first = first & in_first;
+        const u32 own_second = second & in_second;
+        const auto weighed = [&](u32 bytes, u32 sum) {
+          const u32 weights = __byte_perm(first, second, bytes);
+          return __dp2a_hi(own_second, weights, __dp2a_lo(own_first, weights, sum));
+        };
+        by_low_bytes = weighed(even_bytes, by_low_bytes);
+        by_high_bytes = weighed(odd_bytes, by_high_bytes);
+        most = __vimax3_u16x2(most, own_first, own_second);
         inverted_least = __vimax3_u16x2(inverted_least, ~first & in_first, ~second & in_second);
       }
     }
     const auto greater_half = [](u32 pair) { return max(pair >> 16, pair & 0xffff); };
     sums.at[NearSums::intensity] = total;
+    sums.set_squares(by_low_bytes + (u64{by_high_bytes} << 8));
     sums.at[NearSums::max] = greater_half(most);
     sums.at[NearSums::inverted_min] = greater_half(inverted_least) | 0xffff0000;
   }

@@ -24,11 +24,15 @@ sides, corners = outline([(-1, 0), (1, 0), (0, -1), (0, 1)]), outline([(-1, -1),
 measures = np.c_[boxes, np.float64(x / n), np.float64(y / n), np.sqrt(4 * area / np.pi),
                  np.pi / 8 * (sides + corners / np.sqrt(2)), major, minor,
                  np.degrees(np.arctan2(shear, stretch)) / 2]
-if intensity is not None:  # and min, max, mean
-    least, most = np.full(len(found), 1 << 16), np.zeros(len(found), int)
-    np.minimum.at(least, row, intensity[ys, xs])
-    np.maximum.at(most, row, intensity[ys, xs])
-    measures = np.c_[measures, least, most, np.float64(total(intensity[ys, xs]) / n)]
+if intensity is not None:  # and min, max, mean, sum, std, which leave NaN out
+    values = np.float64(intensity[ys, xs])
+    known = ~np.isnan(values)
+    least, most = np.full((2, len(found)), np.nan)
+    np.fmin.at(least, row, values)
+    np.fmax.at(most, row, values)
+    count, sums = (np.bincount(row[known], v[known], len(found)) for v in (known, values))
+    squares = np.bincount(row[known], (values - (sums / count)[row])[known] ** 2, len(found))
+    measures = np.c_[measures, least, most, sums / count, sums, np.sqrt(squares / count)]
 )";
 
 std::string python(const Values& values, std::string_view input) {

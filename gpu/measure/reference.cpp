@@ -29,7 +29,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> reference() {
+Rung reference() {
   return {{.memory = Memory::host,
            .summary = "The definition: every pixel adds to the sums of its id."},
           run};

@@ -119,9 +119,9 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> tuned() {
+Rung tuned() {
   return {{.summary = "An id's 8x8 pixels are 64 bits, and its sums bit counts and dot products.",
-           .stages = {"vote", "collect"},
+           .stages = {"vote", "collect", "intensities"},
            .blocks = stacked_warps(4, max_warps),
            .drawback = "A small image gives it few threads, and each id in a patch costs a vote."},
           run,

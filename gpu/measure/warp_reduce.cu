@@ -21,6 +21,7 @@ __global__ void vote(Job job, SumsTable table) {
   own.at[NearSums::corners] = pixel.corners;
   own.at[NearSums::intensity] = own.at[NearSums::max] = pixel.max;
   own.at[NearSums::inverted_min] = ~pixel.min;
+  own.set_squares(pixel.squares);
 
   const u32 id = job.ids(x, y);
   const u32 same_id = __match_any_sync(voters, id);
@@ -37,9 +38,9 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> warp_reduce() {
+Rung warp_reduce() {
   return {{.summary = "Lanes with one id add 32-bit sums in registers, and one of them votes.",
-           .stages = {"vote", "collect"},
+           .stages = {"vote", "collect", "intensities"},
            .blocks = {.preferred = {32, 8}, .threads_step = warp_size},
            .drawback = "Matching ids only adds work where a warp's lanes share few."},
           run,

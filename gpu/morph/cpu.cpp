@@ -12,18 +12,19 @@ namespace {
 
 using namespace detail::cpu;
 
+template <class Pixel>
 struct Scratch {
   explicit Scratch(Arena& arena) : between(arena), rows(arena) {}
 
-  Between between;
-  BandRows<u8, 3> rows;
+  Between<Pixel> between;
+  BandRows<Pixel, 3> rows;
 };
 
 // One thread's work on a pass.
-template <class Extreme>
+template <class Pixel, class Extreme>
 class BandPass {
  public:
-  BandPass(const Pass& pass, const Scratch& scratch, Band band, Extreme extreme)
+  BandPass(const Pass<Pixel>& pass, const Scratch<Pixel>& scratch, Band band, Extreme extreme)
       : pass_(pass),
         band_(band),
         extreme_(extreme),
@@ -43,18 +44,19 @@ class BandPass {
   }
 
  private:
-  [[nodiscard]] const u8* input(int y) const {
+  [[nodiscard]] const Pixel* input(int y) const {
     return pass_.from.row(repeat(y, pass_.from.height));
   }
 
-  void combine(const u8* a, const u8* b, const u8* c, u8* to, int begin, int end) const {
+  void combine(const Pixel* a, const Pixel* b, const Pixel* c, Pixel* to, int begin,
+               int end) const {
     vector_for(begin, end,
                [=, extreme = extreme_](int x) { to[x] = extreme(extreme(a[x], b[x]), c[x]); });
   }
 
   void take_rows(int y) {
     const Element& element = pass_.element;
-    const u8* so_far = input(y);
+    const Pixel* so_far = input(y);
     for (int dy = std::min(1, element.radius); dy <= element.radius; ++dy) {
       if (const int narrower = element.radius > 0 ? element.reach[dy - 1] - element.reach[dy] : 0;
           narrower > 0) {
@@ -72,7 +74,7 @@ class BandPass {
     constexpr int own_rows = 3;
     const int radius = pass_.element.radius;
     const int place = (y - band_.top) % (own_rows + 1);
-    const u8* so_far = input(y + radius);
+    const Pixel* so_far = input(y + radius);
     for (int top = own_rows - radius, bottom = radius - 1; place == 0 && top <= bottom;
          ++top, --bottom) {
       combine(input(y + top), so_far, input(y + bottom), common_, 0, width_);
@@ -89,7 +91,7 @@ class BandPass {
 
   // Makes each of the row's pixels the extreme of those within `reach` of it, in `output` if there
   // is one.
-  void widen(int reach, u8* output) {
+  void widen(int reach, Pixel* output) {
     if (reach == 0 && output != nullptr) std::copy_n(row_, width_, output);
     std::fill_n(row_ - reach, reach, row_[0]);
     std::fill_n(row_ + width_, reach, row_[width_ - 1]);
@@ -102,33 +104,37 @@ class BandPass {
     }
   }
 
-  const Pass& pass_;
+  const Pass<Pixel>& pass_;
   Band band_;
   Extreme extreme_;
   int width_;
-  u8* row_;
-  u8* spare_;
-  u8* common_;
+  Pixel* row_;
+  Pixel* spare_;
+  Pixel* common_;
 };
 
-void run(const Job& job, const Context& context) {
-  const auto scratch = context.scratch<Scratch>();
-  job.each_pass(scratch.between, [&](const Pass& pass) {
+template <class Pixel>
+void run(const JobOf<Pixel>& job, const Context& context) {
+  const auto scratch = context.scratch<Scratch<Pixel>>();
+  job.each_pass(scratch.between, [&](const Pass<Pixel>& pass) {
     in_bands(context.image, [&](Band band, auto /*simd*/) {
       if (pass.dilates)
-        return BandPass(pass, scratch, band, [](u8 a, u8 b) { return a > b ? a : b; }).run();
-      BandPass(pass, scratch, band, [](u8 a, u8 b) { return a < b ? a : b; }).run();
+        return BandPass(pass, scratch, band, [](Pixel a, Pixel b) { return a > b ? a : b; }).run();
+      BandPass(pass, scratch, band, [](Pixel a, Pixel b) { return a < b ? a : b; }).run();
     });
   });
 }
 
 }  // namespace
 
-Rung<Job> cpu() {
+Rung cpu() {
   return {{.memory = Memory::host,
-           .summary = "Threads take in the element a row at a time, and widen by doubling."},
-          run,
-          reserve<Scratch>};
+           .summary = "Threads take in the element a row at a time, and widen by doubling.",
+           .depth = Depth::bits16},
+          run<u8>,
+          reserve<Scratch<u8>>,
+          run<u16>,
+          reserve<Scratch<u16>>};
 }
 
 }  // namespace kernelscope::detail::morph

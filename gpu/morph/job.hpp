@@ -16,38 +16,43 @@ struct Element {
 };
 
 // One erosion or dilation.
+template <class Pixel>
 struct Pass {
-  Plane<const u8> from;
-  Plane<u8> to;
+  Plane<const Pixel> from;
+  Plane<Pixel> to;
   Element element;
   bool dilates;
 
   [[nodiscard]] std::string_view stage() const { return dilates ? "dilate" : "erode"; }
 
-  [[nodiscard]] KERNELSCOPE_HOST_DEVICE u8 extreme(u8 a, u8 b) const {
+  [[nodiscard]] KERNELSCOPE_HOST_DEVICE Pixel extreme(Pixel a, Pixel b) const {
     return (a > b) == dilates ? a : b;
   }
 };
 
 // The image between the two passes of an opening or a closing.
+template <class Pixel>
 struct Between {
-  explicit Between(Arena& arena) : image(arena.take_plane<u8>()) {}
+  explicit Between(Arena& arena) : image(arena.take_plane<Pixel>()) {}
 
-  Plane<u8> image;
+  Plane<Pixel> image;
 };
 
-struct Job {
-  Plane<const u8> gray;
-  Plane<u8> morphed;
+template <class Pixel>
+struct JobOf {
+  static JobOf of(const Call& call);
+
+  Plane<const Pixel> gray;
+  Plane<Pixel> morphed;
   Element element;
   MorphAction action;
 
   template <class RunPass>
-  void each_pass(Between between, RunPass run_pass) const {
+  void each_pass(Between<Pixel> between, RunPass run_pass) const {
     const bool dilates_first = action == MorphAction::dilate || action == MorphAction::close;
     const bool is_alone = action == MorphAction::erode || action == MorphAction::dilate;
-    run_pass(Pass{gray, is_alone ? morphed : between.image, element, dilates_first});
-    if (!is_alone) run_pass(Pass{between.image, morphed, element, !dilates_first});
+    run_pass(Pass<Pixel>{gray, is_alone ? morphed : between.image, element, dilates_first});
+    if (!is_alone) run_pass(Pass<Pixel>{between.image, morphed, element, !dilates_first});
   }
 };
 

@@ -8,12 +8,13 @@
 namespace kernelscope::detail::morph {
 namespace {
 
-__global__ void window(Pass pass) {
+template <class Pixel>
+__global__ void window(Pass<Pixel> pass) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x;
   // A grid has at most 65,535 rows of blocks, so taller ones continue in z.
   const int y = (blockIdx.z * gridDim.y + blockIdx.y) * blockDim.y + threadIdx.y;
   if (!pass.from.contains(x, y)) return;
-  u8 extreme = pass.from(x, y);
+  Pixel extreme = pass.from(x, y);
   for (int dy = -pass.element.radius; dy <= pass.element.radius; ++dy) {
     const int reach = pass.element.reach[abs(dy)];
     for (int dx = -reach; dx <= reach; ++dx) {
@@ -24,20 +25,24 @@ __global__ void window(Pass pass) {
   pass.to(x, y) = extreme;
 }
 
-void run(const Job& job, const Context& context) {
-  job.each_pass(context.scratch<Between>(), [&](const Pass& pass) {
-    context.launch(pass.stage(), window, moving(context.grid(), 2), pass);
+template <class Pixel>
+void run(const JobOf<Pixel>& job, const Context& context) {
+  job.each_pass(context.scratch<Between<Pixel>>(), [&](const Pass<Pixel>& pass) {
+    context.launch(pass.stage(), window<Pixel>, moving(context.grid(), 2 * sizeof(Pixel)), pass);
   });
 }
 
 }  // namespace
 
-Rung<Job> naive() {
+Rung naive() {
   return {{.summary = "One thread a pixel, which reads all the pixels under its element.",
            .stages = {"erode", "dilate"},
-           .blocks = {.preferred = {32, 8}}},
-          run,
-          reserve<Between>};
+           .blocks = {.preferred = {32, 8}},
+           .depth = Depth::bits16},
+          run<u8>,
+          reserve<Between<u8>>,
+          run<u16>,
+          reserve<Between<u16>>};
 }
 
 }  // namespace kernelscope::detail::morph

@@ -41,7 +41,8 @@ Description description() {
                           .words = {{"square", 0}, {"disc", 1}}}}};
 }
 
-void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {
+template <class Pixel>
+JobOf<Pixel> JobOf<Pixel>::of(const Call& call) {
   const int radius = call.integer("size") / 2;
   Element element{.radius = radius, .reach = {}};
   for (int dy = 0; dy <= radius; ++dy) {
@@ -49,10 +50,12 @@ void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {
                             ? static_cast<int>(std::lround(std::sqrt(radius * radius - dy * dy)))
                             : radius;
   }
-  run({plane_of<const u8>(call.input), plane_of<u8>(call.output), element,
-       static_cast<MorphAction>(call.integer("action"))},
-      context);
+  return {plane_of<const Pixel>(call.input), plane_of<Pixel>(call.output), element,
+          static_cast<MorphAction>(call.integer("action"))};
 }
+
+template struct JobOf<u8>;
+template struct JobOf<u16>;
 
 }  // namespace kernelscope::detail::morph
 
@@ -69,6 +72,11 @@ void Morph::operator()(DeviceView<const std::uint8_t> gray, DeviceView<std::uint
 void Morph::operator()(HostView<const std::uint8_t> gray, HostView<std::uint8_t> morphed,
                        const MorphParams& params) {
   engine().run(gray, morphed, detail::morph::values_of(params), nullptr);
+}
+
+void Morph::operator()(const AnyView& gray, const AnyView& morphed, const MorphParams& params,
+                       Stream stream) {
+  engine().run(gray, morphed, detail::morph::values_of(params), stream);
 }
 
 }  // namespace kernelscope

@@ -8,14 +8,15 @@ namespace kernelscope::detail::morph {
 namespace {
 
 // Each offset of the element in turn, over the part of the row where it lies in the image.
-void run_pass(const Pass pass) {
+template <class Pixel>
+void run_pass(const Pass<Pixel> pass) {
   const auto [width, height] = pass.from.size();
   const int radius = pass.element.radius;
   for (int y = 0; y < height; ++y) {
-    u8* const to = pass.to.row(y);
+    Pixel* const to = pass.to.row(y);
     std::copy_n(pass.from.row(y), width, to);
     for (int dy = std::max(-radius, -y); dy <= std::min(radius, height - 1 - y); ++dy) {
-      const u8* const from = pass.from.row(y + dy);
+      const Pixel* const from = pass.from.row(y + dy);
       const int reach = pass.element.reach[std::abs(dy)];
       for (int dx = -reach; dx <= reach; ++dx) {
         const int end = std::min(width, width - dx);
@@ -25,17 +26,21 @@ void run_pass(const Pass pass) {
   }
 }
 
-void run(const Job& job, const Context& context) {
-  job.each_pass(context.scratch<Between>(), run_pass);
+template <class Pixel>
+void run(const JobOf<Pixel>& job, const Context& context) {
+  job.each_pass(context.scratch<Between<Pixel>>(), run_pass<Pixel>);
 }
 
 }  // namespace
 
-Rung<Job> reference() {
+Rung reference() {
   return {{.memory = Memory::host,
-           .summary = "The definition: the least or the greatest pixel under the element."},
-          run,
-          reserve<Between>};
+           .summary = "The definition: the least or the greatest pixel under the element.",
+           .depth = Depth::bits16},
+          run<u8>,
+          reserve<Between<u8>>,
+          run<u16>,
+          reserve<Between<u16>>};
 }
 
 }  // namespace kernelscope::detail::morph

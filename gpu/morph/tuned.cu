@@ -1,8 +1,9 @@
-// Morph, tuned: 16 columns a thread (extremes.cuh), and a kernel for each kind of element.
+// Morph, tuned: 16 bytes of a row to a thread (extremes.cuh), and a kernel for each kind of
+// element.
 //
 // any element    takes steps that grow with the radius, not with the area.
 // large squares  share most of their rows between neighbouring outputs, and widen by tripling.
-// square of 3    opens or closes in one launch, with the image between in registers.
+// small squares  open or close in one launch, with the image between in registers.
 //
 // Any other opening or closing is two launches, with the whole image through memory between. A
 // large disc is slowest, as no two of its rows share any work.
@@ -22,37 +23,37 @@ constexpr int rows_per_warp = 4;
 //     . . # . .      row 2: taken in last, and never widened
 //     # # # # #      rows 0 and 1: taken in first, and then widened twice
 //     # # # # #
-template <bool dilates>
+template <bool dilates, class Pixel>
 __global__ void __launch_bounds__(threads_in(max_strip_warps))
-    any_element(const __grid_constant__ Pass pass, int rows) {
+    any_element(const __grid_constant__ Pass<Pixel> pass, int rows) {
   const Element& element = pass.element;
-  const Strip strip = stage_strip<repeat>(pass.from, rows, element.radius);
-  strip.write<1>(pass.to, [&](int row) {
-    Extremes so_far = strip.row(row);
+  const Strip<Pixel> strip = stage_strip<repeat>(pass.from, rows, element.radius);
+  strip.template write<1>(pass.to, [&](int row) {
+    Extremes<Pixel> so_far = strip.row(row);
     int reach = element.radius;
 #pragma unroll 1
     for (int dy = 1; dy <= element.radius; ++dy) {
 #pragma unroll 1
-      for (; reach > element.reach[dy]; --reach) so_far.widen<dilates, 1>();
-      so_far.take_in<dilates>(strip.row(row - dy), strip.row(row + dy));
+      for (; reach > element.reach[dy]; --reach) so_far.template widen<dilates, 1>();
+      so_far.template take_in<dilates>(strip.row(row - dy), strip.row(row + dy));
     }
 #pragma unroll 1
-    for (; reach > 0; --reach) so_far.widen<dilates, 1>();
+    for (; reach > 0; --reach) so_far.template widen<dilates, 1>();
     return so_far.pixels();
   });
 }
 
 // A step may be as long as the stretch that each pixel stands for already, which triples it.
-template <bool dilates>
-__device__ void widen_by(Extremes& row, int reach) {
+template <bool dilates, class Pixel>
+__device__ void widen_by(Extremes<Pixel>& row, int reach) {
   const auto take = [&](int step) { return reach >= step && (reach -= step, true); };
-  if (take(1)) row.widen<dilates, 1>();
-  if (take(3)) row.widen<dilates, 3>();
-  if (take(8)) row.widen<dilates, 8>();
-  if (take(4)) row.widen<dilates, 4>();
-  if (take(3)) row.widen<dilates, 3>();
-  if (take(2)) row.widen<dilates, 2>();
-  if (take(1)) row.widen<dilates, 1>();
+  if (take(1)) row.template widen<dilates, 1>();
+  if (take(3)) row.template widen<dilates, 3>();
+  if (take(8)) row.template widen<dilates, 8>();
+  if (take(4)) row.template widen<dilates, 4>();
+  if (take(3)) row.template widen<dilates, 3>();
+  if (take(2)) row.template widen<dilates, 2>();
+  if (take(1)) row.template widen<dilates, 1>();
 }
 
 // A warp's four outputs, one below the other, have all but three rows each in common. At size 7:
@@ -61,104 +62,112 @@ __device__ void widen_by(Extremes& row, int reach) {
 //   output 0     #  #  #  =  =  =  =
 //   output 1        #  #  =  =  =  =  #
 //   output 3              =  =  =  =  #  #  #
-template <bool dilates>
+template <bool dilates, class Pixel>
 __global__ void __launch_bounds__(threads_in(max_strip_warps))
-    large_square(const __grid_constant__ Pass pass) {
+    large_square(const __grid_constant__ Pass<Pixel> pass) {
   constexpr int own_rows = rows_per_warp - 1;
   const int radius = pass.element.radius;
-  const Strip strip = stage_strip<repeat>(pass.from, rows_per_warp, radius);
+  const Strip<Pixel> strip = stage_strip<repeat>(pass.from, rows_per_warp, radius);
   if (strip.rows <= 0) return;
-  Extremes common = strip.row(radius);
+  Extremes<Pixel> common = strip.row(radius);
 #pragma unroll 2
   for (int top = own_rows - radius, bottom = radius - 1; top <= bottom; ++top, --bottom) {
-    common.take_in<dilates>(strip.row(top), strip.row(bottom));
+    common.template take_in<dilates>(strip.row(top), strip.row(bottom));
   }
-  strip.write<1>(pass.to, [&](int row) {
+  strip.template write<1>(pass.to, [&](int row) {
     const auto own = [&](int i) {
       return strip.row(row + i < own_rows ? row - radius + i : row + radius - (own_rows - 1 - i));
     };
-    Extremes so_far = own(0);
-    so_far.take_in<dilates>(own(1), own(2));
-    so_far.take_in<dilates>(common, common);
+    Extremes<Pixel> so_far = own(0);
+    so_far.template take_in<dilates>(own(1), own(2));
+    so_far.template take_in<dilates>(common, common);
     widen_by<dilates>(so_far, radius);
     return so_far.pixels();
   });
 }
 
-// A square of 3 that slides down the rows that it is given.
-template <bool dilates>
+// A square that slides down the rows that it is given.
+template <bool dilates, int radius, class Pixel>
 struct SlidingSquare {
-  // Around the row before this one.
-  __device__ Extremes slide(const Extremes& row) {
-    Extremes square = row;
-    square.take_in<dilates>(older, newer);
-    square.widen<dilates, 1>();
-    older = newer;
-    newer = row;
+  // Around the row that is `radius` before this one.
+  __device__ Extremes<Pixel> slide(const Extremes<Pixel>& row) {
+    Extremes<Pixel> square = row;
+    for (int i = 0; i < radius; ++i)
+      square.template take_in<dilates>(earlier[2 * i], earlier[2 * i + 1]);
+    for (int i = 0; i < radius; ++i) square.template widen<dilates, 1>();
+    for (int i = 1; i < 2 * radius; ++i) earlier[i - 1] = earlier[i];
+    earlier[2 * radius - 1] = row;
     return square;
   }
 
-  Extremes older;
-  Extremes newer;
+  Extremes<Pixel> earlier[2 * radius];
 };
 
-// At size 5 this would hold so many rows in registers that few warps fit.
-template <bool closes>
+template <bool closes, int radius, class Pixel>
 __global__ void __launch_bounds__(threads_in(max_strip_warps))
-    square_of_3_twice(Plane<const u8> from, Plane<u8> to, int rows) {
-  const Strip strip = stage_strip<repeat>(from, rows, 2);
+    square_twice(Plane<const Pixel> from, Plane<Pixel> to, int rows) {
+  const Strip<Pixel> strip = stage_strip<repeat>(from, rows, 2 * radius);
   if (strip.rows <= 0) return;
-  SlidingSquare<closes> first{strip.row(-2), strip.row(-1)};
+  SlidingSquare<closes, radius, Pixel> first;
+  for (int i = 0; i < 2 * radius; ++i) first.earlier[i] = strip.row(i - 2 * radius);
   // Outside the image, the first result must take no part in the second.
   const auto between = [&](int row) {
-    Extremes pixels = first.slide(strip.row(row + 1));
-    const u32 row_inside = from.contains(0, strip.y + row) ? ~0U : 0;
-    const auto keep = [&](u32& pair, int x) {
-      const u32 inside = row_inside & ((from.contains(x, 0) ? 0xffffU : 0) |
-                                       (from.contains(x + 2, 0) ? 0xffff0000U : 0));
-      pair = closes ? pair | ~inside : pair & inside;
-    };
-    for (int i = 0; i < Extremes::words; ++i) {
-      keep(pixels.even[i], strip.x + 4 * i);
-      keep(pixels.odd[i], strip.x + 4 * i + 1);
-    }
+    Extremes<Pixel> pixels = first.slide(strip.row(row + radius));
+    pixels.template drop_outside<!closes>(from, strip.x / strip.depth, strip.y + row);
     return pixels;
   };
-  const Extremes above = between(-1);
-  SlidingSquare<!closes> second{above, between(0)};
-  strip.write<2>(to, [&](int row) { return second.slide(between(row + 1)).pixels(); });
+  SlidingSquare<!closes, radius, Pixel> second;
+#pragma unroll
+  for (int i = 0; i < 2 * radius; ++i) second.earlier[i] = between(i - radius);
+  strip.template write<2>(to,
+                          [&](int row) { return second.slide(between(row + radius)).pixels(); });
 }
 
-void run(const Job& job, const Context& context) {
+template <class Pixel>
+void run(const JobOf<Pixel>& job, const Context& context) {
+  // A row of bytes takes twice the registers, so a larger square would leave room for few warps.
+  constexpr int most_small_radius = sizeof(Pixel);
   const int radius = job.element.radius;
   const int rows = rows_to_fill(context, radius, rows_per_warp);
+  const auto grid = [&](int halo) {
+    return moving(strip_grid(context, rows, halo), 2 * sizeof(Pixel));
+  };
   const bool is_square = job.element.reach[radius] == radius;
   const bool closes = job.action == MorphAction::close;
-  if ((closes || job.action == MorphAction::open) && is_square && radius == 1) {
-    return context.launch(closes ? "close" : "open",
-                          closes ? square_of_3_twice<true> : square_of_3_twice<false>,
-                          moving(strip_grid(context, rows, 2), 2), job.gray, job.morphed, rows);
+  if ((closes || job.action == MorphAction::open) && is_square && radius >= 1 &&
+      radius <= most_small_radius) {
+    auto* const opening =
+        radius == 1 ? square_twice<false, 1, Pixel> : square_twice<false, most_small_radius, Pixel>;
+    auto* const closing =
+        radius == 1 ? square_twice<true, 1, Pixel> : square_twice<true, most_small_radius, Pixel>;
+    return context.launch(closes ? "close" : "open", closes ? closing : opening, grid(2 * radius),
+                          job.gray, job.morphed, rows);
   }
-  job.each_pass(context.scratch<Between>(), [&](const Pass& pass) {
+  job.each_pass(context.scratch<Between<Pixel>>(), [&](const Pass<Pixel>& pass) {
     if (is_square && radius >= least_large_radius && rows == rows_per_warp) {
-      return context.launch(pass.stage(), pass.dilates ? large_square<true> : large_square<false>,
-                            moving(strip_grid(context, rows, radius), 2), pass);
+      return context.launch(pass.stage(),
+                            pass.dilates ? large_square<true, Pixel> : large_square<false, Pixel>,
+                            grid(radius), pass);
     }
-    context.launch(pass.stage(), pass.dilates ? any_element<true> : any_element<false>,
-                   moving(strip_grid(context, rows, radius), 2), pass, rows);
+    context.launch(pass.stage(),
+                   pass.dilates ? any_element<true, Pixel> : any_element<false, Pixel>,
+                   grid(radius), pass, rows);
   });
 }
 
 }  // namespace
 
-Rung<Job> tuned() {
+Rung tuned() {
   return {
       {.summary = "16 columns a thread, widened in registers: steps for the radius, not the area.",
        .stages = {"erode", "dilate", "open", "close"},
        .blocks = stacked_warps(4, max_strip_warps),
-       .drawback = "A small image gives it few warps, each with several rows to walk."},
-      run,
-      reserve<Between>};
+       .drawback = "A small image gives it few warps, each with several rows to walk.",
+       .depth = Depth::bits16},
+      run<u8>,
+      reserve<Between<u8>>,
+      run<u16>,
+      reserve<Between<u16>>};
 }
 
 }  // namespace kernelscope::detail::morph

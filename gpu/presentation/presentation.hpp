@@ -21,9 +21,14 @@ struct Appearance {
     shared     // its option sets it in every step that has it
   };
 
+  // Whether it is one of the picture's values, or a difference of two. Its slider then follows the
+  // picture.
+  enum class Unit : std::uint8_t { own, value, difference };
+
   std::string_view option = {};
   std::string_view label = {};
   Role role = Role::plain;
+  Unit unit = Unit::own;
   double slider_end = 0;                           // if below the parameter's `most`
   std::vector<std::string_view> word_labels = {};  // one for each of the parameter's words
 };
@@ -43,6 +48,11 @@ struct Inspector {
     bool sparse = false;  // it marks some pixels, and the picture shows between them
   };
   static constexpr int bins = 512;
+  // How the values of a deep input fall into those.
+  struct Binning {
+    int first = 0;
+    int width = 1;
+  };
 
   std::string_view counted = {};  // what the histogram counts
   int bin_width = 1;
@@ -50,7 +60,7 @@ struct Inspector {
   // `counts` has `bins` entries, and lies with `cells` in the input's memory. Null if there is
   // nothing to look at.
   void (*run)(const AnyView& input, const AnyView& cells, std::uint32_t* counts,
-              const Values& values, Stream stream) = nullptr;
+              const Values& values, Binning binning, Stream stream) = nullptr;
   std::string (*text)(int view, std::uint32_t cell, const Values& values) = nullptr;
 };
 

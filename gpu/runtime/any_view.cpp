@@ -8,12 +8,13 @@ namespace kernelscope {
 
 int bytes_of(Sample sample) {
   if (sample == Sample::u8 || sample == Sample::i8) return 1;
-  if (sample == Sample::u64) return 8;
+  if (sample == Sample::u64 || sample == Sample::f64) return 8;
   return sample == Sample::u32 || sample == Sample::i32 || sample == Sample::f32 ? 4 : 2;
 }
 
 bool is_real(Sample sample) {
-  return sample == Sample::f16 || sample == Sample::bf16 || sample == Sample::f32;
+  return sample == Sample::f16 || sample == Sample::bf16 || sample == Sample::f32 ||
+         sample == Sample::f64;
 }
 
 bool is_signed(Sample sample) {

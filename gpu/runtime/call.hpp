@@ -1,7 +1,4 @@
-// What an operation's folder gives the table, in operation.cpp:
-//
-//   Description description();
-//   void dispatch(Rung<Job>::Run run, const Call& call, const Context& context);
+// A call of an operation, from which its operation.cpp makes the Job that its versions take.
 #pragma once
 
 #include "gpu/runtime/plane.hpp"
@@ -28,6 +25,8 @@ struct Call {
   u32* figures = nullptr;  // the version writes them all, image after image
   Rows rows = {};
   const Values* partner = nullptr;  // of the step that is fused with this one
+  // For each image, in the version's memory: takes the place of a deep threshold's offset.
+  const int* offsets = nullptr;
 
   // For a parameter that is whole, odd or a choice. A word that is no number reads as 0.
   [[nodiscard]] int integer(std::string_view name) const {
@@ -43,8 +42,9 @@ Plane<Pixel> plane_of(const AnyView& view) {
 }
 
 // Scratch memory as a call takes it.
-inline AnyView view_of(Plane<u8> plane, Memory memory) {
-  AnyView view(plane.size());
+template <class Pixel>
+AnyView view_of(Plane<Pixel> plane, Memory memory) {
+  AnyView view(plane.size(), sample_of<Pixel>());
   view.data = plane.data;
   view.pitch = plane.pitch;
   view.memory = memory;

@@ -41,8 +41,8 @@ std::string Parameter::allowed() const {
     return text;
   }
   text = type == Type::odd ? "odd," : type == Type::whole ? "a whole number" : "a finite number";
-  text += most == Parameter{}.most ? concat(", ", least, " or more")
-                                   : concat(" from ", least, " to ", most);
+  if (most != Parameter{}.most) text += concat(" from ", least, " to ", most);
+  if (most == Parameter{}.most && least != -most) text += concat(", ", least, " or more");
   for (const Word& word : words) {
     if (word.value < least) text += concat(", or ", word.text);
   }
@@ -101,8 +101,9 @@ const Parameter& Description::parameter(std::string_view name) const {
                              names.empty() ? "none" : names));
 }
 
-AnyView Description::output_shape(Size size) const {
+AnyView Description::output_shape(Size size, Sample input) const {
   if (output == Kind::table) return {};
+  if (output == Kind::gray) return AnyView(size, input);
   return AnyView(size, output == Kind::ids ? Sample::u32 : Sample::u8);
 }
 

@@ -57,6 +57,18 @@ struct Plane {
   }
 };
 
+// The same rows, with a width that counts their bytes.
+template <class Pixel>
+KERNELSCOPE_HOST_DEVICE auto as_bytes(const Plane<Pixel>& plane) {
+  using Byte = std::conditional_t<std::is_const_v<Pixel>, const u8, u8>;
+  return Plane<Byte>{reinterpret_cast<Byte*>(plane.data),
+                     plane.width * int{sizeof(Pixel)},
+                     plane.height,
+                     plane.pitch,
+                     plane.images,
+                     plane.stride};
+}
+
 // Where an index outside 0..length - 1 reads instead.
 using Border = int (*)(int index, int length);
 

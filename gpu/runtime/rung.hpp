@@ -79,6 +79,7 @@ struct Context {
   int shared_bytes;  // the most that a grid may ask for, of a kernel with few shared variables
   bool can_start_early;
   LaunchObserver* observer;
+  int sample_bytes = 1;  // of the input
 
   template <class Scratch>
   [[nodiscard]] Scratch scratch() const {
@@ -114,25 +115,29 @@ struct Context {
   [[nodiscard]] bool take_flag(u32* device_flag) const;
 };
 
-// The table fills in the version's operation and name.
-template <class Job>
-struct Rung {
-  using Run = void (*)(const Job&, const Context&);
+struct Call;
 
+// A version's function, whatever its type of Job. Each Job has an `of` that makes it from a call.
+struct Run : std::function<void(const Call&, const Context&)> {
+  Run() = default;
+  Run(void (*run)(const Call&, const Context&)) : function(run) {}
+
+  template <class Job>
+  Run(void (*run)(const Job&, const Context&))
+      : function([run](const Call& call, const Context& context) { run(Job::of(call), context); }) {
+  }
+};
+
+// The table fills in the version's operation and name.
+struct Rung {
   Version version;
   Run run;
   void (*reserve)(Arena&) = nullptr;
+  // For an input deeper than 8 bits. Both depths use one workspace, so neither may take zeros.
+  Run run_deep = {};
+  void (*reserve_deep)(Arena&) = nullptr;
 };
 
-struct Call;
-
-// What the table holds of a version, whatever its operation.
-struct ErasedRung {
-  Version version;
-  std::function<void(const Call&, const Context&)> run;
-  void (*reserve)(Arena&);
-};
-
-const ErasedRung& find_rung(Operation operation, std::string_view name);
+const Rung& find_rung(Operation operation, std::string_view name);
 
 }  // namespace kernelscope::detail

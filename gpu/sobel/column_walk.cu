@@ -33,7 +33,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> column_walk() {
+Rung column_walk() {
   return {{.summary = "A thread walks down four columns, and keeps the rows above in registers.",
            .stages = {"magnitude"},
            .blocks = {.preferred = {32, 4}, .max_threads = max_threads},

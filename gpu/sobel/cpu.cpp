@@ -60,7 +60,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> cpu() {
+Rung cpu() {
   return {{.memory = Memory::host,
            .summary = "Threads share the rows, and vectors take the gradients and their roots."},
           run,

@@ -21,7 +21,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> fast_sqrt() {
+Rung fast_sqrt() {
   return {{.summary = "The hardware's square root estimate: one instruction, and the same bytes.",
            .stages = {"magnitude"},
            .blocks = {.preferred = {32, 8}},

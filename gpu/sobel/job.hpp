@@ -9,6 +9,8 @@ namespace kernelscope::detail::sobel {
 using namespace gradients;
 
 struct Job {
+  static Job of(const Call& call);
+
   Plane<const u8> gray;
   Plane<u8> magnitude;
 };

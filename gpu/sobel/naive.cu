@@ -25,7 +25,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> naive() {
+Rung naive() {
   return {{.summary = "One thread a pixel: eight global loads and an exact square root.",
            .stages = {"magnitude"},
            .blocks = {.preferred = {32, 8}}},

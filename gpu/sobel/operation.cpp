@@ -10,8 +10,8 @@ Description description() {
           .output = Kind::magnitude};
 }
 
-void dispatch(Rung<Job>::Run run, const Call& call, const Context& context) {
-  run({plane_of<const u8>(call.input), plane_of<u8>(call.output)}, context);
+Job Job::of(const Call& call) {
+  return {plane_of<const u8>(call.input), plane_of<u8>(call.output)};
 }
 
 }  // namespace kernelscope::detail::sobel

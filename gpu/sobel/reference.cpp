@@ -20,7 +20,7 @@ void run(const Job& job, const Context& /*context*/) {
 
 }  // namespace
 
-Rung<Job> reference() {
+Rung reference() {
   return {{.memory = Memory::host,
            .summary = "The definition: each gradient's length, in double precision."},
           run};

@@ -25,7 +25,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> shared_tile() {
+Rung shared_tile() {
   return {{.summary = "A shared tile loads each pixel once, but adds a halo and a barrier.",
            .stages = {"magnitude"},
            .blocks = {.preferred = {32, 8}},

@@ -120,7 +120,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> tuned() {
+Rung tuned() {
   return {{.summary = "A thread walks down 16 columns, with two exact gradients an instruction.",
            .stages = {"magnitude"},
            .blocks = stacked_warps(4, max_strip_warps),

@@ -25,7 +25,7 @@ void run(const Job& job, const Context& context) {
 
 }  // namespace
 
-Rung<Job> wide() {
+Rung wide() {
   return {{.summary = "Four pixels a thread, as whole words: they share addresses and borders.",
            .stages = {"magnitude"},
            .blocks = {.preferred = {32, 8}},

@@ -13,34 +13,45 @@ using namespace levels;
 
 using namespace detail::cpu;
 
+template <class Pixel>
 struct Scratch {
+  using ColumnSum = std::conditional_t<sizeof(Pixel) == 1, u16, u32>;
+
   explicit Scratch(Arena& arena)
       : otsu(arena),
         columns(arena),
         running_stride(arena.image.width + 2 * max_radius + 1),
         running(arena.take<u32>(running_stride * most_bands(arena.image))) {}
 
-  BandOtsu otsu;
-  BandRows<u16, 1> columns;
+  BandOtsu<Pixel> otsu;
+  BandRows<ColumnSum, 1> columns;
   std::size_t running_stride;
   u32* running;  // may wrap, which no difference of two notices
 };
 
-void cut_at_level(const Job job, int level, Band band) {
+template <class Pixel>
+void cut_at_level(const JobOf<Pixel> job, typename JobOf<Pixel>::Level level, Band band) {
   for (int y = band.top; y < band.bottom; ++y) {
-    const u8* from = job.gray.row(y);
+    const Pixel* from = job.gray.row(y);
     u8* to = job.mask.row(y);
-    const u8 flip = job.mask_of(false);
-    const auto limit = static_cast<u8>(level);
-    vector_for(0, job.gray.width, [=](int x) { to[x] = (from[x] > limit ? 255 : 0) ^ flip; });
+    if constexpr (has_levels<Pixel>) {
+      // A comparison as narrow as the pixels fits the most of them in a vector.
+      const u8 flip = job.mask_of(false);
+      const auto limit = static_cast<Pixel>(level);
+      vector_for(0, job.gray.width, [=](int x) { to[x] = (from[x] > limit ? 255 : 0) ^ flip; });
+    } else {
+      vector_for(0, job.gray.width, [=](int x) { to[x] = job.cut(from[x], level); });
+    }
   }
 }
 
-void cut_at_means(const Job job, const Scratch& scratch, Band band) {
+template <class Pixel>
+void cut_at_means(const JobOf<Pixel> job, const Scratch<Pixel>& scratch, Band band) {
+  const int offset = job.offset_of(0);
   const int width = job.gray.width;
   const int size = 2 * job.radius + 1;
   const auto row = [&](int y) { return job.gray.row(repeat(y, job.gray.height)); };
-  u16* const columns = scratch.columns(band);
+  auto* const columns = scratch.columns(band);
   u32* const running = scratch.running + band.index * scratch.running_stride;
 
   std::fill_n(columns, width, 0);
@@ -48,8 +59,8 @@ void cut_at_means(const Job job, const Scratch& scratch, Band band) {
     vector_for(0, width, [=, added = row(band.top + j)](int x) { columns[x] += added[x]; });
   }
   for (int y = band.top; y < band.bottom; ++y) {
-    const u8* added = row(y + job.radius);
-    const u8* dropped = row(y - job.radius - 1);
+    const Pixel* added = row(y + job.radius);
+    const Pixel* dropped = row(y - job.radius - 1);
     vector_for(0, width, [=](int x) { columns[x] += added[x] - dropped[x]; });
     u32 sum = running[0] = 0;
     u32* next = running + 1;
@@ -57,28 +68,40 @@ void cut_at_means(const Job job, const Scratch& scratch, Band band) {
     for (int x = 0; x < width; ++x) *next++ = sum += columns[x];
     for (int i = 0; i < job.radius; ++i) *next++ = sum += columns[width - 1];
     vector_for(0, width, [=, from = row(y), to = job.mask.row(y)](int x) {
-      to[x] =
-          job.mask_of(job.is_above_mean(from[x], static_cast<int>(running[x + size] - running[x])));
+      to[x] = job.mask_of(job.is_above_mean(from[x] + offset, running[x + size] - running[x]));
     });
   }
 }
 
-void run(const Job& job, const Context& context) {
-  const auto scratch = context.scratch<Scratch>();
+template <class Pixel>
+void run_typed(const JobOf<Pixel>& job, const Context& context) {
+  *job.used_level = job.given_level();
   in_bands(context.image, [&](Band band, auto /*simd*/) {
-    const int level = job.otsu ? scratch.otsu.level(job.gray, band) : job.level;
-    if (band.index == 0) *job.used_level = level;
-    job.radius > 0 ? cut_at_means(job, scratch, band) : cut_at_level(job, level, band);
+    auto level = job.level;
+    if constexpr (has_levels<Pixel>) {
+      const auto scratch = context.scratch<Scratch<Pixel>>();
+      if (job.radius > 0) return cut_at_means(job, scratch, band);
+      if (job.otsu) level = scratch.otsu.level(job.gray, band);
+      if (band.index == 0) *job.used_level = level;
+    }
+    cut_at_level(job, level, band);
   });
+}
+
+void run(const Call& call, const Context& context) {
+  with_job(call, [&](const auto& job) { run_typed(job, context); });
 }
 
 }  // namespace
 
-Rung<Job> cpu() {
+Rung cpu() {
   return {{.memory = Memory::host,
-           .summary = "Threads compare in vectors, and slide their window's sums down the image."},
+           .summary = "Threads compare in vectors, and slide their window's sums down the image.",
+           .depth = Depth::any},
           run,
-          reserve<Scratch>};
+          reserve<Scratch<u8>>,
+          run,
+          reserve<Scratch<u16>>};
 }
 
 }  // namespace kernelscope::detail::threshold

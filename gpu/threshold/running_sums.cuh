@@ -8,36 +8,39 @@ namespace kernelscope::detail::threshold {
 
 constexpr int max_warps = 8;
 
-// The sums down 16 columns, two to a word. A window's are at most 255 x 255, so whatever carries
-// between the halves on the way to it is taken back again.
+// The sums down 16 columns. Those of bytes lie two to a word: a window's are at most 255 x 255, so
+// whatever carries between the halves on the way to it is taken back again.
+template <class Pixel>
 struct alignas(vector_bytes) Columns {
-  static constexpr int words = vector_bytes / 2;
+  static constexpr int words = vector_bytes * sizeof(Pixel) / 2;
 
-  __device__ static Columns of(const Vector& row) {
+  __device__ static Columns of(const Vectors<sizeof(Pixel)>& row) {
     Columns columns;
     for (int i = 0; i < words; ++i) {
-      columns.pairs[i] =
-          __byte_perm(row.words[i / 2], 0, i % 2 == 0 ? widen_low_bytes : widen_high_bytes);
+      const u32 bytes = i % 2 == 0 ? widen_low_bytes : widen_high_bytes;
+      columns.at[i] = sizeof(Pixel) == 1 ? __byte_perm(row.words[i / 2], 0, bytes) : row.half(i);
     }
     return columns;
   }
 
   __device__ void add(const Columns& added, const Columns& dropped = {}) {
-    for (int i = 0; i < words; ++i) pairs[i] += added.pairs[i] - dropped.pairs[i];
+    for (int i = 0; i < words; ++i) at[i] += added.at[i] - dropped.at[i];
   }
 
-  u32 pairs[words];
+  u32 at[words];
 };
+
+constexpr int band_rows = 8;
+constexpr int group_bands = 8;
 
 // Column sums of bands of rows, from which a tall window starts in a few loads. Band 0 begins at
 // the top of the first row's window. Each entry also holds the bands before it in its group.
+template <class Pixel>
 struct BandSums {
-  static constexpr int band_rows = 8;
-  static constexpr int group_bands = 8;
-
   explicit BandSums(Arena& arena)
       : across(divide_up(arena.image.width, vector_bytes) * arena.images),
-        sums(arena.take<Columns>(std::size_t{1} * across * bands_for(arena.image, max_radius))) {}
+        sums(arena.take<Columns<Pixel>>(std::size_t{1} * across *
+                                        bands_for(arena.image, max_radius))) {}
 
   // The bands that come closest to a window, which leaves at most three rows to add or take away.
   __host__ __device__ static constexpr int nearest_bands(int radius) {
@@ -51,15 +54,16 @@ struct BandSums {
   }
 
   // The images lie side by side, with no gap.
-  [[nodiscard]] __device__ Columns& at(int unit, int band) const {
+  [[nodiscard]] __device__ Columns<Pixel>& at(int unit, int band) const {
     return sums[std::size_t{1} * band * across + unit];
   }
 
   int across;
-  Columns* sums;
+  Columns<Pixel>* sums;
 };
 
 // The stages "sum bands", for a tall window, and "cut at mean".
-void cut_at_means(const Job& job, const BandSums& bands, const Context& context);
+template <class Pixel>
+void cut_at_means(const JobOf<Pixel>& job, const BandSums<Pixel>& bands, const Context& context);
 
 }  // namespace kernelscope::detail::threshold

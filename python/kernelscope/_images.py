@@ -16,7 +16,7 @@ def gray(
     version: str | None = None,
     out: Array | None = None,
 ) -> Array:
-    """Turns uint8 pictures of (..., H, W, 3 or 4) gray, as `cv2.cvtColor` does.
+    """Turns pictures of (..., H, W, 3 or 4) gray, in their own type, as `cv2.cvtColor` does.
 
     With `channels_first` they are (..., 3 or 4, H, W). A fourth channel is passed over.
 
@@ -36,7 +36,7 @@ def blur(
     version: str | None = None,
     out: Array | None = None,
 ) -> Array:
-    """A Gaussian blur of uint8 images, as `cv2.GaussianBlur`.
+    """A Gaussian blur of images, in their own type, as `cv2.GaussianBlur`.
 
     `size` is odd, from 1 to 31, and a `sigma` of 0 follows from it.
 
@@ -105,15 +105,15 @@ def edges(
 
 def threshold(
     gray: Array,
-    level: int | Literal["otsu"] = 0,
+    level: float | Literal["otsu"] = 0,
     *,
     invert: bool = False,
     adaptive: int | None = None,
-    offset: int = 0,
+    offset: float = 0,
     version: str | None = None,
     out: Array | None = None,
 ) -> Array:
-    """255 where a uint8 image is above the level, and 0 elsewhere.
+    """255 where an image is above the level, and 0 elsewhere. NaN is never foreground.
 
     "otsu" chooses a level for each image. With `adaptive`, odd from 3 to 255, a pixel's level is
     the mean of a window of that size around it, less `offset`.
@@ -135,9 +135,10 @@ def morph(
     version: str | None = None,
     out: Array | None = None,
 ) -> Array:
-    """Erodes, dilates, opens or closes uint8 images or masks, as `cv2.morphologyEx`.
+    """Erodes, dilates, opens or closes images or masks, as `cv2.morphologyEx`.
 
-    `size` is odd, from 1 to 31. The result is uint8, and 0 or 255 unless the input was uint8.
+    `size` is odd, from 1 to 31. An image of 8 or 16 bits, or of uint32, keeps its type. Any other
+    type is a mask, as for `clean`, and comes back as uint8, 0 or 255.
 
     >>> ks.morph(np.bool_([[0, 0, 1, 0]]), "dilate").tolist()
     [[0, 255, 255, 255]]
@@ -182,7 +183,7 @@ def label(
     mask: Array,
     connectivity: Literal[4, 8] = 8,
     *,
-    threshold: int | Literal["otsu"] = 0,
+    threshold: float | Literal["otsu"] = 0,
     invert: bool = False,
     from_ids: bool = False,
     background: int | None = 0,
@@ -192,8 +193,8 @@ def label(
     """Numbers each image's connected components from 1, in raster order.
 
     It gives int32 labels, and an int32 count for each image. The input is a mask, as for `clean`,
-    or a uint8 image with a `threshold`. An int32 or int64 mask holds ids, as do any integers with
-    `from_ids`: only pixels of one id are joined, and `background` and negative ids get no label.
+    or an image with a `threshold`. Otherwise an int32 or int64 mask holds ids, as do any integers
+    with `from_ids`: only pixels of one id are joined, and `background` and negative ids get none.
 
     >>> labels, count = ks.label(np.bool_([[1, 0, 1, 1]]))
     >>> labels.tolist(), int(count)

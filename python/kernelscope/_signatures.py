@@ -10,10 +10,14 @@ SCORES = ("float32", "float16", "bfloat16")
 CLASSES = ("int32", "int64")  # as argmax gives them
 MASKS = ("bool", "uint8", *CLASSES, *SCORES)
 IDS = ("bool", "uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64")
-INTENSITIES = ("uint8", "uint16")
+SAMPLES = ("uint8", "uint16", "int8", "int16", "uint32", "int32", "float32", "float64")
+VALUES = (*SAMPLES, "int64", "float16", "bfloat16")  # that can be cut or measured
 
 _INPUTS = {
-    "morph": MASKS,
+    "gray": SAMPLES,
+    "blur": SAMPLES,
+    "threshold": VALUES,
+    "morph": (*MASKS, "uint16", "int8", "int16", "uint32"),
     "clean": MASKS,
     "label": MASKS,
     "component_boxes": MASKS,
@@ -71,11 +75,10 @@ def image_shape(name: str, shape: Shape, keywords: Mapping[str, Any]) -> Shape:
 
 
 def takes_as_ids(name: str, element: str, keywords: Mapping[str, Any]) -> bool:
-    """Whether label keeps the input's ids apart. What `invert` labels has no ids."""
+    """Whether label keeps the input's ids apart. What it cuts or inverts has no ids."""
     labels = name in ("label", "component_boxes")
-    return bool(
-        keywords.get("from_ids") or (labels and element in CLASSES and not keywords.get("invert"))
-    )
+    cuts = keywords.get("invert") or keywords.get("threshold")
+    return bool(keywords.get("from_ids") or (labels and element in CLASSES and not cuts))
 
 
 def _check_type(name: str, role: str, given: str, allowed: Sequence[str], hint: str = "") -> None:
@@ -86,16 +89,18 @@ def _check_type(name: str, role: str, given: str, allowed: Sequence[str], hint: 
 def results_of(name: str, inputs: Sequence[Form], keywords: Mapping[str, Any]) -> Results:
     """Checks the inputs. A table's arrays are those of table_forms()."""
     first = inputs[0]
-    allowed = IDS if keywords.get("from_ids") else _INPUTS.get(name, ("uint8",))
+    allowed = _INPUTS.get(name, ("uint8",))
+    if keywords.get("from_ids"):
+        allowed = IDS
+    elif keywords.get("threshold"):
+        allowed = ("bool", "uint8", "uint16") if keywords["threshold"] == "otsu" else ("bool", *VALUES)
     hint = ", or ids with from_ids=True" if name == "label" and first.type in IDS else ""
+    if keywords.get("threshold") == "otsu":
+        hint = '; ks.threshold(x, "otsu") makes a mask of any type'
     _check_type(name, "input", first.type, allowed, hint)
-    if first.type in (*SCORES, *CLASSES) and keywords.get("threshold", 0) != 0:
-        raise ValueError(
-            f"{name}: threshold is for uint8, and the input is {first.type}; pass x > level instead"
-        )
     shape = image_shape(name, first.shape, keywords)
     for intensity in inputs[1:]:
-        _check_type(name, "intensity", intensity.type, INTENSITIES)
+        _check_type(name, "intensity", intensity.type, VALUES)
         if intensity.shape != shape:
             raise ValueError(
                 f"{name}: the intensity's shape is {intensity.shape}; it must be {shape}"
@@ -109,9 +114,10 @@ def results_of(name: str, inputs: Sequence[Form], keywords: Mapping[str, Any]) -
         return Results([Form("int32", shape)] * 2, [])
     if name == "label":
         return Results([Form("int32", shape)], [Form("int32", (*shape[:-2], 2))])
-    return Results(
-        [Form(first.type if name == "fill_holes_in_mask_scores" else "uint8", shape)], []
+    keeps_type = name in ("gray", "blur", "fill_holes_in_mask_scores") or (
+        name == "morph" and first.type not in MASKS
     )
+    return Results([Form(first.type if keeps_type else "uint8", shape)], [])
 
 
 def table_forms(name: str, inputs: int, rows: int) -> list[Form]:

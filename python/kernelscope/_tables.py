@@ -19,13 +19,14 @@ def _table(
     whole, real, count = call(name, ids, keywords, version, None, intensity, capacity)
     whole_names, real_names = COLUMNS[name, 1 if intensity is None else 2]
     table = dict(zip(whole_names, whole, strict=True))
+    # The least and the greatest of whole numbers are whole, and follow the shape's columns.
+    extremes = {} if intensity is None else {key: table.pop(key) for key in ("min", "max")}
     if real_names:
         table.update(zip(real_names, real, strict=True))
+    if intensity is not None and "float" not in str(intensity.dtype):
+        table.update(extremes)
     if ids.ndim == 2:
         del table["image"]
-    if intensity is not None:
-        for key in ("min", "max", "mean"):
-            table[key] = table.pop(key)
     if capacity is not None:
         table["count"] = count
     return table
@@ -58,14 +59,14 @@ def component_boxes(
     mask: Array,
     connectivity: Literal[4, 8] = 8,
     *,
-    threshold: int | Literal["otsu"] = 0,
+    threshold: float | Literal["otsu"] = 0,
     invert: bool = False,
     capacity: int | None = None,
     version: str | None = None,
 ) -> dict[str, Array]:
     """`boxes(label(mask)[0])` as one fused chain, with the same result. It writes no labels.
 
-    The input is a mask, or a uint8 image with a `threshold`, as for `label`.
+    The input is a mask, or an image with a `threshold`, as for `label`.
 
     >>> table = ks.component_boxes(np.uint8([[200, 9, 150, 160]]), threshold=127)
     >>> table["x0"].tolist(), table["area"].tolist()
@@ -86,7 +87,8 @@ def measure(
     """The table of `boxes`, with float64 measures of each object.
 
     They are `centroid_x`, `centroid_y`, `diameter`, `perimeter`, `major_axis`, `minor_axis` and
-    `angle`. A uint8 or uint16 `intensity` of the ids' shape adds `min`, `max` and `mean`.
+    `angle`. An `intensity` of the ids' shape, of integers or floats, adds `min`, `max`, `mean`,
+    `sum` and `std`, which leave NaN out.
 
     >>> table = ks.measure(np.int32([[1, 1, 0]]), np.uint8([[10, 20, 90]]))
     >>> table["centroid_x"].tolist(), table["mean"].tolist()

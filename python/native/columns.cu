@@ -48,12 +48,25 @@ struct WriteRow {
     if (exists) object.box = rows.boxes[key.row];
     if (exists && rows.sums != nullptr)
       object = measure::derive_measures(object.box, rows.sums[key.row]);
+    if (exists && intensities != nullptr) measure::set_intensity(object, intensities[key.row]);
     const Box& box = object.box;
-    const std::int64_t whole[] = {key.image, box.id,     box.x0,      box.y0,
-                                  box.x1,    box.y1,     box.width(), box.height(),
-                                  box.area,  object.min, object.max};
+    const auto as_whole = [](double value) {
+      return std::fabs(value) < 0x1p63 ? static_cast<std::int64_t>(value) : 0;
+    };
+    const std::int64_t whole[] = {key.image,
+                                  box.id,
+                                  box.x0,
+                                  box.y0,
+                                  box.x1,
+                                  box.y1,
+                                  box.width(),
+                                  box.height(),
+                                  box.area,
+                                  as_whole(object.min),
+                                  as_whole(object.max)};
     const double real[] = {object.centroid_x, object.centroid_y, object.diameter, object.perimeter,
-                           object.major_axis, object.minor_axis, object.angle,    object.mean};
+                           object.major_axis, object.minor_axis, object.angle,    object.min,
+                           object.max,        object.mean,       object.sum,      object.std};
     static_assert(std::size(whole) == whole_columns.size() &&
                   std::size(real) == real_columns.size());
     const std::size_t length = columns.length;
@@ -63,6 +76,7 @@ struct WriteRow {
   }
 
   Rows rows;
+  const Intensity* intensities;
   const u32* spoiled;
   const RowKey* keys;
   Columns columns;
@@ -82,8 +96,8 @@ void sort_keys(RowKey* keys, u32 count, const Place& place) {
 
 }  // namespace
 
-void write_columns(const Rows& rows, const u32* spoiled, const Columns& columns,
-                   const Place& place) {
+void write_columns(const Rows& rows, const Intensity* intensities, const u32* spoiled,
+                   const Columns& columns, const Place& place) {
   const Buffer keys = place.allocate(columns.length * sizeof(RowKey));
   const Size all{std::max<int>(columns.length, 1), 1};
   if (columns.length > 0) {
@@ -91,7 +105,7 @@ void write_columns(const Rows& rows, const u32* spoiled, const Columns& columns,
     sort_keys(keys.as<RowKey>(), columns.length, place);
   }
   each_pixel("columns", place.memory(), all, place.context(1),
-             WriteRow{rows, spoiled, keys.as<RowKey>(), columns});
+             WriteRow{rows, intensities, spoiled, keys.as<RowKey>(), columns});
 }
 
 }  // namespace kernelscope::python

@@ -1,4 +1,8 @@
 // The copies that a tensor needs when its strides or its type are not the library's.
+#include <cuda_fp16.h>
+
+#include <bit>
+
 #include "gpu/device/each_pixel.cuh"
 #include "gpu/runtime/call.hpp"
 #include "gpu/sam/scores.hpp"
@@ -8,19 +12,6 @@ namespace kernelscope::python {
 namespace {
 
 using namespace detail;
-
-Staged packed_like(const Tensor& tensor, Sample sample, const Place& place) {
-  Tensor packed = tensor;
-  packed.sample = sample;
-  packed.channel_stride = bytes_of(sample);
-  packed.column_stride = packed.channel_stride * tensor.channels;
-  packed.row_stride = (packed.column_stride * tensor.size.width + 15) / 16 * 16;
-  packed.axes = 1;
-  packed.image_strides[0] = packed.row_stride * tensor.size.height;
-  Buffer copy = place.allocate(packed.image_strides[0] * tensor.images);
-  packed.data = copy.data();
-  return {*packed.as_view(place.memory()), std::move(copy)};
-}
 
 template <class From, class To, class Convert>
 struct Gather {
@@ -94,11 +85,23 @@ struct Scatter {
 template <class Visit>
 auto with_bits_of(Sample sample, Visit visit) {
   if (bytes_of(sample) == 1) return visit(u8{});
+  if (bytes_of(sample) == 8) return visit(u64{});
   return bytes_of(sample) == 2 ? visit(u16{}) : visit(u32{});
 }
 
 struct Unchanged {
-  KERNELSCOPE_HOST_DEVICE u32 operator()(u32 bits) const { return bits; }
+  template <class Number>
+  KERNELSCOPE_HOST_DEVICE Number operator()(Number number) const {
+    return number;
+  }
+};
+
+struct WidenReal {
+  KERNELSCOPE_HOST_DEVICE float operator()(u16 bits) const {
+    return is_half ? __half2float(__half_raw{bits}) : std::bit_cast<float>(u32{bits} << 16);
+  }
+
+  bool is_half;
 };
 
 template <class Whole>
@@ -155,6 +158,19 @@ struct SpoilCount {
 
 }  // namespace
 
+Staged packed_like(const Tensor& tensor, Sample sample, const Place& place) {
+  Tensor packed = tensor;
+  packed.sample = sample;
+  packed.channel_stride = bytes_of(sample);
+  packed.column_stride = packed.channel_stride * tensor.channels;
+  packed.row_stride = (packed.column_stride * tensor.size.width + 15) / 16 * 16;
+  packed.axes = 1;
+  packed.image_strides[0] = packed.row_stride * tensor.size.height;
+  Buffer copy = place.allocate(packed.image_strides[0] * tensor.images);
+  packed.data = copy.data();
+  return {*packed.as_view(place.memory()), std::move(copy)};
+}
+
 Staged read_pixels(const Tensor& tensor, const Place& place) {
   if (const auto view = tensor.as_view(place.memory())) return {*view};
   if (has_planes_of_words(tensor)) {
@@ -163,6 +179,12 @@ Staged read_pixels(const Tensor& tensor, const Place& place) {
   return with_bits_of(tensor.sample, [&]<class Bits>(Bits /*type*/) {
     return gather<Bits, Bits>(tensor, tensor.sample, Unchanged{}, place);
   });
+}
+
+Staged read_values(const Tensor& tensor, const Place& place) {
+  if (tensor.is_int64) return gather<std::int64_t, double>(tensor, Sample::f64, Unchanged{}, place);
+  if (!is_real(tensor.sample) || bytes_of(tensor.sample) > 2) return read_pixels(tensor, place);
+  return gather<u16, float>(tensor, Sample::f32, WidenReal{tensor.sample == Sample::f16}, place);
 }
 
 Staged read_ids(const Tensor& tensor, const Place& place) {

@@ -50,12 +50,14 @@ struct Place {
   }
   [[nodiscard]] Buffer allocate(std::size_t bytes) const { return {allocator(), bytes}; }
 
-  [[nodiscard]] Options options(const std::string& version, int images) const {
+  [[nodiscard]] Options options(const std::string& version, int images,
+                                Depth depth = Depth::bits8) const {
     return {.version = version,
             .device = device,
             .batch = images,
             .allocator = allocator(),
-            .stream = stream};
+            .stream = stream,
+            .depth = depth};
   }
 
   // For plain work on that many images.

@@ -13,9 +13,9 @@ namespace {
 Sample sample_named(std::string_view type) {
   using enum Sample;
   static const std::map<std::string_view, Sample> samples{
-      {"bool", u8},   {"uint8", u8},    {"int8", i8},       {"uint16", u16},
-      {"int16", i16}, {"uint32", u32},  {"int32", i32},     {"uint64", u64},
-      {"int64", u64}, {"float16", f16}, {"bfloat16", bf16}, {"float32", f32}};
+      {"bool", u8},       {"uint8", u8},    {"int8", i8},    {"uint16", u16}, {"int16", i16},
+      {"uint32", u32},    {"int32", i32},   {"uint64", u64}, {"int64", u64},  {"float16", f16},
+      {"bfloat16", bf16}, {"float32", f32}, {"float64", f64}};
   return samples.at(type);
 }
 

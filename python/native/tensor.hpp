@@ -55,6 +55,10 @@ struct Staged {
 
 // In copies.cu.
 Staged read_pixels(const Tensor& tensor, const Place& place);
+// As numbers that the library takes: reals of 16 bits become floats, and integers of 64 doubles.
+Staged read_values(const Tensor& tensor, const Place& place);
+// Uninitialised, with the tensor's shape.
+Staged packed_like(const Tensor& tensor, Sample sample, const Place& place);
 // Of at most 32 bits. Every True becomes 1, whatever its byte holds.
 Staged read_ids(const Tensor& tensor, const Place& place);
 // Scores and wide integers become 0 or 255, and with `in_full` so do booleans.

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "gpu/chain/steps.hpp"
 #include "gpu/runtime/check.hpp"
 #include "gpu/runtime/text.hpp"
 #include "kernelscope/sam.hpp"
+#include "python/native/working_picture.hpp"
 
 namespace kernelscope::python {
 namespace {
@@ -53,6 +55,25 @@ std::vector<Values> steps_from(const std::vector<Operation>& chain, Keywords key
   return steps;
 }
 
+// The others take a wide type as a mask.
+bool reads_values(Operation operation) {
+  return operation == Operation::gray || operation == Operation::blur ||
+         operation == Operation::threshold;
+}
+
+// Label cuts only bytes itself, at a whole level. Anything else gets a threshold before it.
+void place_cut(std::vector<Operation>& chain, Keywords& keywords, Sample input) {
+  const auto level = keywords.find("threshold");
+  if (level == keywords.end() || level->second == Keywords::mapped_type(0.0)) return;
+  if (input == Sample::u8) {
+    if (double* number = std::get_if<double>(&level->second)) *number = std::floor(*number);
+    return;
+  }
+  keywords["level"] = level->second;
+  keywords.erase(level);
+  chain.insert(chain.begin(), Operation::threshold);
+}
+
 std::string version_for(Operation operation, const std::string& wanted, bool on_gpu) {
   if (wanted.empty()) return on_gpu ? "tuned" : "cpu";
   if (find_version(operation, wanted).on_gpu() == on_gpu) return wanted;
@@ -78,6 +99,8 @@ class Work::Input {
       read_wide(tensor);
     } else if (values.input() == Kind::ids) {
       staged_ = read_ids(tensor, place);
+    } else if (reads_values(values.operation())) {
+      staged_ = read_values(tensor, place);
     } else {
       // Only these two read a mask's values.
       const Operation operation = values.operation();
@@ -91,6 +114,9 @@ class Work::Input {
   }
 
   [[nodiscard]] const AnyView& view() const { return staged_.view; }
+  [[nodiscard]] Depth depth() const {
+    return steps.front().input() == Kind::ids ? Depth::bits8 : depth_of(view().sample);
+  }
 
   // A graph cannot wait to raise an error, so there this gives the flag instead. Null if all is
   // well.
@@ -144,6 +170,7 @@ Work::Work(const std::string& name, Keywords keywords, const std::string& versio
   if (const auto order = keywords.extract("order")) {
     blue_first_ = std::get<std::string>(order.mapped()) == "bgr";
   }
+  place_cut(chain, keywords, tensors_.front().sample);
   steps_ = steps_from(chain, std::move(keywords));
   for (const Operation operation : chain) version_ = version_for(operation, version, on_gpu);
 }
@@ -163,17 +190,23 @@ void Work::run(const Arguments& call) const {
 void Work::run_image(std::span<const Tensor> tensors, const Arguments& call) const {
   const Place& place = call.place;
   const int images = tensors[0].images;
-  const Input input(*this, tensors[0], place);
+  Input input(*this, tensors[0], place);
   const Staged output = room_for(tensors[1], tensors[0], place);
-  Steps steps(input.steps, tensors[0].size, 0, place.options(version_, images));
+  std::optional<WorkingPicture> working;
+  if (Values& step = input.steps.front(); WorkingPicture::is_needed(step, input.view().sample))
+    step = working.emplace(tensors[0], tensors[1], step, place).working_step();
+  Steps steps(input.steps, tensors[0].size, 0, place.options(version_, images, input.depth()));
   auto* const figures =
       call.addresses.size() > 2 ? reinterpret_cast<std::uint32_t*>(call.addresses[2]) : nullptr;
   if (figures != nullptr) steps.last().set_figures(figures);
   // Before anything is written, so that an error leaves `out` as it was.
   const std::uint32_t* spoiled = input.check_ids();
-  const auto run = [&] { steps.run(input.view(), output.view, place.stream); };
+  const auto run = [&] {
+    if (working) return working->run(steps, input.view(), output.view);
+    steps.run(input.view(), output.view, place.stream);
+  };
   run();
-  if (call.timed != nullptr) time(run, call);
+  if (call.timed != nullptr) time(run, input.view(), call);
   write_back(output, tensors[1], place);
   if (spoiled != nullptr) {
     spoil_counts(figures, last_step().figures.size(), images, spoiled, place);
@@ -189,9 +222,10 @@ void Work::run_table(std::span<const Tensor> tensors, const Arguments& call) con
   const Tensor& ids = tensors[0];
   const Input input(*this, ids, place);
   const Staged intensity =
-      tensors.size() > 1 && ids.images > 0 ? read_pixels(tensors[1], place) : Staged{};
+      tensors.size() > 1 && ids.images > 0 ? read_values(tensors[1], place) : Staged{};
   const std::uint32_t* spoiled = input.check_ids();
 
+  const Depth depth = std::max(input.depth(), depth_of(intensity.view.sample));
   const auto room_for_rows = [&](std::int64_t rows) {
     return static_cast<std::uint32_t>(
         std::clamp<std::int64_t>(std::min(rows, input.view().pixels()), 1, most_rows));
@@ -199,7 +233,8 @@ void Work::run_table(std::span<const Tensor> tensors, const Arguments& call) con
   std::uint32_t capacity = capacity_.value_or(
       room_for_rows(std::max<std::int64_t>({1024, 16LL * ids.images, 2LL * rows_before_})));
   for (const std::size_t used = place.loan.used();; place.loan.rewind(used)) {
-    Steps steps(input.steps, ids.size, capacity, place.options(version_, std::max(ids.images, 1)));
+    Steps steps(input.steps, ids.size, capacity,
+                place.options(version_, std::max(ids.images, 1), depth));
     const auto run = [&] { steps.run(input.view(), {}, place.stream, intensity.view); };
     run();
     const std::uint32_t length = capacity_ ? capacity : place.wait_for(steps.last().rows().count);
@@ -210,9 +245,9 @@ void Work::run_table(std::span<const Tensor> tensors, const Arguments& call) con
       continue;
     }
     rows_before_ = length;
-    if (call.timed != nullptr) time(run, call);
+    if (call.timed != nullptr) time(run, input.view(), call);
     const auto [whole, real, count] = call.make_columns(length);
-    return write_columns(steps.last().rows(), spoiled,
+    return write_columns(steps.last().rows(), steps.last().intensities(), spoiled,
                          {reinterpret_cast<std::int64_t*>(whole), reinterpret_cast<double*>(real),
                           reinterpret_cast<std::int64_t*>(count),
                           column_counts(last_step().has_sums, tensors.size() > 1), length},
@@ -242,19 +277,18 @@ void Work::run_sam(std::span<const Tensor> tensors, const Arguments& call) const
   write_back(output, tensors[1], place);
 }
 
-void Work::time(const std::function<void()>& run, const Arguments& call) const {
+void Work::time(const std::function<void()>& run, const AnyView& input,
+                const Arguments& call) const {
   const Place& place = call.place;
   Stopwatch stopwatch(place.stream);
   const Method method{.synchronises = find_version(last_step().operation, version_).synchronises};
   call.timed->timing =
       stopwatch.measure(place.memory(), [&](LaunchObserver*) { run(); }, method).timing;
   if (!place.on_gpu()) return;
-  std::size_t bytes = 0;
-  for (const Tensor& tensor : tensors_) {
-    // The operation reads a narrower copy of a mask, and of 64-bit ids.
-    const bool is_mask = &tensor == tensors_.data() && steps_.front().input() != Kind::ids;
-    const int each = is_mask ? 1 : std::min(bytes_of(tensor.sample), 4);
-    bytes += tensor.size.pixels() * tensor.images * tensor.channels * each;
+  // The operation may read a narrower copy of the first, as of a mask or of 64-bit ids.
+  std::size_t bytes = input.pixels() * input.pixel_bytes();
+  for (const Tensor& tensor : std::span(tensors_).subspan(1)) {
+    bytes += tensor.size.pixels() * tensor.images * bytes_of(tensor.sample);
   }
   call.timed->floor = stopwatch.measure_floor(bytes);
 }

@@ -48,7 +48,7 @@ class Work {
   void run_sam(std::span<const Tensor> tensors, const Arguments& call) const;
   void run_image(std::span<const Tensor> tensors, const Arguments& call) const;
   void run_table(std::span<const Tensor> tensors, const Arguments& call) const;
-  void time(const std::function<void()>& run, const Arguments& call) const;
+  void time(const std::function<void()>& run, const AnyView& input, const Arguments& call) const;
 
   enum class Sam : std::uint8_t { none, components, fill_holes, masks_to_boxes };
 

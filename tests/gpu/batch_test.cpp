@@ -38,6 +38,7 @@ class Mixture {
       all.figures.insert(all.figures.end(), own.figures.begin(), own.figures.end());
       all.boxes.insert(all.boxes.end(), own.boxes.begin(), own.boxes.end());
       all.sums.insert(all.sums.end(), own.sums.begin(), own.sums.end());
+      all.intensities.insert(all.intensities.end(), own.intensities.begin(), own.intensities.end());
       all.images.resize(all.boxes.size(), image);
     }
     return all;
@@ -66,7 +67,7 @@ struct Batch {
                output_bytes(version.operation) == 0
                    ? AnyView()
                    : counted(mixture, output_at(version.operation, nullptr, size_of(mixture), 0,
-                                                version.memory)),
+                                                version.memory, mixture[0].variant.sample)),
                written) {}
 
   static Size size_of(const Mixture& mixture) { return mixture[0].input.size; }
@@ -128,7 +129,7 @@ void check_batches(const Version& version, const std::vector<BatchShape>& shapes
 
 TEST_P(EveryVersion, GivesEachImageOfABatchItsOwnAnswer) {
   check_batches(version(), {{image_size, 9}, {image_size, 0}, {{1, 1}, 2}, {{32, 4}, 1}},
-                main_variants(operation()), 2);
+                main_variants(version()), 2);
 }
 
 TEST_P(BatchVersion, MatchesWhereverOneImageEndsAndTheNextBegins) {
@@ -138,7 +139,7 @@ TEST_P(BatchVersion, MatchesWhereverOneImageEndsAndTheNextBegins) {
     shapes.push_back(
         {{width, 1 + static_cast<int>(scramble(width, 0, 0) % 40)}, 6 + 600 / (width + 8)});
   }
-  check_batches(version(), shapes, main_variants(operation()), version().on_gpu() ? 4 : 1);
+  check_batches(version(), shapes, main_variants(version()), version().on_gpu() ? 4 : 1);
 }
 
 TEST_P(BatchVersion, MatchesOnBatchesOfLargerImages) {
@@ -149,7 +150,7 @@ TEST_P(BatchVersion, MatchesOnBatchesOfLargerImages) {
                   {{{256, 256}, 7}, {{520, 300}, 6}, {{17, 3100}, 9}, {{1043, 131}, 3}});
   }
   for (const BatchShape& shape : shapes) {
-    check_batches(version(), {shape}, main_variants(operation()), version().on_gpu() ? 4 : 1);
+    check_batches(version(), {shape}, main_variants(version()), version().on_gpu() ? 4 : 1);
   }
 }
 
@@ -158,8 +159,13 @@ TEST_P(BatchVersion, MatchesWithEveryParameterInABatch) {
 }
 
 TEST_P(BatchVersion, MatchesOnAHundredThousandImages) {
-  std::vector<Variant> variants = main_variants(operation());
+  std::vector<Variant> variants = main_variants(version());
   if (!version().on_gpu()) variants.resize(1);
+  // Each image of 16 bits has a histogram of 256 KiB.
+  std::erase_if(variants, [](const Variant& variant) {
+    return variant.sample == Sample::u16 && !variant.values.empty() &&
+           variant.values.front().second == no_number;
+  });
   check_batches(version(), {{{1, 1}, 100'000}, {{2, 2}, 70'001}}, variants, 1);
 }
 
@@ -175,14 +181,14 @@ TEST_P(TunedWithLittleScratch, MatchesOnMillionsOfImages) {
 
 // This is the one to run under compute-sanitizer.
 TEST_P(BatchVersion, RunsABatchInsideExactAllocations) {
-  check_batches(version(), {{{37, 5}, 13}, {{64, 33}, 9}, {{9, 3100}, 2}},
-                main_variants(operation()), 2);
+  check_batches(version(), {{{37, 5}, 13}, {{64, 33}, 9}, {{9, 3100}, 2}}, main_variants(version()),
+                2);
 }
 
 TEST_P(TunedVersion, TakesABatchInNoMoreLaunchesThanOneImage) {
   const Lane lane(version().memory);
   for (const Size size : {Size{64, 64}, Size{700, 300}}) {
-    for (const Variant& variant : main_variants(operation())) {
+    for (const Variant& variant : main_variants(version())) {
       const auto launches = [&](int count) {
         AnyOperator any(operation(), size, options_for(version(), lane, count), 1 << 16);
         KernelLog log;
@@ -199,7 +205,7 @@ TEST_P(TunedVersion, TakesABatchInNoMoreLaunchesThanOneImage) {
 
 TEST_P(TunedVersion, MatchesOnABatchWithEveryBlockShape) {
   const Lane lane(version().memory);
-  for (const Variant& variant : main_variants(operation())) {
+  for (const Variant& variant : main_variants(version())) {
     const Mixture mixture(operation(), {40, 1600}, variant, 7);
     AnyOperator any(operation(), {40, 1600}, options_for(version(), lane, 7), 1 << 16);
     const std::vector<BlockShape> shapes = version().blocks.accepted();

@@ -18,6 +18,29 @@ Pixels widened(Pixels content, int pixel_bytes) {
       content.size, [&](int x, int y) { return content.at(x, y) * 0x01010101; }, pixel_bytes);
 }
 
+// Each byte becomes the highest of a sample. The others are noise, unless it is 0 or 255.
+Pixels deepened(Pixels content, int sample_bytes) {
+  if (sample_bytes == 1) return content;
+  Pixels deep(content.size, content.pixel_bytes * sample_bytes);
+  for (std::size_t i = 0; i < deep.bytes.size(); ++i) {
+    const std::uint8_t high = content.bytes[i / sample_bytes];
+    const bool is_high = (i + 1) % sample_bytes == 0;
+    deep.bytes[i] = is_high || high == 0 || high == 255 ? high : scramble(i, 0, high);
+  }
+  return deep;
+}
+
+Pixels intensity_for(Size size, int bytes) {
+  if (bytes <= 2) return noise(size, size.width, bytes);
+  // Mostly of a like size, with a few that are huge, infinite or NaN.
+  return deepened(paint(size,
+                        [](int x, int y) {
+                          return scramble(x, y, 0) % 50 > 0 ? 63 + scramble(x, y, 1) % 2 * 128
+                                                            : scramble(x, y, 2);
+                        }),
+                  bytes);
+}
+
 // Every lambda has its own type, and so its own lists.
 template <class Fill>
 const Cases& made_once(Operation operation, bool short_chains, Fill fill) {
@@ -35,7 +58,7 @@ std::vector<int> each_side_of(std::initializer_list<int> lengths) {
 
 std::vector<Size> awkward_sizes(Operation operation) {
   const auto widths = each_side_of(
-      {24, 32, 48, 64, 96, 120, 128, 240, 248, 256, 480, 496, 512, 960, 992, 1024, 2048});
+      {24, 32, 48, 64, 96, 120, 128, 224, 240, 248, 256, 480, 496, 512, 960, 992, 1024, 2048});
   const auto heights = each_side_of({8, 12, 16, 24, 28, 32, 48, 64, 96, 128, 256});
   std::vector<Size> sizes;
   for (int width = 1; width <= 20; ++width) {
@@ -114,15 +137,19 @@ Case::Case(Operation operation, const std::string& content_name, Pixels content,
            const Variant& variant)
     : name(detail::concat(content_name, ' ', content.size, ", ", variant.describe(operation))),
       variant(variant),
-      input(widened(std::move(content), variant.input_bytes)),
-      intensity(noise(input.size, input.size.width, variant.intensity_bytes)),
-      output(input.size, output_bytes(operation)) {
+      input(content.pixel_bytes > variant.input_bytes && variant.sample != Sample::u8
+                ? std::move(content)
+                : deepened(widened(std::move(content), variant.input_bytes),
+                           bytes_of(variant.sample))),
+      intensity(intensity_for(input.size, variant.intensity_bytes)),
+      output(input.size, output_bytes(operation, variant.sample)) {
   const auto capacity = std::min<std::int64_t>(input.size.pixels(), 1 << 22);
   AnyOperator reference(operation, input.size, {.version = "reference"}, capacity);
   reference(
       variant.input_at(operation, input.bytes.data(), input.size, input.row_bytes(), Memory::host),
       variant.intensity_at(intensity.bytes.data(), input.size, intensity.row_bytes(), Memory::host),
-      output_at(operation, output.bytes.data(), input.size, output.row_bytes(), Memory::host),
+      output_at(operation, output.bytes.data(), input.size, output.row_bytes(), Memory::host,
+                variant.sample),
       variant.values_for(operation));
   findings = reference.download(nullptr);
 }
@@ -182,6 +209,8 @@ const Cases& sanitizer_cases(Operation operation) {
       // A radius may have a kernel of its own.
       for (int size = 1; size < 31; size += 2) {
         cases.push_back(typical_case(operation, {35, 5}, {{{"size", size}, {"sigma", 9}}}));
+        cases.push_back(typical_case(
+            operation, {35, 5}, {.values = {{"size", size}, {"sigma", 9}}, .sample = Sample::u16}));
       }
     } else {
       cases.emplace_back(operation, "noise", noise({70, 37}, 1, main.back().input_bytes),
@@ -211,7 +240,7 @@ const Cases& large_cases(const Version& version) {
   return made_once(operation, version.synchronises, [&](Cases& cases) {
     constexpr Size size{2003, 1201};
     std::vector<Variant> choices = main_variants(operation);
-    if (operation == Operation::blur) choices = {{}, {{{"size", 11}}}};
+    if (operation == Operation::blur) choices = {{}, {{{"size", 11}}}, {.sample = Sample::u16}};
     if (operation == Operation::canny) choices.back() = {{{"low", 8}, {"high", 60}, {"l2", 1}}};
     for (const Variant& variant : choices) {
       cases.push_back(typical_case(operation, size, variant));

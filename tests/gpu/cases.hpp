@@ -11,8 +11,8 @@
 namespace kernelscope::test {
 
 struct Case {
-  // Runs the reference. A one-byte `content` is widened to what the variant reads, and any
-  // intensity is noise.
+  // Runs the reference. A one-byte `content` is widened or deepened to what the variant reads, and
+  // any intensity is noise.
   Case(Operation operation, const std::string& content_name, Pixels content,
        const Variant& variant);
 

@@ -128,7 +128,8 @@ TEST_P(EveryVersion, RefusesAnotherOperationsValuesAndTheWrongTypes) {
   EXPECT_TRUE(refused([&] { attempt.any(attempt.input, attempt.output, others); }, "values"));
   attempt.input.sample = Sample::u16;
   attempt.input.channels = Channels::rgb;
-  EXPECT_TRUE(attempt.is_refused("the input must have"));
+  const bool takes_it = operation() == Operation::gray && version().depth != Depth::bits8;
+  EXPECT_TRUE(attempt.is_refused(takes_it ? "the output must have" : "the input must have"));
 }
 
 TEST(Versions, EveryDescriptionIsWhole) {

@@ -20,7 +20,7 @@ INSTANTIATE(FusedVersion,
 AnyView host_view(Pixels& pixels, Channels channels = Channels::gray) {
   AnyView view = pixels.view();
   view.channels = channels;
-  if (channels == Channels::gray) view.sample = integer_sample(pixels.pixel_bytes);
+  view.sample = integer_sample(pixels.pixel_bytes / channel_count(channels));
   return view;
 }
 
@@ -62,7 +62,9 @@ class ChainCase {
     Findings found;
     for (const Values& step : chain) {
       const Operation operation = step.operation();
-      Pixels next(size(), output_bytes(operation));
+      const Sample sample =
+          host_view(pixels, operation == gray ? channels_ : Channels::gray).sample;
+      Pixels next(size(), output_bytes(operation, sample));
       AnyOperator any(operation, size(), {.version = "reference"}, size().pixels());
       any(host_view(pixels, operation == gray ? channels_ : Channels::gray),
           operation == measure ? host_view(intensity) : AnyView(),
@@ -106,7 +108,26 @@ Pixels colored(Size size, Channels channels, std::uint32_t seed = 1) {
   const auto tinted = [&](int x, int y) {
     return shared.at(x, y) * 0x01010101 ^ (scramble(x, y, seed) & 0x0f0f1f07);
   };
-  return paint(size, tinted, bytes_per_pixel(channels));
+  return paint(size, tinted, channel_count(channels));
+}
+
+TEST_P(FusedVersion, KeepsSixteenBitsUpToItsThreshold) {
+  const auto deep_colors = [](std::uint32_t seed) {
+    Pixels colors = noise({3 * 70, 37}, seed, 2);
+    colors.size.width /= 3;
+    colors.pixel_bytes = 6;
+    return colors;
+  };
+  const Values cut = Values(threshold).set("level", 33000);
+  for (const Chain& chain :
+       {Chain{Values(gray), Values(blur)}, Chain{Values(gray), Values(blur), cut, Values(morph)},
+        Chain{Values(gray), Values(morph), Values(threshold).set("level", 200), Values(label),
+              Values(boxes)},
+        Chain{Values(gray), Values(blur), cut, Values(label), Values(measure)}}) {
+    EXPECT_TRUE(
+        equals_its_steps(version(), chain, {deep_colors(1), deep_colors(2)}, Channels::rgb));
+    EXPECT_TRUE(equals_its_steps(version(), chain, {noise({64, 37}, 3, 2)}));
+  }
 }
 
 TEST_P(FusedVersion, APictureIsBlurredAsItsGrayIs) {

@@ -44,7 +44,7 @@ TEST_P(GpuVersion, MarksAsShapedJustTheKernelsThatFollowItsBlock) {
   const auto other =
       std::ranges::find(shapes, BlockShape{32, version().blocks.preferred.height - 1});
   ASSERT_NE(other, shapes.end());
-  for (const Variant& variant : main_variants(operation())) {
+  for (const Variant& variant : main_variants(version())) {
     const Cases cases{
         typical_case(operation(), version().synchronises ? Size{70, 37} : past_one_block, variant)};
     Rig rig(version(), cases);

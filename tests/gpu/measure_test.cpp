@@ -70,7 +70,8 @@ TEST(Measure, ItsClassTakesAnIntensityOrNone) {
   measure(ids.view(), {}, {.background = 5});
   EXPECT_EQ(measure.download().at(0).centroid_x, 2);
   EXPECT_EQ(*measure.count(), 2U);
-  EXPECT_THROW(measure(ids.view(), intensity.view<std::int16_t>()), ArgumentError);
+  measure(ids.view(), intensity.view<std::int16_t>());
+  EXPECT_EQ(measure.download().at(1).min, 60000 - 65536);
   EXPECT_THROW(measure(ids.view(), ids.view().crop(0, 0, {4, 1})), ArgumentError);
 }
 
@@ -81,6 +82,41 @@ TEST(Measure, RefusesAnImageWhoseSumsCouldWrap) {
   std::ranges::fill(line.bytes, 1);
   measure(line.view().crop(0, 0, {3'800'000, 1}));
   EXPECT_DOUBLE_EQ(measure.download().at(0).major_axis, 4 * std::sqrt((3.8e6 * 3.8e6 - 1) / 12));
+}
+
+template <class Value>
+std::vector<Measures> measured(std::vector<std::uint8_t> ids, std::vector<Value> values) {
+  const int width = static_cast<int>(ids.size());
+  Measure measure({width, 1}, 8, {.version = "cpu"});
+  measure(HostView<std::uint8_t>{ids.data(), width, 1, ids.size()},
+          HostView<Value>{values.data(), width, 1, ids.size() * sizeof(Value)});
+  return measure.download();
+}
+
+std::vector<double> intensity_in(const Measures& object) {
+  return {object.min, object.max, object.mean, object.sum, object.std};
+}
+
+TEST(Measure, WholeIntensitiesOfEveryTypeAreExact) {
+  using Expected = std::vector<double>;
+  EXPECT_EQ(intensity_in(measured<std::uint16_t>({1, 1}, {65535, 65531}).at(0)),
+            (Expected{65531, 65535, 65533, 131066, 2}));
+  EXPECT_EQ(intensity_in(measured<std::int16_t>({1, 1, 0}, {-1000, 700, 9}).at(0)),
+            (Expected{-1000, 700, -150, -300, 850}));
+  EXPECT_EQ(intensity_in(measured<std::int32_t>({1, 1}, {INT32_MIN, INT32_MAX}).at(0)),
+            (Expected{INT32_MIN, INT32_MAX, -0.5, -1, INT32_MAX + 0.5}));
+}
+
+TEST(Measure, RealIntensitiesLeaveNanOutAndKeepEachObjectsPrecision) {
+  const auto objects =
+      measured<float>({1, 1, 1, 2, 3, 4, 4}, {0.25, NAN, 0.75, 3e38F, NAN, 1, INFINITY});
+  EXPECT_EQ(intensity_in(objects.at(0)), (std::vector{0.25, 0.75, 0.5, 1.0, 0.25}));
+  EXPECT_EQ(objects.at(1).mean, 3e38F);
+  EXPECT_TRUE(std::isnan(objects.at(2).mean) && std::isnan(objects.at(2).min));
+  EXPECT_EQ(objects.at(2).sum, 0);
+  EXPECT_EQ(objects.at(3).mean, INFINITY);
+  EXPECT_EQ(objects.at(3).min, 1);
+  EXPECT_NEAR(measured<double>({1, 1}, {-1.7e308, 1.7e308}).at(0).std, 1.7e308, 1e299);
 }
 
 }  // namespace

@@ -35,23 +35,32 @@ cv::Mat opencv_sobel(const cv::Mat& gray) {
 std::uint32_t opencv_cut(const cv::Mat& gray, cv::Mat& mask, double level, bool invert) {
   const int type = (invert ? cv::THRESH_BINARY_INV : cv::THRESH_BINARY) +
                    (level == no_number ? cv::THRESH_OTSU : 0);
-  return static_cast<std::uint32_t>(cv::threshold(gray, mask, std::max(level, 0.0), 255, type));
+  const double used = cv::threshold(gray, mask, std::max(level, 0.0), 255, type);
+  mask.convertTo(mask, CV_8U);
+  return static_cast<std::uint32_t>(used);
 }
 
 // OpenCV has no fast weights and no labels from ids, overflows on an L1 threshold that does not fit
-// an int, and rounds a few means of large windows the other way.
+// an int, rounds a few means of large windows the other way, and rounds an offset down when it
+// inverts.
 bool opencv_has(const Values& values) {
   if (values.operation() == Operation::gray) return values["weights"] == 0;
   if (values.operation() == Operation::canny) return values["l2"] != 0 || values["high"] < 2e9;
   if (values.input() == Kind::ids) return false;
-  return values.operation() != Operation::threshold || values["adaptive"] <= 129;
+  if (values.operation() != Operation::threshold) return true;
+  const bool rounds_down =
+      values["invert"] != 0 && values["offset"] != std::floor(values["offset"]);
+  return values["adaptive"] <= 129 && !rounds_down;
 }
 
 testing::AssertionResult matches_opencv(Operation operation, const Case& ours) {
   const Values values = ours.variant.values_for(operation);
-  if (!opencv_has(values)) return testing::AssertionSuccess();
+  const bool is_deep = ours.variant.sample == Sample::u16;
+  if (!opencv_has(values) || depth_of(ours.variant.sample) == Depth::any)
+    return testing::AssertionSuccess();
   const auto whole = [&](std::string_view name) { return static_cast<int>(values[name]); };
-  const cv::Mat input = mat_of(ours.input, CV_8UC(ours.variant.input_bytes));
+  const cv::Mat input =
+      mat_of(ours.input, CV_MAKETYPE(is_deep ? CV_16U : CV_8U, ours.variant.input_bytes));
   cv::Mat theirs;
   std::vector<std::uint32_t> figures;
   if (operation == Operation::gray) {
@@ -70,6 +79,17 @@ testing::AssertionResult matches_opencv(Operation operation, const Case& ours) {
         level};
   } else if (values.reads("level")) {
     figures = {opencv_cut(input, theirs, values["level"], whole("invert") != 0)};
+  } else if (is_deep) {
+    // Its adaptive threshold takes only 8 bits.
+    figures = {0};
+    cv::Mat reals;
+    cv::Mat means;
+    input.convertTo(reals, CV_64F);
+    cv::blur(reals, means, {whole("adaptive"), whole("adaptive")}, {-1, -1}, cv::BORDER_REPLICATE);
+    means.convertTo(means, CV_32S);
+    means.convertTo(means, CV_64F);
+    cv::compare(reals, means - values["offset"], theirs,
+                whole("invert") != 0 ? cv::CMP_LE : cv::CMP_GT);
   } else {
     figures = {0};
     cv::adaptiveThreshold(input, theirs, 255, cv::ADAPTIVE_THRESH_MEAN_C,
@@ -144,7 +164,7 @@ TEST_P(Reference, MatchesOpenCvOnRealPhotos) {
   ASSERT_FALSE(paths.empty());
   for (const std::string& path : paths) {
     const io::Picture picture = io::read_picture(path);
-    Pixels pixels(picture.size, bytes_per_pixel(picture.channels));
+    Pixels pixels(picture.size, channel_count(picture.channels));
     std::copy_n(picture.pixels.data(), pixels.bytes.size(), pixels.bytes.data());
     const Case gray(Operation::gray, path, pixels, {.input_bytes = pixels.pixel_bytes});
     if (GetParam() == Operation::gray) {

@@ -40,7 +40,8 @@ std::string box_text(const Box& box) {
 
 std::string sums_text(const Sums& sums) {
   return testing::PrintToString(std::tuple(sums.x, sums.y, sums.xx, sums.yy, sums.xy, sums.sides,
-                                           sums.corners, sums.intensity, sums.min, sums.max));
+                                           sums.corners, sums.intensity, sums.min, sums.max,
+                                           sums.squares));
 }
 
 class PoisoningAllocator : public std::pmr::memory_resource {
@@ -115,6 +116,8 @@ std::string first_difference(const Findings& got, const Findings& expected) {
     return concat(box_text(got.boxes.at(ours - got.sums.begin())), " has the sums ",
                   sums_text(*ours), ", not ", sums_text(*right));
   }
+  if (got.boxes == expected.boxes && got.intensities != expected.intensities)
+    return "the intensities differ";
   if (got.boxes == expected.boxes) return got.images == expected.images ? "" : "the images differ";
   const auto [ours, right] = std::ranges::mismatch(got.boxes, expected.boxes);
   return concat(got.boxes.size(), " boxes of ", expected.boxes.size(), "; got ",
@@ -137,6 +140,10 @@ Rig::Rig(const Version& version, std::span<const Case> cases)
 testing::AssertionResult Rig::check(const Case& next, const Layout& layout) {
   try {
     load(next, layout);
+    if (!next.variant.suits(version_)) {
+      EXPECT_THROW(enqueue(), ArgumentError) << next.name;
+      return testing::AssertionSuccess();
+    }
     enqueue();
     if (auto result = verify(); !result || version_.name != "tuned") return result;
     poison_results();
@@ -163,7 +170,7 @@ void Rig::place(Slot& slot, const Pixels& pixels, Placement placement, int align
     slot.buffer = lane_.allocate(slot.used * 3 / 2);
   }
   slot.view = output_at(version_.operation, slot.buffer.data() + slot.lead, pixels.size, pitch,
-                        version_.memory);
+                        version_.memory, case_->variant.sample);
 }
 
 void Rig::place_input(Slot& slot, const Pixels& pixels, Placement placement, const AnyView& type) {

@@ -57,7 +57,7 @@ struct ShapeTrial {
 class ShapePlan {
  public:
   explicit ShapePlan(const Version& version) {
-    std::vector<Variant> choices = main_variants(version.operation);
+    std::vector<Variant> choices = main_variants(version);
     // Sparse foreground makes short chains, and so few launches.
     if (version.synchronises && version.operation == Operation::label) {
       choices = {{{{"threshold", 225}}}, {{{"threshold", 225}, {"connectivity", 4}}}};
@@ -123,7 +123,7 @@ TEST_P(FastVersion, MatchesOnLargeImagesEveryTime) {
 }
 
 TEST_P(EveryVersion, MatchesWhereverTheViewsLie) {
-  for (const Variant& variant : main_variants(operation())) {
+  for (const Variant& variant : main_variants(version())) {
     const Cases cases{typical_case(operation(), {544, 9}, variant),
                       typical_case(operation(), {83, 19}, variant)};
     Rig rig(version(), cases);
@@ -179,7 +179,7 @@ TEST_P(GpuVersion, MatchesOnAnImageTallerThan65535Blocks) {
 }
 
 TEST_P(FastVersion, MatchesOnTwoThreadsWithDifferentParameters) {
-  std::vector<Variant> choices = main_variants(operation());
+  std::vector<Variant> choices = main_variants(version());
   if (operation() == Operation::blur)
     choices = {{{{"size", 7}, {"sigma", 0.8}}}, {{{"size", 7}, {"sigma", 3}}}};
   const Cases cases{typical_case(operation(), {611, 197}, choices.front(), 1),
@@ -195,7 +195,7 @@ TEST_P(FastVersion, MatchesOnTwoThreadsWithDifferentParameters) {
 }
 
 TEST_P(CapturableVersion, ReplaysFromAGraphOnNewPixels) {
-  for (const Variant& variant : main_variants(operation())) {
+  for (const Variant& variant : main_variants(version())) {
     const Cases cases{typical_case(operation(), {611, 97}, variant, 1),
                       typical_case(operation(), {611, 97}, variant, 2)};
     Rig rig(version(), cases);

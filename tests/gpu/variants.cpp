@@ -20,7 +20,11 @@ std::vector<double> samples_of(Operation operation, const Parameter& parameter) 
   const double least = parameter.least;
   const double most = parameter.most;
   if (parameter.type == Type::flag) all = {0, 1};
-  if (parameter.type == Type::real) {
+  if (control != nullptr && control->unit == Control::Unit::value) {
+    all = {0, 1, 2, 127, 127.5, 128, 253, 254, 255};
+  } else if (control != nullptr && control->unit == Control::Unit::difference) {
+    all = {-255, -254, -0.5, 0, 0.5, 1, 254, 255};
+  } else if (parameter.type == Type::real) {
     for (const double part : {0.0, 0.02, 0.03, 0.05, 0.14, 0.4, 100.0}) {
       all.push_back(least + part * (slider_end > 0 ? slider_end : most));
     }
@@ -58,6 +62,18 @@ std::vector<Variant> input_types(Operation operation) {
     for (std::size_t i = 0; i < all.size(); ++i) all[i].intensity_bytes = (i + i / 3) % 3;
   }
   return all.empty() ? std::vector<Variant>(1) : all;
+}
+
+// The same work at 16 bits, with its levels as far up their range.
+std::vector<Variant> at_16_bits(Operation operation, std::vector<Variant> variants) {
+  if (find_version(operation, "tuned").depth == Depth::bits8) return {};
+  for (Variant& variant : variants) {
+    variant.sample = Sample::u16;
+    for (auto& [name, value] : variant.values) {
+      if (name == "level" || name == "offset") value *= 257;
+    }
+  }
+  return variants;
 }
 
 // Values at which a version has gone wrong, or could, that no description foretells.
@@ -119,58 +135,7 @@ std::vector<Variant> in_turns(Operation operation) {
   return all;
 }
 
-}  // namespace
-
-Values Variant::values_for(Operation operation) const {
-  Values all(operation);
-  for (const auto& [name, value] : values) all.set(name, value);
-  return all;
-}
-
-AnyView Variant::input_at(Operation operation, void* data, Size size, std::size_t pitch,
-                          Memory memory) const {
-  AnyView view = output_at(operation, data, size, pitch, memory);
-  view.sample = Sample::u8;
-  if (kernelscope::describe(operation).inputs.front() != Kind::picture) {
-    view.sample = integer_sample(input_bytes, signed_ids);
-  } else if (input_bytes == 3) {
-    view.channels = blue_first ? Channels::bgr : Channels::rgb;
-  } else if (input_bytes == 4) {
-    view.channels = blue_first ? Channels::bgra : Channels::rgba;
-  }
-  return view;
-}
-
-AnyView Variant::intensity_at(void* data, Size size, std::size_t pitch, Memory memory) const {
-  if (intensity_bytes == 0) return {};
-  AnyView view = output_at(Operation::gray, data, size, pitch, memory);
-  view.sample = integer_sample(intensity_bytes);
-  return view;
-}
-
-std::string Variant::describe(Operation operation) const {
-  std::string text = detail::concat(input_bytes, signed_ids ? " signed" : "", " bytes a pixel",
-                                    blue_first ? ", blue first" : "");
-  if (intensity_bytes > 0) text += detail::concat(", ", intensity_bytes, " of intensity");
-  for (const Parameter& parameter : kernelscope::describe(operation).parameters) {
-    text += detail::concat(", ", parameter.name, ' ', values_for(operation)[parameter.name]);
-  }
-  return text;
-}
-
-AnyView output_at(Operation operation, void* data, Size size, std::size_t pitch, Memory memory) {
-  AnyView view(size, describe(operation).output_shape(size).sample);
-  view.data = data;
-  view.pitch = pitch;
-  view.memory = memory;
-  return view;
-}
-
-int output_bytes(Operation operation) {
-  return static_cast<int>(describe(operation).output_shape({1, 1}).row_bytes());
-}
-
-std::vector<Variant> main_variants(Operation operation) {
+std::vector<Variant> main_variants_of_bytes(Operation operation) {
   switch (operation) {
     case Operation::blur:
       return {
@@ -211,6 +176,79 @@ std::vector<Variant> main_variants(Operation operation) {
   }
 }
 
+}  // namespace
+
+Values Variant::values_for(Operation operation) const {
+  Values all(operation);
+  for (const auto& [name, value] : values) all.set(name, value);
+  return all;
+}
+
+AnyView Variant::input_at(Operation operation, void* data, Size size, std::size_t pitch,
+                          Memory memory) const {
+  AnyView view = output_at(operation, data, size, pitch, memory);
+  view.sample = sample;
+  if (kernelscope::describe(operation).inputs.front() != Kind::picture) {
+    if (sample == Sample::u8) view.sample = integer_sample(input_bytes, signed_ids);
+  } else if (input_bytes == 3) {
+    view.channels = blue_first ? Channels::bgr : Channels::rgb;
+  } else if (input_bytes == 4) {
+    view.channels = blue_first ? Channels::bgra : Channels::rgba;
+  }
+  return view;
+}
+
+AnyView Variant::intensity_at(void* data, Size size, std::size_t pitch, Memory memory) const {
+  if (intensity_bytes == 0) return {};
+  AnyView view = output_at(Operation::gray, data, size, pitch, memory);
+  view.sample = intensity_bytes == 8   ? Sample::f64
+                : intensity_bytes == 4 ? Sample::f32
+                                       : integer_sample(intensity_bytes);
+  return view;
+}
+
+std::string Variant::describe(Operation operation) const {
+  std::string text = detail::concat(input_bytes, signed_ids ? " signed" : "", " bytes a pixel",
+                                    blue_first ? ", blue first" : "");
+  if (sample != Sample::u8)
+    text += detail::concat(", as samples of type ", static_cast<int>(sample));
+  if (intensity_bytes > 0) text += detail::concat(", ", intensity_bytes, " of intensity");
+  for (const Parameter& parameter : kernelscope::describe(operation).parameters) {
+    text += detail::concat(", ", parameter.name, ' ', values_for(operation)[parameter.name]);
+  }
+  return text;
+}
+
+AnyView output_at(Operation operation, void* data, Size size, std::size_t pitch, Memory memory,
+                  Sample input) {
+  AnyView view(size, describe(operation).output_shape(size, input).sample);
+  view.data = data;
+  view.pitch = pitch;
+  view.memory = memory;
+  return view;
+}
+
+int output_bytes(Operation operation, Sample input) {
+  return static_cast<int>(describe(operation).output_shape({1, 1}, input).row_bytes());
+}
+
+std::vector<Variant> main_variants(Operation operation) {
+  std::vector<Variant> all = main_variants_of_bytes(operation);
+  std::ranges::copy(at_16_bits(operation, all), std::back_inserter(all));
+  if (operation == Operation::morph)
+    all.push_back({.values = {{"action", 2}, {"size", 5}}, .sample = Sample::u16});
+  if (operation == Operation::threshold)
+    all.push_back({.values = {{"level", 0.1}, {"invert", 1}}, .sample = Sample::f32});
+  if (operation == Operation::measure) all.push_back({.input_bytes = 2, .intensity_bytes = 4});
+  return all;
+}
+
+std::vector<Variant> main_variants(const Version& version) {
+  std::vector<Variant> all = main_variants(version.operation);
+  std::erase_if(all, [&](const Variant& variant) { return !variant.suits(version); });
+  return all;
+}
+
 std::vector<Variant> all_variants(Operation operation) {
   std::vector<Variant> all = input_types(operation);
   for (const Parameter& parameter : describe(operation).parameters) {
@@ -230,6 +268,16 @@ std::vector<Variant> all_variants(Operation operation) {
     });
   });
   std::ranges::copy(traps(operation), std::back_inserter(all));
+  std::ranges::copy(at_16_bits(operation, all), std::back_inserter(all));
+  if (operation == Operation::measure) all.push_back({.input_bytes = 4, .intensity_bytes = 8});
+  if (operation != Operation::threshold) return all;
+  using enum Sample;
+  for (const Sample sample : {i8, i16, u32, i32, f32, f64}) {
+    for (const double level : {-1e300, -3e9, -100.5, 0.0, 0.1, 2e9, 1e300}) {
+      for (const double invert : {0, 1})
+        all.push_back({.values = {{"level", level}, {"invert", invert}}, .sample = sample});
+    }
+  }
   return all;
 }
 

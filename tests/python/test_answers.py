@@ -165,6 +165,8 @@ def test_measure_is_scikit_images(place):
         "min": lambda r: r.intensity_min,
         "max": lambda r: r.intensity_max,
         "mean": lambda r: r.intensity_mean,
+        "sum": lambda r: r.image_intensity[r.image].sum(),
+        "std": lambda r: r.image_intensity[r.image].std(),
     }
     assert list(table) == ["image", *theirs]
     assert table["image"].tolist() == [image for image, _ in rows]

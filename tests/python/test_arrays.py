@@ -135,19 +135,15 @@ def zeros(*shape, dtype=np.uint8):
 
 
 WRONG = [
-    (lambda p: ks.blur(p(zeros(4, 4, dtype=np.float32))), TypeError, "float32; it must be uint8"),
+    (lambda p: ks.sobel(p(zeros(4, 4, dtype=np.float32))), TypeError, "float32; it must be uint8"),
     (lambda p: ks.label(p(zeros(4, 4, dtype=np.int16))), TypeError, "bool or uint8.*from_ids=True"),
-    (lambda p: ks.label(p(zeros(4, 4, dtype=np.float32)), threshold=1), ValueError, "x > level"),
     (
         lambda p: ks.label(p(zeros(4, 4, dtype=np.int64)), threshold="otsu"),
-        ValueError,
-        "int64; pass",
+        TypeError,
+        "ks.threshold",
     ),
-    (
-        lambda p: ks.component_boxes(p(zeros(4, 4, dtype=np.float32)), threshold=0.5),
-        ValueError,
-        "threshold is for uint8",
-    ),
+    (lambda p: ks.threshold(p(zeros(4, 4)), 256), ValueError, "from 0 to 255"),
+    (lambda p: ks.blur(p(zeros(4, 4, dtype=np.int64))), TypeError, "int64; it must be uint8"),
     (lambda p: ks.blur(p(zeros(48, 64, 3))), ValueError, "ks.gray"),
     (lambda p: ks.label(p(zeros(2, 48, 64, 4))), ValueError, r"x\[..., None, :, :\]"),
     (lambda p: ks.boxes(p(zeros(48, 64, 1))), ValueError, r"x\[..., 0\]"),
@@ -159,11 +155,6 @@ WRONG = [
         "float32 or float16 or bfloat16",
     ),
     (lambda p: ks.boxes(p(zeros(4, 4, dtype=np.float32))), TypeError, "int64"),
-    (
-        lambda p: ks.measure(p(zeros(4, 4)), p(zeros(4, 4, dtype=np.int32))),
-        TypeError,
-        "uint8 or uint16",
-    ),
     (lambda p: ks.sam.fill_holes_in_mask_scores(p(zeros(4, 4)), 8), TypeError, "float32"),
     (lambda p: ks.blur([[1, 2]]), TypeError, "list.*PyTorch, CuPy or NumPy"),
     (lambda p: ks.blur(p(zeros(4, 4)), size=[5]), TypeError, "size is a list"),

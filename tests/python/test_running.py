@@ -40,6 +40,9 @@ def everything(grays):
         ks.label(grays // 64, from_ids=True)[1],
         ks.boxes(mask, capacity=9)["area"],
         ks.masks_to_boxes(edges),
+        ks.blur(as_scores(grays)),
+        ks.threshold(as_scores(grays), "otsu"),
+        ks.measure(labels, as_scores(grays), capacity=4000)["min"],
         ks.sam.get_connected_components(mask)[1],
         ks.sam.fill_holes_in_mask_scores(as_scores(grays), 8),
     ]

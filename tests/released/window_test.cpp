@@ -138,5 +138,26 @@ TEST_F(Released, SettingsOfFormat2OpenWhole) {
   }
 }
 
+TEST_F(Released, LevelsFromSettingsKeepTheirMappingOnADeepFileAndInAPreset) {
+  const std::string deep = io::write_file(scratch / "deep.pgm", "P2 3 1 65535 2048 2100 4095");
+  for (const char* settings : {"settings-1.json", "settings-2.json"}) {
+    driver.reset();
+    io::write_file(scratch / "kernelscope/settings.json", text_of(released_file(settings)));
+    for (int run = 0; run < 2; ++run) {
+      Driver& window = start();
+      window.open(deep);
+      window.until("the file", [&] { return window.state().image->name == "deep.pgm"; });
+      EXPECT_THAT(copied_options(), testing::EndsWith(" --range full"));
+      const auto* const pixels =
+          static_cast<const std::uint8_t*>(window.state().image->pixels->data);
+      EXPECT_THAT(std::span(pixels, 3), testing::ElementsAre(128, 131, 255));
+    }
+  }
+  const std::string saved =
+      write_preset(scratch / "saved.json", read_preset(released_file("presets/count.json")),
+                   io::Existing::replace);
+  EXPECT_EQ(read_preset(saved).reading.to_bytes, io::ToBytes::by_full_range);
+}
+
 }  // namespace
 }  // namespace kernelscope::test

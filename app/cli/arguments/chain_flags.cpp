@@ -29,7 +29,7 @@ void ChainFlags::add_table_options(Command& command, bool with_measures) {
                  [this](const auto& text) { max_area_ = parse_integer(text, 0, UINT32_MAX); });
   command.flag("--split", "A row for each connected region of an id", splits_);
   if (!with_measures) return;
-  command.option("--pixel-size", "0.65um", "A pixel's side, for more columns in that unit",
+  command.option("--pixel-size", "0.65um", "A pixel's side, such as 0.5x1um or 300dpi [the file's]",
                  [this](const auto& text) { pixel_size_ = io::parse_pixel_size(text); });
 }
 

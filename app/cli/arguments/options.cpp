@@ -12,7 +12,7 @@ namespace {
 io::Range parse_range(const std::string& text) {
   const std::vector<std::string> ends = split_list(text);
   if (ends.size() != 2 || parse_number(ends[0]) >= parse_number(ends[1])) {
-    refuse_value(text, "LO,HI with LO below HI");
+    refuse_value(text, "LO,HI with LO below HI, or full");
   }
   return {parse_number(ends[0]), parse_number(ends[1])};
 }
@@ -62,8 +62,12 @@ void add_device_option(Command& command, std::optional<int>& device) {
 
 void add_read_options(Command& command, io::ReadOptions& options, bool with_ids) {
   command.section("READING");
-  command.option("--range", "LO,HI", "The stored values of a picture that become 0 and 255",
-                 [&options](const auto& text) { options.range = parse_range(text); });
+  command.option("--range", "LO,HI|full",
+                 "Map a picture to 8 bits first: the values that become 0 and 255",
+                 [&options](const auto& text) {
+                   if (text == io::full_range_name) options.to_bytes = io::ToBytes::by_full_range;
+                   if (text != io::full_range_name) options.range = parse_range(text);
+                 });
   if (with_ids) {
     command.option("--ids", "rgb|gray", "How a colour mask holds ids: R + 256 G + 65536 B, or gray",
                    [&options](const auto& text) {
@@ -71,12 +75,9 @@ void add_read_options(Command& command, io::ReadOptions& options, bool with_ids)
                          text, {{"rgb", io::IdColors::rgb}, {"gray", io::IdColors::gray}});
                    });
   }
-  command.option("--channel", "red|green|blue|alpha", "Read this channel alone",
-                 [&options](const auto& text) {
-                   using enum io::Channel;
-                   options.channel = parse_choice<io::Channel>(
-                       text, {{"red", red}, {"green", green}, {"blue", blue}, {"alpha", alpha}});
-                 });
+  command.option("--channel", "N|red|green|blue|alpha",
+                 "Read this channel alone; numbers start at 1",
+                 [&options](const auto& text) { options.channel = io::parse_channel(text); });
   command.option("--planes", "frames|color", "What the planes of a TIFF or an array are",
                  [&options](const auto& text) {
                    options.planes = parse_choice<io::Planes>(

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "app/cli/arguments/values.hpp"
@@ -27,10 +26,8 @@ std::string allowed_text(const Control& control) {
 double parse_value(const Control& control, const std::string& text) {
   const auto word = std::ranges::find(control.words, text, &Parameter::Word::text);
   if (word != control.words.end()) return word->value;
-  std::optional<double> value = control.type == Type::choice ? std::nullopt : read_number(text);
-  // A fraction changes nothing, as whole values are above 127.5 exactly when they are above 127.
-  if (value && control.role == Role::cuts && control.type == Type::whole)
-    *value = std::floor(*value);
+  const std::optional<double> value =
+      control.type == Type::choice ? std::nullopt : read_number(text);
   if (!value || !(control.allows(*value) || (takes_off(control) && *value == step_off))) {
     refuse_value(text, allowed_text(control));
   }

@@ -7,8 +7,9 @@
 #include <array>
 
 #include "app/base/text.hpp"
-#include "app/chain/intensity.hpp"
+#include "app/chain/input.hpp"
 #include "app/cli/console.hpp"
+#include "app/io/datasets/measured_photos.hpp"
 #include "app/io/datasets/run_lengths.hpp"
 #include "app/io/frames/frame_decoder.hpp"
 #include "app/io/output/write.hpp"
@@ -77,7 +78,7 @@ BoxesJob::BoxesJob(const BoxesOptions& options)
     throw ArgumentError(fmt::format("{} works on all that is above 0, so it takes no --ignore",
                                     plan.merging_option));
   }
-  open_outputs();
+  open_outputs(settle_columns());
   check_names();
   check_background_class();
   if (overlays_) plan.wanted_pixels = edges_step(plan.settings);
@@ -120,7 +121,18 @@ io::WriteOptions BoxesJob::writing_with_ignored() const {
   return writing;
 }
 
-void BoxesJob::open_outputs() {
+io::MeasureColumns BoxesJob::settle_columns() {
+  if (!measures_) return {};
+  for (io::Input& input : inputs) io::attach_photo(input, plan.read);
+  is_one_image = is_one_image && inputs.front().kind == io::InputKind::image;
+  const auto say = [&](const io::Input& input, const std::string& notice) {
+    file_notices.add(input.path, notice);
+  };
+  return io::measure_columns(
+      io::settle_table(inputs, !plan.settings.reads_ids(), table_.pixel_size, say));
+}
+
+void BoxesJob::open_outputs(const io::MeasureColumns& columns) {
   const std::string& output = options_.output;
   if (!options_.overlay.empty()) {
     io::WriteOptions writing = writing_with_ignored();
@@ -157,18 +169,17 @@ void BoxesJob::open_outputs() {
   }
   document_.emplace(output);
   if (may_prove_ambiguous()) document_->hold_back();
-  const bool has_intensity = !plan.settings.reads_ids() || !options_.photos.empty();
-  writer_ = io::make_box_writer(
-      format_, *document_, dataset_.classes(),
-      measures_ ? io::measure_columns(has_intensity, table_.pixel_size) : io::MeasureColumns{});
+  writer_ = io::make_box_writer(format_, *document_, dataset_.classes(), columns);
 }
 
 void BoxesJob::draw_overlay(const FrameResult& result, const FramePixels& pixels) const {
   if (!overlays_ || overlays_->is_done(result.frame)) return;
-  std::optional<io::Picture> photo;
-  if (plan.reads_masks() && !dataset_.photo_path(result.frame.input).empty())
-    photo = read_photo(dataset_.photo_path(result.frame.input), result.size, plan.read, "overlay");
-  overlays_->draw(plan, result, pixels, photo);
+  const std::string& path = dataset_.photo_path(result.frame.input);
+  if (!plan.reads_masks() || path.empty()) return overlays_->draw(plan, result, pixels, {});
+  if (measures_) return overlays_->draw(plan, result, pixels, pixels.photo);
+  const io::Picture photo = io::read_picture(path, io::photo_options(plan.read));
+  require_size_of_mask(photo, path, result.size, "overlay");
+  overlays_->draw(plan, result, pixels, cropped(photo.view(), plan.crop));
 }
 
 void BoxesJob::choose_boxes(FrameResult& result, const AnyView& ids) const {

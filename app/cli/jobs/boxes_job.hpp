@@ -16,7 +16,8 @@ class BoxesJob : public Job {
   explicit BoxesJob(const BoxesOptions& options);
 
  private:
-  void open_outputs();
+  [[nodiscard]] io::MeasureColumns settle_columns();
+  void open_outputs(const io::MeasureColumns& columns);
   [[nodiscard]] io::WriteOptions writing_with_ignored() const;
   [[nodiscard]] bool may_prove_ambiguous() const;
   void require_one_kind_of_mask(const FrameResult& result);

@@ -107,14 +107,15 @@ void Dataset::take_classes_from_folders() {
 }
 
 void Dataset::pair_photos(ProtectedFiles& sources) {
+  const bool measures = describe(options_.job.operation).has_sums;
   std::error_code missing;
-  if (inputs_.size() == 1 && inputs_.front().kind == io::InputKind::image &&
+  if (inputs_.size() == 1 && (measures || inputs_.front().kind == io::InputKind::image) &&
       fs::is_regular_file(options_.photos, missing)) {
     images_.front().relative = file_name_of(options_.photos);
     images_.front().path = inputs_.front().photo = options_.photos;
     return sources.add(options_.photos);
   }
-  const std::vector<io::Pairing> pairs = io::pair_photos(options_.photos, inputs_);
+  const std::vector<io::Pairing> pairs = io::pair_photos(options_.photos, inputs_, measures);
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     if (images_[i].error.empty()) images_[i].error = pairs[i].error;
     if (pairs[i].photo.empty()) continue;
@@ -129,7 +130,7 @@ void Dataset::pair_photos(ProtectedFiles& sources) {
   }
   const auto sequence = std::ranges::find_if(
       inputs_, [](const io::Input& input) { return input.kind != io::InputKind::image; });
-  if (sequence != inputs_.end()) {
+  if (sequence != inputs_.end() && !measures) {
     print_notice(printable(
         fmt::format("the frames of a sequence, such as {}, get no photo and keep their own names",
                     sequence->path)));
@@ -175,17 +176,15 @@ std::string Dataset::coco_name(const io::Frame& frame) const {
 
 io::FrameBoxes Dataset::boxes_of(const FrameResult& result) const {
   const io::Frame& frame = result.frame;
-  return {.file = format_ == BoxFormat::coco ? coco_name(frame) : inputs_.at(frame.input).path,
-          .frame = frame.index,
-          .size = result.size,
-          .boxes = result.objects.boxes,
-          .measures = result.objects.measures,
-          .has_intensity = result.objects.has_intensity,
-          .coding = result.coding.kind,
-          .class_of_all = folder_classes_.at(frame.input),
-          .run_lengths = result.run_lengths,
-          .may_share_image = !options_.photos.empty() || !options_.photo_extension.empty() ||
-                             options_.classes_from_folders};
+  io::FrameBoxes rows = result.objects.rows(result.size);
+  rows.file = format_ == BoxFormat::coco ? coco_name(frame) : inputs_.at(frame.input).path;
+  rows.frame = frame.index;
+  rows.coding = result.coding.kind;
+  rows.class_of_all = folder_classes_.at(frame.input);
+  rows.run_lengths = result.run_lengths;
+  rows.may_share_image = !options_.photos.empty() || !options_.photo_extension.empty() ||
+                         options_.classes_from_folders;
+  return rows;
 }
 
 std::string Dataset::recipe_of_classes() const {

@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <cmath>
+
 #include "app/cli/arguments/values.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
@@ -36,23 +38,23 @@ class ImageJob : public Job {
     if (makes_labels()) {
       io::write_ids(path, pixels.output.ids<Memory::host>(), writing_);
     } else {
-      io::write_picture(path, pixels.output.picture<Memory::host>(), writing_);
+      io::write_picture(path, pixels.output, writing_);
     }
   }
 
   void record(const FrameResult& result) override {
     std::vector<std::string> facts;
     if (makes_labels())
-      facts.push_back(
-          counted(result.figures.at(plan.settings.last().id()).at("count"), "component"));
-    std::vector<std::uint32_t> levels;
+      facts.push_back(counted(
+          std::llround(result.figures.at(plan.settings.last().id()).at("count")), "component"));
+    std::vector<double> levels;
     for (const StepId id : step_ids(plan.settings)) {
       if (id.operation == Operation::threshold &&
           values_read(plan.settings, id)["level"] == no_number)
         levels.push_back(result.figures.at(id).at("threshold"));
     }
     if (!levels.empty())
-      facts.push_back(fmt::format("threshold {}", fmt::join(levels, " and then ")));
+      facts.push_back(fmt::format("threshold {:.10g}", fmt::join(levels, " and then ")));
     if (facts.empty()) return;
     progress->make_way_for_results();
     print_result(fmt::format("{}: {}\n", files_.path_of(result.frame), fmt::join(facts, " at ")));

@@ -44,14 +44,15 @@ Job::Job(const JobOptions& options, const std::vector<OutputPlace>& outputs) : o
   }
   const CommandSteps steps = options.chain.steps_for(options.operation);
   plan = {.settings = steps.chain,
-          .read = options.chain.reading(options.read),
+          .read = reading_for(options.chain.reading(options.read), steps.chain),
           .crop = options.chain.crop(),
           .reports_launches = !options.quiet,
           .jobs = options.jobs,
           .merging_option = steps.merging_option};
-  plan.read.keeps_depth = describe(options.operation).inputs.back() == Kind::intensity;
+  plan.read.shares_channel = describe(options.operation).inputs.back() == Kind::intensity;
   plan.read.mask_use = steps.mask_use;
-  if (options.read.range && steps.mask_use == io::MaskUse::foreground)
+  if ((options.read.range || options.read.to_bytes != io::ToBytes::never) &&
+      steps.mask_use == io::MaskUse::foreground)
     throw ArgumentError("--range maps a picture, which needs a level; add --threshold");
   const bool may_split = describe(options.operation).has_sums && !splits(plan.settings) &&
                          steps.mask_use == io::MaskUse::ids_unless_picture &&

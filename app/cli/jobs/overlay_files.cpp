@@ -33,11 +33,11 @@ bool OverlayFiles::is_done(const io::Frame& frame) const {
 }
 
 void OverlayFiles::draw(const BatchPlan& plan, const FrameResult& result, const FramePixels& pixels,
-                        const std::optional<io::Picture>& photo) const {
-  const bool colors_the_mask = plan.settings.reads_ids() || photo;
-  const AnyView under = photo ? cropped(photo->view(), plan.crop) : pixels.input;
-  io::Picture canvas = colors_the_mask && !photo ? io::make_canvas(under.size)
-                                                 : io::make_canvas(under.picture<Memory::host>());
+                        const AnyView& photo) const {
+  const bool colors_the_mask = plan.settings.reads_ids() || !photo.empty();
+  io::Picture canvas = !photo.empty()    ? io::make_canvas(photo)
+                       : colors_the_mask ? io::make_canvas(pixels.input.size)
+                                         : io::make_canvas(pixels.input);
   if (colors_the_mask) {
     io::draw_mask(canvas, pixels.input.ids<Memory::host>(),
                   {.opacity = 0.5F, .background = background_of(plan.settings)});

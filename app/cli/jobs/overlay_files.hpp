@@ -21,7 +21,7 @@ class OverlayFiles {
 
   // The boxes on the picture, or on the mask in colour over any photo. Safe on many threads.
   void draw(const BatchPlan& plan, const FrameResult& result, const FramePixels& pixels,
-            const std::optional<io::Picture>& photo) const;
+            const AnyView& photo) const;
 
  private:
   [[nodiscard]] std::string path_of(const io::Frame& frame) const;

@@ -49,7 +49,7 @@ void add_dataset_options(Command& command, BoxesOptions& options, bool for_train
                  });
   if (!for_training) {
     return command.option("--photos", "FOLDER",
-                          "Each mask's photo, for min, max and mean; for one mask, also a file",
+                          "Each mask's photo, for its intensities; for one mask, also a file",
                           options.photos);
   }
   command.option("--classes", "FILE",

@@ -91,7 +91,8 @@ void bench_subject(const BenchOptions& options, const Lineup& lineup, Printout& 
     }
     if (trial.measured && !subject.is_sam) {
       row.emplace("workspace_bytes", trial.workspace_bytes);
-      row.emplace("workspace_per_pixel", 1.0 * trial.workspace_bytes / subject.input.pixels());
+      row.emplace("workspace_per_pixel",
+                  1.0 * trial.workspace_bytes / subject.input.pixels.pixels());
     }
     table.add(row);
     if (trial.measured && options.stages)

@@ -88,6 +88,7 @@ void Lineup::take_file(std::vector<std::string> beside_file) {
       user_kernel::compile_or_throw(subjects.is_file() ? subjects.target() : kernel, architecture);
   const Operation operation = file_->version.operation;
   rungs_ = rungs_of(file_);
+  subjects.expect_rungs_of(file_);
   names_ = std::move(beside_file);
   if (subjects.is_file() || subjects.is_all()) {
     subjects.take_file(file_);
@@ -186,12 +187,19 @@ void Lineup::start_gpu() {
   }
 }
 
-std::vector<Trial> Lineup::ladder_of(const Settings& base) const {
+std::vector<Trial> Lineup::ladder_of(const Subject& subject) const {
+  const Settings& base = subject.settings;
   const Operation operation = base.last().operation();
   const std::optional<BlockShape> block = options_.version.block;
   std::vector<Trial> ladder;
   for (const Version* version : chosen_versions(operation)) {
     if (version->on_gpu() && !stream_) continue;
+    // One that was asked for by name is refused when it runs.
+    if (names_.empty() && is_too_shallow(*version, base, base.last().id(), subject.input.pixels)) {
+      print_notice(fmt::format("{} {} is left out: it takes only 8 bits", name_of(operation),
+                               version->name));
+      continue;
+    }
     if (version->on_gpu() && block && !version->blocks.accepts(*block)) {
       print_notice(fmt::format("{} {} is left out: it takes {}", name_of(operation), version->name,
                                version->blocks.describe()));
@@ -210,8 +218,8 @@ int Lineup::for_each_subject(const Visit& visit) {
     options_.subjects.for_each(operation, [&](const Subject& subject) {
       Chain chain(stream_.get(), runner_ ? &*runner_ : nullptr);
       Meter meter(chain);
-      meter.load(subject.input, subject.intensity);
-      std::vector<Trial> trials = ladder_of(subject.settings);
+      meter.load(subject.input);
+      std::vector<Trial> trials = ladder_of(subject);
       if (!trials.empty()) visit(subject, trials, meter);
       // A shape that does not fit is a failure only where the kernel ran at no other.
       const bool ran = std::ranges::any_of(trials, [](const Trial& trial) {
@@ -236,21 +244,23 @@ Row identify(const Subject& subject, const Trial& trial) {
   const Version& version = trial.version();
   Row row{{"op", subject.name},
           {"kernel", version.name},
-          {"width", subject.input.size.width},
-          {"height", subject.input.size.height},
-          {"batch", subject.input.count}};
+          {"width", subject.input.pixels.size.width},
+          {"height", subject.input.pixels.size.height},
+          {"batch", subject.input.pixels.count}};
   if (version.on_gpu()) row.emplace("block", to_text(trial.block()));
   if (subject.is_sam) return row;
   if (trial.settings.reads_ids() || describe(version.operation).inputs.front() == Kind::ids) {
-    row.emplace("id_bits", trial.settings.reads_ids() ? 8 * subject.input.pixel_bytes() : 32);
+    row.emplace("id_bits",
+                trial.settings.reads_ids() ? 8 * subject.input.pixels.pixel_bytes() : 32);
   }
+  if (!trial.settings.reads_ids()) row.emplace("bits", 8 * bytes_of(subject.input.pixels.sample));
   return row;
 }
 
 std::vector<Field> identity_and(const std::vector<Field>& more) {
   std::vector<Field> columns{{"op", "op", 10},    {"kernel", "kernel", 18}, {"block", "block", 6},
                              {"width", "", 0, 0}, {"height", "", 0, 0},     {"id_bits", "", 0, 0},
-                             {"batch", "", 0, 0}};
+                             {"batch", "", 0, 0}, {"bits", "", 0, 0}};
   columns.insert(columns.end(), more.begin(), more.end());
   return columns;
 }

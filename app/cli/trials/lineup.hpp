@@ -54,7 +54,7 @@ class Lineup {
   void take_file(std::vector<std::string> beside_file);
   void choose_rungs(const std::string& names);
   [[nodiscard]] std::vector<const Version*> chosen_versions(Operation operation) const;
-  [[nodiscard]] std::vector<Trial> ladder_of(const Settings& base) const;
+  [[nodiscard]] std::vector<Trial> ladder_of(const Subject& subject) const;
 
   LineupOptions& options_;
   std::vector<Operation> operations_;

@@ -3,13 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
-#include "app/chain/intensity.hpp"
+#include "app/chain/input.hpp"
 #include "app/chain/reshape.hpp"
 #include "app/cli/arguments/values.hpp"
 #include "app/cli/console.hpp"
+#include "app/io/datasets/measured_photos.hpp"
 #include "app/io/pipe.hpp"
+#include "app/io/spread.hpp"
 
 namespace kernelscope::cli {
 
@@ -28,11 +31,16 @@ void print_notices(const std::string& path, const std::vector<std::string>& noti
 }  // namespace
 
 std::string Subject::describe() const {
-  return fmt::format(
-      "{}{} on {}, {}{}{}", name,
-      is_sam ? "" : as_options(settings).value_or(" after the preset's steps"), source,
-      input.count > 1 ? fmt::format("{} of ", input.count) : "", to_text(input.size),
-      settings.reads_ids() && !is_sam ? fmt::format(", {}-bit ids", 8 * input.pixel_bytes()) : "");
+  const AnyView& pixels = input.pixels;
+  const std::string bits = is_sam ? ""
+                           : settings.reads_ids()
+                               ? fmt::format(", {}-bit ids", 8 * pixels.pixel_bytes())
+                           : pixels.sample == Sample::u16 ? ", 16 bits"
+                                                          : "";
+  return fmt::format("{}{} on {}, {}{}{}", name,
+                     is_sam ? "" : as_options(settings).value_or(" after the preset's steps"),
+                     source, pixels.count > 1 ? fmt::format("{} of ", pixels.count) : "",
+                     to_text(pixels.size), bits);
 }
 
 void SubjectOptions::add_arguments(Command& command) {
@@ -70,6 +78,8 @@ void SubjectOptions::add_options(Command& command) {
                      id_bytes_.push_back(parse_choice<int>(bits, {{"8", 1}, {"16", 2}, {"32", 4}}));
                    }
                  });
+  command.option("--bits", "16", "Widen an 8-bit picture, with noise in the low bits",
+                 [this](const auto& text) { deepens_ = parse_choice<bool>(text, {{"16", true}}); });
   command.option("--set", "NAME=VALUE", "A parameter of your own operation; give it once for each",
                  [this](const auto& text) { assignments_.push_back(text); });
   chain_.add_to(command, kernelscope::operations());
@@ -129,7 +139,7 @@ bool SubjectOptions::needs_level() const try {
   return true;
 }
 
-Settings SubjectOptions::settings_for(Operation operation) const {
+Settings SubjectOptions::settings_for(Operation operation, double level) const {
   StepOptions given = is_all() ? chain_.flags() : chain_.steps_for(operation, users_step()).options;
   // One INPUT has to serve every operation, whatever it holds.
   if (is_all() && mask_.empty() && !given.source && chain_.preset_path().empty() &&
@@ -138,7 +148,7 @@ Settings SubjectOptions::settings_for(Operation operation) const {
   }
   ChainBase base = chain_.base(users_step());
   if (runs(command_settings(operation, given, base), Operation::threshold) && needs_level())
-    base.known.push_back({Values(Operation::threshold).set("level", middle_gray)});
+    base.known.push_back({Values(Operation::threshold).set("level", level)});
   Settings settings = command_settings(operation, given, base);
   give_work(settings.last());
   return settings;
@@ -169,22 +179,43 @@ AnyImage SubjectOptions::copies_of(const AnyView& image) const {
   return stacked(batch_.value_or(1), [&](int /*index*/) { return fitted(image); });
 }
 
-AnyImage SubjectOptions::load_picture(io::Pattern pattern) const {
+SubjectOptions::LoadedPicture SubjectOptions::load_picture(io::Pattern pattern,
+                                                           const io::ReadOptions& reading) const {
+  LoadedPicture loaded{.pattern = pattern, .reading = reading, .middle = middle_gray};
   if (input_.empty()) {
-    return stacked(batch_.value_or(1), [&](int index) {
+    loaded.pixels = stacked(batch_.value_or(1), [&](int index) {
       return fitted(io::generate_picture(pattern, generated_size(), seed_ + index).view());
     });
+  } else {
+    const io::Picture picture = io::read_picture(input_, reading);
+    print_notices(input_, picture.notices);
+    AnyImage gray;
+    const ChainInput input = input_of(picture, gray);
+    loaded.pixels = copies_of(input.pixels);
+    if (!input.stored.empty()) loaded.stored = copies_of(input.stored);
+    loaded.facts = input.facts;
+    if (input.pixels.sample == Sample::u16) {
+      const auto [low, high] = io::spread_of(input.pixels).shown();
+      loaded.middle =
+          input.facts.scale.value_or(detail::Scale{}).stored(std::floor((low + high) / 2));
+    }
   }
-  const io::Picture picture = io::read_picture(input_, chain_.reading(read_));
-  print_notices(input_, picture.notices);
-  return copies_of(picture.view());
+  if (deepens_ && loaded.pixels.view().sample == Sample::u8 &&
+      reading.to_bytes == io::ToBytes::never && !reading.range) {
+    loaded.pixels = deepened(loaded.pixels.view());
+    loaded.middle = 256 * middle_gray + 255;
+  }
+  return loaded;
 }
 
 AnyImage SubjectOptions::load_intensity(Size size) const {
   if (photo_.empty()) return AnyImage();
-  const io::Picture photo = io::read_picture(
-      photo_, {.max_pixels = read_.max_pixels, .keeps_depth = true, .is_measured = true});
-  AnyImage intensity = copies_of(intensity_of(photo).view());
+  io::ReadOptions reading = chain_.reading(read_);
+  reading.shares_channel = true;
+  const io::Picture photo =
+      io::read_picture(photo_, io::photo_options(reading, !io::has_several_channels(photo_)));
+  AnyImage gray;
+  AnyImage intensity = copies_of(intensity_of(photo, gray));
   if (intensity.view().size == size) return intensity;
   throw FileError(photo_, fmt::format("the photo is {} and the mask {}",
                                       to_text(intensity.view().size), to_text(size)));
@@ -199,6 +230,7 @@ AnyImage SubjectOptions::load_mask(io::Pattern pattern) const {
   io::ReadOptions reading = chain_.reading(read_);
   if (mask_.empty() && !is_all() && !chain_.flags().source && chain_.preset_path().empty())
     reading.mask_use = io::MaskUse::ids_unless_picture;
+  reading.shares_channel = true;
   const io::Mask mask = io::read_mask(mask_path(), reading, photo_);
   print_notices(mask_path(), mask.notices);
   return copies_of(mask.view());
@@ -215,7 +247,7 @@ void SubjectOptions::for_each(Operation operation,
                               const std::function<void(const Subject&)>& visit) {
   Subject subject{.name = is_chain() ? "chain" : name_of(operation),
                   .workload = is_chain() ? whole_chain : last_step,
-                  .settings = settings_for(operation)};
+                  .settings = settings_for(operation, middle_gray)};
   if (is_sam()) {
     const SamCall& call = *std::ranges::find(sam_calls(), operation, &SamCall::operation);
     subject.name = call.name;
@@ -228,20 +260,23 @@ void SubjectOptions::for_each(Operation operation,
   if (subject.source.empty()) subject.source = generated.name;
 
   if (!reads_ids) {
-    const bool is_other = std::exchange(picture_pattern_, generated.pattern) != generated.pattern;
-    if (picture_.view().empty() || (is_other && input_.empty()))
-      picture_ = load_picture(generated.pattern);
-    subject.input = picture_.view();
+    const io::ReadOptions reading =
+        reading_for(chain_.reading(read_), subject.settings, users_rungs_);
+    if (!picture_ || picture_->reading != reading ||
+        (picture_->pattern != generated.pattern && input_.empty()))
+      picture_ = load_picture(generated.pattern, reading);
+    subject.settings = settings_for(operation, picture_->middle);
+    subject.input = {picture_->pixels.view(), {}, picture_->stored.view(), picture_->facts};
     visit(subject);
     return;
   }
   const AnyImage mask = load_mask(generated.pattern);
   const AnyImage intensity = load_intensity(mask.view().size);
-  subject.intensity = intensity.view();
+  subject.input.intensity = intensity.view();
   const int own = mask.view().pixel_bytes();
   for (const int bytes : id_widths(own)) {
     const AnyImage converted = bytes == own ? AnyImage() : with_id_width(mask.view(), bytes);
-    subject.input = bytes == own ? mask.view() : converted.view();
+    subject.input.pixels = bytes == own ? mask.view() : converted.view();
     visit(subject);
   }
 }

@@ -21,8 +21,7 @@ struct Subject {
   PrepareWorkload workload = last_step;
   bool is_sam = false;  // its call takes the place of the settings' last step
   Settings settings = {};
-  AnyView input = {};
-  AnyView intensity = {};   // a photo's, beside a mask
+  ChainInput input = {};
   std::string source = {};  // the file's or the pattern's name
 
   // "canny on photo.jpg, 3840x2160 --low 30"
@@ -47,6 +46,9 @@ class SubjectOptions {
   // The target's, if that is a file. It comes before the calls below.
   void take_file(SharedKernel kernel) { file_ = std::move(kernel); }
 
+  // Any file whose rungs are to run, as they take only 8 bits.
+  void expect_rungs_of(SharedKernel kernel) { users_rungs_ = std::move(kernel); }
+
   // Throws an ArgumentError for a wrong call, and reads no file.
   [[nodiscard]] std::vector<Operation> operations() const;
   [[nodiscard]] bool is_file() const { return user_kernel::names_a_file(target_); }
@@ -61,7 +63,16 @@ class SubjectOptions {
   void for_each(Operation operation, const std::function<void(const Subject&)>& visit);
 
  private:
-  [[nodiscard]] Settings settings_for(Operation operation) const;
+  struct LoadedPicture {
+    io::Pattern pattern = {};
+    io::ReadOptions reading = {};
+    AnyImage pixels{};
+    AnyImage stored{};
+    io::PictureFacts facts = {};
+    double middle = 0;  // of its values, as a level
+  };
+
+  [[nodiscard]] Settings settings_for(Operation operation, double level) const;
   [[nodiscard]] std::vector<Step> users_step() const;  // none for a built-in operation
   [[nodiscard]] bool input_is_picture() const;
   [[nodiscard]] bool needs_level() const;
@@ -70,7 +81,8 @@ class SubjectOptions {
   [[nodiscard]] Size generated_size() const;
   [[nodiscard]] AnyImage fitted(const AnyView& image) const;
   [[nodiscard]] AnyImage copies_of(const AnyView& image) const;
-  [[nodiscard]] AnyImage load_picture(io::Pattern pattern) const;
+  [[nodiscard]] LoadedPicture load_picture(io::Pattern pattern,
+                                           const io::ReadOptions& reading) const;
   [[nodiscard]] AnyImage load_intensity(Size size) const;
   [[nodiscard]] AnyImage load_mask(io::Pattern pattern) const;
   [[nodiscard]] std::vector<int> id_widths(int own) const;
@@ -78,6 +90,8 @@ class SubjectOptions {
   Manner manner_;
   std::string target_;
   SharedKernel file_;
+  SharedKernel users_rungs_;
+  bool deepens_ = false;
   std::vector<std::string> assignments_;
   std::string input_;
   std::string mask_;
@@ -89,8 +103,7 @@ class SubjectOptions {
   std::vector<int> id_bytes_;
   ChainFlags chain_;
   io::ReadOptions read_;
-  AnyImage picture_;  // most operations share it
-  io::Pattern picture_pattern_ = {};
+  std::optional<LoadedPicture> picture_;  // most operations share it
 };
 
 }  // namespace kernelscope::cli

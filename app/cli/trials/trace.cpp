@@ -188,9 +188,9 @@ int trace_versions(TraceOptions& options) {
   bool all_are_right = true;
   const int status = lineup.for_each_subject([&](const Subject& subject, auto& trials,
                                                  Meter& meter) {
-    if (options.pixel && !options.pixel->lies_in(subject.input.size)) {
-      throw ArgumentError(
-          fmt::format("--pixel lies outside the image, which is {}", to_text(subject.input.size)));
+    if (options.pixel && !options.pixel->lies_in(subject.input.pixels.size)) {
+      throw ArgumentError(fmt::format("--pixel lies outside the image, which is {}",
+                                      to_text(subject.input.pixels.size)));
     }
     table.caption(subject.describe());
     const TimingOptions timing{.patience = options.lineup.patience};

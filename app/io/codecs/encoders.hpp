@@ -11,7 +11,7 @@
 
 namespace kernelscope::io {
 
-// Gray, RGB or RGBA integers in rows of any pitch.
+// Gray, RGB or RGBA numbers in rows of any pitch.
 struct Samples {
   const void* data = nullptr;
   Size size = {};

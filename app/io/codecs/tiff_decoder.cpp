@@ -229,6 +229,11 @@ void decode_tiff(InputFile& source, StoredRaster& raster, const Page& page) {
   } else {
     read_stored(file, source, tags, is_sparse, page.channel, raster);
   }
+  if (page.is_offset && raster.type == SampleType{2} && raster.palette.empty()) {
+    for (std::size_t high = 1; high < raster.samples.size(); high += 2)
+      raster.samples.data()[high] ^= 0x80;
+    raster.type.number = Number::signed_integer;
+  }
   if (page.parts > 1) stack_channels(raster);
   raster.colors_are_for_display = page.colors_are_for_display;
   if (tags.compression == COMPRESSION_JPEG || tags.compression == COMPRESSION_OJPEG)

@@ -2,7 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
+#include <vector>
+
+#include "app/io/pixel_size.hpp"
 
 namespace kernelscope::io {
 
@@ -14,6 +18,13 @@ struct TiffDescription {
     std::uint64_t width;
     std::uint64_t height;
     std::uint64_t samples;
+    double across = 0;  // pixels to a unit; 0 if the page does not say
+    double down = 0;
+  };
+
+  struct NamedAxis {
+    char letter;  // T, Z or C
+    double length;
   };
 
   TiffDescription() = default;
@@ -26,7 +37,11 @@ struct TiffDescription {
   Axis samples = Axis::unnamed;  // what a page's samples are
   int channels = 0;              // of this many pages in a row, if they could be colours
   bool names_channels = false;
-  bool is_thin = false;  // as (512, 512, 7), whose pages are then 7 pixels wide
+  bool is_thin = false;         // as (512, 512, 7), whose pages are then 7 pixels wide
+  std::vector<NamedAxis> axes;  // of its pages, from the one that changes fastest
+  std::optional<PixelSize> pixel_size;
+  bool is_offset = false;      // as a Page is
+  bool is_calibrated = false;  // its values stand for others in some other way
 };
 
 }  // namespace kernelscope::io

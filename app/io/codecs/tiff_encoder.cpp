@@ -21,8 +21,9 @@ void write_page(const Samples& image, const TiffFile& file) {
   set(TIFFTAG_IMAGELENGTH, image.size.height);
   set(TIFFTAG_SAMPLESPERPIXEL, image.channels);
   set(TIFFTAG_BITSPERSAMPLE, 8 * image.type.bytes);
-  set(TIFFTAG_SAMPLEFORMAT,
-      image.type.number == Number::signed_integer ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT);
+  set(TIFFTAG_SAMPLEFORMAT, image.type.number == Number::real             ? SAMPLEFORMAT_IEEEFP
+                            : image.type.number == Number::signed_integer ? SAMPLEFORMAT_INT
+                                                                          : SAMPLEFORMAT_UINT);
   set(TIFFTAG_PHOTOMETRIC, image.channels == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
   set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
   set(TIFFTAG_ROWSPERSTRIP, static_cast<std::uint32_t>(rows));

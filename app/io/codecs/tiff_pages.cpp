@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "app/io/codecs/decoders.hpp"
+#include "app/io/codecs/tiff_axes.hpp"
 #include "app/io/codecs/tiff_description.hpp"
 #include "app/io/codecs/tiff_file.hpp"
 
@@ -71,7 +72,10 @@ class PageWalk {
     for (;;) {
       if (is_page(file_)) add_current();
       if (TIFFLastDirectory(file_.get()) != 0) break;
-      if (TIFFReadDirectory(file_.get()) == 0) return pages_.push_back({source_.size()});
+      if (TIFFReadDirectory(file_.get()) == 0) {
+        pages_.push_back({source_.size()});
+        return place_on_axes(first_description_.value_or(description_).axes, search_);
+      }
     }
     if (pages_.empty()) {
       pages_.push_back({first});
@@ -81,7 +85,8 @@ class PageWalk {
     if (std::round(description_.pages) > static_cast<double>(described_pages_)) {
       search_.say("its description has more images than the file holds, so some may be missing");
     }
-    if (all_are_gray_) join_channels();
+    place_on_axes(first_description_.value_or(description_).axes, search_);
+    if (all_are_gray_ && !search_.stack.has_chosen_channel) join_channels();
   }
 
  private:
@@ -89,13 +94,16 @@ class PageWalk {
     const std::string_view text = file_.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
     // tifffile describes each series on its first page, where others copy a description to all.
     if (!text.empty() && static_cast<double>(described_pages_) >= std::round(description_.pages)) {
-      description_ = {text,
-                      {file_.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
-                       file_.field<std::uint32_t>(TIFFTAG_IMAGELENGTH),
-                       static_cast<std::uint64_t>(samples_of(file_))}};
+      description_ = {
+          text,
+          {file_.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH),
+           file_.field<std::uint32_t>(TIFFTAG_IMAGELENGTH),
+           static_cast<std::uint64_t>(samples_of(file_)), file_.field<float>(TIFFTAG_XRESOLUTION),
+           file_.field<float>(TIFFTAG_YRESOLUTION)}};
       if (text != last_text_) described_pages_ = 0;
       last_text_ = text;
     }
+    if (!first_description_) take_first_description();
     if (description_.is_thin) {
       search_.say(
           "its pages are cut along the array's first axis; if its frames lie along the last, save "
@@ -108,8 +116,10 @@ class PageWalk {
     const std::uint64_t offset = TIFFCurrentDirOffset(file_.get());
     const std::uint64_t slices = count_slices();
     for (std::uint64_t slice = 0; slice < slices; ++slice) {
-      Page page{
-          .offset = offset, .slice = slice, .colors_are_for_display = description_.is_microscopy};
+      Page page{.offset = offset,
+                .slice = slice,
+                .colors_are_for_display = description_.is_microscopy,
+                .is_offset = description_.is_offset};
       const int frames = splits ? samples_of(file_) : 1;
       for (int frame = 0; frame < frames; ++frame) {
         if (search_.stack.frames_lie_last) {
@@ -123,6 +133,13 @@ class PageWalk {
     }
     described_pages_ += slices;
     search_.stack.pages_are_parts |= splits || slices > 1;
+  }
+
+  void take_first_description() {
+    first_description_ = description_;
+    search_.stack.pixel_size = description_.pixel_size;
+    if (description_.is_calibrated)
+      search_.say("its values are read as they are stored, without ImageJ's calibration of them");
   }
 
   // Past 4 GB, ImageJ gives a stack one page. Of one that is cut short, the last slice fails.
@@ -146,6 +163,7 @@ class PageWalk {
     if (!description_.names_channels && search_.options.planes == Planes::automatic) return;
     if (!search_.takes_as_frames(Planes::frames, true)) {
       search_.stack.pages_per_frame = static_cast<int>(channels);
+      for (Page& page : pages_) page.position.c = 0;
     }
   }
 
@@ -154,6 +172,7 @@ class PageWalk {
   StackSearch& search_;
   std::vector<Page>& pages_;
   TiffDescription description_;
+  std::optional<TiffDescription> first_description_;
   std::string last_text_;
   std::uint64_t described_pages_ = 0;
   bool all_are_gray_ = true;

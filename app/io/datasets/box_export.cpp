@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 #include <utility>
@@ -88,15 +89,17 @@ class RowWriter : public BoxWriter {
     std::string text;
     const auto add = [&](const std::vector<MeasureColumn>& columns) {
       for (const MeasureColumn& column : columns) {
-        const bool has_value =
-            row < frame.measures.size() && (frame.has_intensity || !column.is_intensity);
-        text += write(Cell{
-            column.name,
-            has_value ? fmt::format("{:.{}g}", column.value(frame.measures[row]), digits) : ""});
+        const double value = row < frame.measures.size() ? column.value(frame, row) : NAN;
+        // A sum of whole numbers keeps all its digits.
+        const bool is_whole = value == std::floor(value) && std::abs(value) < 0x1p53;
+        text += write(Cell{column.name, std::isnan(value) ? ""
+                                        : is_whole        ? fmt::format("{:.0f}", value)
+                                                          : fmt::format("{:.{}g}", value, digits)});
       }
     };
     add(columns_.in_pixels);
-    if (!columns_.scaled.empty()) text += write(Cell{"unit", columns_.unit, false});
+    if (!columns_.scaled.empty())
+      text += write(Cell{"unit", frame.pixel_size ? columns_.unit : "", false});
     add(columns_.scaled);
     return text;
   }
@@ -185,8 +188,12 @@ class JsonWriter : public RowWriter {
 
  private:
   static std::string member(const Cell& cell) {
-    const std::string value = cell.is_number ? cell.text : json_string(cell.text);
-    return fmt::format(R"(, "{}": {})", cell.name, value.empty() ? "null" : value);
+    // JSON has no infinity.
+    const bool is_null = cell.text.empty() || (cell.is_number && cell.text.ends_with("inf"));
+    return fmt::format(R"(, "{}": {})", cell.name,
+                       is_null          ? "null"
+                       : cell.is_number ? cell.text
+                                        : json_string(cell.text));
   }
 
   Separator frames_;

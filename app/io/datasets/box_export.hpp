@@ -16,21 +16,6 @@ namespace kernelscope::io {
 
 enum class BoxFormat : std::uint8_t { table, csv, json, coco, yolo };
 
-struct FrameBoxes {
-  std::string file = {};  // any bytes; COCO's file_name, so name the photo there
-  int frame = 0;
-  Size size = {};
-  std::span<const Box> boxes = {};          // written in this order; an id may repeat
-  std::span<const Measures> measures = {};  // of each box, where the writer has such columns
-  bool has_intensity = false;
-
-  // For COCO and YOLO.
-  IdCoding::Kind coding = {};
-  std::optional<std::uint32_t> class_of_all = {};  // in place of each id's own
-  std::span<const std::string> run_lengths = {};   // of each box, or of none
-  bool may_share_image = false;                    // with the frames that have the same `file`
-};
-
 // Writes one document. YOLO is a document for each image: give each its own file and writer.
 //
 //   OutputFile out(path);   // "-" for standard output

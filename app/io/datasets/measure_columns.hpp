@@ -3,31 +3,38 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "kernelscope/measure.hpp"
+#include "app/io/datasets/frame_boxes.hpp"
+#include "app/io/frames/inputs.hpp"
 
 namespace kernelscope::io {
 
-// A pixel's side in real units.
-struct PixelSize {
-  double length = 1;
-  std::string unit = {};
-
-  friend bool operator==(const PixelSize&, const PixelSize&) = default;
+// What decides a table's columns.
+struct TableShape {
+  bool has_intensity = false;
+  int channels = 0;  // that have columns of their own
+  bool has_axes = false;
+  std::string unit = {};  // of the scaled columns, if there are any
 };
 
-// Such as "0.65um". Throws an ArgumentError that says what is allowed.
-PixelSize parse_pixel_size(std::string_view text);
-std::string to_text(const PixelSize& size);
+TableShape shape_of(const FrameBoxes& frame);
+
+// The size that the input or else its measured photo has. Throws a FileError if the two disagree.
+std::optional<PixelSize> pixel_size_of(const Input& input);
+
+// For all the frames of a run. Each input gets its pixel size in the run's unit, which is `given`
+// or else the first file's, or an error. `say` gets the notices.
+TableShape settle_table(std::span<Input> inputs, bool reads_pictures,
+                        const std::optional<PixelSize>& given,
+                        const std::function<void(const Input&, const std::string&)>& say);
 
 struct MeasureColumn {
   std::string name = {};
-  std::function<double(const Measures&)> value = {};
+  std::function<double(const FrameBoxes&, std::size_t row)> value = {};  // NaN where there is none
   int dimension = 0;  // 1 for a length, and 2 for an area
-  bool is_intensity = false;
 };
 
 struct MeasureColumns {
@@ -36,6 +43,6 @@ struct MeasureColumns {
   std::vector<MeasureColumn> scaled = {};
 };
 
-MeasureColumns measure_columns(bool with_intensity, const std::optional<PixelSize>& pixel_size);
+MeasureColumns measure_columns(const TableShape& shape);
 
 }  // namespace kernelscope::io

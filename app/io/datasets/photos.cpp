@@ -211,11 +211,12 @@ void refuse_borrowed_photos(const std::vector<Input>& masks, std::vector<Pairing
 
 }  // namespace
 
-std::vector<Pairing> pair_photos(const std::string& folder, const std::vector<Input>& masks) {
+std::vector<Pairing> pair_photos(const std::string& folder, const std::vector<Input>& masks,
+                                 bool with_sequences) {
   const PhotoIndex index(folder, masks);
   std::vector<Pairing> pairs(masks.size());
   for (std::size_t i = 0; i < masks.size(); ++i) {
-    if (masks[i].kind != InputKind::image) continue;
+    if (masks[i].kind != InputKind::image && !with_sequences) continue;
     try {
       pairs[i] = naming_errors(masks[i].path, [&] { return index.photo_of(masks[i]); });
     } catch (const FileError& error) {

@@ -1,4 +1,4 @@
-// Decodes single frames, with one mapping for all the deep ones and one reading of all colours.
+// Decodes single frames, with one mapping for those of a file, and one reading of all colours.
 #include "app/io/frames/frame_decoder.hpp"
 
 #include <algorithm>
@@ -27,10 +27,12 @@ bool FrameDecoder::is_alone() const {
   return inputs_.size() == 1 && inputs_.front().kind == InputKind::image;
 }
 
-void FrameDecoder::interpret(const Input& /*input*/, StoredRaster& raster, Picture& picture) {
-  io::interpret(raster, options_, picture, [this] {
-    if (!is_alone()) std::call_once(measured_, [this] { extent_ = measure_all(); });
-    return extent_;
+void FrameDecoder::interpret(const Input& input, StoredRaster& raster, Picture& picture) {
+  io::interpret(raster, options_, picture, input.photo, [&]() -> std::optional<Spread> {
+    if (input.kind == InputKind::image || input.stack.is_repeated) return std::nullopt;
+    const std::scoped_lock lock(spreading_);
+    if (!spreads_.contains(&input)) spreads_[&input] = spread_of_file(input);
+    return spreads_[&input];
   });
 }
 
@@ -41,17 +43,18 @@ void FrameDecoder::interpret(const Input& input, StoredRaster& raster, Mask& mas
   });
 }
 
-Extent FrameDecoder::measure_all() const {
+std::optional<Spread> FrameDecoder::spread_of_file(const Input& input) const {
   std::mutex mutex;
-  Extent extent;
-  const auto include = [&](std::size_t /*input*/, const StoredRaster& raster) {
-    const std::optional<Extent> deep = deep_extent(raster);
+  std::optional<Spread> spread;
+  const auto include = [&](std::size_t /*input*/, StoredRaster& raster) {
+    const std::optional<Spread> deep = deep_spread(raster);
     const std::scoped_lock lock(mutex);
-    if (deep) extent.include(*deep);
+    if (deep && spread) spread->include(*deep);
+    if (!spread) spread = deep;
     return deep.has_value();
   };
-  survey(Content::picture, include, [] { return false; });
-  return extent;
+  survey({&input, 1}, Content::picture, include, [] { return false; });
+  return spread;
 }
 
 // Frames are begun in order and all of those are finished, so it is always the first.
@@ -63,22 +66,22 @@ std::string FrameDecoder::find_colored_input() const {
     }
     return false;
   };
-  survey(Content::mask, look, [&] { return first < inputs_.size(); });
+  survey(inputs_, Content::mask, look, [&] { return first < inputs_.size(); });
   return first < inputs_.size() ? inputs_[first].path : "";
 }
 
-void FrameDecoder::survey(Content content, const Look& look,
+void FrameDecoder::survey(std::span<const Input> inputs, Content content, const Look& look,
                           const std::function<bool()>& has_seen_enough) const {
   std::vector<std::pair<std::size_t, int>> frames;
-  for (std::size_t i = 0; i < inputs_.size(); ++i) {
-    for (int index = 0; index < std::max(inputs_[i].frames, 1); ++index)
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    for (int index = 0; index < std::max(inputs[i].frames, 1); ++index)
       frames.emplace_back(i, index);
   }
   const auto visit = [&](std::size_t place, int index, Buffer& pixels) {
-    const Input& input = inputs_[place];
+    const Input& input = inputs[place];
     StoredRaster raster = raster_in(pixels);
     const auto look_at_channel = [&] {
-      if (options_.channel != Channel::all) take_channel(raster, options_.channel);
+      if (options_.channel != Channel::all) choose_channels(raster, options_, content, input.photo);
       return look(place, raster);
     };
     if (input.kind == InputKind::video) {

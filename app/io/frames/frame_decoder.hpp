@@ -2,7 +2,9 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <mutex>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -34,19 +36,19 @@ class FrameDecoder {
  private:
   // Gets each frame with its input's place, on many threads, and says whether to go on with a
   // video.
-  using Look = std::function<bool(std::size_t input, const StoredRaster& raster)>;
+  using Look = std::function<bool(std::size_t input, StoredRaster& raster)>;
 
   [[nodiscard]] bool is_alone() const;
-  [[nodiscard]] Extent measure_all() const;
+  [[nodiscard]] std::optional<Spread> spread_of_file(const Input& input) const;
   [[nodiscard]] std::string find_colored_input() const;
-  void survey(Content content, const Look& look,
+  void survey(std::span<const Input> inputs, Content content, const Look& look,
               const std::function<bool()>& has_seen_enough) const;
 
   std::vector<Input> inputs_;
   ReadOptions options_;
   mutable StillDecoder stills_;
-  std::once_flag measured_;
-  Extent extent_;
+  std::mutex spreading_;
+  std::map<const Input*, std::optional<Spread>> spreads_;  // of the files that have several frames
   std::once_flag searched_;
   std::string colored_input_;
 };

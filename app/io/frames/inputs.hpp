@@ -26,6 +26,8 @@ struct Input {
   std::vector<std::string> notices = {};        // on how it is divided into frames
   std::shared_ptr<const Descriptor> copy = {};  // of a pipe
   std::string photo = {};                       // the path of a mask's photo, if it is known
+  std::shared_ptr<const Input> measured_photo =
+      {};  // the same with its frames, where it is measured
 
   // The path to open.
   [[nodiscard]] std::string source() const;

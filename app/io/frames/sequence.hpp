@@ -1,8 +1,8 @@
 // The frames of many inputs: in order on many threads for a batch, or at random for the window.
 //
-// Pictures deeper than 8 bits get one mapping for all frames. Without ReadOptions::range, the
-// first such frame waits while the others are searched for the largest value. So does the first
-// colour mask that is all gray, while they are searched for one that is not.
+// Where a deep picture must come to 8 bits with no range given, the first frame of a file waits
+// while its others are read for their values. So does the first colour mask that is all gray, while
+// all the inputs are searched for one that is not.
 //
 // The inputs have been through find_frames().
 #pragma once

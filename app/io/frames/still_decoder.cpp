@@ -20,8 +20,12 @@ struct StillDecoder::Parts {
 void StillDecoder::decode(const Input& input, int index, StoredRaster& raster) {
   if (input.stack.pages.empty()) return decode_page(input, {}, raster);
   const std::size_t count = input.stack.pages_per_frame;
-  const std::span pages = std::span(input.stack.pages).subspan(index * count, count);
-  if (count == 1) return decode_page(input, pages.front(), raster);
+  const std::span pages(&input.stack.first_page_of(index), count);
+  if (count == 1) {
+    decode_page(input, pages.front(), raster);
+    raster.is_chosen_channel = input.stack.has_chosen_channel;
+    return;
+  }
 
   Buffer samples;
   for (std::size_t channel = 0; channel < count; ++channel) {

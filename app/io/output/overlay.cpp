@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "app/io/id_types.hpp"
+#include "app/io/spread.hpp"
 
 namespace kernelscope::io {
 namespace {
@@ -156,10 +157,14 @@ void draw_tag(Picture& canvas, const Box& box, int scale) {
 
 }  // namespace
 
-Picture make_canvas(HostColorView picture) {
+Picture make_canvas(const AnyView& given) {
+  const Picture stretched =
+      given.sample == Sample::u8 ? Picture() : mapped(given, mapping_of(spread_of(given).shown()));
+  const HostColorView picture =
+      (given.sample == Sample::u8 ? given : stretched.view()).picture<Memory::host>();
   Picture canvas;
   canvas.reshape(picture.size(), Channels::rgb);
-  const int step = bytes_per_pixel(picture.channels);
+  const int step = channel_count(picture.channels);
   const bool blue_first = picture.channels == Channels::bgr || picture.channels == Channels::bgra;
   const int green = step == 1 ? 0 : 1;
   const int red = blue_first ? 2 : 0;

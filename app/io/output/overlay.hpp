@@ -35,8 +35,9 @@ constexpr Color id_color(std::uint32_t id) {
   return {channel(0U), channel(1024U), channel(512U)};
 }
 
-// RGB pictures to draw on: a copy of any picture, or black.
-Picture make_canvas(HostColorView picture);
+// RGB pictures to draw on: a copy of any host picture, or black. A deep one is stretched as the
+// window would show it.
+Picture make_canvas(const AnyView& picture);
 Picture make_canvas(Size size);
 
 // What is drawn has the canvas's size.

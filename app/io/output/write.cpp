@@ -57,12 +57,19 @@ std::string encode(const std::string& path, const Encoder& encoder, Samples samp
   return out.commit();
 }
 
-Picture in_gray(HostColorView picture) {
+Samples samples_in(const AnyView& image) {
+  const Number whole = is_signed(image.sample) ? Number::signed_integer : Number::unsigned_integer;
+  return {image.data,
+          image.size,
+          image.pitch,
+          channel_count(image.channels),
+          {bytes_of(image.sample), is_real(image.sample) ? Number::real : whole}};
+}
+
+Picture in_gray(const AnyView& picture) {
   Picture gray;
-  gray.reshape(picture.size(), Channels::gray);
-  Gray convert(gray.size, {.version = "reference"});
-  convert(picture,
-          HostView<std::uint8_t>{gray.row(0), picture.width, picture.height, gray.pitch()});
+  gray.reshape(picture.size, Channels::gray);
+  Gray(gray.size, {.version = "reference"})(picture, gray.view());
   return gray;
 }
 
@@ -113,11 +120,20 @@ bool is_overlay(const std::string& path) {
   return read_intact_stamp(path).value_or(Stamp{}).is_overlay;
 }
 
-std::string write_picture(const std::string& path, HostColorView picture,
+std::string write_picture(const std::string& path, const AnyView& picture,
                           const WriteOptions& options) {
+  if (picture.sample == Sample::u16 && picture.channels == Channels::gray)
+    return write_ids(path, picture.ids<Memory::host>(), options);
   return naming_errors(path, [&] {
     const Encoder& encoder = encoder_for(path);
-    const int channels = bytes_per_pixel(picture.channels);
+    if (picture.sample != Sample::u8) {
+      if (encoder.narrow_name.empty()) return encode(path, encoder, samples_in(picture), options);
+      fail("a {} cannot hold {} values; write .tif or .npy", encoder.narrow_name,
+           is_real(picture.sample)     ? "real"
+           : is_signed(picture.sample) ? "signed"
+                                       : "such wide");
+    }
+    const int channels = channel_count(picture.channels);
     const bool blue_first = picture.channels == Channels::bgr || picture.channels == Channels::bgra;
     Picture converted;
     if (channels > 1 && encoder.extension == ".pgm") {
@@ -126,42 +142,16 @@ std::string write_picture(const std::string& path, HostColorView picture,
                (channels == 4 && encoder.encode == encode_pnm)) {
       converted = make_canvas(picture);
     }
-    if (converted.pixels.size() > 0) picture = converted.view();
     return encode(path, encoder,
-                  {picture.data, picture.size(), picture.pitch, bytes_per_pixel(picture.channels)},
-                  options);
-  });
-}
-
-std::string write_samples(const std::string& path, const AnyView& image,
-                          const WriteOptions& options) {
-  return naming_errors(path, [&] {
-    const Encoder& encoder = encoder_for(path);
-    if (encoder.encode != encode_npy) fail("only .npy holds these values as they are");
-    const Number whole =
-        is_signed(image.sample) ? Number::signed_integer : Number::unsigned_integer;
-    return encode(path, encoder,
-                  {image.data,
-                   image.size,
-                   image.pitch,
-                   bytes_per_pixel(image.channels),
-                   {bytes_of(image.sample), is_real(image.sample) ? Number::real : whole}},
-                  options);
+                  samples_in(converted.pixels.size() > 0 ? converted.view() : picture), options);
   });
 }
 
 std::string write_ids(const std::string& path, HostIdView ids, const WriteOptions& options) {
-  if (ids.bytes_per_id == 1 && !ids.is_signed) {
-    const auto* gray = static_cast<const std::uint8_t*>(ids.data);
-    return write_picture(path, {gray, ids.width, ids.height, ids.pitch, Channels::gray}, options);
-  }
+  if (ids.bytes_per_id == 1 && !ids.is_signed) return write_picture(path, ids, options);
   return naming_errors(path, [&] {
     const Encoder& encoder = encoder_for(path);
-    if (encoder.narrow_name.empty()) {
-      const Number number = ids.is_signed ? Number::signed_integer : Number::unsigned_integer;
-      return encode(path, encoder, {ids.data, ids.size(), ids.pitch, 1, {ids.bytes_per_id, number}},
-                    options);
-    }
+    if (encoder.narrow_name.empty()) return encode(path, encoder, samples_in(ids), options);
     const int channels = encoder.extension == ".ppm" ? 3 : 1;
     const Buffer narrow = visit_ids(
         ids, [&](auto typed) { return narrow_ids(typed, channels, encoder.narrow_name); });

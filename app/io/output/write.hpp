@@ -22,17 +22,14 @@ bool holds_picture(const std::string& path);
 // Of such a file: whether it was written as an overlay, and so is nobody's photo.
 bool is_overlay(const std::string& path);
 
-// Gray, RGB or RGBA. A .ppm drops alpha and repeats gray; a .pgm turns colour to gray.
+// Gray, RGB or RGBA. A .ppm drops alpha and repeats gray; a .pgm turns colour to gray. Gray may
+// have 16 bits, and other samples need a .tif or an .npy. The picture lies on the host.
 // Both functions return the path written, which only Existing::keep can change.
-std::string write_picture(const std::string& path, HostColorView picture,
+std::string write_picture(const std::string& path, const AnyView& picture,
                           const WriteOptions& options = {});
 
 // TIFF and .npy keep the ids' type. PNG and PGM hold 8-bit ids as they are and wider ones in 16
 // bits; an id that does not fit is refused.
 std::string write_ids(const std::string& path, HostIdView ids, const WriteOptions& options = {});
-
-// Any samples on the host, as they are. The name must end in .npy.
-std::string write_samples(const std::string& path, const AnyView& image,
-                          const WriteOptions& options = {});
 
 }  // namespace kernelscope::io

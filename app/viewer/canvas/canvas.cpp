@@ -222,7 +222,6 @@ void Canvas::paint(const Ui& ui, const Placement& place, float divide) {
 
 void Canvas::point(const Ui& ui, const Placement& place, ImVec2 at, bool clicked) {
   const live::Snapshot& snapshot = *ui.results.snapshot;
-  const Settings& settings = snapshot.request.settings;
   const Size size = size_on_show(ui.state, snapshot);
   const bool has_inputs_size = size == snapshot.request.image->size();
   const ImVec2 mouse = at + ImVec2(0.5F, 0.5F) / density();
@@ -240,9 +239,9 @@ void Canvas::point(const Ui& ui, const Placement& place, ImVec2 at, bool clicked
       const live::Layer painted = painted_layer_of(snapshot, view);
       if (kind_of(view, snapshot) == Kind::table || !painted || painted->size != size) continue;
       const AnyView patch = probe_.read(snapshot, view, pixel);
-      readout_.emplace_back(title_of(view), value_text(view, settings, patch, 0, 0, " "));
+      readout_.emplace_back(title_of(view), value_text(view, snapshot, patch, 0, 0, " "));
       if (kind_of(view, snapshot) != Kind::ids) continue;
-      const std::int64_t id = live::sample_at(patch, 0, 0);
+      const auto id = static_cast<std::int64_t>(channel_at(patch, 0, 0));
       const bool is_object = id >= 0 && id != background_in(snapshot, view);
       selection.under_canvas = is_object ? std::optional<std::uint32_t>(id) : std::nullopt;
     }

@@ -141,7 +141,7 @@ void draw_pixel_values(const Ui& ui, const Placement& place, Probe& probe, Canva
   const float font_size = px(place.zoom < px(60) ? type::tiny.size : type::body.size);
   for (int y = 0; y < area.size.height; ++y) {
     for (int x = 0; x < area.size.width; ++x) {
-      const std::string text = value_text(view, snapshot.request.settings, patch, x, y, "\n");
+      const std::string text = value_text(view, snapshot, patch, x, y, "\n");
       const ImVec2 extent = font->CalcTextSizeA(font_size, FLT_MAX, 0, text.c_str());
       if (std::max(extent.x, extent.y) > place.zoom - px(2)) continue;
       const ImVec2 corner = place.on_screen(area.x + x + 0.5, area.y + y + 0.5) - extent / 2;

@@ -24,6 +24,14 @@ Coat coat_of(const live::Snapshot& snapshot, CanvasView view, Look look, Tint ti
   return {};
 }
 
+Coat picture_coat(const State& state, const live::Snapshot& snapshot, CanvasView view,
+                  Tint tint = gray(1)) {
+  Coat coat = coat_of(snapshot, view, Look::picture, tint);
+  if (coat.layer->sample == Sample::u16)
+    coat.contrast = snapshot.request.image->backdrop().contrast(state.contrast.range);
+  return coat;
+}
+
 // Under the result, the chain's first objects: what shows of them is what later steps removed.
 std::optional<Coat> removed_coat(const live::Snapshot& snapshot, const Coat& top) {
   for (const CanvasView first : views_of(snapshot)) {
@@ -46,7 +54,7 @@ std::vector<Coat> overlay_coats(const State& state, const live::Snapshot& snapsh
   if (look == Look::marks) tint = over_picture ? mark_tint(mark_opacity(state, snapshot)) : gray(1);
   const Coat top = coat_of(snapshot, view, look, tint);
   std::vector<Coat> coats{over_picture
-                              ? coat_of(snapshot, {}, Look::picture, gray(1 - 0.35F * opacity))
+                              ? picture_coat(state, snapshot, {}, gray(1 - 0.35F * opacity))
                               : Coat{top.layer, top.slot, Look::black}};
   if (const auto removed = state.display.removed ? removed_coat(snapshot, top) : std::nullopt) {
     coats.push_back(*removed);
@@ -74,7 +82,7 @@ std::vector<Coat> coats_of(const State& state, const live::Snapshot& snapshot, C
     case Kind::ids:
       return overlay_coats(state, snapshot, view, Look::ids);
     default:
-      return {coat_of(snapshot, view, Look::picture)};
+      return {picture_coat(state, snapshot, view)};
   }
 }
 

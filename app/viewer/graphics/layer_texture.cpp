@@ -15,7 +15,8 @@ struct Format {
 };
 
 Format format_of(const AnyView& image) {
-  if (image.pixel_bytes() == 2) return {GL_R16UI, GL_UNSIGNED_SHORT, 2};
+  if (bytes_of(image.sample) == 2)
+    return {GL_R16UI, GL_UNSIGNED_SHORT, 2, channel_count(image.channels)};
   if (image.pixel_bytes() == 4) return {GL_R32UI, GL_UNSIGNED_INT, 4};
   return {.texels_per_pixel = image.pixel_bytes()};
 }

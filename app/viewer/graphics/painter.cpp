@@ -146,6 +146,8 @@ void Painter::paint_coat(const Coat& coat) {
   glBindVertexArray(no_vertices_.name());
   glUniform1i(uniform(program, "look"), static_cast<int>(coat.look));
   glUniform1i(uniform(program, "pixel_bytes"), bytes);
+  glUniform2f(uniform(program, "contrast"), static_cast<float>(coat.contrast.low),
+              static_cast<float>(coat.contrast.high - coat.contrast.low));
   glUniform4fv(uniform(program, "tint"), 1, coat.tint.data());
   if (coat.look == Look::cells) {
     const auto derive = presentation_of(coat.view.step.operation).constants;

@@ -30,6 +30,7 @@ struct Coat {
   std::array<float, 4> tint = {1, 1, 1, 1};
   CanvasView view = {};  // whose cells they are
   std::optional<std::uint32_t> background = {};
+  io::Range contrast = {};  // the values of a picture that are black and white
 
   friend bool operator==(const Coat&, const Coat&) = default;
 };

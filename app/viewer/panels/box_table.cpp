@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "app/io/output/overlay.hpp"
@@ -18,25 +20,35 @@ using Column = io::MeasureColumn;
 
 constexpr std::array summary_names{"mean", "SD"};
 
-// Of a row of boxes too, which has only its box.
-Measures row_of_table(const Objects& objects, std::size_t row) {
-  return objects.measures.empty() ? Measures{objects.boxes[row]} : objects.measures[row];
+Column box_column(const char* name, auto value, int dimension = 0) {
+  return {name,
+          [value](const io::FrameBoxes& frame, std::size_t row) {
+            return std::invoke(value, frame.boxes[row]);
+          },
+          dimension};
+}
+
+// The files have all the columns. Here a frame's own are left out, and a channel has only its mean.
+bool is_left_out(const Column& column, bool has_channels) {
+  const std::string& name = column.name;
+  if (name.size() == 1) return true;
+  const bool is_of_channel = std::isdigit(name.back()) != 0;
+  return is_of_channel ? !name.starts_with("mean")
+                       : has_channels && column.dimension == 0 && name != "angle";
 }
 
 // With a pixel size, the scaled columns take the places of their own.
 std::vector<Column> columns_for(const live::Snapshot& snapshot) {
-  std::vector<Column> columns{{"id", [](const Measures& row) { return row.box.id; }}};
-  const Column area{"area", [](const Measures& row) { return row.box.area; }, 2};
-  const io::MeasureColumns measured =
-      columns_of(snapshot.request, snapshot.table.objects.has_intensity);
+  std::vector<Column> columns{box_column("id", &Box::id)};
+  const io::MeasureColumns measured = columns_of(snapshot);
   if (measured.in_pixels.empty()) {
-    columns.insert(columns.end(), {{"x", [](const Measures& row) { return row.box.x0; }},
-                                   {"y", [](const Measures& row) { return row.box.y0; }},
-                                   {"w", [](const Measures& row) { return row.box.width(); }},
-                                   {"h", [](const Measures& row) { return row.box.height(); }}});
+    columns.insert(columns.end(), {box_column("x", &Box::x0), box_column("y", &Box::y0),
+                                   box_column("w", &Box::width), box_column("h", &Box::height)});
   }
-  columns.push_back(area);
-  columns.insert(columns.end(), measured.in_pixels.begin(), measured.in_pixels.end());
+  columns.push_back(box_column("area", &Box::area, 2));
+  for (const Column& column : measured.in_pixels) {
+    if (!is_left_out(column, !snapshot.table.objects.channels.empty())) columns.push_back(column);
+  }
   for (Column& column : columns) {
     const auto scaled = std::ranges::find(measured.scaled, column.name + "_scaled", &Column::name);
     if (scaled != measured.scaled.end()) column.value = scaled->value;
@@ -49,6 +61,7 @@ std::vector<Column> columns_for(const live::Snapshot& snapshot) {
 
 // Whole numbers in full, and others to four digits.
 std::string cell_text(double value) {
+  if (std::isnan(value)) return "";
   if (value == std::floor(value) || std::abs(value) >= 1000) {
     return std::abs(value) < 1e10 ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
   }
@@ -60,6 +73,17 @@ void draw_cell(float y, std::string_view text, ImU32 tint, float indent = 0) {
   draw_text(
       {ImGui::GetCursorScreenPos().x + indent, y}, text,
       {tint, width_of(text, type::small) > room ? type::tiny : type::small, Align::left, room});
+}
+
+// A sum may have more digits than its column has room for.
+void draw_number(float y, double value, ImU32 tint) {
+  std::string text = cell_text(value);
+  const bool fits = width_of(text, type::tiny) <= ImGui::GetContentRegionAvail().x + px(4);
+  if (!fits && std::isnormal(value)) {
+    const int power = static_cast<int>(std::floor(std::log10(std::abs(value))));
+    text = fmt::format("{:.2f}e{}", value / std::pow(10, power), power);
+  }
+  draw_cell(y, text, tint);
 }
 
 void draw_export(const Ui& ui) {
@@ -90,11 +114,11 @@ void draw_table_title(const Ui& ui, const live::Snapshot& snapshot, std::int64_t
   const Row row{corner, corner + ImVec2(ImGui::GetContentRegionAvail().x, ImGui::GetFrameHeight())};
   if (describe(snapshot.request.operation()).has_sums) {
     std::string note = counted_text(pixels, "pixel") + " in all";
-    if (const auto& size = snapshot.request.table.pixel_size) {
-      note += fmt::format(", or {0} {1}².  Lengths are in {1}, and areas in {1}².",
-                          cell_text(static_cast<double>(pixels) * size->length * size->length),
-                          size->unit);
-    }
+    const auto& size = snapshot.table.objects.pixel_size;
+    note += size ? fmt::format(", or {0} {1}².  Lengths are in {1}, and areas in {1}².",
+                               cell_text(static_cast<double>(pixels) * size->width * size->height),
+                               size->unit)
+                 : ".  Lengths and areas are in pixels.";
     const float used = draw_text(row.from_left(), counted_text(count, "object")) + px(12);
     draw_text(
         row.from_left(used), note,
@@ -112,8 +136,9 @@ void draw_table_title(const Ui& ui, const live::Snapshot& snapshot, std::int64_t
 void BoxTable::take_up(const std::shared_ptr<const live::Snapshot>& snapshot) {
   taken_ = snapshot;
   const Objects& objects = snapshot->table.objects;
-  const std::size_t count = objects.boxes.size();
+  rows_ = objects.rows({});
   columns_ = columns_for(*snapshot);
+  area_unit_ = objects.pixel_size ? objects.pixel_size->unit + "²" : "px";
   order_.clear();
   pixels_ = 0;
   for (const Box& box : objects.boxes) pixels_ += box.area;
@@ -123,20 +148,19 @@ void BoxTable::take_up(const std::shared_ptr<const live::Snapshot>& snapshot) {
     // Welford's running mean and sum of squared deviations.
     double mean = 0;
     double squares = 0;
-    for (std::size_t row = 0; row < count; ++row) {
-      const double value = column.value(objects.measures[row]);
+    double count = 0;
+    for (std::size_t row = 0; row < objects.boxes.size(); ++row) {
+      const double value = column.value(rows_, row);
+      if (std::isnan(value)) continue;
       const double step = value - mean;
-      mean += step / static_cast<double>(row + 1);
+      mean += step / ++count;
       squares += step * (value - mean);
     }
     // Directions wrap around, so their plain mean says nothing.
-    const bool has_mean = column.name != "angle";
-    summaries_.push_back({has_mean ? cell_text(mean) : "",
-                          has_mean && count > 1
-                              ? cell_text(std::sqrt(squares / static_cast<double>(count - 1)))
-                              : ""});
+    const bool has_mean = column.name != "angle" && count > 0;
+    summaries_.push_back(
+        {has_mean ? mean : NAN, has_mean && count > 1 ? std::sqrt(squares / (count - 1)) : NAN});
   }
-  summaries_.front() = {summary_names[0], summary_names[1]};
 }
 
 void BoxTable::sort(const Objects& objects) {
@@ -148,17 +172,23 @@ void BoxTable::sort(const Objects& objects) {
   // They come in order of id.
   if (const std::size_t column = specs.Specs->ColumnIndex; column != 0) {
     std::ranges::stable_sort(order_, {}, [&](std::uint32_t row) {
-      return columns_.at(column).value(row_of_table(objects, row));
+      const double value = columns_.at(column).value(rows_, row);
+      return std::isnan(value) ? -HUGE_VAL : value;
     });
   }
   if (specs.Specs->SortDirection == ImGuiSortDirection_Descending) std::ranges::reverse(order_);
 }
 
+std::string BoxTable::title_of(const Column& column) const {
+  return column.dimension == 2 ? column.name + ' ' + area_unit_ : column.name;
+}
+
 void BoxTable::draw_head() const {
   ImGui::TableSetupScrollFreeze(0, summaries_.empty() ? 1 : 1 + summary_names.size());
   for (const Column& column : columns_) {
+    const auto letters = static_cast<float>(title_of(column).size());
     float weight =
-        column.name == "id" ? 2 : std::max(1.6F, 0.26F * static_cast<float>(column.name.size()));
+        column.name == "id" || column.name == "sum" ? 2 : std::max(1.6F, 0.26F * letters);
     if (summaries_.empty() && column.name.size() == 1) weight = 1;
     ImGui::TableSetupColumn(column.name.c_str(), ImGuiTableColumnFlags_WidthStretch, weight);
   }
@@ -169,18 +199,21 @@ void BoxTable::draw_head() const {
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const float room = ImGui::GetContentRegionAvail().x;
     ImGui::TableHeader(("##" + column.name).c_str());
-    draw_text(corner + ImVec2(0, ImGui::GetTextLineHeight() / 2), column.name,
-              {color::text, room < width_of(column.name, type::small) ? type::tiny : type::small,
-               Align::left, room + px(4)});
+    draw_text(
+        corner + ImVec2(0, ImGui::GetTextLineHeight() / 2), title_of(column),
+        {color::text, room < width_of(title_of(column), type::small) ? type::tiny : type::small,
+         Align::left, room + px(4)});
     name_last_item(fmt::format("Column {}", column.name));
   }
   for (std::size_t line = 0; !summaries_.empty() && line < summary_names.size(); ++line) {
     ImGui::TableNextRow(0, ImGui::GetTextLineHeight() + 2 * ImGui::GetStyle().CellPadding.y);
     ImGui::TableSetBgColor(ImGuiTableBgTarget_RowBg0, color::well);
-    for (const auto& summary : summaries_) {
+    ImGui::TableNextColumn();
+    const float y = ImGui::GetCursorScreenPos().y + ImGui::GetTextLineHeight() / 2;
+    draw_cell(y, summary_names.at(line), color::accent);
+    for (const auto& summary : std::span(summaries_).subspan(1)) {
       ImGui::TableNextColumn();
-      draw_cell(ImGui::GetCursorScreenPos().y + ImGui::GetTextLineHeight() / 2, summary.at(line),
-                color::accent);
+      draw_number(y, summary.at(line), color::accent);
     }
   }
 }
@@ -206,11 +239,10 @@ void BoxTable::draw_row(Selection& selection, const Objects& objects, std::size_
   const io::Color tint = io::id_color(id);
   ImGui::GetWindowDrawList()->AddCircleFilled({corner.x + px(5), y}, px(3.5F),
                                               IM_COL32(tint.r, tint.g, tint.b, 255));
-  const Measures object = row_of_table(objects, row);
-  draw_cell(y, std::to_string(object.box.id), color::text, px(13));
+  draw_cell(y, std::to_string(objects.boxes[row].id), color::text, px(13));
   for (const Column& column : std::span(columns_).subspan(1)) {
     ImGui::TableNextColumn();
-    draw_cell(y, cell_text(column.value(object)), color::muted);
+    draw_number(y, column.value(rows_, row), color::muted);
   }
 }
 

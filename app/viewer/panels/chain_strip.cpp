@@ -158,7 +158,7 @@ void draw_total(const Ui& ui, const Settings& chain, const Total& total, const R
   const ImU32 sum_color = total.known && total.fresh ? color::text : color::faint;
   const std::string about_sum = "The sum of the steps, each timed alone from a cold cache.";
   if (chain.memory != Memory::device || !ui.state.machine.gpu || !ui.state.image ||
-      !can_fuse(chain, *ui.state.image->pixels)) {
+      !can_fuse(chain, ui.state.image->input_with(*ui.state.image->pixels))) {
     draw_lines(row, "Total", color::text, sum, sum_color);
     return tooltip(about_sum);
   }

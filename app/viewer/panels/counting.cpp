@@ -13,14 +13,14 @@ namespace {
 void draw_area_sliders(TableOptions& table, double pixels) {
   const double end = std::max(pixels, 2.0);
   double least = std::max(1U, table.min_area);
-  if (slider("Least area", least, 1, end, least <= 1 ? "any" : "%.0f", Scale::logarithmic)) {
+  if (slider("Least area", least, 1, end, least <= 1 ? "any" : "%.0f px", Scale::logarithmic)) {
     table.min_area =
         least < 1.5
             ? 0
             : static_cast<std::uint32_t>(std::min<double>(std::round(least), table.max_area));
   }
   double most = std::min<double>(table.max_area, end);
-  if (slider("Most area", most, 1, end, table.max_area == UINT32_MAX ? "any" : "%.0f",
+  if (slider("Most area", most, 1, end, table.max_area == UINT32_MAX ? "any" : "%.0f px",
              Scale::logarithmic)) {
     // What is being typed may pass below the least on its way, and must not drag that down.
     table.max_area = most >= end
@@ -31,13 +31,18 @@ void draw_area_sliders(TableOptions& table, double pixels) {
 
 void draw_pixel_size(State& state) {
   auto& size = state.table.pixel_size;
-  std::string text = size ? to_text(*size) : "";
-  if (text_field("Pixel size", "such as 0.65um", text)) {
+  constexpr int digits = 7;
+  const std::optional<io::PixelSize> of_file = state.image ? state.image->pixel_size : std::nullopt;
+  const std::string hint = of_file ? to_text(*of_file, digits) + ", the file's" : "such as 0.65um";
+  std::string text = size ? to_text(*size, digits) : "";
+  if (text_field("Pixel size", hint.c_str(), text)) {
     const std::string failure = failure_of(
         [&] { size = text.empty() ? std::nullopt : std::optional(io::parse_pixel_size(text)); });
     if (!failure.empty()) say(state, {"The pixel size " + failure, true});
+    if (failure.empty() && size && of_file && !agree(*size, *of_file))
+      say(state, {"That takes the place of the file's pixel size, " + to_text(*of_file, digits)});
   }
-  tooltip("A pixel's side, for a table in real units");
+  tooltip("A pixel's side, for a table in real units: 0.65um, 0.5x1um or 300dpi");
 }
 
 }  // namespace

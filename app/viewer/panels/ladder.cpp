@@ -58,6 +58,8 @@ void draw_mark(const Reading& rung, ImVec2 at) {
 }
 
 std::string explanation(const Ui& ui, const Bar& bar) {
+  if (is_too_shallow(ui.state, *bar.version))
+    return "It takes only 8 bits, and this picture is deeper. A click shows its source.";
   if (!can_run(ui.state, *bar.version))
     return capitalised(ui.state.machine.gpu_problem) + ". A click shows its source.";
   if (!bar.rung.failure.empty()) return capitalised(bar.rung.failure);
@@ -138,7 +140,10 @@ void draw_rung(const Ui& ui, const Bar& bar, std::size_t index, const RowLayout&
   draw_text(row.from_left(layout.name), bar.version->name,
             {usable || bar.chosen ? color::text : color::faint, type::body, Align::left,
              layout.bars - layout.name - px(4)});
-  if (const auto& timing = bar.rung.timing) {
+  if (is_too_shallow(ui.state, *bar.version)) {
+    draw_text(row.from_left(layout.speed_up), "8 bits only",
+              {color::faint, type::small, Align::right});
+  } else if (const auto& timing = bar.rung.timing) {
     draw_text(row.from_left(layout.time), time_text(timing->median_us),
               {bar.rung.fresh ? bar.tint(color::text) : color::faint, type::small, Align::right});
     const bool is_wrong = bar.rung.check && bar.rung.check->any();

@@ -74,13 +74,16 @@ class BoxTable {
  private:
   void take_up(const std::shared_ptr<const live::Snapshot>& snapshot);
   void sort(const Objects& objects);
+  [[nodiscard]] std::string title_of(const io::MeasureColumn& column) const;
   void draw_head() const;
   void draw_row(Selection& selection, const Objects& objects, std::size_t row) const;
   void draw_rows(const Ui& ui, const Objects& objects) const;
 
   std::weak_ptr<const live::Snapshot> taken_;
+  io::FrameBoxes rows_;  // of that snapshot
+  std::string area_unit_;
   std::vector<io::MeasureColumn> columns_;
-  std::vector<std::array<std::string, 2>> summaries_;  // of each column; none for boxes
+  std::vector<std::array<double, 2>> summaries_;  // of each column; none for boxes
   std::int64_t pixels_ = 0;
   std::vector<std::uint32_t> order_;
 };

@@ -6,13 +6,24 @@
 namespace kernelscope::viewer {
 namespace {
 
+// Such as "16-bit ", and nothing for 8 bits.
+std::string depth_text(Sample sample) {
+  if (sample == Sample::u8) return "";
+  return fmt::format("{}-bit {}", 8 * bytes_of(sample),
+                     is_real(sample)     ? "float "
+                     : is_signed(sample) ? "signed "
+                                         : "");
+}
+
 Readout describe_image(const Ui& ui) {
   const auto& image = ui.state.image;
   if (!image) return {{"", "Loading…"}};
   const AnyView& pixels = *image->pixels;
   const std::string kind = image->is_mask()
                                ? fmt::format("{}-bit ids", 8 * pixels.pixel_bytes())
-                               : (pixels.channels == Channels::gray ? "gray" : "colour");
+                               : depth_text(image->picture.stored_sample) +
+                                     (pixels.channels == Channels::gray ? "gray" : "colour") +
+                                     (image->picture.mapping ? ", mapped to 8 bits" : "");
   Readout facts{
       {"", image->name}, {"", size_text(pixels.size.width, pixels.size.height)}, {"", kind}};
   if (const auto& crop = image->wanted.crop) {

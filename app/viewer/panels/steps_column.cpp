@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "app/viewer/panels/panels.hpp"
+#include "app/viewer/state/levels.hpp"
 
 namespace kernelscope::viewer {
 namespace {
@@ -27,6 +28,15 @@ void draw_odd(const char* label, const Control& control, double& value) {
   int size = static_cast<int>(value);
   if (slider_among(label, size, sizes, zero != nullptr ? control.label_of(*zero) : ""))
     value = size;
+}
+
+void draw_level(const char* label, const LevelSpan& span, double shown, double& value) {
+  const auto [low, high] = span.slider;
+  if (!slider(label, shown, low, high, slider_format(high - low, span.is_whole).c_str(),
+              Scale::open))
+    return;
+  value =
+      std::clamp(span.is_whole ? std::round(shown) : shown, span.allowed.low, span.allowed.high);
 }
 
 // `shown` is the number on show, which a word may have chosen.
@@ -67,11 +77,16 @@ void draw_number(const Control& control, double shown, double& value) {
 }
 
 // With a button after it for a word, such as Otsu, that takes the number's place.
-void draw_number_or_word(const Control& control, double shown, double& value) {
+void draw_number_or_word(const Ui& ui, StepId id, const Control& control, double& value) {
+  const double shown = number_on_show(ui, id, control);
   const Parameter::Word* word = control.word_for(no_number);
   const float word_width = px(46);
   ImGui::PushItemWidth(word != nullptr ? -word_width - px(4) : -FLT_MIN);
-  draw_number(control, shown, value);
+  if (control.unit == Control::Unit::own) {
+    draw_number(control, shown, value);
+  } else {
+    draw_level(std::string(control.label).c_str(), span_of(ui.state, id, control), shown, value);
+  }
   ImGui::PopItemWidth();
   if (word == nullptr) return;
   if (!ImGui::IsItemActive()) tooltip(control.help);
@@ -95,7 +110,7 @@ void draw_control(const Ui& ui, const Settings& chain, StepId id, const Control&
   } else if (control.type == Type::flag || control.type == Type::choice) {
     draw_choice(control, value);
   } else {
-    draw_number_or_word(control, number_on_show(ui, id, control), value);
+    draw_number_or_word(ui, id, control, value);
   }
   ImGui::EndDisabled();
   if (!ImGui::IsItemActive()) tooltip(control.help);

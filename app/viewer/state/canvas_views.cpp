@@ -41,19 +41,23 @@ std::vector<CanvasView> views_of(const live::Snapshot& snapshot) {
   return views;
 }
 
-std::string value_text(CanvasView view, const Settings& settings, const AnyView& patch, int x,
+std::string value_text(CanvasView view, const live::Snapshot& snapshot, const AnyView& patch, int x,
                        int y, std::string_view between) {
-  if (view.part == Part::output && describe(view.step.operation).output == Kind::other) {
-    return pixel_text(patch, x, y, between);
+  const auto& scale = snapshot.request.image->picture.scale;
+  if (view.part == Part::own) {
+    return presentation_of(view.step.operation)
+        .inspector.text(view.index, static_cast<std::uint32_t>(channel_at(patch, x, y)),
+                        snapshot.request.settings[view.step].values);
   }
-  const std::int64_t value = live::sample_at(patch, x, y);
-  if (patch.channels != Channels::gray) {
-    return fmt::format("{1}{0}{2}{0}{3}", between, value, live::sample_at(patch, x, y, 1),
-                       live::sample_at(patch, x, y, 2));
+  if (view.part == Part::output && scale && patch.sample == Sample::u16) {
+    // Sixteen bits hold about five digits.
+    return fmt::format("{:.{}g}", scale->stored(channel_at(patch, x, y)),
+                       scale->is_lossless ? 10 : 5);
   }
-  if (view.part != Part::own) return std::to_string(value);
-  return presentation_of(view.step.operation)
-      .inspector.text(view.index, static_cast<std::uint32_t>(value), settings[view.step].values);
+  const std::string text = pixel_text(patch, x, y, between);
+  // A picture's alpha takes no part.
+  const bool drops_alpha = channel_count(patch.channels) == 4 && view.part == Part::picture;
+  return drops_alpha ? text.substr(0, text.rfind(between)) : text;
 }
 
 }  // namespace kernelscope::viewer

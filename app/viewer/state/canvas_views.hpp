@@ -29,7 +29,7 @@ std::vector<CanvasView> views_of(const live::Snapshot& snapshot);
 
 // The view's value at a pixel of `patch`, a part of its layer on the host. Colours are three
 // numbers with `between` between them.
-std::string value_text(CanvasView view, const Settings& settings, const AnyView& patch, int x,
+std::string value_text(CanvasView view, const live::Snapshot& snapshot, const AnyView& patch, int x,
                        int y, std::string_view between);
 
 }  // namespace kernelscope::viewer

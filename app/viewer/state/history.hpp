@@ -12,12 +12,23 @@
 
 namespace kernelscope::viewer {
 
+// How a deep picture comes to the screen, and whether it also comes to 8 bits for the chain.
+struct Contrast {
+  std::optional<io::Range> range = {};  // Black at and White at
+  // Even a chain that needs no 8 bits gets them, so its levels are in those units.
+  bool maps_by_range = false;
+  bool maps_full_range = false;
+
+  friend bool operator==(const Contrast&, const Contrast&) = default;
+};
+
 class History {
  public:
   struct Moment {
     Chains chains = {};
     std::optional<Area> crop = {};
-    io::ReadOptions reading = {};
+    io::ReadOptions reading = {};  // without what follows from the contrast
+    Contrast contrast = {};
     TableOptions table = {};
     StepId chosen = {};  // choosing another is nothing to undo
 

@@ -52,13 +52,15 @@ CanvasView wiped_view(const State& state, const live::Snapshot& snapshot) {
 
 live::Layer layer_of(const live::Snapshot& snapshot, CanvasView view) {
   using Part = CanvasView::Part;
-  if (view.part == Part::picture) return picture_of(snapshot);
+  const live::Layer& stored = snapshot.request.image->backdrop().stored;
+  if (view.part == Part::picture) return stored ? stored : picture_of(snapshot);
   if (view.part == Part::ids) return snapshot.input;
   const live::StepResult& step = snapshot.steps.at(view.step);
   return view.part == Part::own ? step.cells : step.output;
 }
 
 live::Layer painted_layer_of(const live::Snapshot& snapshot, CanvasView view) {
+  if (view.part == CanvasView::Part::picture) return picture_of(snapshot);
   return view.part == CanvasView::Part::output ? snapshot.steps.at(view.step).painted()
                                                : layer_of(snapshot, view);
 }

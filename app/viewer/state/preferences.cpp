@@ -62,6 +62,7 @@ json stored_state(const State& state) {
   json root{{"chosen",
              step_name(is_users(state.chosen.operation) ? chains.running().back() : state.chosen)},
             {"mask", chains.reads_ids()},
+            {"full_range", state.contrast.maps_full_range},
             {"chain", names_of(chains.for_pictures.order)},
             {"off", names_of(chains.for_pictures.off)},
             {"mask_chain", names_of(chains.for_masks.order)},
@@ -133,6 +134,7 @@ void read_state(const json& root, State& state) {
   read_strip(root.value("mask_chain", none), root.value("mask_off", none), state.chains);
   state.chains.input = Kind::picture;
   read_strip(root.value("chain", none), root.value("off", none), state.chains);
+  state.contrast.maps_full_range = root.value("full_range", false);
   state.chosen = step_named(root.value("chosen", "")).value_or(state.chosen);
   if (root.value("mask", false)) state.chains.input = Kind::ids;
   each_display_field(state.display,
@@ -157,6 +159,11 @@ json read_file(const std::string& path, State& state) {
     if (found <= 2) root = migrate_from_format_2(root);
     State loaded = state;
     read_state(root, loaded);
+    if (found <= 2) {
+      State for_pictures = loaded;
+      for_pictures.chains.input = Kind::picture;
+      root["full_range"] = loaded.contrast.maps_full_range = has_levels(for_pictures.chain());
+    }
     state = loaded;
     return root;
   } catch (const std::exception&) {

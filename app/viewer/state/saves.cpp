@@ -19,6 +19,7 @@ constexpr std::string_view saved_here = "the window";
 live::Overlays overlays_of(const State& state, const live::Snapshot& snapshot, int width) {
   const Marks& marks = state.display.marks_of(snapshot.request.operation());
   return {.picture = state.display.over_picture ? picture_of(snapshot) : nullptr,
+          .contrast = snapshot.request.image->backdrop().contrast(state.contrast.range),
           .mark_opacity = mark_opacity(state, snapshot),
           .mask = {.opacity = opacity_of(state, snapshot, !draws_outlines(state, snapshot)),
                    .outline = draws_outlines(state, snapshot),

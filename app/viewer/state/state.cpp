@@ -13,10 +13,12 @@ namespace {
 void open_images(State& state, const std::vector<std::string>& paths) {
   state.wanted = {.origin = state.wanted.origin};
   state.wanted.origin.paths = paths;
-  // These were chosen for the last file, and the next may have no such channel or depth.
+  // These were chosen for the last file, and the next may have no such channel, depth or scale.
   state.wanted.origin.reading.channel = io::Channel::all;
   state.wanted.origin.reading.planes = io::Planes::automatic;
-  state.wanted.origin.reading.range.reset();
+  // Levels that were chosen for the full range stay, and so does that.
+  state.contrast = {.maps_full_range = state.contrast.maps_full_range};
+  state.table.pixel_size.reset();
   if (!state.image || paths != std::vector{state.image->path}) state.wanted.origin.photo.clear();
   ++state.wanted.origin.opening;
   state.playing = false;
@@ -71,8 +73,14 @@ State initial_state(const live::Machine& machine, bool starts_at_otsu) {
   return state;
 }
 
+bool is_too_shallow(const State& state, const Version& version) {
+  return state.image && state.image->is_deep() && version.operation == state.operation() &&
+         !needs_8_bits(state.chain(), state.kernel.last_good) &&
+         is_too_shallow(version, state.chain(), state.shown(), *state.image->pixels);
+}
+
 bool can_run(const State& state, const Version& version) {
-  return state.machine.gpu || !version.on_gpu();
+  return (state.machine.gpu || !version.on_gpu()) && !is_too_shallow(state, version);
 }
 
 bool can_choose(const State& state, const Version& version) {
@@ -154,6 +162,7 @@ void take_ready_chain(State& state, Ready which) {
   state.chains.strip() = {step_ids(ready)};
   // A mask's chains have no values of their own but its background, which stays.
   if (!ready.reads_ids()) state.chains.adopt(ready);
+  if (!ready.reads_ids()) state.contrast = {state.contrast.range};
   if (ready.reads_ids()) state.splits_unasked = false;
   state.chosen = ready.last().id();
   state.display.view.reset();
@@ -198,8 +207,26 @@ void read_as_mask(State& state, bool mask) {
   state.selection = {};
 }
 
+io::ReadOptions reading_of(const State& state) {
+  const Contrast& contrast = state.contrast;
+  io::ReadOptions reading = state.wanted.origin.reading;
+  reading.to_bytes = contrast.maps_full_range && !state.chains.reads_ids()
+                         ? io::ToBytes::by_full_range
+                         : io::ToBytes::never;
+  reading = reading_for(reading, state.chain(), state.kernel.last_good);
+  const bool maps = reading.to_bytes != io::ToBytes::never ||
+                    (contrast.maps_by_range && !state.chains.reads_ids());
+  reading.range = maps ? contrast.range : std::nullopt;
+  return reading;
+}
+
+Contrast contrast_for(const State& state, const io::ReadOptions& reading) {
+  return {reading.range, reading.range && !needs_8_bits(state.chain()),
+          reading.to_bytes == io::ToBytes::by_full_range};
+}
+
 Preset preset_of(const State& state) {
-  return {state.chain(), state.wanted.crop, stored_part(state.wanted.origin.reading), state.table};
+  return {state.chain(), state.wanted.crop, stored_part(reading_of(state)), state.table};
 }
 
 void apply_preset(State& state, const Preset& preset) {
@@ -207,12 +234,20 @@ void apply_preset(State& state, const Preset& preset) {
   Chains chains = state.chains;
   chains.adopt(preset.chain);
   const io::ReadOptions reading{.max_pixels = state.wanted.origin.reading.max_pixels};
-  return_to(state, {chains, preset.crop, stored_part(preset.reading, reading), preset.table,
+  return_to(state, {chains,
+                    preset.crop,
+                    stored_part(preset.reading, reading),
+                    {},
+                    preset.table,
                     chains.running().back()});
+  state.contrast = contrast_for(state, preset.reading);
 }
 
 History::Moment moment_of(const State& state) {
-  return {state.chains, state.wanted.crop, state.wanted.origin.reading, state.table, state.chosen};
+  io::ReadOptions reading = state.wanted.origin.reading;
+  reading.range.reset();
+  reading.to_bytes = {};
+  return {state.chains, state.wanted.crop, reading, state.contrast, state.table, state.chosen};
 }
 
 void return_to(State& state, const History::Moment& moment) {
@@ -221,6 +256,7 @@ void return_to(State& state, const History::Moment& moment) {
   state.wanted.crop = moment.crop;
   state.wanted.origin.reading = moment.reading;
   state.wanted.content = state.chains.reads_ids() ? io::Content::mask : io::Content::picture;
+  state.contrast = moment.contrast;
   state.table = moment.table;
   state.selection = {};
 }

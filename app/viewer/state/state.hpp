@@ -146,6 +146,7 @@ struct State {
   Chains chains;
   StepId chosen = Operation::canny;  // it may be off: see shown()
   Memory memory = Memory::device;    // where a step runs whose version nobody chose
+  Contrast contrast;
   TableOptions table;
   History history;
   int retimings = 0;
@@ -194,6 +195,8 @@ struct State {
 // Edges, with a level for the threshold that suits a photograph if `starts_at_otsu`.
 State initial_state(const live::Machine& machine, bool starts_at_otsu = true);
 
+// Whether that version of the step on show takes only 8 bits, and would get more.
+bool is_too_shallow(const State& state, const Version& version);
 bool can_run(const State& state, const Version& version);
 // A user's operation has a chosen rung even where none can run.
 bool can_choose(const State& state, const Version& version);
@@ -217,6 +220,10 @@ void split_if_black_and_white(State& state);
 // Before another file opens, and before the settings are stored.
 void undo_unasked_split(State& state);
 void read_as_mask(State& state, bool mask);
+// How the chain needs the open file to be read.
+io::ReadOptions reading_of(const State& state);
+// For the present chain.
+Contrast contrast_for(const State& state, const io::ReadOptions& reading);
 // All the choices that decide the whole chain's result.
 Preset preset_of(const State& state);
 // The versions and block shapes stay.

@@ -121,6 +121,11 @@ std::string time_text(double microseconds) {
   return microseconds < 999'500 ? in(microseconds / 1e3, "ms") : in(microseconds / 1e6, "s");
 }
 
+std::string slider_format(double width, bool is_whole) {
+  const long decimals = is_whole ? 0 : std::max(0L, 3 - std::lround(std::log10(width)));
+  return decimals > 9 || width > 1e10 ? "%.4g" : fmt::format("%.{}f", decimals);
+}
+
 std::string count_text(std::int64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
 
 std::string counted_text(std::int64_t count, std::string_view thing) {

@@ -47,6 +47,8 @@ void name_place(std::string_view name, ImVec2 min, ImVec2 max);
 void name_last_item(std::string_view name);
 
 std::string time_text(double microseconds);
+// For printf, with enough decimals for a few hundred steps across that width.
+std::string slider_format(double width, bool is_whole);
 std::string count_text(std::int64_t count);
 std::string counted_text(std::int64_t count, std::string_view thing);  // "1 pixel", "2 pixels"
 std::string ratio_text(double ratio);

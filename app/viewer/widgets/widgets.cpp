@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <utility>
 
 namespace kernelscope::viewer {
@@ -147,7 +148,7 @@ bool choice_field(std::string_view label, const std::vector<std::string_view>& c
 
 bool slider(const char* label, double& value, double min, double max, const char* format,
             Scale scale) {
-  const bool is_linear = scale == Scale::linear;
+  const bool is_linear = scale != Scale::logarithmic;
   const bool changed =
       draw_slider(label, ImGuiDataType_Double, value, min, max, format,
                   is_linear ? 0 : ImGuiSliderFlags_Logarithmic, [&] {
@@ -155,7 +156,8 @@ bool slider(const char* label, double& value, double min, double max, const char
                                      : std::log(std::max(value, min) / min) / std::log(max / min);
                   });
   // A typed value may pass the slider's end, but not leave the numbers.
-  if (changed) value = value >= min ? std::min(value, std::max<double>(max, UINT32_MAX)) : min;
+  if (changed && (scale != Scale::open || !std::isfinite(value)))
+    value = value >= min ? std::min(value, std::max<double>(max, UINT32_MAX)) : min;
   return changed;
 }
 

@@ -49,7 +49,8 @@ std::optional<int> segments(std::span<const std::string_view> labels, int chosen
 void field_label(std::string_view label);
 bool choice_field(std::string_view label, const std::vector<std::string_view>& choices,
                   int& chosen);
-enum class Scale : std::uint8_t { linear, logarithmic };
+// On an open one, a value may be typed that lies past either end.
+enum class Scale : std::uint8_t { linear, logarithmic, open };
 bool slider(const char* label, double& value, double min, double max, const char* format,
             Scale scale = Scale::linear);
 bool slider(const char* label, int& value, int min, int max, const char* format = "%d");

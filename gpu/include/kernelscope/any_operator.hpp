@@ -37,6 +37,11 @@ struct Findings {
   std::vector<Box> boxes = {};              // by image, and then by id
   std::vector<std::uint32_t> images = {};   // of each box
   std::vector<Sums> sums = {};              // likewise, where the table has them
+  // Likewise, for an intensity of Depth::any, which the sums then leave out.
+  std::vector<Intensity> intensities = {};
+
+  // Of each box, where there are sums.
+  [[nodiscard]] std::vector<Measures> measures() const;
 
   friend bool operator==(const Findings&, const Findings&) = default;
 };

@@ -9,11 +9,26 @@
 namespace kernelscope {
 
 // The type of one channel of a pixel, or of a table's column. More may follow.
-enum class Sample : std::uint8_t { u8, i8, u16, i16, u32, i32, u64, f16, bf16, f32 };
+enum class Sample : std::uint8_t { u8, i8, u16, i16, u32, i32, u64, f16, bf16, f32, f64 };
 
 int bytes_of(Sample sample);
 bool is_signed(Sample sample);  // an integer with a sign
 bool is_real(Sample sample);
+
+constexpr Depth depth_of(Sample sample) {
+  if (sample == Sample::u8) return Depth::bits8;
+  return sample == Sample::u16 ? Depth::bits16 : Depth::any;
+}
+
+template <class Value>
+  requires(std::is_floating_point_v<Value> || sizeof(Value) <= 4)
+constexpr Sample sample_of() {
+  constexpr bool has_sign = std::is_signed_v<Value>;
+  if (std::is_floating_point_v<Value>) return sizeof(Value) == 4 ? Sample::f32 : Sample::f64;
+  if (sizeof(Value) == 1) return has_sign ? Sample::i8 : Sample::u8;
+  if (sizeof(Value) == 2) return has_sign ? Sample::i16 : Sample::u16;
+  return has_sign ? Sample::i32 : Sample::u32;
+}
 
 // Throws an ArgumentError unless `bytes` is 1, 2 or 4.
 Sample integer_sample(int bytes, bool is_signed = false);
@@ -34,13 +49,12 @@ struct AnyView {
   // The shape of an image that has no memory yet.
   explicit AnyView(Size size, Sample sample = Sample::u8) : size(size), sample(sample) {}
 
-  template <Memory where>
-  AnyView(ColorView<where> picture)
-      : data(const_cast<std::uint8_t*>(picture.data)),
-        size(picture.size()),
-        pitch(picture.pitch),
-        memory(where),
-        channels(picture.channels) {}
+  template <Memory where, class Value>
+  AnyView(ColorView<where, Value> picture)
+      : AnyView(
+            View<const Value, where>{picture.data, picture.width, picture.height, picture.pitch}) {
+    channels = picture.channels;
+  }
 
   template <Memory where>
   AnyView(IdView<where> ids)
@@ -51,11 +65,16 @@ struct AnyView {
         sample(integer_sample(ids.bytes_per_id, ids.is_signed)) {}
 
   template <class Pixel, Memory where>
-  AnyView(View<Pixel, where> view) : AnyView(IdView<where>(view)) {}
+  AnyView(View<Pixel, where> view)
+      : data(const_cast<std::remove_const_t<Pixel>*>(view.data)),
+        size(view.size()),
+        pitch(view.pitch),
+        memory(where),
+        sample(sample_of<Pixel>()) {}
 
   [[nodiscard]] bool empty() const { return data == nullptr; }
   [[nodiscard]] std::int64_t pixels() const { return size.pixels() * count; }
-  [[nodiscard]] int pixel_bytes() const { return bytes_of(sample) * bytes_per_pixel(channels); }
+  [[nodiscard]] int pixel_bytes() const { return bytes_of(sample) * channel_count(channels); }
   [[nodiscard]] std::size_t row_bytes() const {
     return static_cast<std::size_t>(size.width) * pixel_bytes();
   }

@@ -15,13 +15,13 @@
 namespace kernelscope {
 
 enum class Kind : std::uint8_t {
-  picture,    // 8-bit channels: gray, RGB, BGR, RGBA or BGRA
-  gray,       // 8 bits
+  picture,    // gray, RGB, BGR, RGBA or BGRA, as deep as the version takes
+  gray,       // likewise, and as an output as deep as the input
   magnitude,  // 8 bits of strength, such as a gradient's
   mask,       // 8 bits: foreground where not 0, and written as 0 or 255
   ids,        // any integers as an input, and 32 bits as an output
   table,      // a row for each object, and no image
-  intensity,  // 8 or 16 bits that a table sums up, as a second input that may be left out
+  intensity,  // any numbers that a table sums up, as a second input that may be left out
   other       // what an added operation gives, and no operation reads
 };
 
@@ -91,8 +91,8 @@ struct Description {
   // Throws an ArgumentError that lists the names.
   [[nodiscard]] const Parameter& parameter(std::string_view name) const;
 
-  // The size and type of the output for an image of that size. Empty in size for a table.
-  [[nodiscard]] AnyView output_shape(Size size) const;
+  // The size and type of the output for such an input. Empty in size for a table.
+  [[nodiscard]] AnyView output_shape(Size size, Sample input = Sample::u8) const;
 };
 
 const Description& describe(Operation operation);

@@ -16,6 +16,10 @@ struct Size {
   friend constexpr bool operator==(Size, Size) = default;
 };
 
+// The samples of a picture: unsigned ones of up to 8 or 16 bits, or also signed, wider and real
+// ones.
+enum class Depth : std::uint8_t { bits8, bits16, any };
+
 enum class Memory : std::uint8_t { host, device };
 
 // One channel.
@@ -52,25 +56,27 @@ using DeviceView = View<Pixel, Memory::device>;
 
 enum class Channels : std::uint8_t { gray, rgb, bgr, rgba, bgra };
 
-constexpr int bytes_per_pixel(Channels channels) {
+constexpr int channel_count(Channels channels) {
   if (channels == Channels::gray) return 1;
   return channels == Channels::rgb || channels == Channels::bgr ? 3 : 4;
 }
 
-// A picture with interleaved 8-bit channels.
-template <Memory memory>
+// A picture with interleaved channels, of 8 bits unless Value is std::uint16_t.
+template <Memory memory, class Value = std::uint8_t>
 struct ColorView {
-  const std::uint8_t* data = nullptr;
+  const Value* data = nullptr;
   int width = 0;
   int height = 0;
   std::size_t pitch = 0;
   Channels channels = Channels::rgb;
 
   [[nodiscard]] Size size() const { return {width, height}; }
-  [[nodiscard]] const std::uint8_t* row(int y) const { return data + y * pitch; }
+  [[nodiscard]] const Value* row(int y) const {
+    return View<const Value, memory>{data, width, height, pitch}.row(y);
+  }
 
   [[nodiscard]] ColorView crop(int x, int y, Size part) const {
-    return {row(y) + std::ptrdiff_t{x} * bytes_per_pixel(channels), part.width, part.height, pitch,
+    return {row(y) + std::ptrdiff_t{x} * channel_count(channels), part.width, part.height, pitch,
             channels};
   }
 };

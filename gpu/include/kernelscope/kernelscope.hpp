@@ -19,6 +19,7 @@
 #include <string>
 #include <vector>
 
+#include "kernelscope/any_view.hpp"
 #include "kernelscope/error.hpp"
 #include "kernelscope/image.hpp"
 #include "kernelscope/versions.hpp"
@@ -39,6 +40,7 @@ struct Options {
   std::pmr::memory_resource* allocator = nullptr;
   // If given, making the object waits for nothing, and it is ready in this stream's order.
   std::optional<Stream> stream = {};
+  Depth depth = Depth::any;  // of the deepest picture or intensity; a lesser one saves memory
 };
 
 enum class GrayWeights : std::uint8_t { opencv, fast };
@@ -140,6 +142,9 @@ class Gray : public Operator {
                   const GrayParams& params = {}, Stream stream = nullptr);
   void operator()(HostColorView picture, HostView<std::uint8_t> gray,
                   const GrayParams& params = {});
+  // At 16 bits, or a batch.
+  void operator()(const AnyView& picture, const AnyView& gray, const GrayParams& params = {},
+                  Stream stream = nullptr);
 };
 
 class Blur : public Operator {
@@ -150,6 +155,9 @@ class Blur : public Operator {
                   const BlurParams& params = {}, Stream stream = nullptr);
   void operator()(HostView<const std::uint8_t> gray, HostView<std::uint8_t> blurred,
                   const BlurParams& params = {});
+  // At 16 bits, or a batch.
+  void operator()(const AnyView& gray, const AnyView& blurred, const BlurParams& params = {},
+                  Stream stream = nullptr);
 };
 
 class Sobel : public Operator {

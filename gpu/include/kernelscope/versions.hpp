@@ -64,6 +64,7 @@ struct Version {
   BlockRule blocks = {};
   bool synchronises = false;       // waits for its stream, so a CUDA graph cannot capture it
   std::string_view drawback = {};  // what can make it slower than the GPU rungs before it
+  Depth depth = Depth::bits8;      // of the deepest picture or gray image that it takes
 
   [[nodiscard]] bool on_gpu() const { return memory == Memory::device; }
 };

@@ -40,8 +40,8 @@ TEST_P(MeterIn, WhatIsTimedAsFusedGivesTheAnswerOfAnyChain) {
   }
   EXPECT_GT(fused_chain({chain, stopwatch, options}, chains[1])->answer().findings.boxes.size(),
             1024U);
-  EXPECT_TRUE(can_fuse(chains[0], chain.input()));
-  EXPECT_FALSE(can_fuse(settings_for(Operation::sobel), gray.view()));
+  EXPECT_TRUE(can_fuse(chains[0], {chain.input()}));
+  EXPECT_FALSE(can_fuse(settings_for(Operation::sobel), {gray.view()}));
 }
 
 TEST_P(MeterIn, SamsCallsAreTimedAndCheckedLikeAStep) {

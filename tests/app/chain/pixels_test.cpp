@@ -10,7 +10,7 @@ namespace {
 
 template <class Value>
 AnyView row_of(std::vector<Value>& values, Sample sample, Channels channels = Channels::gray) {
-  AnyView row({static_cast<int>(values.size()) / bytes_per_pixel(channels), 1}, sample);
+  AnyView row({static_cast<int>(values.size()) / channel_count(channels), 1}, sample);
   row.data = values.data();
   row.channels = channels;
   row.pitch = row.row_bytes();

@@ -113,7 +113,7 @@ TEST(Preset, AnyChainComesBackFromItsFile) {
                          .ids = is_mask ? io::IdColors::rgb : io::IdColors::automatic,
                          .channel = io::Channel::blue,
                          .planes = io::Planes::color},
-                        {5, 6, {{0.65, "µm"}}}};
+                        {5, 6, {{0.65, 0.65, "µm"}}}};
     const Preset read = preset_from(nlohmann::json::parse(stored_preset(preset).dump()));
     ASSERT_EQ(std::tie(read.crop, read.reading, read.table),
               std::tie(preset.crop, preset.reading, preset.table));

@@ -40,11 +40,10 @@ TEST_F(Calls, AWrongCallNamesWhatIsAllowedAndWritesNothing) {
       {"canny a.png -o b.png --block 32", "WxH"},
       {"canny a.png -o b.png --kernel cpu --block 64x64", "1024 threads"},
       {"canny a.png -o b.png --blur five", "odd"},
-      {"label a.png -o b.png --threshold -0.5", "0 to 255"},
       {"gray a.png -o b.png --range 9,1", "LO below HI"},
       {"gray a.png -o b.png --format tif", "extension"},
       {"gray a.png a.png -o a.png", "folder"},
-      {"label a.png -o b.png --threshold 256", "otsu"},
+      {"label a.png -o b.png --threshold high", "otsu"},
       {"label a.png -o b.png --connectivity 6", "8, 4"},
       {"clean a.png -o b.png --holes 9 --from ids", "--from threshold"},
       {"threshold a.png -o b.png --adaptive 9 --threshold 9", "only one"},
@@ -62,6 +61,11 @@ TEST_F(Calls, AWrongCallNamesWhatIsAllowedAndWritesNothing) {
     EXPECT_TRUE(holds(outcome.err, cure)) << call;
     EXPECT_EQ(lines_of(outcome.err).size(), 1U) << call;
     EXPECT_EQ(outcome.out, "") << call;
+  }
+  // Whether these are wrong depends on the file.
+  for (const std::string level : {"-0.5", "256"}) {
+    EXPECT_TRUE(holds(fails("label a.png -o b.png --threshold " + level).err,
+                      "level is " + level + "; at 8 bits it must be from 0 to 255"));
   }
   EXPECT_EQ(files_in("."), Lines{"a.png"});
 }

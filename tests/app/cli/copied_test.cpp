@@ -22,7 +22,9 @@ class Copied : public Shell {
   void expect_output(const std::string& stem, const char* ids_extension, const Answer& expected) {
     const bool is_ids = describe(expected.operation).output == Kind::ids;
     Pixels got = load_ids(stem + (is_ids ? ids_extension : ".png"));
-    const AnyView view = is_ids ? AnyView(got.view<std::uint32_t>()) : AnyView(got.view());
+    const AnyView view = is_ids                 ? AnyView(got.view<std::uint32_t>())
+                         : got.pixel_bytes == 2 ? AnyView(got.view<std::uint16_t>())
+                                                : AnyView(got.view());
     EXPECT_EQ(compare(view, expected.pixels.view()).description, "");
   }
 
@@ -30,11 +32,11 @@ class Copied : public Shell {
                      const io::ReadOptions& reading = {}, std::size_t frame = 0,
                      bool and_command = false) {
     const auto image =
-        live::Loader().load({{.paths = {file}, .reading = reading},
+        live::Loader().load({{.paths = {file}, .reading = reading_for(reading, settings)},
                              frame,
                              settings.reads_ids() ? io::Content::mask : io::Content::picture});
     Chain chain;
-    chain.load(*image->pixels);
+    chain.load(image->input_with(*image->pixels));
     const Answer expected = compute_answer(chain, by_reference(settings));
     const std::string name(name_of(expected.operation));
     Lines boxes_expected;
@@ -81,6 +83,7 @@ void Copied::expect_every_operation(bool and_command) {
   std::size_t turn = 0;
   for (const Operation operation : operations()) {
     for (const Variant& variant : main_variants(operation)) {
+      if (variant.sample != Sample::u8 || variant.intensity_bytes > 2) continue;
       const char* source = ++turn % 2 == 0 ? "edges" : "threshold";
       const bool from_ids =
           operation == Operation::label && variant.input_kind(operation) == Kind::ids;
@@ -135,6 +138,31 @@ TEST_F(Copied, ADeepPictureIsMappedAsItWasRead) {
   expect_script(blur, path("plain.npy"));
   save("plain.png", noise({40, 30}, 1, 3));
   expect_script(blur, path("plain.png"), {.range = io::Range{30, 200}});
+}
+
+TEST_F(Copied, EveryDepthGivesTheSameMask) {
+  write("make.py", R"(import numpy as np, tifffile, cv2
+values = np.random.default_rng(1).integers(0, 4000, (30, 40, 3))
+cv2.imwrite("rgb.png", values.astype(np.uint16))
+tifffile.imwrite("signed.tif", values[..., 0].astype(np.int16) - 1000)
+np.save("wide.npy", values[..., 0].astype(np.int32) * 50 - 99000)
+reals = values.astype(np.float32) - np.float32(999.25)
+reals[3, 4] = np.nan
+np.save("colors.npy", reals)
+tifffile.imwrite("real.tif", reals[..., 0]))");
+  ASSERT_EQ(shell(system_python() + " make.py").status, 0);
+  using Given = decltype(StepOptions::given);
+  for (const char* name : {"rgb.png", "signed.tif", "wide.npy", "colors.npy", "real.tif"}) {
+    for (const Given& given : {Given{{"--threshold", 1000.75}, {"--invert", 1}},
+                               Given{{"--threshold", no_number}, {"--blur", 3}},
+                               Given{{"--adaptive", 5}, {"--offset", 300.5}}}) {
+      expect_script(command_settings(Operation::threshold, {.given = given}), path(name), {}, 0,
+                    true);
+    }
+    expect_script(command_settings(Operation::canny), path(name), {}, 0, true);
+  }
+  expect_script(command_settings(Operation::blur), path("rgb.png"),
+                {.channel = io::numbered_channel(3)}, 0, true);
 }
 
 TEST_F(Copied, StacksChannelsAndPalettesAreReadAsTheyWere) {

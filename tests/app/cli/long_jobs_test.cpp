@@ -76,14 +76,6 @@ TEST_F(LongJob, SkipExistingReplacesNothingThatSomeoneElseWrote) {
   EXPECT_EQ(read("copy/a.txt") + read("copy/b_000000.txt"), "of other settings2 0.5 0.5 1 1\n");
 }
 
-TEST_F(LongJob, AResumedJobMapsDeepFramesAsTheWholeOneDoes) {
-  write("deep/a.pgm", "P2 1 1 65535 4095");
-  write("deep/b.pgm", "P2 1 1 65535 160");
-  succeeds("gray deep -o out && rm out/b.png");
-  succeeds("gray deep -o out --skip-existing");
-  EXPECT_EQ(load_ids("out/b.png").at(0, 0), 10U);
-}
-
 TEST_F(LongJob, NoTableOrOverlayReplacesAPhoto) {
   save("photos/a.png", noise({1, 1}, 1, 3));
   save("photos/a.ppm", noise({1, 1}, 1, 3));

@@ -54,7 +54,7 @@ TEST_F(RunCommand, NamesWhatIsWrongWithAPreset) {
   write_chain(many);
   EXPECT_TRUE(holds(fails("run p.json a.ppm -o b.png").err, "at most 32"));
   write_chain("", R"("channel": "teal")");
-  EXPECT_TRUE(holds(fails("run p.json a.ppm -o b.png").err, "'channel' must be one of red, green"));
+  EXPECT_TRUE(holds(fails("run p.json a.ppm -o b.png").err, "'channel': 'teal' is not allowed"));
   write_chain("", R"("ids": "rgb")");
   EXPECT_TRUE(holds(fails("run p.json a.ppm -o b.png").err, "'ids' would have no effect"));
 }

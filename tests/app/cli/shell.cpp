@@ -95,7 +95,8 @@ void Shell::save(const std::string& name, Pixels pixels) const {
   HostIdView ids = pixels.view();
   ids.bytes_per_id = pixels.pixel_bytes;
   if (pixels.pixel_bytes == 3) {
-    io::write_picture(path(name), {pixels.bytes.data(), ids.width, ids.height, ids.pitch});
+    io::write_picture(path(name),
+                      HostColorView{pixels.bytes.data(), ids.width, ids.height, ids.pitch});
   } else {
     io::write_ids(path(name), ids);
   }

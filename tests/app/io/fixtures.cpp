@@ -280,7 +280,10 @@ Mask mask_from(std::string_view bytes, const ReadOptions& options) {
 }
 
 Values values(const Picture& picture) {
-  return {picture.pixels.data(), picture.pixels.data() + picture.pixels.size()};
+  if (picture.sample == Sample::u8)
+    return {picture.pixels.data(), picture.pixels.data() + picture.pixels.size()};
+  const auto* const deep = reinterpret_cast<const std::uint16_t*>(picture.pixels.data());
+  return {deep, deep + picture.pixels.size() / 2};
 }
 
 Values values(const Mask& mask) {

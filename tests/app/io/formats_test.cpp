@@ -112,12 +112,19 @@ TEST(Pnm, BitmapsAreBlackWhereSet) {
   }
 }
 
-TEST(DeepPicture, IsShiftedByTheFewestBitsThatFit) {
-  EXPECT_EQ(pixels_of("P2 2 1 65535 7 255"), (Values{7, 255}));
-  EXPECT_EQ(pixels_of("P2 2 1 65535 7 256"), (Values{3, 128}));
-  EXPECT_EQ(pixels_of("P2 3 1 65535 15 16 4095"), (Values{0, 1, 255}));
-  EXPECT_EQ(pixels_of(npy("<i4", "(1, 2)", little({-5, 1 << 30}, 4))), (Values{0, 128}));
-  EXPECT_TRUE(says(picture_from("P2 1 1 65535 4095").notices, "shifted right by 4"));
+TEST(DeepPicture, KeepsItsValuesLessTheLeastOfSignedOnes) {
+  EXPECT_EQ(pixels_of("P2 3 1 65535 15 16 4095"), (Values{15, 16, 4095}));
+  EXPECT_EQ(pixels_of(npy("<i4", "(1, 2)", little({-5, 65530}, 4))), (Values{0, 65535}));
+  EXPECT_TRUE(picture_from("P2 1 1 65535 4095").notices.empty());
+}
+
+TEST(DeepPicture, ItsFullRangeIsShiftedByTheFewestBitsThatFit) {
+  const ReadOptions full{.to_bytes = ToBytes::by_full_range};
+  EXPECT_EQ(pixels_of("P2 2 1 65535 7 255", full), (Values{7, 255}));
+  EXPECT_EQ(pixels_of("P2 2 1 65535 7 256", full), (Values{3, 128}));
+  EXPECT_EQ(pixels_of("P2 3 1 65535 15 16 4095", full), (Values{0, 1, 255}));
+  EXPECT_EQ(pixels_of(npy("<i4", "(1, 2)", little({-5, 1 << 30}, 4)), full), (Values{0, 128}));
+  EXPECT_TRUE(says(picture_from("P2 1 1 65535 4095", full).notices, "from 0 to 4080"));
 }
 
 TEST(DeepPicture, OpaqueAlphaDoesNotDarkenIt) {
@@ -133,7 +140,8 @@ TEST(DeepPicture, RangeSetsTheMapping) {
 }
 
 TEST(DeepPicture, RealsFromZeroToOneFillTheRange) {
-  EXPECT_EQ(pixels_of(npy("<f4", "(1, 4)", reals<float>({0, 0.2F, 1, NAN}))),
+  EXPECT_EQ(pixels_of(npy("<f4", "(1, 4)", reals<float>({0, 0.2F, 1, NAN})),
+                      {.to_bytes = ToBytes::by_full_range}),
             (Values{0, 51, 255, 0}));
 }
 

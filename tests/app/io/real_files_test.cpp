@@ -30,7 +30,7 @@ std::string boxes_as_csv(const Mask& mask) {
   return csv;
 }
 
-// RGB by libpng's own expansion, which the reader does not use, and then the rule for deep files.
+// RGB by libpng's own expansion, which the reader does not use.
 Values expanded_by_libpng(const std::string& path) {
   png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, nullptr, nullptr);
   png_infop info = png_create_info_struct(png);
@@ -48,9 +48,6 @@ Values expanded_by_libpng(const std::string& path) {
   }
   png_destroy_read_struct(&png, &info, nullptr);
   EXPECT_EQ(std::fclose(file), 0);
-  while (std::ranges::max(rgb) > 255) {
-    for (std::int64_t& value : rgb) value >>= 1;
-  }
   return rgb;
 }
 
@@ -74,8 +71,15 @@ TEST(RealFiles, AllOfPngSuiteGivesLibpngsPixels) {
   const std::vector<Input> suite = inputs_in("pngsuite");
   EXPECT_EQ(suite.size(), 161U);
   for (const Input& input : suite) {
-    EXPECT_EQ(values(make_canvas(read_picture(input.path).view())), expanded_by_libpng(input.path))
-        << input.path;
+    const Picture picture = read_picture(input.path);
+    const Values samples = values(picture);
+    const std::size_t channels = channel_count(picture.channels);
+    Values rgb;
+    for (std::size_t pixel = 0; pixel < samples.size(); pixel += channels) {
+      for (std::size_t color = 0; color < 3; ++color)
+        rgb.push_back(samples[pixel + color % channels]);
+    }
+    EXPECT_EQ(rgb, expanded_by_libpng(input.path)) << input.path;
   }
 }
 
@@ -85,7 +89,7 @@ TEST(RealFiles, PhotosOpenUprightAndAreTakenForPictures) {
   EXPECT_EQ(read_picture(test::data_file("photos/aitzgorri_progressive.jpg")).size,
             (Size{3088, 2056}));
   const std::string nuclei = test::data_file("masks/stardist_nuclei_u16.photo.tif");
-  EXPECT_TRUE(says(read_picture(nuclei).notices, "--range"));
+  EXPECT_EQ(read_picture(nuclei).sample, Sample::u16);
   EXPECT_EQ(guess_content(nuclei), Content::picture);
   for (const Input& input : inputs_in("photos")) {
     EXPECT_EQ(guess_content(input.path), Content::picture) << input.path;

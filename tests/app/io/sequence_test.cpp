@@ -188,14 +188,13 @@ TEST(FrameStream, DecodesIntoTheCallersMemory) {
   EXPECT_EQ(std::ranges::count(memory, 7), 1);
 }
 
-TEST(FrameStream, DeepFramesShareOneMapping) {
+TEST(FrameStream, NoFileIsMappedForAnother) {
   const Folder folder;
   const Names paths = {folder.put("1", dot(160, 65535)), folder.put("2", dot(160)),
                        folder.put("3", dot(4095, 65535))};
-  EXPECT_EQ(read_all(paths).first_values, (Values{10, 160, 255}));
-  Picture first;
-  Sequence(open_inputs(paths), {}).read(0, first);
-  EXPECT_EQ(values(first), Values{10});
+  EXPECT_EQ(read_all(paths).first_values, (Values{160, 160, 4095}));
+  EXPECT_EQ(read_all(paths, {.to_bytes = ToBytes::by_full_range}).first_values,
+            (Values{160, 160, 255}));
 }
 
 TEST(FrameStream, ReachesEachPageInEitherByteOrderAndInABigTiff) {

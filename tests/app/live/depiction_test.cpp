@@ -17,7 +17,7 @@ using testing::ElementsAre;
 template <class Value>
 Layer row_of(std::vector<Value> values, Sample sample, Channels channels = Channels::gray) {
   const auto owner = std::make_shared<std::vector<Value>>(std::move(values));
-  AnyView row({static_cast<int>(owner->size()) / bytes_per_pixel(channels), 1}, sample);
+  AnyView row({static_cast<int>(owner->size()) / channel_count(channels), 1}, sample);
   row.data = owner->data();
   row.channels = channels;
   row.pitch = row.row_bytes();
@@ -71,7 +71,7 @@ TEST(Depiction, PlotsEachChannelAndKeepsALongArraysPeaks) {
 TEST(Depiction, FloatsAreSavedAsTheyAre) {
   const TemporaryFolder folder;
   const Layer floats = row_of<float>({1, 2, 0.1F}, Sample::f32, Channels::rgb);
-  std::ifstream file(io::write_samples(folder / "a.npy", *floats), std::ios::binary);
+  std::ifstream file(io::write_picture(folder / "a.npy", *floats), std::ios::binary);
   std::string header(128, ' ');
   std::array<float, 3> stored{};
   file.read(header.data(), std::ssize(header))
@@ -79,7 +79,7 @@ TEST(Depiction, FloatsAreSavedAsTheyAre) {
   EXPECT_THAT(header,
               testing::HasSubstr("'descr': '<f4', 'fortran_order': False, 'shape': (1, 1, 3)"));
   EXPECT_THAT(stored, ElementsAre(1, 2, 0.1F));
-  EXPECT_THROW(io::write_samples(folder / "a.png", *floats), Error);
+  EXPECT_THROW(io::write_picture(folder / "a.png", *floats), Error);
 }
 
 }  // namespace

@@ -75,7 +75,7 @@ TEST_F(Background, TheNewestDisassemblyWins) {
   finish();
   ASSERT_TRUE(results.disassembly);
   EXPECT_EQ(results.disassembly->subject, newest);
-  EXPECT_EQ(results.disassembly->code.routines.at(0).name, "convert");
+  EXPECT_EQ(results.disassembly->code.routines.at(0).name, "convert<unsigned char>");
   session->disassemble(slow);
 }
 
@@ -89,7 +89,7 @@ TEST(Loader, APipeCanBeReadAgainInAnotherWay) {
   Wanted wanted =
       loader.load({.origin = {.paths = {"/dev/fd/" + std::to_string(ends[0])}}})->wanted;
   wanted.origin.reading.channel = io::Channel::blue;
-  EXPECT_EQ(sample_at(*loader.load(wanted)->pixels, 0, 0), 3);
+  EXPECT_EQ(channel_at(*loader.load(wanted)->pixels, 0, 0), 3);
   close(ends[0]);
 }
 
@@ -107,7 +107,7 @@ TEST_F(Background, TheNewestOfAStormOfRequestsWins) {
     // Readers keep layers while later runs reuse their memory.
     if (results.snapshot) {
       AnyImage room;
-      EXPECT_GE(sample_at(on_host(*results.snapshot->output(), room, nullptr), 0, 0), 0);
+      EXPECT_GE(channel_at(on_host(*results.snapshot->output(), room, nullptr), 0, 0), 0);
     }
   }
   session->run(request);

@@ -19,7 +19,7 @@ std::vector<To> converted(std::vector<From> pixels, Channels from, Channels to) 
     view.pitch = view.row_bytes();
     return view;
   };
-  std::vector<To> result(2 * bytes_per_pixel(to));
+  std::vector<To> result(2 * channel_count(to));
   convert_input(column(pixels, from), column(result, to), nullptr);
   return result;
 }

@@ -61,7 +61,7 @@ TEST_F(YourKernel, GrayStarterIsExact) {
   const auto kernel = build(starter_source(Operation::gray));
   for (const Channels channels : {Channels::gray, Channels::rgb, Channels::bgr, Channels::bgra}) {
     for (const GrayWeights weights : {GrayWeights::opencv, GrayWeights::fast}) {
-      const Pixels pixels = test::noise(gray.size, 2, bytes_per_pixel(channels));
+      const Pixels pixels = test::noise(gray.size, 2, channel_count(channels));
       const HostColorView picture{pixels.bytes.data(), pixels.size.width, pixels.size.height,
                                   pixels.row_bytes(), channels};
       Gray(gray.size, reference)(picture, gray.view(), {weights});

@@ -161,7 +161,7 @@ Point Driver::point_of_pixel(int x, int y) {
 }
 
 io::Color color_at(const io::Picture& picture, Point at) {
-  const std::uint8_t* pixel = picture.view().crop(at.x, at.y, {1, 1}).data;
+  const std::uint8_t* pixel = picture.view().crop(at.x, at.y, {1, 1}).row(0);
   if (picture.channels == Channels::gray) return {pixel[0], pixel[0], pixel[0]};
   return {pixel[0], pixel[1], pixel[2]};
 }

@@ -59,7 +59,7 @@ TEST_F(Files, ANoticeAboutAChannelBringsItsControl) {
   window.until("the alpha", [&] {
     return window.state().image->wanted.origin.reading.channel == io::Channel::alpha;
   });
-  EXPECT_EQ(live::sample_at(*window.state().image->pixels, 7, 5), 200);
+  EXPECT_EQ(channel_at(*window.state().image->pixels, 7, 5), 200);
 }
 
 TEST_F(Files, ABadFileGetsAMessageAndTheImageStays) {

@@ -24,6 +24,9 @@ class Morph : public Operator {
                   const MorphParams& params = {}, Stream stream = nullptr);
   void operator()(HostView<const std::uint8_t> gray, HostView<std::uint8_t> morphed,
                   const MorphParams& params = {});
+  // At 16 bits, or a batch.
+  void operator()(const AnyView& gray, const AnyView& morphed, const MorphParams& params = {},
+                  Stream stream = nullptr);
 };
 
 }  // namespace kernelscope

@@ -6,11 +6,11 @@
 namespace kernelscope {
 
 struct ThresholdParams {
-  int level = 0;      // foreground is above it; from 0 to 255
+  int level = 0;      // foreground is above it; from 0 to 255, or at 16 bits to 65,535
   bool otsu = false;  // choose the level from the image instead
   bool invert = false;
   int adaptive = 0;  // or odd, from 3 to 255: the level is then the mean of a window of this size
-  int offset = 0;    // taken from that mean; from -255 to 255
+  int offset = 0;    // taken from that mean; as large as a level, either way
 
   friend bool operator==(const ThresholdParams&, const ThresholdParams&) = default;
 };
@@ -23,6 +23,9 @@ class Threshold : public Operator {
                   const ThresholdParams& params = {}, Stream stream = nullptr);
   void operator()(HostView<const std::uint8_t> gray, HostView<std::uint8_t> mask,
                   const ThresholdParams& params = {});
+  // At 16 bits, or a batch. Any other samples can be cut at a given level.
+  void operator()(const AnyView& gray, const AnyView& mask, const ThresholdParams& params = {},
+                  Stream stream = nullptr);
 
   // The last call's, which Otsu's method may have chosen; 0 if adaptive. Waits for the stream.
   [[nodiscard]] int download_level(Stream stream = nullptr) const;
