@@ -140,8 +140,9 @@ class Intensities {
         total = __dp2a_hi(second, chosen, __dp2a_lo(first, chosen, total));
         const u32 own_first = first & in_first;
         const u32 own_second = second & in_second;
+        // Weights from the unmasked values would be kept for the next id, in registers that spill.
         const auto weighed = [&](u32 bytes, u32 sum) {
-          const u32 weights = __byte_perm(first, second, bytes);
+          const u32 weights = __byte_perm(own_first, own_second, bytes);
           return __dp2a_hi(own_second, weights, __dp2a_lo(own_first, weights, sum));
         };
         by_low_bytes = weighed(even_bytes, by_low_bytes);

@@ -253,7 +253,7 @@ Row identify(const Subject& subject, const Trial& trial) {
     row.emplace("id_bits",
                 trial.settings.reads_ids() ? 8 * subject.input.pixels.pixel_bytes() : 32);
   }
-  if (!trial.settings.reads_ids()) row.emplace("bits", 8 * bytes_of(subject.input.pixels.sample));
+  if (!trial.settings.reads_ids()) row.emplace("bits", subject.bits());
   return row;
 }
 

@@ -32,15 +32,16 @@ void print_notices(const std::string& path, const std::vector<std::string>& noti
 
 std::string Subject::describe() const {
   const AnyView& pixels = input.pixels;
-  const std::string bits = is_sam ? ""
-                           : settings.reads_ids()
-                               ? fmt::format(", {}-bit ids", 8 * pixels.pixel_bytes())
-                           : pixels.sample == Sample::u16 ? ", 16 bits"
-                                                          : "";
+  std::string depth;
+  if (!is_sam && settings.reads_ids()) {
+    depth = fmt::format(", {}-bit ids", 8 * pixels.pixel_bytes());
+  } else if (!is_sam && bits() > 8) {
+    depth = fmt::format(", {} bits", bits());
+  }
   return fmt::format("{}{} on {}, {}{}{}", name,
                      is_sam ? "" : as_options(settings).value_or(" after the preset's steps"),
                      source, pixels.count > 1 ? fmt::format("{} of ", pixels.count) : "",
-                     to_text(pixels.size), bits);
+                     to_text(pixels.size), depth);
 }
 
 void SubjectOptions::add_arguments(Command& command) {

@@ -26,6 +26,11 @@ struct Subject {
 
   // "canny on photo.jpg, 3840x2160 --low 30"
   [[nodiscard]] std::string describe() const;
+
+  // Of a picture's stored values, unless they were mapped to 8 bits.
+  [[nodiscard]] int bits() const {
+    return 8 * bytes_of(input.facts.scale ? input.facts.stored_sample : input.pixels.sample);
+  }
 };
 
 class SubjectOptions {
