@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Times the operations that count objects at 3840x2160, beside OpenCV, SciPy and scikit-image.
 
+With --deep it times those that take 16 bits.
+
 Ours are timed by `kernelscope bench`, so with a GPU the table has `tuned` and its floor too.
 """
 
@@ -45,6 +47,14 @@ def drop_specks(mask: Pixels, most: int) -> Pixels:
     return np.asarray(kept[labels])
 
 
+def morph_works(photo: Pixels, name: str) -> Iterator[Work]:
+    out = np.zeros_like(photo)
+    actions = {"erode": cv2.MORPH_ERODE, "open": cv2.MORPH_OPEN}
+    for action, size in [(action, size) for action in actions for size in (3, 5, 31)]:
+        morph = partial(cv2.morphologyEx, photo, actions[action], np.ones((size, size)), out)
+        yield Work(f"morph --morph {action} --morph-size {size}", name, photo, "OpenCV", morph)
+
+
 def picture_works(photo: Pixels) -> Iterator[Work]:
     out = np.zeros_like(photo)
     work = partial(Work, name="mountain", pixels=photo, peer="OpenCV")
@@ -54,10 +64,29 @@ def picture_works(photo: Pixels) -> Iterator[Work]:
         kinds = cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY
         adapt = partial(cv2.adaptiveThreshold, photo, 255, *kinds, size, 0, out)
         yield work(f"threshold --adaptive {size}", peer_call=adapt)
-    actions = {"erode": cv2.MORPH_ERODE, "open": cv2.MORPH_OPEN}
-    for action, size in [(action, size) for action in actions for size in (3, 5, 31)]:
-        morph = partial(cv2.morphologyEx, photo, actions[action], np.ones((size, size)), out)
-        yield work(f"morph --morph {action} --morph-size {size}", peer_call=morph)
+    yield from morph_works(photo, "mountain")
+
+
+def deep_works(data: Path) -> Iterator[Work]:
+    """On a photo with noise in its low byte, which fills the histogram, and one with gaps."""
+    colour = inputs.tiled(inputs.read(data, "gray", "mountain"), 3840, 2160).astype(np.uint16)
+    colour = colour * 256 + np.random.default_rng(1).integers(0, 256, colour.shape, np.uint16)
+    photo = cv2.cvtColor(colour, cv2.COLOR_RGB2GRAY)
+    out = np.zeros_like(photo)
+    work = partial(Work, name="mountain16", pixels=photo, peer="OpenCV")
+    to_gray = partial(cv2.cvtColor, colour, cv2.COLOR_RGB2GRAY, out)
+    yield work("gray", pixels=colour, peer_call=to_gray)
+    for size in (5, 15):
+        blur = partial(cv2.GaussianBlur, photo, (size, size), 0, out)
+        yield work(f"blur --blur {size}", peer_call=blur)
+    cut = partial(cv2.threshold, photo, 32767, 255, cv2.THRESH_BINARY, out)
+    yield work("threshold --threshold 32767", peer_call=cut)
+    for name, pixels in (("mountain16", photo), ("mountain x 257", photo // 256 * 257)):
+        otsu = partial(cv2.threshold, pixels, 0, 255, cv2.THRESH_OTSU, out)
+        yield work("threshold --threshold otsu", name=name, pixels=pixels, peer_call=otsu)
+    for size in (3, 25, 101, 255):
+        yield work(f"threshold --adaptive {size}")
+    yield from morph_works(photo, "mountain16")
 
 
 def works(data: Path) -> Iterator[Work]:
@@ -120,12 +149,13 @@ def main() -> None:
     parser.add_argument("--program", default=str(ROOT / "build/kernelscope"))
     parser.add_argument("--data", type=Path, default=DATA, help="the folder of real files")
     parser.add_argument("--threads", type=int, default=cores(), help="for `cpu`, beside 1")
+    parser.add_argument("--deep", action="store_true", help="time pictures of 16 bits instead")
     arguments = parser.parse_args()
     threads = f"1 / {arguments.threads} threads"
     print(f"| work | input | `tuned`, µs | x floor | `cpu`, ms on {threads} | peer | its ms |")
     print("|---" * 7 + "|")
     with tempfile.TemporaryDirectory() as folder:
-        for work in works(arguments.data):
+        for work in (deep_works if arguments.deep else works)(arguments.data):
             cells = row_of(arguments.program, work, Path(folder, "input.npy"), arguments.threads)
             print(f"| {' | '.join(cells)} |", flush=True)
 
