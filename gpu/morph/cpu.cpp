@@ -4,6 +4,9 @@
 // narrower, as `tuned` does. Widening doubles its reach at each step, so a square's whole width
 // costs four or five, and four rows of a square's output share all but three of their input's. A
 // disc's rows cost one step each, so it is slowest on the largest discs.
+//
+// An opening or a closing takes its two passes row by row, so that the rows between them stay in
+// the cache. Both of two neighbouring bands then make the rows at their seam, so thin bands do not.
 #include "gpu/cpu/bands.hpp"
 #include "gpu/morph/job.hpp"
 
@@ -17,45 +20,45 @@ struct Scratch {
   explicit Scratch(Arena& arena) : between(arena), rows(arena) {}
 
   Between<Pixel> between;
-  BandRows<Pixel, 3> rows;
+  BandRows<Pixel, 6> rows;  // three for each pass
 };
 
 // One thread's work on a pass.
-template <class Pixel, class Extreme>
+template <class Pixel, bool dilates>
 class BandPass {
  public:
-  BandPass(const Pass<Pixel>& pass, const Scratch<Pixel>& scratch, Band band, Extreme extreme)
-      : pass_(pass),
-        band_(band),
-        extreme_(extreme),
-        width_(pass.from.width),
-        row_(scratch.rows(band, 0)),
-        spare_(scratch.rows(band, 1)),
-        common_(scratch.rows(band, 2)) {}
+  // Row y of the image is row y of `from`, or where that has fewer, the remainder.
+  BandPass(Plane<const Pixel> from, const JobOf<Pixel>& job, const Scratch<Pixel>& scratch,
+           Band band)
+      : from_(from),
+        element_(job.element),
+        width_(job.gray.width),
+        height_(job.gray.height),
+        row_(scratch.rows(band, dilates ? 0 : 3)),
+        spare_(scratch.rows(band, dilates ? 1 : 4)),
+        common_(scratch.rows(band, dilates ? 2 : 5)) {}
 
-  void run() {
-    const Element& element = pass_.element;
-    const int radius = element.radius;
-    const bool shares_rows = radius > 1 && element.reach[radius] == radius;
-    for (int y = band_.top; y < band_.bottom; ++y) {
-      shares_rows ? take_square(y) : take_rows(y);
-      widen(element.reach[radius], pass_.to.row(y));
-    }
+  // Each call is for the row after the last one's.
+  void make_row(int y, Pixel* to) {
+    const int radius = element_.radius;
+    radius > 1 && element_.reach[radius] == radius ? take_square(y) : take_rows(y);
+    widen(element_.reach[radius], to);
   }
 
  private:
+  static Pixel extreme(Pixel a, Pixel b) { return (dilates ? a > b : a < b) ? a : b; }
+
   [[nodiscard]] const Pixel* input(int y) const {
-    return pass_.from.row(repeat(y, pass_.from.height));
+    return from_.row(repeat(y, height_) % from_.height);
   }
 
-  void combine(const Pixel* a, const Pixel* b, const Pixel* c, Pixel* to, int begin,
-               int end) const {
-    vector_for(begin, end,
-               [=, extreme = extreme_](int x) { to[x] = extreme(extreme(a[x], b[x]), c[x]); });
+  static void combine(const Pixel* a, const Pixel* b, const Pixel* c, Pixel* to, int begin,
+                      int end) {
+    vector_for(begin, end, [=](int x) { to[x] = extreme(extreme(a[x], b[x]), c[x]); });
   }
 
   void take_rows(int y) {
-    const Element& element = pass_.element;
+    const Element& element = element_;
     const Pixel* so_far = input(y);
     for (int dy = std::min(1, element.radius); dy <= element.radius; ++dy) {
       if (const int narrower = element.radius > 0 ? element.reach[dy - 1] - element.reach[dy] : 0;
@@ -72,8 +75,8 @@ class BandPass {
   // As in tuned.cu.
   void take_square(int y) {
     constexpr int own_rows = 3;
-    const int radius = pass_.element.radius;
-    const int place = (y - band_.top) % (own_rows + 1);
+    const int radius = element_.radius;
+    const int place = rows_made_++ % (own_rows + 1);
     const Pixel* so_far = input(y + radius);
     for (int top = own_rows - radius, bottom = radius - 1; place == 0 && top <= bottom;
          ++top, --bottom) {
@@ -83,10 +86,9 @@ class BandPass {
     const auto own = [&](int i) {
       return input(place + i < own_rows ? y - radius + i : y + radius - (own_rows - 1 - i));
     };
-    vector_for(
-        0, width_,
-        [a = own(0), b = own(1), c = own(2), common = common_, to = row_, extreme = extreme_](
-            int x) { to[x] = extreme(extreme(a[x], b[x]), extreme(c[x], common[x])); });
+    vector_for(0, width_, [a = own(0), b = own(1), c = own(2), common = common_, to = row_](int x) {
+      to[x] = extreme(extreme(a[x], b[x]), extreme(c[x], common[x]));
+    });
   }
 
   // Makes each of the row's pixels the extreme of those within `reach` of it, in `output` if there
@@ -104,24 +106,50 @@ class BandPass {
     }
   }
 
-  const Pass<Pixel>& pass_;
-  Band band_;
-  Extreme extreme_;
+  Plane<const Pixel> from_;
+  const Element& element_;
   int width_;
+  int height_;
+  int rows_made_ = 0;
   Pixel* row_;
   Pixel* spare_;
   Pixel* common_;
 };
 
+template <class Pixel, bool dilates_first>
+void morph_band(const JobOf<Pixel>& job, const Scratch<Pixel>& scratch, Band band) {
+  BandPass<Pixel, dilates_first> first(job.gray, job, scratch, band);
+  const auto make_band = [&](auto& pass, Plane<Pixel> to) {
+    for (int y = band.top; y < band.bottom; ++y) pass.make_row(y, to.row(y));
+  };
+  if (job.has_one_pass()) return make_band(first, job.morphed);
+
+  const int radius = job.element.radius;
+  const int height = job.gray.height;
+  Plane<Pixel> between = scratch.between.image;
+  constexpr int least_radii_in_a_band = 32;
+  if (height / band.count <= least_radii_in_a_band * radius) {
+    make_band(first, between);
+    wait_for_all_bands();
+    BandPass<Pixel, !dilates_first> second(between, job, scratch, band);
+    return make_band(second, job.morphed);
+  }
+  between.data = between.row(band.top);
+  between.height = 2 * radius + 1;
+  BandPass<Pixel, !dilates_first> second(between, job, scratch, band);
+  for (int y = band.top, next = std::max(y - radius, 0); y < band.bottom; ++y) {
+    for (; next <= std::min(y + radius, height - 1); ++next)
+      first.make_row(next, between.row(next % between.height));
+    second.make_row(y, job.morphed.row(y));
+  }
+}
+
 template <class Pixel>
 void run(const JobOf<Pixel>& job, const Context& context) {
   const auto scratch = context.scratch<Scratch<Pixel>>();
-  job.each_pass(scratch.between, [&](const Pass<Pixel>& pass) {
-    in_bands(context.image, [&](Band band, auto /*simd*/) {
-      if (pass.dilates)
-        return BandPass(pass, scratch, band, [](Pixel a, Pixel b) { return a > b ? a : b; }).run();
-      BandPass(pass, scratch, band, [](Pixel a, Pixel b) { return a < b ? a : b; }).run();
-    });
+  in_bands(context.image, [&](Band band, auto /*simd*/) {
+    job.dilates_first() ? morph_band<Pixel, true>(job, scratch, band)
+                        : morph_band<Pixel, false>(job, scratch, band);
   });
 }
 

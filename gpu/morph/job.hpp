@@ -47,12 +47,17 @@ struct JobOf {
   Element element;
   MorphAction action;
 
+  [[nodiscard]] bool dilates_first() const {
+    return action == MorphAction::dilate || action == MorphAction::close;
+  }
+  [[nodiscard]] bool has_one_pass() const {
+    return action == MorphAction::erode || action == MorphAction::dilate;
+  }
+
   template <class RunPass>
   void each_pass(Between<Pixel> between, RunPass run_pass) const {
-    const bool dilates_first = action == MorphAction::dilate || action == MorphAction::close;
-    const bool is_alone = action == MorphAction::erode || action == MorphAction::dilate;
-    run_pass(Pass<Pixel>{gray, is_alone ? morphed : between.image, element, dilates_first});
-    if (!is_alone) run_pass(Pass<Pixel>{between.image, morphed, element, !dilates_first});
+    run_pass(Pass<Pixel>{gray, has_one_pass() ? morphed : between.image, element, dilates_first()});
+    if (!has_one_pass()) run_pass(Pass<Pixel>{between.image, morphed, element, !dilates_first()});
   }
 };
 
