@@ -2,6 +2,8 @@
 //
 // The histogram does not fit a block's shared memory, so each block counts one part of the levels,
 // and the image is read once for each part. The splits are then scored 1,024 levels to a block.
+// A last block looks for a rival to the best, by the margins of splits.hpp. Only if there is one
+// does a thread take OpenCV's steps through all the levels up to it, which is far slower.
 #include "gpu/levels/deep_otsu.cuh"
 
 #include <bit>
@@ -101,9 +103,16 @@ __device__ int lowest_level(bool is_chosen, int level) {
   return all_levels - static_cast<int>(greatest(is_chosen ? all_levels - level : 0));
 }
 
+// Each thread has the count of one level of a chunk.
+__device__ Split split_at(int level, u64 count, Totals before) {
+  return {level,
+          {before.pixels + running_sum(count).through,
+           before.sum + running_sum(count * level).through}};
+}
+
 // A thread a level. Every block adds up the whole histogram, which saves a launch.
 __global__ void __launch_bounds__(threads)
-    score_splits(const u32* histograms, u64 pixels, Contest* contests) {
+    score_splits(const u32* histograms, u64 pixels, double per_pixel, Contest* contests) {
   const u32* const counts = histograms + std::size_t{all_levels} * blockIdx.y;
   Totals before{};
   u64 sum = 0;
@@ -116,56 +125,61 @@ __global__ void __launch_bounds__(threads)
     if (count != 0) highest = other;
     if (chunk < block_column()) before = {before.pixels + count, before.sum + count * other};
   }
-  const int level = grid_column();
-  const u64 count = counts[level];
-  Totals dark{running_sum(before.pixels).total, running_sum(before.sum).total};
-  dark.pixels += running_sum(count).through;
-  dark.sum += running_sum(count * level).through;
-
-  Contest contest{};
-  contest.sum = running_sum(sum).total;
-  contest.highest = static_cast<int>(greatest(highest));
-  const u64 score =
-      bits_of(score_of_split(dark, {pixels, contest.sum}, 1.0 / static_cast<double>(pixels)));
-  contest.best = greatest(score);
-  contest.best_level = lowest_level(score == contest.best, level);
-  contest.second = greatest(level == contest.best_level ? 0 : score);
-  if (thread_rank() == 0) contests[chunks * blockIdx.y + blockIdx.x] = contest;
-}
-
-// The margins of otsu.cu, for any highest value. The errors of OpenCV's sums grow with the levels,
-// with their size, and with the gap between the classes.
-__device__ double margin_for(double highest, double per_pixel) {
-  const bool may_have_tiny_class = per_pixel < 1.001 * FLT_EPSILON;
-  return 1e-6 + highest * highest * (4e-15 * highest + (may_have_tiny_class ? 8e-7 : 0));
+  before = {running_sum(before.pixels).total, running_sum(before.sum).total};
+  const u64 count = counts[grid_column()];
+  const Split own = split_at(grid_column(), count, before);
+  const DeepSplits image{{pixels, running_sum(sum).total},
+                         per_pixel,
+                         static_cast<int>(greatest(highest)),
+                         greatest(is_tiny(own.dark.pixels, per_pixel) ? own.dark.sum : 0)};
+  const u64 score = count != 0 ? bits_of(image.score(own)) : 0;
+  if (own.level == lowest_level(score == greatest(score), own.level))
+    contests[chunks * blockIdx.y + blockIdx.x] = {own, score, before, image};
 }
 
 // A block an image.
 __global__ void __launch_bounds__(threads)
-    choose_deep_threshold(const u32* histograms, const Contest* contests, double per_pixel,
-                          int* chosen, int spacing) {
+    choose_deep_threshold(const u32* histograms, const Contest* all_contests, int* chosen,
+                          int spacing) {
   __shared__ u32 counts[threads];
   __shared__ u32 filled[threads / warp_size];
   __shared__ DarkClass classes[threads];
+  const u32* const histogram = histograms + std::size_t{all_levels} * blockIdx.x;
+  const Contest* const contests = all_contests + chunks * blockIdx.x;
   const int rank = thread_rank();
-  const Contest own = contests[chunks * blockIdx.x + rank % chunks];
-  const double least = score_of(greatest(own.best)) - margin_for(own.highest, per_pixel);
-  const bool is_rival = rank < chunks && score_of(own.best) >= least;
-  const u64 rivals = is_rival ? (score_of(own.second) >= least ? 2 : 1) : 0;
+  const int own_chunk = rank % chunks;
+  const u64 own_score = contests[own_chunk].best_score;
+  DeepSplits image = contests[own_chunk].image;
+  image.passed_over = greatest(image.passed_over);
+  const u64 best_score = greatest(own_score);
+  const Split best = contests[lowest_level(own_score == best_score, own_chunk)].best;
+  const bool is_near = rank < chunks && own_score != 0 &&
+                       score_of(own_score) >= score_of(best_score) - image.margin();
+  static_assert(chunks <= 64, "each is a bit");
+  const auto near_chunks = static_cast<long long>(running_sum(u64{is_near} << own_chunk).total);
+
+  bool is_in_doubt = image.has_tiny_class(best);
+  for (u64 left = is_in_doubt ? 0 : near_chunks; left != 0; left &= left - 1) {
+    const int chunk = __ffsll(static_cast<long long>(left)) - 1;
+    const int level = chunk * threads + rank;
+    const u32 count = histogram[level];
+    const Split other = split_at(level, count, contests[chunk].before);
+    is_in_doubt |= count != 0 && image.is_rival(best, other);
+  }
   int& answer = chosen[block_column() * spacing];
-  if (running_sum(rivals).total == 1) {
-    if (is_rival) answer = own.best_level;
+  if (__syncthreads_or(is_in_doubt) == 0) {
+    if (rank == 0) answer = best.level;
     return;
   }
 
-  const int last =
-      min(static_cast<int>(greatest(is_rival ? rank + 1 : 0)) * threads - 1, own.highest);
-  const double image_mean = rounded_product(static_cast<double>(own.sum), per_pixel);
+  const int last = min((64 - __clzll(near_chunks)) * threads - 1, image.highest);
+  const double per_pixel = image.per_pixel;
+  const double image_mean = rounded_product(static_cast<double>(image.all.sum), per_pixel);
   DarkClass dark{};
   double best_variance = 0;
   int best_level = 0;
   for (int first = 0; first <= last; first += threads) {
-    counts[rank] = histograms[std::size_t{all_levels} * blockIdx.x + first + rank];
+    counts[rank] = histogram[first + rank];
     classes[rank] = {};
     const u32 filled_levels = lanes_where(counts[rank] != 0);
     if (lane() == 0) filled[rank / warp_size] = filled_levels;
@@ -212,11 +226,10 @@ void DeepOtsu::run(Plane<const u16> gray, int* levels, int spacing, const Contex
                    part_levels);
     context.launch("otsu", deep::score_splits,
                    {.blocks = dim3(chunks, some.images), .threads = block}, histograms, pixels,
-                   contests);
+                   1.0 / static_cast<double>(pixels), contests);
     context.launch("otsu", deep::choose_deep_threshold,
                    {.blocks = dim3(some.images), .threads = block}, histograms, contests,
-                   1.0 / static_cast<double>(pixels), levels + std::ptrdiff_t{first} * spacing,
-                   spacing);
+                   levels + std::ptrdiff_t{first} * spacing, spacing);
   }
 }
 

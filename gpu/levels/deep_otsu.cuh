@@ -11,13 +11,12 @@ struct DeepOtsu {
   // A histogram takes 256 KiB, so a larger batch goes in turns.
   static constexpr int most_images = 64;
 
-  // What the scores of one chunk of levels came to. Scores are the bits of doubles.
+  // What one chunk of levels came to.
   struct Contest {
-    u64 best;
-    u64 second;
-    int best_level;
-    int highest;  // of the whole image's values
-    u64 sum;      // likewise
+    Split best;
+    u64 best_score;    // the bits of a double
+    Totals before;     // of the chunks below it
+    DeepSplits image;  // whose `passed_over` is of this chunk alone
   };
 
   explicit DeepOtsu(Arena& arena)

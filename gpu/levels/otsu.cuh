@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "gpu/device/kernel.cuh"
-#include "gpu/levels/otsu.hpp"
+#include "gpu/levels/splits.hpp"
 
 namespace kernelscope::detail::levels {
 
@@ -36,22 +36,6 @@ __device__ inline DarkClass walk_in_order(DarkClass dark, int first, int last, c
     level = ahead != 0 ? level + lowest_bit(ahead) - 1 : level | (warp_size - 1);
   }
   return dark;
-}
-
-// The pixels at or below a level, and the sum of their levels.
-struct Totals {
-  u64 pixels;
-  u64 sum;
-};
-
-// The variance between the two classes, from their exact totals.
-__device__ inline double score_of_split(Totals dark, Totals all, double per_pixel) {
-  const auto pixels = static_cast<double>(dark.pixels);
-  const auto others = static_cast<double>(all.pixels - dark.pixels);
-  const double lead =
-      (static_cast<double>(all.sum - dark.sum) * pixels - static_cast<double>(dark.sum) * others) *
-      per_pixel;
-  return fmin(pixels, others) * per_pixel > 0 ? lead * lead / (pixels * others) : 0;
 }
 
 }  // namespace kernelscope::detail::levels

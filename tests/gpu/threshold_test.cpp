@@ -69,6 +69,13 @@ TEST_P(ThresholdVersion, OtsuSettlesTiesAlikeAtSixteenBits) {
   }
 }
 
+// Among more than 2^23 pixels, OpenCV takes a class of one for empty.
+TEST_P(ThresholdVersion, OtsuPassesOverALonePixelAmongMillionsAtSixteenBits) {
+  const auto nearly_flat = [](int x, int y) { return x + y == 0 ? 1 : 40000 + x % 2; };
+  const Case done = answer(paint({4100, 2050}, nearly_flat, 2), deep({{{"level", no_number}}}));
+  EXPECT_EQ(done.findings.figures, std::vector<std::uint32_t>{40000});
+}
+
 TEST_P(ThresholdVersion, FloatsAreComparedExactlyAndNanIsNeverForeground) {
   std::vector<std::uint32_t> bits;
   for (const float value : {0.1F, std::nextafter(0.1F, 0.0F), NAN, -INFINITY, INFINITY})
