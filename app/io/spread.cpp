@@ -23,7 +23,7 @@ Spread spread_by_rank(std::size_t count, const auto& at_rank) {
 
 template <class Value>
 Spread count_values(const AnyView& image) {
-  constexpr int least = std::numeric_limits<Value>::min();
+  constexpr int least = +std::numeric_limits<Value>::min();
   std::vector<std::size_t> through(std::size_t{1} << (8 * sizeof(Value)));
   for (int y = 0; y < image.size.height; ++y) {
     for (const Value value : row_of<Value>(image, y)) ++through[value - least];

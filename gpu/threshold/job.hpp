@@ -67,7 +67,7 @@ struct JobOf {
   }
 
   [[nodiscard]] KERNELSCOPE_HOST_DEVICE u8 cut_at_mean(int x, int y) const {
-    const int value = static_cast<int>(gray(x, y));
+    const int value = static_cast<int>(+gray(x, y));
     Sum sum = 0;
     for (int j = -radius; j <= radius; ++j) {
       for (int i = -radius; i <= radius; ++i) {

@@ -93,7 +93,9 @@ def results_of(name: str, inputs: Sequence[Form], keywords: Mapping[str, Any]) -
     if keywords.get("from_ids"):
         allowed = IDS
     elif keywords.get("threshold"):
-        allowed = ("bool", "uint8", "uint16") if keywords["threshold"] == "otsu" else ("bool", *VALUES)
+        allowed = (
+            ("bool", "uint8", "uint16") if keywords["threshold"] == "otsu" else ("bool", *VALUES)
+        )
     hint = ", or ids with from_ids=True" if name == "label" and first.type in IDS else ""
     if keywords.get("threshold") == "otsu":
         hint = '; ks.threshold(x, "otsu") makes a mask of any type'

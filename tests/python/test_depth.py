@@ -72,7 +72,12 @@ def test_a_level_compares_the_stored_values_exactly(place, dtype, level):
     values = (hills((2, 37, 53)) / 2 - 64).astype(dtype)
     if np.issubdtype(dtype, np.floating):
         near = dtype(level)
-        values[0, 0, :4] = np.nan, near, np.nextafter(near, dtype(99)), np.nextafter(near, dtype(-99))
+        values[0, 0, :4] = (
+            np.nan,
+            near,
+            np.nextafter(near, dtype(99)),
+            np.nextafter(near, dtype(-99)),
+        )
     above, below = np.float64(values) > level, np.float64(values) <= level
     assert_same(place.get(ks.threshold(place.put(values), level)), np.uint8(above) * 255)
     inverted = ks.threshold(place.put(values), level, invert=True)
@@ -90,7 +95,9 @@ def test_intensities_are_the_stored_values_without_nan(place, dtype):
         values[1:][(labels[1:] > 0) & (labels[:-1] > 0) & (values[1:] > 5000)] = np.nan
     table = ks.measure(place.put(labels), place.put(values))
     for key in ("min", "max", "mean", "sum", "std"):
-        right = [getattr(np, "nan" + key)(np.float64(values[labels == k + 1])) for k in range(count)]
+        right = [
+            getattr(np, "nan" + key)(np.float64(values[labels == k + 1])) for k in range(count)
+        ]
         allowed = 1e-6 * np.nanmax(abs(np.float64(values)))
         if key == "sum":
             allowed *= place.get(table["area"]).max()

@@ -37,7 +37,7 @@ constexpr Color id_color(std::uint32_t id) {
 
 // RGB pictures to draw on: a copy of any host picture, or black. A deep one is stretched as the
 // window would show it.
-Picture make_canvas(const AnyView& picture);
+Picture make_canvas(const AnyView& given);
 Picture make_canvas(Size size);
 
 // What is drawn has the canvas's size.
