@@ -9,6 +9,7 @@
 #include "app/cli/console.hpp"
 #include "app/cli/jobs/job.hpp"
 #include "app/cli/jobs/output_options.hpp"
+#include "app/io/datasets/photos.hpp"
 #include "app/io/output/write.hpp"
 
 namespace kernelscope::cli {
@@ -21,6 +22,7 @@ class ImageJob : public Job {
         files_(image_files(options.output, options.format)),
         writing_(frame_writing()) {
     plan.wanted_pixels = plan.settings.last().id();
+    if (!is_one_file(options.output)) writing_.wide_advice = "add --format tif or --format npy";
   }
 
  private:
@@ -34,6 +36,12 @@ class ImageJob : public Job {
 
   void encode(FrameResult& result, const FramePixels& pixels) override {
     const std::string path = files_.path_of(result.frame);
+    const std::string& input = inputs.at(result.frame.input).path;
+    if ((!is_one_image || io::share_a_name(path, input)) && io::may_be_photo(path, pixels.output)) {
+      throw FileError(path,
+                      "this picture is no earlier result, and may be a photo; write somewhere "
+                      "else, or delete it");
+    }
     tell_if_redone(path, writing_, result.notices);
     if (makes_labels()) {
       io::write_ids(path, pixels.output.ids<Memory::host>(), writing_);

@@ -12,6 +12,8 @@
 #include "app/io/id_types.hpp"
 #include "app/io/output/overlay.hpp"
 #include "app/io/pipe.hpp"
+#include "app/io/read.hpp"
+#include "app/io/soft_edges.hpp"
 #include "kernelscope/kernelscope.hpp"
 
 namespace kernelscope::io {
@@ -75,7 +77,8 @@ Picture in_gray(const AnyView& picture) {
 
 // Ids as big-endian 16-bit samples, repeated for each channel.
 template <class Id>
-Buffer narrow_ids(HostView<const Id> ids, int channels, std::string_view format) {
+Buffer narrow_ids(HostView<const Id> ids, int channels, std::string_view format,
+                  std::string_view advice) {
   Buffer narrow;
   narrow.resize(ids.size().pixels() * channels * 2);
   auto* out = reinterpret_cast<std::uint16_t*>(narrow.data());
@@ -89,11 +92,30 @@ Buffer narrow_ids(HostView<const Id> ids, int channels, std::string_view format)
       out = std::fill_n(out, channels, __builtin_bswap16(static_cast<std::uint16_t>(row[x])));
     }
   }
-  if (low != 0) fail("negative ids do not fit a {}; write .tif or .npy", format);
+  if (low != 0) fail("negative ids do not fit a {}; {}", format, advice);
   if (const std::int64_t largest = +high; largest > 65535) {
-    fail("{} labels do not fit a 16-bit {}; write .tif or .npy", largest, format);
+    fail("{} labels do not fit a 16-bit {}; {}", largest, format, advice);
   }
   return narrow;
+}
+
+bool can_be_read(const std::string& path) try {
+  read_picture(path);
+  return true;
+} catch (const FileError&) {
+  return false;
+}
+
+bool is_soft(const AnyView& gray) {
+  if (is_real(gray.sample)) return true;
+  Buffer samples;
+  StoredRaster raster(samples, gray.size.pixels());
+  raster.size = gray.size;
+  raster.type = samples_in(gray).type;
+  samples.resize(raster.pitch() * gray.size.height);
+  for (int y = 0; y < gray.size.height; ++y)
+    std::copy_n(gray.row(y), raster.pitch(), raster.row(y));
+  return has_soft_edges(raster);
 }
 
 }  // namespace
@@ -120,6 +142,19 @@ bool is_overlay(const std::string& path) {
   return read_intact_stamp(path).value_or(Stamp{}).is_overlay;
 }
 
+bool may_be_photo(const std::string& path, const AnyView& result) {
+  if (read_stamp(path) || !holds_picture(path) || is_overlay(path)) return false;
+  try {
+    const Mask earlier = read_mask(path);
+    if (earlier.coding.kind != IdCoding::Kind::number) return true;
+    if (!earlier.facts.looks_like_picture) return false;
+  } catch (const FileError&) {
+    // It cannot hold ids, so it is a picture unless it is damaged.
+    if (!can_be_read(path)) return false;
+  }
+  return !is_soft(result);
+}
+
 std::string write_picture(const std::string& path, const AnyView& picture,
                           const WriteOptions& options) {
   if (picture.sample == Sample::u16 && picture.channels == Channels::gray)
@@ -128,10 +163,11 @@ std::string write_picture(const std::string& path, const AnyView& picture,
     const Encoder& encoder = encoder_for(path);
     if (picture.sample != Sample::u8) {
       if (encoder.narrow_name.empty()) return encode(path, encoder, samples_in(picture), options);
-      fail("a {} cannot hold {} values; write .tif or .npy", encoder.narrow_name,
+      fail("a {} cannot hold {} values; {}", encoder.narrow_name,
            is_real(picture.sample)     ? "real"
            : is_signed(picture.sample) ? "signed"
-                                       : "such wide");
+                                       : "such wide",
+ options.wide_advice);
     }
     const int channels = channel_count(picture.channels);
     const bool blue_first = picture.channels == Channels::bgr || picture.channels == Channels::bgra;
@@ -154,7 +190,7 @@ std::string write_ids(const std::string& path, HostIdView ids, const WriteOption
     if (encoder.narrow_name.empty()) return encode(path, encoder, samples_in(ids), options);
     const int channels = encoder.extension == ".ppm" ? 3 : 1;
     const Buffer narrow = visit_ids(
-        ids, [&](auto typed) { return narrow_ids(typed, channels, encoder.narrow_name); });
+        ids, [&](auto typed) { return narrow_ids(typed, channels, encoder.narrow_name, options.wide_advice); });
     const std::size_t pitch = std::size_t{2} * channels * ids.width;
     return encode(path, encoder, {narrow.data(), ids.size(), pitch, channels, {2}}, options);
   });

@@ -22,6 +22,10 @@ bool holds_picture(const std::string& path);
 // Of such a file: whether it was written as an overlay, and so is nobody's photo.
 bool is_overlay(const std::string& path);
 
+// Whether the file there is of another sort than this gray result, so that it may be someone's
+// photo and cannot be an earlier result: it has colours, or soft edges where the result has none.
+bool may_be_photo(const std::string& path, const AnyView& result);
+
 // Gray, RGB or RGBA. A .ppm drops alpha and repeats gray; a .pgm turns colour to gray. Gray may
 // have 16 bits, and other samples need a .tif or an .npy. The picture lies on the host.
 // Both functions return the path written, which only Existing::keep can change.

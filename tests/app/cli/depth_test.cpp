@@ -160,6 +160,8 @@ TEST_F(Stored, APictureIsWrittenInItsOwnUnits) {
   EXPECT_TRUE(holds(fails("blur real.tif -o real.png").err,
                     "a PNG cannot hold real values; write .tif or .npy"));
   EXPECT_TRUE(holds(fails("blur ct.tif -o ct.pgm").err, "a PGM cannot hold signed values"));
+  EXPECT_TRUE(holds(fails("blur real.tif ct.tif -o both").err, "real values; add --format tif or"));
+  succeeds("blur real.tif ct.tif -o both --format tif");
 }
 
 TEST_F(Stored, AChannelReachesThePhotoAndEveryChannelIsMeasured) {

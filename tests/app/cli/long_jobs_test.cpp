@@ -94,6 +94,30 @@ TEST_F(LongJob, NoTableOrOverlayReplacesAPhoto) {
   for (int run = 0; run < 2; ++run) succeeds("boxes in --overlay overlays.ppm");
 }
 
+TEST_F(LongJob, NoResultReplacesAPhotoOfItsInputsName) {
+  succeeds("generate pebbles --size 200x120 --mask -o masks/a.png");
+  succeeds("generate pebbles --size 200x120 -o color/a.png");
+  succeeds("gray color -o made");
+  // A plain copy has no stamp, like a photo, or a result of 0.1.0.
+  shell("cp -r made gray; mkdir before; cp -r color gray before");
+  for (const std::string call :
+       {"label masks -o gray", "label masks/a.png -o gray/a.png", "clean masks --specks 3 -o color",
+        "morph masks --morph open -o gray", "threshold gray --threshold otsu -o color",
+        "blur gray -o color"}) {
+    EXPECT_TRUE(holds(fails(call).err, "a.png: this picture is no earlier result")) << call;
+  }
+  EXPECT_EQ(shell("diff -r color before/color && diff -r gray before/gray").status, 0);
+  for (const std::string call : {"label masks", "canny color", "blur color", "sobel color",
+                                 "morph color --morph open", "threshold color --adaptive 3"}) {
+    succeeds(call + " -o first");
+    shell("rm -rf again; cp -r first again; rm -r first");
+    succeeds(call + " -o again");
+  }
+  shell("head -c 300 gray/a.png > again/b; mv again/b again/a.png; cp gray/a.png other.png");
+  succeeds("label masks -o again");
+  succeeds("label masks/a.png -o other.png");
+}
+
 TEST_F(LongJob, AnOutputInsideTheInputFolderIsNoInputOfTheNextRun) {
   for (int run = 0; run < 2; ++run) succeeds("blur in -r -o in/out");
   EXPECT_EQ(files_in("in/out"), images);
