@@ -76,10 +76,21 @@ struct LevelMapping {
 
 // How a picture's pixels came from the values that its file stores.
 struct PictureFacts {
+  // Its samples fit a byte, but white is not 255, so other programs' readers change them too.
+  [[nodiscard]] bool is_shown_as_other_bytes() const {
+    return stored_sample == Sample::u8 && (white != 255 || is_inverted);
+  }
+
+  // Of such a picture, or of one that has a `mapping`. Any inversion comes after it.
+  [[nodiscard]] LevelMapping byte_mapping() const {
+    return mapping.value_or(LevelMapping{.span = static_cast<double>(white)});
+  }
+
   Sample stored_sample = Sample::u8;
   std::optional<LevelMapping> mapping = {};  // if it was mapped to 8 bits
   std::optional<detail::Scale> scale = {};   // if its 16 bits stand in for another type
-  bool is_inverted = false;                  // its 16 bits count down, as white is zero
+  bool is_inverted = false;                  // its pixels count down, as white is zero
+  int white = 255;  // the greatest value that samples of at most 8 bits can have
   bool has_nan = false;
   bool ignores_display = false;  // the file says to show its values in other colours
 };

@@ -110,11 +110,11 @@ AnyView keep_stored(Picture& picture, Sample working) {
   return picture.stored_view();
 }
 
-void map_to_bytes(const AnyView& values, const LevelMapping& mapping, bool inverts,
-                  Picture& picture) {
+void map_to_bytes(const AnyView& values, const LevelMapping& mapping, Picture& picture) {
+  const int flip = picture.facts.is_inverted ? 255 : 0;
   Picture bytes = mapped(values, mapping);
   std::ranges::transform(values_in<std::uint8_t>(bytes.pixels), picture.pixels.data(),
-                         [flip = inverts ? 255 : 0](std::uint8_t level) { return level ^ flip; });
+                         [flip](std::uint8_t level) { return level ^ flip; });
 }
 
 void make_working_pixels(Picture& picture) {
@@ -170,21 +170,19 @@ void interpret(StoredRaster& raster, const ReadOptions& options, Picture& pictur
   picture.sample = facts.stored_sample = values.sample;
   picture.stored.resize(0);
   facts.mapping = choose_mapping(raster, options, whole_file);
-  if (facts.mapping) {
-    map_to_bytes(keep_stored(picture, Sample::u8), *facts.mapping, raster.zero_is_white, picture);
-  } else if (values.sample == Sample::u8 && (raster.white != 255 || raster.zero_is_white)) {
-    map_to_bytes(values, mapping_of({0, static_cast<double>(raster.white)}), raster.zero_is_white,
-                 picture);
+  facts.is_inverted = raster.zero_is_white;
+  if (values.sample == Sample::u8) facts.white = raster.white;
+  if (facts.mapping || facts.is_shown_as_other_bytes()) {
+    map_to_bytes(keep_stored(picture, Sample::u8), facts.byte_mapping(), picture);
   } else if (depth_of(values.sample) == Depth::any) {
-    if (raster.zero_is_white)
+    if (std::exchange(facts.is_inverted, false))
       raster.notices.emplace_back(
           "its white-is-zero tag is ignored, as such values have no greatest one to count down "
           "from");
     make_working_pixels(picture);
-  } else if (raster.zero_is_white) {
+  } else if (facts.is_inverted) {
     keep_stored(picture, Sample::u16);
     for (std::uint16_t& value : values_in<std::uint16_t>(picture.pixels)) value = ~value;
-    facts.is_inverted = true;
   }
   picture.notices = std::move(raster.notices);
 }

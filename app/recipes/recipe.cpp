@@ -28,7 +28,7 @@ bool is_deep(const ScriptInput& input) { return input.picture.stored_sample != S
 
 // Whether the chain works on other values than the stored ones.
 bool keeps_stored(const io::PictureFacts& picture) {
-  return picture.mapping || picture.scale || picture.is_inverted;
+  return picture.mapping || picture.scale || picture.is_inverted || picture.white != 255;
 }
 
 // As OpenCV has it, blue first, at the file's own depth.
@@ -91,7 +91,9 @@ std::string read_stored(const ScriptInput& input, std::string_view variable) {
   } else if (input.kind == io::InputKind::video || is_deep(input)) {
     code = read_with_opencv(input) + fmt::format("{} = picture[..., ::-1]\n", variable);
   } else {
-    code = read_with_pillow(input, variable, has_channel || input.ids_are_colors ? "RGBA" : "");
+    const bool wants_colors =
+        has_channel || input.ids_are_colors || input.picture.is_shown_as_other_bytes();
+    code = read_with_pillow(input, variable, wants_colors ? "RGBA" : "");
   }
   if (!has_channel) return code;
   return code + fmt::format("if {0}.ndim == 3:\n    {0} = {0}[..., {1}]\n", variable,
@@ -111,28 +113,36 @@ std::string keep_stored(const ScriptInput& input) {
 }
 
 std::string read_picture(const ScriptInput& input) {
-  const bool is_stored =
-      is_array(input) || needs_planes(input) || input.channel != io::Channel::all;
+  const io::PictureFacts& facts = input.picture;
+  const bool is_stored = is_array(input) || needs_planes(input) ||
+                         input.channel != io::Channel::all || facts.is_shown_as_other_bytes();
   std::string code =
       is_stored ? read_stored(input, "picture") + "picture = np.atleast_3d(picture)[..., 2::-1]\n"
                 : read_with_opencv(input);
   if (input.is_offset) code += "picture = (picture.astype(np.int32) - 32768).astype(np.int16)\n";
-  const io::PictureFacts& facts = input.picture;
+  if (facts.is_shown_as_other_bytes()) {
+    // Pillow gives the shades that such values stand for.
+    const bool has_shades = !is_array(input) && !needs_planes(input);
+    code += fmt::format("picture = {}.astype(np.uint8)\n",
+                        has_shades ? fmt::format("np.rint({}picture * ({} / 255))",
+                                                 facts.is_inverted ? "~" : "", facts.white)
+                                   : "picture");
+  }
   if (keeps_stored(facts)) code += keep_stored(input);
-  if (const auto& mapping = facts.mapping) {
+  if (facts.mapping || facts.white != 255) {
+    const io::LevelMapping mapping = facts.byte_mapping();
     code += fmt::format(
         "picture = np.nan_to_num((picture.astype(float) - {}) * 255 / {} + {})\n"
         "picture = picture.clip(0, 255).astype(np.uint8)\n",
-        mapping->low, mapping->span, mapping->bias);
+        mapping.low, mapping.span, mapping.bias);
   } else if (facts.scale) {
     code += fmt::format(
         "least, step = {}, {}  # what the 16 bits that the steps work on stand for\n"
         "picture = np.nan_to_num(np.rint((picture.astype(float) - least) / step))\n"
         "picture = picture.clip(0, 65535).astype(np.uint16)\n",
         facts.scale->least, facts.scale->step);
-  } else if (facts.is_inverted) {
-    code += "picture = 65535 - picture\n";
   }
+  if (facts.is_inverted) code += "picture = ~picture  # white is zero\n";
   if (is_stored || is_deep(input) || input.kind == io::InputKind::pages) {
     code += "picture = np.atleast_3d(picture)[..., :3] * np.ones(3, np.uint8)  # three channels\n";
   }

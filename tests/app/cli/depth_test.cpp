@@ -131,6 +131,20 @@ TEST_F(Stored, IntensitiesAreNumPysOnEveryType) {
       "assert len(glob.glob('*.csv')) == 10");
 }
 
+TEST_F(Stored, IntensitiesAreStoredValuesWhateverShadeTheyStandFor) {
+  make(
+      "v = of(40, 100, 0, np.uint8); open('hundred.pgm', 'wb').write(b'P5 64 48 100 ' + "
+      "v.tobytes())\n"
+      "np.save('bit.npy', a == 2); save('white8.tif', v, photometric='miniswhite')\n"
+      "save('white16.tif', v.astype(np.uint16), photometric='miniswhite')");
+  for (const char* call : {"mask.tif --photos hundred.pgm", "hundred.pgm --threshold 101",
+                           "white8.tif --threshold 254 --invert",
+                           "white16.tif --threshold 65534 --invert"}) {
+    EXPECT_EQ(means(call), (Lines{"40", "100"})) << call;
+  }
+  EXPECT_EQ(means("mask.tif --photos bit.npy"), (Lines{"0", "1"}));
+}
+
 TEST_F(Stored, ImageJsSignedValuesAreReadAsSignedAndOtherCalibrationsAreToldOf) {
   make(
       "v = (of(-100, 700, -1000, np.int32) + 32768).astype(np.uint16)\n"
