@@ -39,16 +39,19 @@ std::optional<Position> number_pages(std::span<const TiffDescription::NamedAxis>
 
 }  // namespace
 
-void place_on_axes(std::span<const TiffDescription::NamedAxis> axes, StackSearch& search) {
+void place_on_axes(const TiffDescription& description, StackSearch& search) {
   Stack& stack = search.stack;
   const ReadOptions& options = search.options;
   for (std::size_t place = 0; place < stack.pages.size(); ++place) stack.pages[place].place = place;
   const bool wants_one =
       (number_of(options.channel) > 0 || options.is_measured) && options.planes != Planes::frames;
-  const std::optional<Position> lengths = number_pages(axes, stack);
-  const auto has_channels = [](const auto& axis) { return axis.letter == 'C' && axis.length > 1; };
-  if (!lengths && wants_one && stack.pages.size() > 1 && std::ranges::any_of(axes, has_channels))
-    fail("its pages do not match its description, so its channels cannot be told apart");
+  const std::optional<Position> lengths =
+      description.has_several_shapes ? std::nullopt : number_pages(description.axes, stack);
+  if (!lengths && wants_one && stack.pages.size() > 1 && has_channels(description.axes)) {
+    fail("{}, so its channels cannot be told apart",
+         description.has_several_shapes ? "its series differ in their channels, slices or times"
+                                        : "its pages do not match its description");
+  }
   if (!lengths) return;
 
   stack.channel_count = lengths->c;

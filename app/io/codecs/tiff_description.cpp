@@ -53,23 +53,52 @@ void read_imagej(std::string_view text, TiffDescription::Geometry page, TiffDesc
   result.is_calibrated = !result.is_offset && !(is_plain_line && real_in(value("c0")) == 0);
 }
 
-// <Pixels DimensionOrder="XYCZT" SizeC="2" PhysicalSizeX="0.5" PhysicalSizeXUnit="µm" ...>
-void read_ome(std::string_view text, TiffDescription::Geometry page, TiffDescription& result) {
+// One series: <Pixels DimensionOrder="XYCZT" SizeC="2" PhysicalSizeX="0.5" PhysicalSizeXUnit="µm">
+TiffDescription read_series(std::string tag, TiffDescription::Geometry page) {
+  std::ranges::replace_if(tag, [](char c) { return c == '\n' || c == '\t'; }, ' ');
   const auto value = [&](std::string_view name) {
-    return word_after(text, fmt::format(" {}=\"", name), '"');
+    const std::string_view quoted = text_after(tag, fmt::format(" {}=", name));
+    return quoted.empty() ? quoted : quoted.substr(1, quoted.find(quoted.front(), 1) - 1);
   };
+  const auto length_of = [&](char letter) {
+    return real_in(value(fmt::format("Size{}", letter)), 1);
+  };
+  TiffDescription series;
   for (const char letter : value("DimensionOrder")) {
     if (letter == 'X' || letter == 'Y') continue;
-    const double length = real_in(value(fmt::format("Size{}", letter)), 1);
-    result.axes.push_back(
-        {letter, letter == 'C' ? length / static_cast<double>(page.samples) : length});
+    series.axes.push_back(
+        {letter, length_of(letter) / static_cast<double>(letter == 'C' ? page.samples : 1)});
   }
+  if (value("DimensionOrder").starts_with("XYC") || length_of('Z') * length_of('T') == 1)
+    series.channels = color_count(length_of('C'));
   const auto unit = [&](std::string_view name) { return value(name).empty() ? "um" : value(name); };
   const bool has_height = !value("PhysicalSizeY").empty();
-  result.pixel_size =
+  series.pixel_size =
       real_pixel_size(real_in(value("PhysicalSizeX")), unit("PhysicalSizeXUnit"),
                       real_in(value(has_height ? "PhysicalSizeY" : "PhysicalSizeX")),
                       unit(has_height ? "PhysicalSizeYUnit" : "PhysicalSizeXUnit"));
+  return series;
+}
+
+// The frames of all series are numbered as one run, so only what they all say holds for each.
+TiffDescription read_ome(std::string_view text, TiffDescription::Geometry page) {
+  constexpr std::string_view mark = "DimensionOrder=";
+  std::optional<TiffDescription> all;
+  for (std::size_t at = text.find(mark); at != std::string_view::npos; at = text.find(mark)) {
+    const std::size_t start = text.find_last_of('<', at) + 1;
+    const std::size_t end = std::min(text.find('>', at), text.size());
+    const TiffDescription series = read_series(std::string(text.substr(start, end - start)), page);
+    text.remove_prefix(end);
+    if (!all) all = series;
+    all->has_several_pixel_sizes |= series.pixel_size && all->pixel_size
+                                        ? !agree(*series.pixel_size, *all->pixel_size)
+                                        : series.pixel_size || all->pixel_size;
+    all->has_several_shapes |= series.axes != all->axes;
+    if (has_channels(series.axes)) all->axes = series.axes;
+  }
+  if (all && all->has_several_pixel_sizes) all->pixel_size.reset();
+  if (all && all->has_several_shapes) all->channels = 0;
+  return all.value_or(TiffDescription());
 }
 
 Axis axis_named(char letter) {
@@ -109,6 +138,11 @@ void read_tifffile(std::string_view text, TiffDescription::Geometry page, TiffDe
 
 }  // namespace
 
+bool has_channels(std::span<const TiffDescription::NamedAxis> axes) {
+  return std::ranges::any_of(
+      axes, [](const auto& axis) { return axis.letter == 'C' && axis.length > 1; });
+}
+
 TiffDescription::TiffDescription(std::string_view text, Geometry page) {
   if (text.starts_with("ImageJ=")) {
     is_microscopy = true;
@@ -119,14 +153,10 @@ TiffDescription::TiffDescription(std::string_view text, Geometry page) {
     names_channels = true;
     read_imagej(text, page, *this);
   } else if (text.find("<OME") != std::string_view::npos) {
+    *this = read_ome(text, page);
     is_microscopy = true;
     samples = Axis::samples;
-    const bool channels_come_first =
-        text_after(text, " DimensionOrder=\"").starts_with("XYC") ||
-        (number_after(text, " SizeZ=\"") == 1 && number_after(text, " SizeT=\"") == 1);
-    if (channels_come_first) channels = color_count(number_after(text, " SizeC=\""));
     names_channels = true;
-    read_ome(text, page, *this);
   } else if (text.starts_with('{')) {
     try {
       read_tifffile(text, page, *this);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct TiffDescription {
   struct NamedAxis {
     char letter;  // T, Z or C
     double length;
+
+    friend bool operator==(const NamedAxis&, const NamedAxis&) = default;
   };
 
   TiffDescription() = default;
@@ -40,8 +43,13 @@ struct TiffDescription {
   bool is_thin = false;         // as (512, 512, 7), whose pages are then 7 pixels wide
   std::vector<NamedAxis> axes;  // of its pages, from the one that changes fastest
   std::optional<PixelSize> pixel_size;
+  bool has_several_pixel_sizes = false;  // in its series, so it has none
+  bool has_several_shapes = false;       // in its series, so the axes are those of only one
   bool is_offset = false;      // as a Page is
   bool is_calibrated = false;  // its values stand for others in some other way
 };
+
+// Whether there are several.
+bool has_channels(std::span<const TiffDescription::NamedAxis> axes);
 
 }  // namespace kernelscope::io

@@ -74,7 +74,7 @@ class PageWalk {
       if (TIFFLastDirectory(file_.get()) != 0) break;
       if (TIFFReadDirectory(file_.get()) == 0) {
         pages_.push_back({source_.size()});
-        return place_on_axes(first_description_.value_or(description_).axes, search_);
+        return place_on_axes(first_description_.value_or(description_), search_);
       }
     }
     if (pages_.empty()) {
@@ -85,7 +85,7 @@ class PageWalk {
     if (std::round(description_.pages) > static_cast<double>(described_pages_)) {
       search_.say("its description has more images than the file holds, so some may be missing");
     }
-    place_on_axes(first_description_.value_or(description_).axes, search_);
+    place_on_axes(first_description_.value_or(description_), search_);
     if (all_are_gray_ && !search_.stack.has_chosen_channel) join_channels();
   }
 
@@ -138,6 +138,8 @@ class PageWalk {
   void take_first_description() {
     first_description_ = description_;
     search_.stack.pixel_size = description_.pixel_size;
+    if (description_.has_several_pixel_sizes)
+      search_.say("its series differ in their pixel size, so none is taken from it");
     if (description_.is_calibrated)
       search_.say("its values are read as they are stored, without ImageJ's calibration of them");
   }

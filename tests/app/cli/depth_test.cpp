@@ -283,6 +283,29 @@ TEST_F(Stored, AFilesPixelSizeIsUsedInOneUnitForTheRun) {
   EXPECT_NEAR(std::stod(by_dpi.at(1)), 200 * 25.4 * 25.4 / 300 / 300, 1e-9);
 }
 
+TEST_F(Stored, NoOmeSeriesIsReadByAnothersDescription) {
+  make(
+      "from tifffile import TiffWriter, tiffcomment\n"
+      "def ome(name, *series):\n"
+      "  with TiffWriter(name, ome=True) as file:\n"
+      "    for axes, side in series: file.write(np.stack([of(5, 6), of(7, 8)]), metadata={'axes': "
+      "axes, 'PhysicalSizeX': side, 'PhysicalSizeY': side, 'PhysicalSizeZ': 3})\n"
+      "ome('alike.tif', ('CYX', 0.5), ('CYX', 0.5)); ome('sides.tif', ('CYX', 0.5), ('CYX', 2))\n"
+      "ome('axes.tif', ('ZYX', 0.5), ('CYX', 0.5)); ome('quotes.tif', ('CYX', 0.5), ('CYX', 0.5))\n"
+      "tiffcomment('quotes.tif', tiffcomment('quotes.tif').replace('\" ', '\"\\n').replace('\"', "
+      "chr(39)))");
+  for (const std::string name : {"alike.tif", "quotes.tif"}) {
+    EXPECT_EQ(cells(name + " --channel 2 --threshold 7", {"frame", "mean_1", "area_scaled"}),
+              (Lines{"0", "6", "80", "1", "6", "80"}));
+  }
+  EXPECT_EQ(cells("sides.tif --channel 2 --threshold 7", {"mean_1", "area_scaled"}),
+            (Lines{"6", "no such column", "6", "no such column"}));
+  EXPECT_TRUE(holds(succeeds("measure sides.tif --threshold 7").err, "differ in their pixel size"));
+  EXPECT_TRUE(holds(fails("measure axes.tif --channel 2 --threshold 7").err, "its series differ"));
+  EXPECT_EQ(cells("axes.tif --threshold 7", {"frame", "z"}),
+            (Lines{"1", "no such column", "3", "no such column"}));
+}
+
 TEST_F(Stored, PixelsThatAreNotSquareGiveTheRealShape) {
   make(
       "slant = (abs(x - 2 * y - 5) < 9) & (y < 40)\n"
