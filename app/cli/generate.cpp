@@ -24,23 +24,23 @@ struct GenerateOptions {
 };
 
 int generate(const GenerateOptions& options) {
-  const io::PatternInfo& info = io::find_pattern(options.pattern);
+  const scenes::PatternInfo& info = scenes::find_pattern(options.pattern);
   const Size size = options.size.value_or(info.default_size);
   check_pixel_limit(size, options.max_pixels);
   if (options.output.empty()) throw ArgumentError("there is nowhere to write; add -o OUT");
   require_image_name(options.output);
   if (options.mask) {
-    io::write_ids(options.output, io::generate_mask(info.pattern, size, options.seed).view());
+    io::write_ids(options.output, scenes::generate_mask(info.pattern, size, options.seed).view());
   } else {
     io::write_picture(options.output,
-                      io::generate_picture(info.pattern, size, options.seed).view());
+                      scenes::generate_picture(info.pattern, size, options.seed).view());
   }
   return exit_success;
 }
 
 std::string describe_patterns() {
   std::string text;
-  for (const io::PatternInfo& info : io::patterns) {
+  for (const scenes::PatternInfo& info : scenes::patterns) {
     text += fmt::format("{}{}: {}", text.empty() ? "" : "\n", info.name, info.summary);
   }
   return text;

@@ -13,7 +13,7 @@ namespace kernelscope::cli {
 namespace {
 
 struct ViewOptions {
-  viewer::Startup startup{.pattern = io::Pattern::pebbles};
+  viewer::Startup startup{.pattern = scenes::Pattern::pebbles};
   std::optional<Operation> operation;
   ChainFlags chain;
   VersionOptions version;
@@ -142,7 +142,7 @@ void add_window_options(Command& command, ViewOptions& options) {
   command.section("WITHOUT INPUT");
   command.option(
       "--pattern", "NAME", "What to generate; see generate [pebbles]",
-      [&startup](const auto& text) { startup.pattern = io::find_pattern(text).pattern; });
+      [&startup](const auto& text) { startup.pattern = scenes::find_pattern(text).pattern; });
   command.option("--size", "WxH", "The pattern's size [its own]",
                  [&startup](const auto& text) { startup.size = parse_size(text); });
   command.option("--seed", "N", "The pattern's seed [0]",

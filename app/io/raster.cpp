@@ -49,8 +49,8 @@ void StoredRaster::check_size(std::uint64_t width, std::uint64_t height) const {
   }
 }
 
-void StoredRaster::describe(const Layout& layout, double pixels_held) {
-  const auto [width, height, new_channels, new_type] = layout;
+void StoredRaster::describe(const RasterHeader& promised, double pixels_held) {
+  const auto [width, height, new_channels, new_type] = promised;
   check_size(width, height);
   const auto pixels = static_cast<double>(width * height);
   if (pixels > pixels_held) {
@@ -63,8 +63,8 @@ void StoredRaster::describe(const Layout& layout, double pixels_held) {
   if (pixels * static_cast<double>(pixel_bytes()) > 0x1p60) throw std::bad_alloc();
 }
 
-void StoredRaster::allocate(const Layout& layout, double pixels_held) {
-  describe(layout, pixels_held);
+void StoredRaster::allocate(const RasterHeader& promised, double pixels_held) {
+  describe(promised, pixels_held);
   samples.resize(pitch() * size.height);
 }
 

@@ -26,7 +26,7 @@ struct SampleType {
 };
 
 // What a header says. The numbers are unchecked.
-struct Layout {
+struct RasterHeader {
   std::uint64_t width = 0;
   std::uint64_t height = 0;
   int channels = 1;  // gray, gray and alpha, RGB, or RGB and more
@@ -66,10 +66,10 @@ struct StoredRaster : RasterFacts {
   void check_size(std::uint64_t width, std::uint64_t height) const;
 
   // Also refuses more than `pixels_held`, the most that the file's bytes could expand to.
-  void describe(const Layout& layout, double pixels_held);
+  void describe(const RasterHeader& promised, double pixels_held);
 
   // The same, and only then does it allocate.
-  void allocate(const Layout& layout, double pixels_held);
+  void allocate(const RasterHeader& promised, double pixels_held);
 
   // Makes room for that many images like the one described, one below another.
   void stack(std::uint64_t images);

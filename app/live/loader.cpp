@@ -84,11 +84,11 @@ Image generate(const Wanted& wanted) {
   Image image;
   image.wanted = {origin, 0, wanted.content.value_or(io::Content::picture), wanted.tiled,
                   wanted.crop};
-  image.name = io::patterns.at(static_cast<std::size_t>(origin.pattern)).name;
-  image.pixels = layer_of(io::generate_picture(origin.pattern, origin.size, origin.seed));
+  image.name = scenes::patterns.at(static_cast<std::size_t>(origin.pattern)).name;
+  image.pixels = layer_of(scenes::generate_picture(origin.pattern, origin.size, origin.seed));
   if (image.is_mask()) {
-    if (io::is_scene(origin.pattern)) image.photo = image.pixels;
-    image.pixels = layer_of(io::generate_mask(origin.pattern, origin.size, origin.seed));
+    if (scenes::is_scene(origin.pattern)) image.photo = image.pixels;
+    image.pixels = layer_of(scenes::generate_mask(origin.pattern, origin.size, origin.seed));
   }
   return image;
 }

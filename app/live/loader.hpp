@@ -26,7 +26,7 @@ struct Origin {
   std::vector<std::string> paths = {};
   bool recursive = false;
   io::ReadOptions reading = {};
-  io::Pattern pattern = io::Pattern::shapes;
+  scenes::Pattern pattern = scenes::Pattern::shapes;
   Size size = {1920, 1080};
   std::uint32_t seed = 0;
   int opening = 0;  // differs when the same files are opened again

@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "app/live/job_thread.hpp"
+#include "app/live/task_thread.hpp"
 #include "app/live/previewer.hpp"
 #include "app/live/surveyor.hpp"
 
@@ -61,13 +61,13 @@ class Session {
   Request last_request_;
   int retimings_ = 0;  // the running thread's
   // Last, and the surveying before the running that feeds it, so that each outlives its users.
-  JobThread surveying_;
-  JobThread running_;
-  JobThread loading_;
-  JobThread disassembling_;
-  JobThread comparing_;
-  JobThread exporting_;
-  JobThread chores_;
+  TaskThread surveying_;
+  TaskThread running_;
+  TaskThread loading_;
+  TaskThread disassembling_;
+  TaskThread comparing_;
+  TaskThread exporting_;
+  TaskThread chores_;
 };
 
 }  // namespace kernelscope::live

@@ -9,7 +9,7 @@
 #include "app/scenes/scenes.hpp"
 #include "kernelscope/error.hpp"
 
-namespace kernelscope::io {
+namespace kernelscope::scenes {
 namespace {
 
 constexpr int square_side = 32;
@@ -75,7 +75,7 @@ struct Spiral {
   }
 };
 
-void fill_ramps(Picture& picture, Checker checker) {
+void fill_ramps(io::Picture& picture, Checker checker) {
   const auto ramp = [](std::int64_t at, int length) { return 255 * at / std::max(length - 1, 1); };
   std::uint8_t* out = picture.pixels.data();
   for (int y = 0; y < picture.size.height; ++y) {
@@ -101,11 +101,11 @@ const PatternInfo& find_pattern(std::string_view name) {
   throw ArgumentError(std::string("there is no pattern '").append(name) + "'; there are " + names);
 }
 
-Picture generate_picture(Pattern pattern, Size size, std::uint32_t seed) {
+io::Picture generate_picture(Pattern pattern, Size size, std::uint32_t seed) {
   check_size(size);
-  if (pattern == Pattern::shapes) return scene::shapes_picture(size, seed);
-  if (pattern == Pattern::pebbles) return scene::pebbles_picture(size, seed);
-  Picture picture;
+  if (pattern == Pattern::shapes) return shapes_picture(size, seed);
+  if (pattern == Pattern::pebbles) return pebbles_picture(size, seed);
+  io::Picture picture;
   const bool gray =
       pattern == Pattern::spiral || pattern == Pattern::checker || pattern == Pattern::segments;
   picture.reshape(size, gray ? Channels::gray : Channels::rgb);
@@ -116,7 +116,7 @@ Picture generate_picture(Pattern pattern, Size size, std::uint32_t seed) {
   } else if (pattern == Pattern::noise) {
     fill_noise(picture.pixels, seed);
   } else if (pattern == Pattern::segments) {
-    scene::paint_segments(picture.pixels.data(), size, seed);
+    paint_segments(picture.pixels.data(), size, seed);
   } else if (pattern == Pattern::spiral) {
     fill_bytes(picture.pixels, size,
                [&](int x, int y) { return spiral_ground + spiral.height(x, y); });
@@ -126,18 +126,18 @@ Picture generate_picture(Pattern pattern, Size size, std::uint32_t seed) {
   return picture;
 }
 
-Mask generate_mask(Pattern pattern, Size size, std::uint32_t seed) {
+io::Mask generate_mask(Pattern pattern, Size size, std::uint32_t seed) {
   check_size(size);
-  if (pattern == Pattern::shapes) return scene::shapes_mask(size, seed);
-  if (pattern == Pattern::pebbles) return scene::pebbles_mask(size, seed);
-  Mask mask;
+  if (pattern == Pattern::shapes) return shapes_mask(size, seed);
+  if (pattern == Pattern::pebbles) return pebbles_mask(size, seed);
+  io::Mask mask;
   mask.reshape(size, 1);
   const Checker checker = {seed};
   const Spiral spiral = {size, seed};
   if (pattern == Pattern::noise) {
     fill_noise(mask.pixels, seed);
   } else if (pattern == Pattern::segments) {
-    scene::paint_segments(mask.pixels.data(), size, seed);
+    paint_segments(mask.pixels.data(), size, seed);
   } else if (pattern == Pattern::spiral) {
     fill_bytes(mask.pixels, size, [&](int x, int y) { return spiral.height(x, y) > 0; });
   } else {
@@ -146,4 +146,4 @@ Mask generate_mask(Pattern pattern, Size size, std::uint32_t seed) {
   return mask;
 }
 
-}  // namespace kernelscope::io
+}  // namespace kernelscope::scenes

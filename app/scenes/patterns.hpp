@@ -7,7 +7,7 @@
 
 #include "app/io/image.hpp"
 
-namespace kernelscope::io {
+namespace kernelscope::scenes {
 
 enum class Pattern : std::uint8_t { ramps, shapes, noise, spiral, checker, pebbles, segments };
 
@@ -39,10 +39,10 @@ const PatternInfo& find_pattern(std::string_view name);
 
 // `spiral`, `checker` and `segments` are gray, the others RGB. An empty size throws an
 // ArgumentError.
-Picture generate_picture(Pattern pattern, Size size, std::uint32_t seed = 0);
+io::Picture generate_picture(Pattern pattern, Size size, std::uint32_t seed = 0);
 
 // 8-bit ids. For a scene, the objects of the picture with the same seed; for the others, the
 // checker's squares, noise, the spiral's line, or 255 on the segments.
-Mask generate_mask(Pattern pattern, Size size, std::uint32_t seed = 0);
+io::Mask generate_mask(Pattern pattern, Size size, std::uint32_t seed = 0);
 
-}  // namespace kernelscope::io
+}  // namespace kernelscope::scenes

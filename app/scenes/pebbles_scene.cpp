@@ -5,7 +5,7 @@
 #include "app/scenes/scene_parts.hpp"
 #include "app/scenes/scenes.hpp"
 
-namespace kernelscope::io::scene {
+namespace kernelscope::scenes {
 namespace {
 
 constexpr Packing pebble_packing{.most = 90, .first_radius = 0.135F, .gap = 0.004F};
@@ -78,7 +78,7 @@ std::vector<Pebble> pebbles_in(const std::vector<Spot>& spots, std::uint32_t see
   return pebbles;
 }
 
-void paint_sand(Picture& picture, const Noise& noise) {
+void paint_sand(io::Picture& picture, const Noise& noise) {
   const float unit = unit_of(picture.size);
   std::fill_n(picture.pixels.data(), picture.pixels.size(), 0);
   for (int y = 0; y < picture.size.height; ++y) {
@@ -92,7 +92,7 @@ void paint_sand(Picture& picture, const Noise& noise) {
   }
 }
 
-void paint_shade(Picture& picture, const Pebble& pebble) {
+void paint_shade(io::Picture& picture, const Pebble& pebble) {
   const float drop = 0.11F * pebble.spot.radius;
   for_pixels_near(pebble.spot, 1.4F, picture.size, [&](int x, int y, float dx, float dy) {
     const float depth = (1.2F - pebble.outwards(dx - 0.7F * drop, dy - drop)) / 0.35F;
@@ -108,7 +108,7 @@ float band_at(const Pebble& pebble, float u, float v, const Noise& noise) {
   return std::clamp(layer * pebble.spot.radius, -1.0F, 1.0F);
 }
 
-void paint_pebble(Picture& picture, const Pebble& pebble, Color stone, const Noise& noise) {
+void paint_pebble(io::Picture& picture, const Pebble& pebble, Color stone, const Noise& noise) {
   const float radius = pebble.spot.radius;
   for_pixels_near(pebble.spot, 1, picture.size, [&](int x, int y, float dx, float dy) {
     const float outwards = pebble.outwards(dx, dy);
@@ -128,8 +128,8 @@ void paint_pebble(Picture& picture, const Pebble& pebble, Color stone, const Noi
 
 }  // namespace
 
-Picture pebbles_picture(Size size, std::uint32_t seed) {
-  Picture picture;
+io::Picture pebbles_picture(Size size, std::uint32_t seed) {
+  io::Picture picture;
   picture.reshape(size, Channels::rgb);
   const Noise noise(seed);
   paint_sand(picture, noise);
@@ -141,7 +141,7 @@ Picture pebbles_picture(Size size, std::uint32_t seed) {
   return picture;
 }
 
-Mask pebbles_mask(Size size, std::uint32_t seed) {
+io::Mask pebbles_mask(Size size, std::uint32_t seed) {
   const std::vector<Spot> spots = pack(size, seed, pebble_packing);
   const std::vector<Pebble> pebbles = pebbles_in(spots, seed);
   return mask_of(spots, size, [&](std::size_t i, float dx, float dy) {
@@ -149,4 +149,4 @@ Mask pebbles_mask(Size size, std::uint32_t seed) {
   });
 }
 
-}  // namespace kernelscope::io::scene
+}  // namespace kernelscope::scenes

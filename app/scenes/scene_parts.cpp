@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-namespace kernelscope::io::scene {
+namespace kernelscope::scenes {
 
 std::vector<Spot> pack(Size size, std::uint32_t seed, Packing packing) {
   std::mt19937 random(seed);
@@ -28,4 +28,4 @@ std::vector<Spot> pack(Size size, std::uint32_t seed, Packing packing) {
   return spots;
 }
 
-}  // namespace kernelscope::io::scene
+}  // namespace kernelscope::scenes

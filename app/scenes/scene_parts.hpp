@@ -10,7 +10,7 @@
 
 #include "app/io/output/overlay.hpp"
 
-namespace kernelscope::io::scene {
+namespace kernelscope::scenes {
 
 inline float length(float x, float y) { return std::sqrt(x * x + y * y); }
 
@@ -59,7 +59,7 @@ void for_pixels_near(const Spot& spot, float reach, Size size, Visit visit) {
 }
 
 // Lays the colour, times `light`, over that share of a pixel.
-inline void mix(Picture& picture, int x, int y, Color color, float light, float cover) {
+inline void mix(io::Picture& picture, int x, int y, Color color, float light, float cover) {
   std::uint8_t* channel = picture.row(y) + std::size_t{3} * x;
   for (const float value : {color.r, color.g, color.b}) {
     const float old = *channel;
@@ -69,8 +69,8 @@ inline void mix(Picture& picture, int x, int y, Color color, float light, float 
 
 // Numbers the spots from 1, wherever `covers(index, dx, dy)` within their radius.
 template <class Covers>
-Mask mask_of(const std::vector<Spot>& spots, Size size, Covers covers) {
-  Mask mask;
+io::Mask mask_of(const std::vector<Spot>& spots, Size size, Covers covers) {
+  io::Mask mask;
   mask.reshape(size, 1);
   std::fill_n(mask.pixels.data(), mask.pixels.size(), 0);
   for (std::size_t i = 0; i < spots.size(); ++i) {
@@ -82,4 +82,4 @@ Mask mask_of(const std::vector<Spot>& spots, Size size, Covers covers) {
   return mask;
 }
 
-}  // namespace kernelscope::io::scene
+}  // namespace kernelscope::scenes

@@ -6,17 +6,17 @@
 
 #include "app/io/image.hpp"
 
-namespace kernelscope::io::scene {
+namespace kernelscope::scenes {
 
 // Flat and bright, on a dark ground.
-Picture shapes_picture(Size size, std::uint32_t seed);
-Mask shapes_mask(Size size, std::uint32_t seed);
+io::Picture shapes_picture(Size size, std::uint32_t seed);
+io::Mask shapes_mask(Size size, std::uint32_t seed);
 
 // Banded stones on dark sand, with the grain, soft shadows and weak edges of a photograph.
-Picture pebbles_picture(Size size, std::uint32_t seed);
-Mask pebbles_mask(Size size, std::uint32_t seed);
+io::Picture pebbles_picture(Size size, std::uint32_t seed);
+io::Mask pebbles_mask(Size size, std::uint32_t seed);
 
 // 0 or 255, in packed rows: a few blobs with rough outlines, and specks and holes.
 void paint_segments(std::uint8_t* pixels, Size size, std::uint32_t seed);
 
-}  // namespace kernelscope::io::scene
+}  // namespace kernelscope::scenes

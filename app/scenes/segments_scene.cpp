@@ -4,7 +4,7 @@
 #include "app/scenes/scene_parts.hpp"
 #include "app/scenes/scenes.hpp"
 
-namespace kernelscope::io::scene {
+namespace kernelscope::scenes {
 
 void paint_segments(std::uint8_t* pixels, Size size, std::uint32_t seed) {
   constexpr int blobs = 3;
@@ -40,4 +40,4 @@ void paint_segments(std::uint8_t* pixels, Size size, std::uint32_t seed) {
   }
 }
 
-}  // namespace kernelscope::io::scene
+}  // namespace kernelscope::scenes

@@ -9,7 +9,7 @@
 
 #include "app/scenes/scene_parts.hpp"
 
-namespace kernelscope::io::scene {
+namespace kernelscope::scenes {
 namespace {
 
 constexpr float pi = std::numbers::pi_v<float>;
@@ -84,7 +84,7 @@ Shape shape_at(const std::vector<Spot>& spots, std::size_t index, std::uint32_t 
   return {spots[index], static_cast<Kind>((index + seed) % kinds)};
 }
 
-void paint_ground(Picture& picture) {
+void paint_ground(io::Picture& picture) {
   for (int y = 0; y < picture.size.height; ++y) {
     const float v = static_cast<float>(y) / static_cast<float>(picture.size.height);
     std::uint8_t* out = picture.row(y);
@@ -98,7 +98,7 @@ void paint_ground(Picture& picture) {
   }
 }
 
-void paint_shadow(Picture& picture, const Shape& shape) {
+void paint_shadow(io::Picture& picture, const Shape& shape) {
   const float drop = 0.06F * shape.radius;
   for_pixels_near(shape, shadow_reach, picture.size, [&](int x, int y, float dx, float dy) {
     const float depth = 0.5F - distance(shape, dx - drop / 2, dy - drop) / (3 * drop);
@@ -106,7 +106,7 @@ void paint_shadow(Picture& picture, const Shape& shape) {
   });
 }
 
-void paint_shape(Picture& picture, const Shape& shape, Color paint) {
+void paint_shape(io::Picture& picture, const Shape& shape, Color paint) {
   for_pixels_near(shape, 1, picture.size, [&](int x, int y, float dx, float dy) {
     const float cover = std::min(0.5F - distance(shape, dx, dy), 1.0F);
     const float light = 0.88F - (0.06F * dx + 0.1F * dy) / (shape.radius + 1);
@@ -116,8 +116,8 @@ void paint_shape(Picture& picture, const Shape& shape, Color paint) {
 
 }  // namespace
 
-Picture shapes_picture(Size size, std::uint32_t seed) {
-  Picture picture;
+io::Picture shapes_picture(Size size, std::uint32_t seed) {
+  io::Picture picture;
   picture.reshape(size, Channels::rgb);
   paint_ground(picture);
   const std::vector<Spot> spots = pack(size, seed, packing);
@@ -128,11 +128,11 @@ Picture shapes_picture(Size size, std::uint32_t seed) {
   return picture;
 }
 
-Mask shapes_mask(Size size, std::uint32_t seed) {
+io::Mask shapes_mask(Size size, std::uint32_t seed) {
   const std::vector<Spot> spots = pack(size, seed, packing);
   return mask_of(spots, size, [&](std::size_t i, float dx, float dy) {
     return distance(shape_at(spots, i, seed), dx, dy) < 0;
   });
 }
 
-}  // namespace kernelscope::io::scene
+}  // namespace kernelscope::scenes

@@ -79,9 +79,9 @@ Plan plan_of_format_1(std::string_view declared) {
     const int padded = term(Form::pitch, 1);
     plan.buffers.add({Use::scratch, {Scalar::natural, 1, 4}, padded, image_height});
     const int flag = plan.buffers.add({Use::flag, {Scalar::natural, 1, 4}, one, one});
-    plan.commands.add({.verb = Verb::repeat_until_clear, .subject = flag, .end = 2});
+    plan.directives.add({.verb = Verb::repeat_until_clear, .subject = flag, .end = 2});
   }
-  plan.commands.add(
+  plan.directives.add(
       {.geometry = {.over = {image_width, image_height},
                     .tile = {tile_width, tile_height},
                     .shared_bytes = term(Form::multiply, shared_pixels, constant(shared_bytes))},

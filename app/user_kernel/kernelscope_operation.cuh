@@ -127,7 +127,7 @@ class Operation {
   // Starts a rung. What follows, up to the next, is its work, and is timed.
   constexpr void rung(const char* name, const char* summary = "", Size first_block = {32, 8},
                       Blocks blocks = Blocks::any, int line = __builtin_LINE()) {
-    plan_.rungs.add({keep(name), keep(summary), first_block, blocks, plan_.commands.count, line});
+    plan_.rungs.add({keep(name), keep(summary), first_block, blocks, plan_.directives.count, line});
   }
 
   // The arguments are buffers and numbers.
@@ -135,7 +135,7 @@ class Operation {
   constexpr void launch(const Grid& grid, const Arguments&... arguments) {
     const int first = plan_.arguments.count;
     pass_all(static_cast<decltype(kernel)>(nullptr), arguments...);
-    plan_.commands.add({.subject = place_of_kernel(internal::Named<kernel>::name),
+    plan_.directives.add({.subject = place_of_kernel(internal::Named<kernel>::name),
                         .geometry = {{place_of(grid.over.width), place_of(grid.over.height)},
                                      {place_of(grid.tile.width), place_of(grid.tile.height)},
                                      {place_of(grid.block.width), place_of(grid.block.height)},
@@ -148,7 +148,7 @@ class Operation {
   template <class Item>
   constexpr void zero(const Buffer<Item>& buffer, int line = __builtin_LINE()) {
     static_assert(!internal::same<Item, const Item>, "the input cannot be written");
-    plan_.commands.add({.verb = Verb::zero, .subject = buffer.place_, .line = line});
+    plan_.directives.add({.verb = Verb::zero, .subject = buffer.place_, .line = line});
   }
 
   // body() is done if the condition is not 0.
@@ -225,9 +225,9 @@ class Operation {
 
   template <class Body>
   constexpr void enclose(Verb verb, int subject, int line, Body body) {
-    const int place = plan_.commands.add({.verb = verb, .subject = subject, .line = line});
+    const int place = plan_.directives.add({.verb = verb, .subject = subject, .line = line});
     body(leaf(Form::pass, place));
-    plan_.commands[place].end = plan_.commands.count;
+    plan_.directives[place].end = plan_.directives.count;
   }
 
   template <class... Parameters, class... Arguments>

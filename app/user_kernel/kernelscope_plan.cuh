@@ -160,23 +160,23 @@ struct Geometry {
   int shared_bytes = 0;
 };
 
-struct Command {
+struct Directive {
   Verb verb = Verb::launch;
   int subject = 0;  // the place of the kernel, the buffer, or the term that says how often
-  int end = 0;      // the commands from here up to that one are its body
+  int end = 0;      // the directives from here up to that one are its body
   Geometry geometry = {};
   int first_argument = 0;
   int arguments = 0;
   int line = 0;
 };
 
-// Its commands go up to the next rung's.
+// Its directives go up to the next rung's.
 struct Rung {
   Text name = {};
   Text summary = {};
   Size block = {};
   Blocks blocks = Blocks::any;
-  int first_command = 0;
+  int first_directive = 0;
   int line = 0;
 };
 
@@ -194,7 +194,7 @@ struct Plan {
   List<Parameter, 16> parameters = {};
   List<Rung, 16> rungs = {};
   List<Buffer, 64> buffers = {};
-  List<Command, 128> commands = {};
+  List<Directive, 128> directives = {};
   List<Argument, 512> arguments = {};
   List<Term, 1024> terms = {};
   List<char, 4096> letters = {};

@@ -30,24 +30,24 @@ std::string_view text_of(const Plan& plan, ks::internal::Text text) {
   return {plan.letters.begin() + text.start, static_cast<std::size_t>(text.length)};
 }
 
-std::span<const Command> commands_of(const Plan& plan, int rung) {
+std::span<const Directive> directives_of(const Plan& plan, int rung) {
   const bool is_last = rung + 1 == plan.rungs.count;
   return {
-      plan.commands.begin() + plan.rungs[rung].first_command,
-      is_last ? plan.commands.end() : plan.commands.begin() + plan.rungs[rung + 1].first_command};
+      plan.directives.begin() + plan.rungs[rung].first_directive,
+      is_last ? plan.directives.end() : plan.directives.begin() + plan.rungs[rung + 1].first_directive};
 }
 
 std::vector<int> kernels_of(const Plan& plan, int rung) {
   std::vector<int> kernels;
-  for (const Command& command : commands_of(plan, rung)) {
-    if (command.verb == Verb::launch && std::ranges::count(kernels, command.subject) == 0)
-      kernels.push_back(command.subject);
+  for (const Directive& directive : directives_of(plan, rung)) {
+    if (directive.verb == Verb::launch && std::ranges::count(kernels, directive.subject) == 0)
+      kernels.push_back(directive.subject);
   }
   return kernels;
 }
 
 bool waits_for_flag(const Plan& plan, int rung) {
-  return std::ranges::count(commands_of(plan, rung), Verb::repeat_until_clear, &Command::verb) > 0;
+  return std::ranges::count(directives_of(plan, rung), Verb::repeat_until_clear, &Directive::verb) > 0;
 }
 
 const ks::internal::Buffer* buffer_for(const Plan& plan, Use use) {

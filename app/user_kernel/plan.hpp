@@ -13,7 +13,7 @@
 
 namespace kernelscope::user_kernel {
 
-using ks::internal::Command;
+using ks::internal::Directive;
 using ks::internal::Form;
 using ks::internal::Plan;
 using ks::internal::Use;
@@ -29,7 +29,7 @@ void check(const Plan& plan);
 
 std::string_view text_of(const Plan& plan, ks::internal::Text text);
 
-std::span<const Command> commands_of(const Plan& plan, int rung);
+std::span<const Directive> directives_of(const Plan& plan, int rung);
 
 // The places of the kernels that a rung may launch, each once, in order.
 std::vector<int> kernels_of(const Plan& plan, int rung);

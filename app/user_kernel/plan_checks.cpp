@@ -28,7 +28,7 @@ void check_room(const Plan& plan) {
   fits(plan.parameters, "parameters");
   fits(plan.rungs, "rungs");
   fits(plan.buffers, "buffers");
-  fits(plan.commands, "launches and other steps");
+  fits(plan.directives, "launches and other steps");
   fits(plan.arguments, "arguments in its launches");
   fits(plan.terms, "terms in its arithmetic");
   fits(plan.letters, "bytes of names, help and summaries");
@@ -92,18 +92,18 @@ void check_buffers(const Plan& plan) {
 
 void check_rungs(const Plan& plan) {
   demand(plan.rungs.count > 0, 0, "describe() needs an op.rung(), and its op.launch() after it");
-  demand(plan.rungs[0].first_command == 0, plan.commands[0].line,
+  demand(plan.rungs[0].first_directive == 0, plan.directives[0].line,
          "this belongs to no rung; put op.rung() before it");
   check_names(plan, plan.rungs, "rung");
   for (int place = 0; place < plan.rungs.count; ++place) {
-    const auto& [name, summary, block, blocks, first_command, line] = plan.rungs[place];
+    const auto& [name, summary, block, blocks, first_directive, line] = plan.rungs[place];
     demand(text_of(plan, name) != "all", line, "a rung cannot be named all, which means every one");
     demand(block.width >= 1 && block.height >= 1 && block.height <= 1024 / block.width, line,
            "a block has from 1 to 1024 threads, not {}x{}", block.width, block.height);
     demand(blocks != ks::Blocks::whole_warps || block.width % 32 == 0, line,
            "with ks::Blocks::whole_warps, a block's width is a multiple of 32");
-    const std::span earlier(plan.commands.begin(), first_command);
-    demand(std::ranges::none_of(earlier, [&](const Command& c) { return c.end > first_command; }),
+    const std::span earlier(plan.directives.begin(), first_directive);
+    demand(std::ranges::none_of(earlier, [&](const Directive& c) { return c.end > first_directive; }),
            line, "a rung cannot start inside another's when() or repeat");
     demand(!kernels_of(plan, place).empty(), line, "the rung {} launches no kernel",
            text_of(plan, name));

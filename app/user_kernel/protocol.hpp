@@ -38,11 +38,11 @@ struct Build {
 };
 
 // The shared memory holds the input, and then the output.
-struct Layout {
+struct SharedRegions {
   Region input;
   Region output;  // of no size for boxes
 
-  Layout(const Plan& plan, const Schedule& schedule)
+  SharedRegions(const Plan& plan, const Schedule& schedule)
       : input(schedule.region(*buffer_for(plan, Use::input))),
         output(output_of(plan) != nullptr ? schedule.region(*output_of(plan)) : Region()) {}
 

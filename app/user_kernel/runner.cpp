@@ -12,7 +12,7 @@
 namespace kernelscope::user_kernel {
 namespace {
 
-void check_call(const Kernel& kernel, const AnyView& input, const Call& call, BlockShape block) {
+void check_call(const Kernel& kernel, const AnyView& input, const Invocation& call, BlockShape block) {
   const Version& version = kernel.version;
   const auto require = [&](bool holds, std::string_view why) {
     if (!holds) throw ArgumentError(fmt::format("{}: {}", version.name, why));
@@ -89,7 +89,7 @@ void Runner::forget_crashes() {
   crashes_.clear();
 }
 
-Outcome Runner::run(const Kernel& kernel, const AnyView& input, const Call& call, Stream stream,
+Outcome Runner::run(const Kernel& kernel, const AnyView& input, const Invocation& call, Stream stream,
                     const Tracing* tracing) {
   const std::scoped_lock lock(mutex_);
   const BlockShape block = call.block.value_or(kernel.version.blocks.preferred);
@@ -122,15 +122,15 @@ Outcome Runner::run(const Kernel& kernel, const AnyView& input, const Call& call
     return fmt::format("{}: {}", kernel.version.name, error.what());
   };
   try {
-    const Layout layout(file.plan, Schedule(file.plan, request.inputs));
-    std::byte* const shared = child_->memory().map(layout.total_bytes());
-    convert_input(input, placed(request.inputs.input, shared, layout.input), stream);
+    const SharedRegions regions(file.plan, Schedule(file.plan, request.inputs));
+    std::byte* const shared = child_->memory().map(regions.total_bytes());
+    convert_input(input, placed(request.inputs.input, shared, regions.input), stream);
     Outcome outcome;
     child_->ask(write,
                 [&](const Channel& from) { outcome = outcome_of(kernel, receive_report(from)); });
     if (const auto* output = output_of(file.plan)) {
       outcome.pixels =
-          placed(shape_of(output->type), shared + layout.output_offset(), layout.output);
+          placed(shape_of(output->type), shared + regions.output_offset(), regions.output);
     }
     return outcome;
   } catch (const DoesNotFit& error) {

@@ -18,7 +18,7 @@ namespace kernelscope::user_kernel {
 
 class Child;
 
-struct Call {
+struct Invocation {
   Values values;
   std::optional<BlockShape> block = {};  // the file's own if empty
   // Without one the timing is that of a single run. The runner fills in `synchronises`.
@@ -54,7 +54,7 @@ class Runner {
 
   // A device input is read after the work queued on `stream`. Throws a KernelError, or an
   // ArgumentError for an input or a block shape that a built-in version would refuse too.
-  Outcome run(const Kernel& kernel, const AnyView& input, const Call& call, Stream stream = nullptr,
+  Outcome run(const Kernel& kernel, const AnyView& input, const Invocation& call, Stream stream = nullptr,
               const Tracing* tracing = nullptr);
 
   // Gives those rungs another try.

@@ -42,7 +42,7 @@ bool put_number(void* place, const ks::internal::Type& type, double value) {
   return true;
 }
 
-std::span<const Argument> arguments_of(const Plan& plan, const Command& launch) {
+std::span<const Argument> arguments_of(const Plan& plan, const Directive& launch) {
   return {plan.arguments.begin() + launch.first_argument,
           static_cast<std::size_t>(launch.arguments)};
 }
@@ -59,7 +59,7 @@ decltype(RunInputs::parameters) parameters_of(const Plan& plan, const Values& va
 }
 
 Schedule::Schedule(const Plan& plan, const RunInputs& inputs)
-    : plan_(&plan), inputs_(inputs), passes_(plan.commands.count), values_(plan.terms.count) {
+    : plan_(&plan), inputs_(inputs), passes_(plan.directives.count), values_(plan.terms.count) {
   evaluate();
 }
 
@@ -115,11 +115,11 @@ bool Schedule::uses(int buffer) const {
   const auto passes_it = [&](const Argument& each) {
     return each.as == Passed::job || (each.as != Passed::number && each.place == buffer);
   };
-  return std::ranges::any_of(commands_of(*plan_, inputs_.rung), [&](const Command& command) {
-    if (command.verb == Verb::launch)
-      return std::ranges::any_of(arguments_of(*plan_, command), passes_it);
-    return command.subject == buffer &&
-           (command.verb == Verb::zero || command.verb == Verb::repeat_until_clear);
+  return std::ranges::any_of(directives_of(*plan_, inputs_.rung), [&](const Directive& directive) {
+    if (directive.verb == Verb::launch)
+      return std::ranges::any_of(arguments_of(*plan_, directive), passes_it);
+    return directive.subject == buffer &&
+           (directive.verb == Verb::zero || directive.verb == Verb::repeat_until_clear);
   });
 }
 
@@ -135,38 +135,38 @@ Region Schedule::region(const ks::internal::Buffer& buffer) const {
   return {size, static_cast<std::size_t>(pitch)};
 }
 
-void Schedule::run(Worker& worker) { run(commands_of(*plan_, inputs_.rung), worker); }
+void Schedule::run(ScheduleSink& sink) { run(directives_of(*plan_, inputs_.rung), sink); }
 
-void Schedule::run(std::span<const Command> commands, Worker& worker) {
-  for (const Command* next = commands.data(); next != commands.data() + commands.size();) {
-    const Command& command = *next;
-    next = std::max(next + 1, plan_->commands.begin() + command.end);
-    if (command.verb == Verb::launch) {
-      launch(command, worker);
-    } else if (command.verb == Verb::zero) {
-      worker.zero(command.subject);
-    } else if (command.verb == Verb::when) {
-      if (values_[command.subject] != 0) run({&command + 1, next}, worker);
-    } else if (command.verb == Verb::repeat) {
-      const int times = whole(command.subject, -longest, longest, command.line, "the count");
-      for (int pass = 0; pass < times; ++pass) run_pass(command, pass, worker);
+void Schedule::run(std::span<const Directive> directives, ScheduleSink& sink) {
+  for (const Directive* next = directives.data(); next != directives.data() + directives.size();) {
+    const Directive& directive = *next;
+    next = std::max(next + 1, plan_->directives.begin() + directive.end);
+    if (directive.verb == Verb::launch) {
+      launch(directive, sink);
+    } else if (directive.verb == Verb::zero) {
+      sink.zero(directive.subject);
+    } else if (directive.verb == Verb::when) {
+      if (values_[directive.subject] != 0) run({&directive + 1, next}, sink);
+    } else if (directive.verb == Verb::repeat) {
+      const int times = whole(directive.subject, -longest, longest, directive.line, "the count");
+      for (int pass = 0; pass < times; ++pass) run_pass(directive, pass, sink);
     } else {
       int pass = 0;
       do {
-        run_pass(command, pass++, worker);
-      } while (worker.was_set(command.subject));
+        run_pass(directive, pass++, sink);
+      } while (sink.was_set(directive.subject));
     }
   }
 }
 
-void Schedule::run_pass(const Command& repeat, int pass, Worker& worker) {
-  passes_[&repeat - plan_->commands.begin()] = pass;
+void Schedule::run_pass(const Directive& repeat, int pass, ScheduleSink& sink) {
+  passes_[&repeat - plan_->directives.begin()] = pass;
   evaluate();
-  run({&repeat + 1, plan_->commands.begin() + repeat.end}, worker);
+  run({&repeat + 1, plan_->directives.begin() + repeat.end}, sink);
 }
 
 // It has no blocks if there is nothing to cover.
-Grid Schedule::grid_of(const Command& launch) const {
+Grid Schedule::grid_of(const Directive& launch) const {
   const auto& [over, tile, block, shared_bytes] = launch.geometry;
   const auto extent = [&](const auto& terms, int least, int most, std::string_view what) {
     return Size{whole(terms[0], least, most, launch.line, what),
@@ -190,7 +190,7 @@ Grid Schedule::grid_of(const Command& launch) const {
   return grid;
 }
 
-void Schedule::launch(const Command& launch, Worker& worker) {
+void Schedule::launch(const Directive& launch, ScheduleSink& sink) {
   const Grid grid = grid_of(launch);
   if (grid.blocks.x == 0) return;
   arguments_.resize(launch.arguments);
@@ -198,19 +198,19 @@ void Schedule::launch(const Command& launch, Worker& worker) {
   for (const Argument& argument : arguments_of(*plan_, launch)) {
     void* place = &arguments_[pointers_.size()];
     if (argument.as == Passed::job) {
-      place = worker.job(passes_.front());
+      place = sink.job(passes_.front());
     } else if (argument.as != Passed::number) {
       // An image starts with its pointer.
       const auto [size, pitch] = region(argument.place);
       put(place,
-          ks::Image<std::byte>{worker.address(argument.place), size.width, size.height, pitch});
+          ks::Image<std::byte>{sink.address(argument.place), size.width, size.height, pitch});
     } else if (!put_number(place, argument.type, values_[argument.place])) {
       refuse(launch.line, fmt::format("argument {} comes to {}, which its parameter cannot hold",
                                       pointers_.size() + 1, values_[argument.place]));
     }
     pointers_.push_back(place);
   }
-  worker.launch(launch.subject, grid, pointers_.data());
+  sink.launch(launch.subject, grid, pointers_.data());
 }
 
 }  // namespace kernelscope::user_kernel

@@ -32,9 +32,9 @@ struct Region {
 };
 
 // Does a rung's work. Kernels and buffers go by their places in the plan.
-class Worker {
+class ScheduleSink {
  public:
-  virtual ~Worker() = default;
+  virtual ~ScheduleSink() = default;
   virtual void launch(int kernel, const Grid& grid, void** arguments) = 0;
   virtual void zero(int buffer) = 0;
   // Waits for the work so far. A flag that was set is cleared.
@@ -56,21 +56,21 @@ class Schedule {
   [[nodiscard]] Region region(const ks::internal::Buffer& buffer) const;
 
   // Any number of times.
-  void run(Worker& worker);
+  void run(ScheduleSink& sink);
 
  private:
   void evaluate();
   [[nodiscard]] double value_of(const ks::internal::Term& term) const;
   [[nodiscard]] double pitch_of(const ks::internal::Buffer& buffer) const;
   [[nodiscard]] int whole(int term, int least, int most, int line, std::string_view what) const;
-  void run(std::span<const Command> commands, Worker& worker);
-  void run_pass(const Command& repeat, int pass, Worker& worker);
-  [[nodiscard]] Grid grid_of(const Command& launch) const;
-  void launch(const Command& launch, Worker& worker);
+  void run(std::span<const Directive> directives, ScheduleSink& sink);
+  void run_pass(const Directive& repeat, int pass, ScheduleSink& sink);
+  [[nodiscard]] Grid grid_of(const Directive& launch) const;
+  void launch(const Directive& launch, ScheduleSink& sink);
 
   const Plan* plan_;
   RunInputs inputs_;
-  std::vector<int> passes_;     // of each command that repeats
+  std::vector<int> passes_;     // of each directive that repeats
   std::vector<double> values_;  // of each term, in those passes
   // Kept, as launches are timed. Any argument fits the place of an image.
   std::vector<ks::Image<std::byte>> arguments_;

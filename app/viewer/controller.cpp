@@ -49,8 +49,8 @@ Controller::~Controller() {
 }
 
 void Controller::apply(const Startup& startup) {
-  Size size = io::patterns.at(static_cast<std::size_t>(startup.pattern)).default_size;
-  if (state_.machine.gpu && io::is_scene(startup.pattern)) size = live::large_size;
+  Size size = scenes::patterns.at(static_cast<std::size_t>(startup.pattern)).default_size;
+  if (state_.machine.gpu && scenes::is_scene(startup.pattern)) size = live::large_size;
   state_.wanted.origin = {startup.inputs,  startup.recursive,           startup.read,
                           startup.pattern, startup.size.value_or(size), startup.seed};
   state_.wanted.crop = startup.crop;

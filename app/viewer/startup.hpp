@@ -29,7 +29,7 @@ struct Startup {
   io::ReadOptions read = {};
   std::optional<Area> crop = {};
   TableOptions table = {};
-  io::Pattern pattern = io::Pattern::shapes;
+  scenes::Pattern pattern = scenes::Pattern::shapes;
   std::optional<Size> size = {};  // the pattern's own if empty
   std::uint32_t seed = 0;
   std::string photo = {};  // to lay a mask over

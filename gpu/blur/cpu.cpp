@@ -5,7 +5,7 @@
 // two neighbouring sums by two taps and adds them. The border is written into the row's margins
 // once, so no inner loop tests for it. At 16 bits both sums are twice as wide.
 #include "gpu/blur/job.hpp"
-#include "gpu/cpu/bands.hpp"
+#include "gpu/cpu/row_shares.hpp"
 
 namespace kernelscope::detail::blur {
 namespace {
@@ -15,7 +15,7 @@ using namespace detail::cpu;
 template <class Pixel>
 using ColumnSum = std::conditional_t<sizeof(Pixel) == 1, i16, u32>;
 template <class Pixel>
-using Scratch = BandRows<ColumnSum<Pixel>, 1>;
+using Scratch = ShareRows<ColumnSum<Pixel>, 1>;
 
 constexpr int piece = 32;
 
@@ -124,10 +124,10 @@ KERNELSCOPE_AVX2 void sum_across(Avx2 /*simd*/, const i16* sums, const RowTaps<u
 #endif
 
 template <class Pixel>
-void blur_band(auto simd, const JobOf<Pixel>& job, Band band, ColumnSum<Pixel>* sums) {
+void blur_share(auto simd, const JobOf<Pixel>& job, Share share, ColumnSum<Pixel>* sums) {
   RowTaps<Pixel> taps{};
   std::copy_n(job.taps.weights, 2 * job.taps.radius + 1, taps.begin());
-  for (int y = band.top; y < band.bottom; ++y) {
+  for (int y = share.top; y < share.bottom; ++y) {
     const auto across = [&](int radius) {
       write_in_pieces<piece>(job.blurred.row(y), job.gray.width, [&](int x, Pixel* to) {
         sum_across(simd, sums + x - radius, taps, radius, to);
@@ -148,9 +148,9 @@ void blur_band(auto simd, const JobOf<Pixel>& job, Band band, ColumnSum<Pixel>* 
 template <class Pixel>
 void run(const JobOf<Pixel>& job, const Context& context) {
   const auto sums = context.scratch<Scratch<Pixel>>();
-  in_bands(context.image, [&](Band band, auto simd) {
-    if (job.taps.radius > 0) return blur_band(simd, job, band, sums(band));
-    for (int y = band.top; y < band.bottom; ++y) {
+  in_shares(context.image, [&](Share share, auto simd) {
+    if (job.taps.radius > 0) return blur_share(simd, job, share, sums(share));
+    for (int y = share.top; y < share.bottom; ++y) {
       std::copy_n(job.gray.row(y), job.gray.width, job.blurred.row(y));
     }
   });

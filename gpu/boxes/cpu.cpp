@@ -18,7 +18,7 @@ using Cache = std::array<Box, 1 << cache_bits>;
 
 struct Scratch {
   explicit Scratch(Arena& arena)
-      : table(arena), caches(arena.take<Cache>(most_bands(arena.image))) {}
+      : table(arena), caches(arena.take<Cache>(most_shares(arena.image))) {}
 
   SharedTable table;
   Cache* caches;
@@ -26,13 +26,13 @@ struct Scratch {
 
 // The background is cached like any id, because testing for it would be a branch at every run.
 template <class Id>
-void scan_band(auto simd, const Job& job, const Scratch& scratch, Band band, Plane<const Id> ids) {
+void scan_share(auto simd, const Job& job, const Scratch& scratch, Share share, Plane<const Id> ids) {
   const auto publish = [&](const Box& box) {
     if (box.area != 0) scratch.table.publish(job, box, [](u32 /*row*/, bool /*is_new*/) {});
   };
-  Box* cache = scratch.caches[band.index].data();
+  Box* cache = scratch.caches[share.index].data();
   std::fill_n(cache, cache_entries<Id>, empty_box(0));
-  for (int y = band.top; y < band.bottom; ++y) {
+  for (int y = share.top; y < share.bottom; ++y) {
     each_run(simd, ids.row(y), ids.width, [&](u32 id, int first, int end) {
       Box& box = cache[cache_entry_of<Id>(id)];
       if (box.id != id) [[unlikely]] {
@@ -42,13 +42,13 @@ void scan_band(auto simd, const Job& job, const Scratch& scratch, Band band, Pla
       add_run(box, first, end, y);
     });
   }
-  each_cache_entry<Id>(band, [&](u32 entry) { publish(cache[entry]); });
+  each_cache_entry<Id>(share, [&](u32 entry) { publish(cache[entry]); });
 }
 
 void run(const Job& job, const Context& context) {
   auto scratch = context.scratch<Scratch>();
   scratch.table.fill(
-      job, [&](auto simd, Band band, auto ids) { scan_band(simd, job, scratch, band, ids); });
+      job, [&](auto simd, Share share, auto ids) { scan_share(simd, job, scratch, share, ids); });
 }
 
 }  // namespace

@@ -22,10 +22,10 @@ struct Scratch {
         strong_bits(arena),
         weak_runs(arena) {}
 
-  BandRows<i16, 3> short_rows;  // of L1 magnitudes
-  BandRows<int, 3> long_rows;   // of L2 magnitudes
-  BandRows<i16, 3> directions;
-  BandRows<u8, 1> classes;
+  ShareRows<i16, 3> short_rows;  // of L1 magnitudes
+  ShareRows<int, 3> long_rows;   // of L2 magnitudes
+  ShareRows<i16, 3> directions;
+  ShareRows<u8, 1> classes;
   BitPlane strong_bits;
   RunForest weak_runs;
 };
@@ -87,14 +87,14 @@ void classify_row(const Job& job, const Magnitude* above, const Magnitude* middl
 }
 
 template <class Magnitude>
-void classify_band(auto simd, const Job& job, const Scratch& scratch, Band band,
-                   const BandRows<Magnitude, 3>& rows) {
-  const auto magnitudes = [&](int y) { return rows(band, (y + 3) % 3); };
-  const auto directions = [&](int y) { return scratch.directions(band, (y + 3) % 3); };
-  u8* classes = scratch.classes(band);
-  for (int y = band.top - 2; y < band.bottom; ++y) {
+void classify_share(auto simd, const Job& job, const Scratch& scratch, Share share,
+                   const ShareRows<Magnitude, 3>& rows) {
+  const auto magnitudes = [&](int y) { return rows(share, (y + 3) % 3); };
+  const auto directions = [&](int y) { return scratch.directions(share, (y + 3) % 3); };
+  u8* classes = scratch.classes(share);
+  for (int y = share.top - 2; y < share.bottom; ++y) {
     measure_row(job.gray, y + 1, magnitudes(y + 1), directions(y + 1));
-    if (y < band.top) continue;
+    if (y < share.top) continue;
     classify_row(job, magnitudes(y - 1), magnitudes(y), magnitudes(y + 1), directions(y), classes);
     scratch.weak_runs.bits.set_row(simd, y, classes, no_edge);
     scratch.strong_bits.set_row(simd, y, classes, weak);
@@ -104,7 +104,7 @@ void classify_band(auto simd, const Job& job, const Scratch& scratch, Band band,
   }
 }
 
-void anchor_runs_beside_strong(const Scratch& scratch, Band band, int y, int height) {
+void anchor_runs_beside_strong(const Scratch& scratch, Share share, int y, int height) {
   const RunForest& forest = scratch.weak_runs;
   const u64* weak_bits = forest.bits.row(y);
   const u64* above = scratch.strong_bits.row(repeat(y - 1, height));
@@ -118,7 +118,7 @@ void anchor_runs_beside_strong(const Scratch& scratch, Band band, int y, int hei
     const u64 starts = run_starts(weak_bits, i);
     const u64 touching = weak_bits[i] & near_strong;
     for (u64 firsts = touching & ~(touching << 1); firsts != 0; firsts &= firsts - 1) {
-      forest.anchor_run(band, run + starts_up_to(starts, firsts));
+      forest.anchor_run(share, run + starts_up_to(starts, firsts));
     }
     run += std::popcount(starts);
   }
@@ -133,19 +133,19 @@ void paint_row(const Scratch& scratch, Plane<u8> output, int y) {
 void run(const Job& job, const Context& context) {
   const auto scratch = context.scratch<Scratch>();
   constexpr bool diagonals = true;
-  in_bands(context.image, [&](Band band, auto simd) {
+  in_shares(context.image, [&](Share share, auto simd) {
     if (job.thresholds.l2) {
-      classify_band(simd, job, scratch, band, scratch.long_rows);
+      classify_share(simd, job, scratch, share, scratch.long_rows);
     } else {
-      classify_band(simd, job, scratch, band, scratch.short_rows);
+      classify_share(simd, job, scratch, share, scratch.short_rows);
     }
-    wait_for_all_bands();
-    for (int y = band.top; y < band.bottom; ++y) {
-      scratch.weak_runs.add_row(band, y, diagonals);
-      anchor_runs_beside_strong(scratch, band, y, job.gray.height);
+    wait_for_all_shares();
+    for (int y = share.top; y < share.bottom; ++y) {
+      scratch.weak_runs.add_row(share, y, diagonals);
+      anchor_runs_beside_strong(scratch, share, y, job.gray.height);
     }
-    scratch.weak_runs.finish(band, diagonals);
-    for (int y = band.top; y < band.bottom; ++y) paint_row(scratch, job.edges, y);
+    scratch.weak_runs.finish(share, diagonals);
+    for (int y = share.top; y < share.bottom; ++y) paint_row(scratch, job.edges, y);
   });
 }
 

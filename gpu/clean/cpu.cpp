@@ -16,22 +16,22 @@ struct Scratch {
       : between(arena.take_plane<u8>()),
         forest(arena),
         areas(forest.take_for_nodes(arena)),
-        best_in_band(arena.take<u64>(max_bands)) {}
+        best_in_share(arena.take<u64>(max_shares)) {}
 
   Plane<u8> between;
   RunForest forest;
   u32* areas;  // of each run, and then of each root's component
-  u64* best_in_band;
+  u64* best_in_share;
 };
 
-void anchor_border_runs(const Pass& pass, const RunForest& forest, Band band, int y) {
+void anchor_border_runs(const Pass& pass, const RunForest& forest, Share share, int y) {
   const auto [before, last] = forest.runs_of(y);
   if (y == 0 || y == pass.from.height - 1) {
-    for (u32 run = before + 1; run <= last; ++run) forest.anchor_run(band, run);
+    for (u32 run = before + 1; run <= last; ++run) forest.anchor_run(share, run);
     return;
   }
-  if (pass.takes(0, y)) forest.anchor_run(band, before + 1);
-  if (pass.takes(pass.from.width - 1, y)) forest.anchor_run(band, last);
+  if (pass.takes(0, y)) forest.anchor_run(share, before + 1);
+  if (pass.takes(pass.from.width - 1, y)) forest.anchor_run(share, last);
 }
 
 void measure_runs(const Scratch& scratch, int y) {
@@ -47,14 +47,14 @@ void measure_runs(const Scratch& scratch, int y) {
       });
 }
 
-// A root is its component's first run, so it is in this band or in one above.
-void add_up_areas(const Scratch& scratch, Band band) {
-  const auto [before, last] = scratch.forest.runs_of(band);
+// A root is its component's first run, so it is in this share or in one above.
+void add_up_areas(const Scratch& scratch, Share share) {
+  const auto [before, last] = scratch.forest.runs_of(share);
   const u32* roots = scratch.forest.parents();
   for (u32 run = before + 1; run <= last; ++run) {
     if (roots[run] > before && roots[run] != run) scratch.areas[roots[run]] += scratch.areas[run];
   }
-  wait_for_all_bands();
+  wait_for_all_shares();
 
   u32 root = RunForest::anchor;
   u32 area = 0;
@@ -71,33 +71,33 @@ void add_up_areas(const Scratch& scratch, Band band) {
     area += scratch.areas[run];
   }
   hand_over();
-  wait_for_all_bands();
+  wait_for_all_shares();
 }
 
-u64 rank_of_largest(const Scratch& scratch, Band band) {
-  const auto [before, last] = scratch.forest.runs_of(band);
+u64 rank_of_largest(const Scratch& scratch, Share share) {
+  const auto [before, last] = scratch.forest.runs_of(share);
   u64 best = 0;
   for (u32 run = before + 1; run <= last; ++run) {
     if (scratch.forest.parents()[run] == run)
       best = std::max(best, rank_of(scratch.areas[run], run));
   }
-  scratch.best_in_band[band.index] = best;
-  wait_for_all_bands();
-  return *std::max_element(scratch.best_in_band, scratch.best_in_band + band.count);
+  scratch.best_in_share[share.index] = best;
+  wait_for_all_shares();
+  return *std::max_element(scratch.best_in_share, scratch.best_in_share + share.count);
 }
 
-void run_band(auto simd, const Pass& pass, const Scratch& scratch, Band band) {
+void run_share(auto simd, const Pass& pass, const Scratch& scratch, Share share) {
   const RunForest& forest = scratch.forest;
   const bool has_areas = pass.needs_areas();
-  for (int y = band.top; y < band.bottom; ++y) {
+  for (int y = share.top; y < share.bottom; ++y) {
     forest.bits.set_row(simd, y, pass.from.row(y), 0, pass.of_background);
-    forest.add_row(band, y, pass.diagonals);
-    if (pass.at_border != AtBorder::by_area) anchor_border_runs(pass, forest, band, y);
+    forest.add_row(share, y, pass.diagonals);
+    if (pass.at_border != AtBorder::by_area) anchor_border_runs(pass, forest, share, y);
     if (has_areas) measure_runs(scratch, y);
   }
-  forest.finish(band, pass.diagonals);
-  if (has_areas) add_up_areas(scratch, band);
-  const u64 largest = pass.only_largest ? rank_of_largest(scratch, band) : 0;
+  forest.finish(share, pass.diagonals);
+  if (has_areas) add_up_areas(scratch, share);
+  const u64 largest = pass.only_largest ? rank_of_largest(scratch, share) : 0;
 
   const auto keeps = [&](u32 root) {
     if (root == RunForest::anchor) return pass.at_border == AtBorder::kept;
@@ -105,7 +105,7 @@ void run_band(auto simd, const Pass& pass, const Scratch& scratch, Band band) {
     return area > pass.most_dropped && rank_of(area, root) >= largest;
   };
   const u64 flip = pass.of_background ? ~0ULL : 0;
-  for (int y = band.top; y < band.bottom; ++y) {
+  for (int y = share.top; y < share.bottom; ++y) {
     forest.paint_row(pass.to, y, keeps, [=](int /*word*/, u64 kept) { return kept ^ flip; });
   }
 }
@@ -113,7 +113,7 @@ void run_band(auto simd, const Pass& pass, const Scratch& scratch, Band band) {
 void run(const Job& job, const Context& context) {
   const auto scratch = context.scratch<Scratch>();
   job.each_pass(scratch.between, [&](const Pass& pass) {
-    in_bands(context.image, [&](Band band, auto simd) { run_band(simd, pass, scratch, band); });
+    in_shares(context.image, [&](Share share, auto simd) { run_share(simd, pass, scratch, share); });
   });
 }
 

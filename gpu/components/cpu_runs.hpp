@@ -1,8 +1,8 @@
 // Connected components of a plane of bits, for the `cpu` versions of label, clean and Canny.
 //
 // The nodes of the union-find are runs of set bits, numbered in raster order, and the lowest
-// number of a component is its root. Each band joins its own rows with plain stores; only the
-// seams between bands need atomics.
+// number of a component is its root. Each share joins its own rows with plain stores; only the
+// seams between shares need atomics.
 #pragma once
 
 #include <atomic>
@@ -11,7 +11,7 @@
 #include <numeric>
 #include <utility>
 
-#include "gpu/cpu/bands.hpp"
+#include "gpu/cpu/row_shares.hpp"
 
 namespace kernelscope::detail::cpu {
 
@@ -71,8 +71,8 @@ class RunForest {
   // A node that is no run. It is the root of whatever is joined to it.
   static constexpr u32 anchor = 0;
 
-  // A row has a node more than it can have runs, so that the node before a band's first is no
-  // band's run. Runs of bits have gaps between them.
+  // A row has a node more than it can have runs, so that the node before a share's first is no
+  // share's run. Runs of bits have gaps between them.
   explicit RunForest(Arena& arena, bool runs_have_gaps = true)
       : bits(arena),
         nodes_a_row_((runs_have_gaps ? divide_up(arena.image.width, 2) : arena.image.width) + 1),
@@ -89,49 +89,49 @@ class RunForest {
     u32 last;
   };
   [[nodiscard]] Runs runs_of(int y) const { return rows_[y]; }
-  [[nodiscard]] Runs runs_of(Band band) const {
-    return {rows_[band.top].before, rows_[band.bottom - 1].last};
+  [[nodiscard]] Runs runs_of(Share share) const {
+    return {rows_[share.top].before, rows_[share.bottom - 1].last};
   }
   [[nodiscard]] u32* parents() const { return parents_; }
 
-  // Numbers the runs of the band's next row, and joins them to those above within the band.
-  void add_row(Band band, int y, bool diagonals) const {
+  // Numbers the runs of the share's next row, and joins them to those above within the share.
+  void add_row(Share share, int y, bool diagonals) const {
     u32 runs = 0;
     for (int i = 0; i < bits.words(); ++i) runs += std::popcount(run_starts(bits.row(y), i));
-    add_runs(band, y, runs, [&](int row, auto visit) { each_contact(row, diagonals, visit); });
+    add_runs(share, y, runs, [&](int row, auto visit) { each_contact(row, diagonals, visit); });
   }
 
   // The same for any runs. contacts(y, visit) names the pairs that join row y to the row above.
-  void add_runs(Band band, int y, u32 runs, auto contacts) const {
-    const u32 before = y == band.top ? y * nodes_a_row_ : rows_[y - 1].last;
-    if (y == band.top) parents_[before] = before;
+  void add_runs(Share share, int y, u32 runs, auto contacts) const {
+    const u32 before = y == share.top ? y * nodes_a_row_ : rows_[y - 1].last;
+    if (y == share.top) parents_[before] = before;
     rows_[y] = {before, before + runs};
     std::iota(parents_ + before + 1, parents_ + before + runs + 1, before + 1);
-    if (y > band.top) contacts(y, [this](u32 a, u32 b) { join(a, b); });
+    if (y > share.top) contacts(y, [this](u32 a, u32 b) { join(a, b); });
   }
 
-  // The node before a band's first run stands for the anchor until finish(), so that no two
+  // The node before a share's first run stands for the anchor until finish(), so that no two
   // threads store to one node.
-  void anchor_run(Band band, u32 run) const {
-    parents_[root_with_shortcuts(run)] = rows_[band.top].before;
+  void anchor_run(Share share, u32 run) const {
+    parents_[root_with_shortcuts(run)] = rows_[share.top].before;
   }
 
-  // Every band calls this after its last row. Then the parent of each of its runs is the root.
-  void finish(Band band, bool diagonals) const {
-    finish_runs(band, [&](int row, auto visit) { each_contact(row, diagonals, visit); });
+  // Every share calls this after its last row. Then the parent of each of its runs is the root.
+  void finish(Share share, bool diagonals) const {
+    finish_runs(share, [&](int row, auto visit) { each_contact(row, diagonals, visit); });
   }
 
-  void finish_runs(Band band, auto contacts) const {
-    const auto [before, last] = runs_of(band);
-    // Parents come first, so one pass reaches the band's own roots and keeps the seams' paths
+  void finish_runs(Share share, auto contacts) const {
+    const auto [before, last] = runs_of(share);
+    // Parents come first, so one pass reaches the share's own roots and keeps the seams' paths
     // short.
     for (u32 run = before + 1; run <= last; ++run) parents_[run] = parents_[parents_[run]];
-    if (band.count == 1) return;
+    if (share.count == 1) return;
 
     parents_[before] = anchor;
-    wait_for_all_bands();
-    if (band.top > 0) contacts(band.top, [this](u32 a, u32 b) { join_shared(a, b); });
-    wait_for_all_bands();
+    wait_for_all_shares();
+    if (share.top > 0) contacts(share.top, [this](u32 a, u32 b) { join_shared(a, b); });
+    wait_for_all_shares();
     for (u32 run = before + 1; run <= last; ++run) {
       shared(run).store(shared_root(shared(run).load(relaxed)), relaxed);
     }
@@ -185,7 +185,7 @@ class RunForest {
     }
   }
 
-  // Within one band.
+  // Within one share.
   void join(u32 a, u32 b) const {
     if (parents_[a] == parents_[b]) return;
     const u32 root_a = root_with_shortcuts(a);

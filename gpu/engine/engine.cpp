@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <exception>
 
-#include "gpu/cpu/bands.hpp"
+#include "gpu/cpu/row_shares.hpp"
 #include "gpu/runtime/check.hpp"
 #include "gpu/runtime/text.hpp"
 
@@ -18,7 +18,7 @@ constexpr u32 max_capacity = 1U << 30;
 // Threads take whole images unless one image alone has bands for more of them.
 int threads_for_batch(Size image, int images) {
   const int threads = omp_get_max_threads();
-  return images >= std::min(cpu::most_bands(image), threads) ? std::min(images, threads) : 1;
+  return images >= std::min(cpu::most_shares(image), threads) ? std::min(images, threads) : 1;
 }
 
 }  // namespace

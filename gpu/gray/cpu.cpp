@@ -3,7 +3,7 @@
 // The arithmetic is trivial; the cost is pulling interleaved channels apart. A byte shuffle
 // spreads them into pairs of 16-bit lanes, and one instruction then multiplies and adds a pair.
 // That leaves the loop waiting for memory, which more threads can share.
-#include "gpu/cpu/bands.hpp"
+#include "gpu/cpu/row_shares.hpp"
 #include "gpu/gray/job.hpp"
 
 namespace kernelscope::detail::gray {
@@ -103,8 +103,8 @@ void convert_row(auto simd, const Pixel* colors, Pixel* gray, int width, Weights
 
 template <class Pixel>
 void run(const JobOf<Pixel>& job, const Context& context) {
-  in_bands(context.image, [&](Band band, auto simd) {
-    for (int y = band.top; y < band.bottom; ++y) {
+  in_shares(context.image, [&](Share share, auto simd) {
+    for (int y = share.top; y < share.bottom; ++y) {
       if (job.channels == 3) {
         convert_row<3>(simd, job.picture.row(y), job.gray.row(y), job.gray.width, job.weights);
       } else if (job.channels == 4) {

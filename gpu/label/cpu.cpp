@@ -17,32 +17,32 @@ struct Scratch {
       : forest(arena, false),
         changes(arena),
         numbers(forest.take_for_nodes(arena)),
-        roots_in_band(arena.take<u32>(max_bands)),
+        roots_in_share(arena.take<u32>(max_shares)),
         otsu(arena) {}
 
   RunForest forest;
-  BandRows<u8, 1> changes;
+  ShareRows<u8, 1> changes;
   u32* numbers;  // of each run that is a root
-  u32* roots_in_band;
-  levels::BandOtsu<u8> otsu;
+  u32* roots_in_share;
+  levels::ShareOtsu<u8> otsu;
 };
 
-// Replaces the parent of each of the band's runs with its label. Returns the band's last number.
-u32 number_components(const Scratch& scratch, Band band) {
-  const auto [before, last] = scratch.forest.runs_of(band);
+// Replaces the parent of each of the share's runs with its label. Returns the share's last number.
+u32 number_components(const Scratch& scratch, Share share) {
+  const auto [before, last] = scratch.forest.runs_of(share);
   u32* parents = scratch.forest.parents();
   u32 roots = 0;
   for (u32 run = before + 1; run <= last; ++run) roots += parents[run] == run ? 1 : 0;
-  scratch.roots_in_band[band.index] = roots;
-  if (band.index == 0) scratch.numbers[RunForest::anchor] = 0;
-  wait_for_all_bands();
+  scratch.roots_in_share[share.index] = roots;
+  if (share.index == 0) scratch.numbers[RunForest::anchor] = 0;
+  wait_for_all_shares();
 
-  u32 number = std::accumulate(scratch.roots_in_band, scratch.roots_in_band + band.index, 0U);
+  u32 number = std::accumulate(scratch.roots_in_share, scratch.roots_in_share + share.index, 0U);
   for (u32 run = before + 1; run <= last; ++run) {
     number += parents[run] == run ? 1 : 0;
     scratch.numbers[run] = number;
   }
-  wait_for_all_bands();
+  wait_for_all_shares();
 
   for (u32 run = before + 1; run <= last; ++run) parents[run] = scratch.numbers[parents[run]];
   return number;
@@ -96,11 +96,11 @@ void paint_row(auto simd, const RunForest& forest, Plane<u32> output, int y) {
 
 template <class Id>
 void label_ids(const Job& job, const Scratch& scratch, Plane<const Id> ids) {
-  in_bands(ids.size(), [&](Band band, auto simd) {
-    const BandOfIds<Id> own{job, scratch.forest, ids, band};
-    own.join(simd, scratch.changes(band));
-    const u32 count = number_components(scratch, band);
-    if (band.index == band.count - 1) *job.summary = {count, 0};
+  in_shares(ids.size(), [&](Share share, auto simd) {
+    const ShareOfIds<Id> own{job, scratch.forest, ids, share};
+    own.join(simd, scratch.changes(share));
+    const u32 count = number_components(scratch, share);
+    if (share.index == share.count - 1) *job.summary = {count, 0};
     own.paint();
   });
 }
@@ -110,17 +110,17 @@ void run(const Job& job, const Context& context) {
   if (job.from_ids()) return job.ids.typed([&](auto ids) { label_ids(job, scratch, ids); });
   const RunForest& forest = scratch.forest;
   const bool diagonals = job.params.connectivity == 8;
-  in_bands(context.image, [&](Band band, auto simd) {
+  in_shares(context.image, [&](Share share, auto simd) {
     const int threshold =
-        job.params.otsu ? scratch.otsu.level(job.gray, band) : job.params.threshold;
-    for (int y = band.top; y < band.bottom; ++y) {
+        job.params.otsu ? scratch.otsu.level(job.gray, share) : job.params.threshold;
+    for (int y = share.top; y < share.bottom; ++y) {
       forest.bits.set_row(simd, y, job.gray.row(y), threshold, job.params.invert);
-      forest.add_row(band, y, diagonals);
+      forest.add_row(share, y, diagonals);
     }
-    forest.finish(band, diagonals);
-    const u32 count = number_components(scratch, band);
-    if (band.index == band.count - 1) *job.summary = {count, threshold};
-    for (int y = band.top; y < band.bottom; ++y) paint_row(simd, forest, job.labels, y);
+    forest.finish(share, diagonals);
+    const u32 count = number_components(scratch, share);
+    if (share.index == share.count - 1) *job.summary = {count, threshold};
+    for (int y = share.top; y < share.bottom; ++y) paint_row(simd, forest, job.labels, y);
   });
 }
 
@@ -128,7 +128,7 @@ void run(const Job& job, const Context& context) {
 
 Rung cpu() {
   return {{.memory = Memory::host,
-           .summary = "Threads join runs of bits in their own bands, then across the seams."},
+           .summary = "Threads join runs of bits in their own rows, then across the seams."},
           run,
           reserve<Scratch>};
 }

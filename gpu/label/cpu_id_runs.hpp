@@ -10,34 +10,34 @@ namespace kernelscope::detail::label {
 using namespace components;
 
 template <class Id>
-struct BandOfIds {
+struct ShareOfIds {
   const Job& job;
   const cpu::RunForest& forest;
   Plane<const Id> ids;
-  cpu::Band band;
+  cpu::Share share;
 
   // `changes` has room for a row.
   void join(auto simd, u8* changes) const {
     const auto contacts = [this](int y, auto visit) { each_contact(y, visit); };
-    for (int y = band.top; y < band.bottom; ++y) {
+    for (int y = share.top; y < share.bottom; ++y) {
       const Id* row = ids.row(y);
       changes[0] = 1;
       cpu::vector_for(1, ids.width, [=](int x) { changes[x] = row[x] != row[x - 1] ? 1 : 0; });
       forest.bits.set_row(simd, y, changes, 0);
       u32 runs = 0;
       for (int i = 0; i < forest.bits.words(); ++i) runs += std::popcount(forest.bits.row(y)[i]);
-      forest.add_runs(band, y, runs, contacts);
+      forest.add_runs(share, y, runs, contacts);
       u32 run = forest.runs_of(y).before;
       each_start(y, [&](int x) {
-        if (++run; !job.is_object(row[x])) forest.anchor_run(band, run);
+        if (++run; !job.is_object(row[x])) forest.anchor_run(share, run);
       });
     }
-    forest.finish_runs(band, contacts);
+    forest.finish_runs(share, contacts);
   }
 
   // Once each run's parent is its label.
   void paint() const {
-    for (int y = band.top; y < band.bottom; ++y) {
+    for (int y = share.top; y < share.bottom; ++y) {
       const u32* label = forest.parents() + forest.runs_of(y).before;
       int first = 0;
       const auto end_run = [&, to = job.labels.row(y)](int end) {

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "gpu/cpu/bands.hpp"
+#include "gpu/cpu/row_shares.hpp"
 #include "gpu/levels/otsu.hpp"
 
 namespace kernelscope::detail::levels {
@@ -11,11 +11,11 @@ namespace kernelscope::detail::levels {
 template <class Pixel>
 using Histogram = std::array<u32, levels_of<Pixel>>;
 
-inline void count_levels(Plane<const u8> gray, cpu::Band band, Histogram<u8>& total) {
+inline void count_levels(Plane<const u8> gray, cpu::Share share, Histogram<u8>& total) {
   // Neighbours are often equal, and increments of one counter would wait for each other.
   constexpr int ways = 4;
   std::array<Histogram<u8>, ways> counts{};
-  for (int y = band.top; y < band.bottom; ++y) {
+  for (int y = share.top; y < share.bottom; ++y) {
     const u8* row = gray.row(y);
     int x = 0;
     for (; x + ways <= gray.width; x += ways) {
@@ -29,31 +29,31 @@ inline void count_levels(Plane<const u8> gray, cpu::Band band, Histogram<u8>& to
   total = counts[0];
 }
 
-inline void count_levels(Plane<const u16> gray, cpu::Band band, Histogram<u16>& total) {
+inline void count_levels(Plane<const u16> gray, cpu::Share share, Histogram<u16>& total) {
   total.fill(0);
-  for (int y = band.top; y < band.bottom; ++y) {
+  for (int y = share.top; y < share.bottom; ++y) {
     for (const u16 value : std::span(gray.row(y), gray.width)) ++total[value];
   }
 }
 
 template <class Pixel>
-class BandOtsu {
+class ShareOtsu {
  public:
-  explicit BandOtsu(Arena& arena)
-      : histograms_(arena.take<Histogram<Pixel>>(cpu::most_bands(arena.image))) {}
+  explicit ShareOtsu(Arena& arena)
+      : histograms_(arena.take<Histogram<Pixel>>(cpu::most_shares(arena.image))) {}
 
-  // Every band calls it and works out the same level, which is quicker than waiting for one.
-  [[nodiscard]] int level(Plane<const Pixel> gray, cpu::Band band) const {
-    count_levels(gray, band, histograms_[band.index]);
-    cpu::wait_for_all_bands();
-    // Each adds up its share of the levels, in the first band's histogram.
-    const int first = levels_of<Pixel> * band.index / band.count;
-    const int end = levels_of<Pixel> * (band.index + 1) / band.count;
-    for (int other = 1; other < band.count; ++other) {
+  // Every share calls it and works out the same level, which is quicker than waiting for one.
+  [[nodiscard]] int level(Plane<const Pixel> gray, cpu::Share share) const {
+    count_levels(gray, share, histograms_[share.index]);
+    cpu::wait_for_all_shares();
+    // Each adds up a part of the levels, in the first share's histogram.
+    const int first = levels_of<Pixel> * share.index / share.count;
+    const int end = levels_of<Pixel> * (share.index + 1) / share.count;
+    for (int other = 1; other < share.count; ++other) {
       for (int value = first; value < end; ++value)
         histograms_[0][value] += histograms_[other][value];
     }
-    cpu::wait_for_all_bands();
+    cpu::wait_for_all_shares();
     return otsu_threshold(histograms_[0]);
   }
 

@@ -21,7 +21,7 @@ using Cache = std::array<Part, 1 << cache_bits>;
 
 struct Scratch {
   explicit Scratch(Arena& arena)
-      : table(arena), caches(arena.take<Cache>(most_bands(arena.image))) {}
+      : table(arena), caches(arena.take<Cache>(most_shares(arena.image))) {}
 
   SharedTable table;
   Cache* caches;
@@ -102,11 +102,11 @@ void publish(const Job& job, const SharedTable& table, const Part& part) {
 }
 
 template <class Id>
-void scan_band(auto simd, const Job& job, const Scratch& scratch, Band band, Plane<const Id> ids) {
+void scan_share(auto simd, const Job& job, const Scratch& scratch, Share share, Plane<const Id> ids) {
   const Sums empty = job.intensity.bytes != 0 ? no_sums : Sums{};
-  Part* cache = scratch.caches[band.index].data();
+  Part* cache = scratch.caches[share.index].data();
   std::fill_n(cache, cache_entries<Id>, Part{empty_box(0), empty});
-  for (int y = band.top; y < band.bottom; ++y) {
+  for (int y = share.top; y < share.bottom; ++y) {
     each_run(simd, ids.row(y), ids.width, [&](u32 id, int first, int end) {
       if (!job.is_object(id)) return;
       Part& part = cache[cache_entry_of<Id>(id)];
@@ -122,13 +122,13 @@ void scan_band(auto simd, const Job& job, const Scratch& scratch, Band band, Pla
       if (job.intensity.bytes == 2) add_intensity(part.sums, job.intensity.as<u16>().row(y), run);
     });
   }
-  each_cache_entry<Id>(band, [&](u32 entry) { publish(job, scratch.table, cache[entry]); });
+  each_cache_entry<Id>(share, [&](u32 entry) { publish(job, scratch.table, cache[entry]); });
 }
 
 void run(const Job& job, const Context& context) {
   auto scratch = context.scratch<Scratch>();
   scratch.table.fill(
-      job, [&](auto simd, Band band, auto ids) { scan_band(simd, job, scratch, band, ids); });
+      job, [&](auto simd, Share share, auto ids) { scan_share(simd, job, scratch, share, ids); });
 }
 
 }  // namespace

@@ -6,8 +6,8 @@
 // disc's rows cost one step each, so it is slowest on the largest discs.
 //
 // An opening or a closing takes its two passes row by row, so that the rows between them stay in
-// the cache. Both of two neighbouring bands then make the rows at their seam, so thin bands do not.
-#include "gpu/cpu/bands.hpp"
+// the cache. Both of two neighbouring shares then make the rows at their seam, so thin shares do not.
+#include "gpu/cpu/row_shares.hpp"
 #include "gpu/morph/job.hpp"
 
 namespace kernelscope::detail::morph {
@@ -20,23 +20,23 @@ struct Scratch {
   explicit Scratch(Arena& arena) : between(arena), rows(arena) {}
 
   Between<Pixel> between;
-  BandRows<Pixel, 6> rows;  // three for each pass
+  ShareRows<Pixel, 6> rows;  // three for each pass
 };
 
 // One thread's work on a pass.
 template <class Pixel, bool dilates>
-class BandPass {
+class SharePass {
  public:
   // Row y of the image is row y of `from`, or where that has fewer, the remainder.
-  BandPass(Plane<const Pixel> from, const JobOf<Pixel>& job, const Scratch<Pixel>& scratch,
-           Band band)
+  SharePass(Plane<const Pixel> from, const JobOf<Pixel>& job, const Scratch<Pixel>& scratch,
+           Share share)
       : from_(from),
         element_(job.element),
         width_(job.gray.width),
         height_(job.gray.height),
-        row_(scratch.rows(band, dilates ? 0 : 3)),
-        spare_(scratch.rows(band, dilates ? 1 : 4)),
-        common_(scratch.rows(band, dilates ? 2 : 5)) {}
+        row_(scratch.rows(share, dilates ? 0 : 3)),
+        spare_(scratch.rows(share, dilates ? 1 : 4)),
+        common_(scratch.rows(share, dilates ? 2 : 5)) {}
 
   // Each call is for the row after the last one's.
   void make_row(int y, Pixel* to) {
@@ -117,27 +117,27 @@ class BandPass {
 };
 
 template <class Pixel, bool dilates_first>
-void morph_band(const JobOf<Pixel>& job, const Scratch<Pixel>& scratch, Band band) {
-  BandPass<Pixel, dilates_first> first(job.gray, job, scratch, band);
-  const auto make_band = [&](auto& pass, Plane<Pixel> to) {
-    for (int y = band.top; y < band.bottom; ++y) pass.make_row(y, to.row(y));
+void morph_share(const JobOf<Pixel>& job, const Scratch<Pixel>& scratch, Share share) {
+  SharePass<Pixel, dilates_first> first(job.gray, job, scratch, share);
+  const auto make_share = [&](auto& pass, Plane<Pixel> to) {
+    for (int y = share.top; y < share.bottom; ++y) pass.make_row(y, to.row(y));
   };
-  if (job.has_one_pass()) return make_band(first, job.morphed);
+  if (job.has_one_pass()) return make_share(first, job.morphed);
 
   const int radius = job.element.radius;
   const int height = job.gray.height;
   Plane<Pixel> between = scratch.between.image;
-  constexpr int least_radii_in_a_band = 32;
-  if (height / band.count <= least_radii_in_a_band * radius) {
-    make_band(first, between);
-    wait_for_all_bands();
-    BandPass<Pixel, !dilates_first> second(between, job, scratch, band);
-    return make_band(second, job.morphed);
+  constexpr int least_radii_in_a_share = 32;
+  if (height / share.count <= least_radii_in_a_share * radius) {
+    make_share(first, between);
+    wait_for_all_shares();
+    SharePass<Pixel, !dilates_first> second(between, job, scratch, share);
+    return make_share(second, job.morphed);
   }
-  between.data = between.row(band.top);
+  between.data = between.row(share.top);
   between.height = 2 * radius + 1;
-  BandPass<Pixel, !dilates_first> second(between, job, scratch, band);
-  for (int y = band.top, next = std::max(y - radius, 0); y < band.bottom; ++y) {
+  SharePass<Pixel, !dilates_first> second(between, job, scratch, share);
+  for (int y = share.top, next = std::max(y - radius, 0); y < share.bottom; ++y) {
     for (; next <= std::min(y + radius, height - 1); ++next)
       first.make_row(next, between.row(next % between.height));
     second.make_row(y, job.morphed.row(y));
@@ -147,9 +147,9 @@ void morph_band(const JobOf<Pixel>& job, const Scratch<Pixel>& scratch, Band ban
 template <class Pixel>
 void run(const JobOf<Pixel>& job, const Context& context) {
   const auto scratch = context.scratch<Scratch<Pixel>>();
-  in_bands(context.image, [&](Band band, auto /*simd*/) {
-    job.dilates_first() ? morph_band<Pixel, true>(job, scratch, band)
-                        : morph_band<Pixel, false>(job, scratch, band);
+  in_shares(context.image, [&](Share share, auto /*simd*/) {
+    job.dilates_first() ? morph_share<Pixel, true>(job, scratch, share)
+                        : morph_share<Pixel, false>(job, scratch, share);
   });
 }
 

@@ -4,7 +4,7 @@
 // its square roots. Single precision is enough: no root that matters lies near a half.
 #include <cmath>
 
-#include "gpu/cpu/bands.hpp"
+#include "gpu/cpu/row_shares.hpp"
 #include "gpu/gradients/cpu_gradients.hpp"
 #include "gpu/sobel/job.hpp"
 
@@ -13,7 +13,7 @@ namespace {
 
 using namespace detail::cpu;
 
-using Scratch = BandRows<i16, 2>;
+using Scratch = ShareRows<i16, 2>;
 
 constexpr int piece = 32;
 
@@ -44,10 +44,10 @@ KERNELSCOPE_AVX2 void lengths(Avx2 /*simd*/, const i16* dx, const i16* dy, u8* t
 
 void run(const Job& job, const Context& context) {
   const auto rows = context.scratch<Scratch>();
-  in_bands(context.image, [&](Band band, auto simd) {
-    i16* dx = rows(band, 0);
-    i16* dy = rows(band, 1);
-    for (int y = band.top; y < band.bottom; ++y) {
+  in_shares(context.image, [&](Share share, auto simd) {
+    i16* dx = rows(share, 0);
+    i16* dy = rows(share, 1);
+    for (int y = share.top; y < share.bottom; ++y) {
       each_gradient<reflect>(job.gray, y, [=](int x, i16 across, i16 down) {
         dx[x] = across;
         dy[x] = down;

@@ -6,7 +6,7 @@
 #include <climits>
 #include <thread>
 
-#include "gpu/cpu/bands.hpp"
+#include "gpu/cpu/row_shares.hpp"
 #include "gpu/tables/job.hpp"
 
 namespace kernelscope::detail::tables {
@@ -48,11 +48,11 @@ u32 cache_entry_of(u32 id) {
   return (id ^ id >> cache_bits ^ id >> 2 * cache_bits) % cache_entries<Id>;
 }
 
-// Each band starts elsewhere, so that they seldom merge into one row at once.
+// Each share starts elsewhere, so that they seldom merge into one row at once.
 template <class Id>
-void each_cache_entry(cpu::Band band, auto visit) {
+void each_cache_entry(cpu::Share share, auto visit) {
   constexpr u32 entries = cache_entries<Id>;
-  for (u32 i = 0; i < entries; ++i) visit((i + band.index * entries / band.count) % entries);
+  for (u32 i = 0; i < entries; ++i) visit((i + share.index * entries / share.count) % entries);
 }
 
 // A box that holds no pixel yet.
@@ -79,15 +79,15 @@ class SharedTable {
       : slot_count_(std::bit_ceil(2 * std::min<u64>(arena.capacity, arena.image.pixels()))),
         slots_(arena.take<u32>(slot_count_)) {}
 
-  // Calls scan(simd, band, ids) on each thread, once the table is empty.
+  // Calls scan(simd, share, ids) on each thread, once the table is empty.
   void fill(const Job& job, auto scan) {
     slot_count_ = std::min(slot_count_, u64{2} << 8 * job.ids.bytes);
     *job.count = 0;
-    cpu::in_bands(job.ids.plane.size(), [&](cpu::Band band, auto simd) {
-      std::fill(slots_ + slot_count_ * band.index / band.count,
-                slots_ + slot_count_ * (band.index + 1) / band.count, empty);
-      cpu::wait_for_all_bands();
-      job.ids.typed([&](auto ids) { scan(simd, band, ids); });
+    cpu::in_shares(job.ids.plane.size(), [&](cpu::Share share, auto simd) {
+      std::fill(slots_ + slot_count_ * share.index / share.count,
+                slots_ + slot_count_ * (share.index + 1) / share.count, empty);
+      cpu::wait_for_all_shares();
+      job.ids.typed([&](auto ids) { scan(simd, share, ids); });
     });
   }
 

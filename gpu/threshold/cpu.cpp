@@ -21,17 +21,17 @@ struct Scratch {
       : otsu(arena),
         columns(arena),
         running_stride(arena.image.width + 2 * max_radius + 1),
-        running(arena.take<u32>(running_stride * most_bands(arena.image))) {}
+        running(arena.take<u32>(running_stride * most_shares(arena.image))) {}
 
-  BandOtsu<Pixel> otsu;
-  BandRows<ColumnSum, 1> columns;
+  ShareOtsu<Pixel> otsu;
+  ShareRows<ColumnSum, 1> columns;
   std::size_t running_stride;
   u32* running;  // may wrap, which no difference of two notices
 };
 
 template <class Pixel>
-void cut_at_level(const JobOf<Pixel> job, typename JobOf<Pixel>::Level level, Band band) {
-  for (int y = band.top; y < band.bottom; ++y) {
+void cut_at_level(const JobOf<Pixel> job, typename JobOf<Pixel>::Level level, Share share) {
+  for (int y = share.top; y < share.bottom; ++y) {
     const Pixel* from = job.gray.row(y);
     u8* to = job.mask.row(y);
     if constexpr (has_levels<Pixel>) {
@@ -46,19 +46,19 @@ void cut_at_level(const JobOf<Pixel> job, typename JobOf<Pixel>::Level level, Ba
 }
 
 template <class Pixel>
-void cut_at_means(const JobOf<Pixel> job, const Scratch<Pixel>& scratch, Band band) {
+void cut_at_means(const JobOf<Pixel> job, const Scratch<Pixel>& scratch, Share share) {
   const int offset = job.offset_of(0);
   const int width = job.gray.width;
   const int size = 2 * job.radius + 1;
   const auto row = [&](int y) { return job.gray.row(repeat(y, job.gray.height)); };
-  auto* const columns = scratch.columns(band);
-  u32* const running = scratch.running + band.index * scratch.running_stride;
+  auto* const columns = scratch.columns(share);
+  u32* const running = scratch.running + share.index * scratch.running_stride;
 
   std::fill_n(columns, width, 0);
   for (int j = -job.radius - 1; j < job.radius; ++j) {
-    vector_for(0, width, [=, added = row(band.top + j)](int x) { columns[x] += added[x]; });
+    vector_for(0, width, [=, added = row(share.top + j)](int x) { columns[x] += added[x]; });
   }
-  for (int y = band.top; y < band.bottom; ++y) {
+  for (int y = share.top; y < share.bottom; ++y) {
     const Pixel* added = row(y + job.radius);
     const Pixel* dropped = row(y - job.radius - 1);
     vector_for(0, width, [=](int x) { columns[x] += added[x] - dropped[x]; });
@@ -76,15 +76,15 @@ void cut_at_means(const JobOf<Pixel> job, const Scratch<Pixel>& scratch, Band ba
 template <class Pixel>
 void run_typed(const JobOf<Pixel>& job, const Context& context) {
   *job.used_level = job.given_level();
-  in_bands(context.image, [&](Band band, auto /*simd*/) {
+  in_shares(context.image, [&](Share share, auto /*simd*/) {
     auto level = job.level;
     if constexpr (has_levels<Pixel>) {
       const auto scratch = context.scratch<Scratch<Pixel>>();
-      if (job.radius > 0) return cut_at_means(job, scratch, band);
-      if (job.otsu) level = scratch.otsu.level(job.gray, band);
-      if (band.index == 0) *job.used_level = level;
+      if (job.radius > 0) return cut_at_means(job, scratch, share);
+      if (job.otsu) level = scratch.otsu.level(job.gray, share);
+      if (share.index == 0) *job.used_level = level;
     }
-    cut_at_level(job, level, band);
+    cut_at_level(job, level, share);
   });
 }
 

@@ -64,7 +64,7 @@ std::uint32_t count_regions(const AnyView& mask, const Settings& settings) {
 }  // namespace
 
 BoxesJob::BoxesJob(const BoxesOptions& options)
-    : Job(options.job, places_of(options)),
+    : FileJob(options.job, places_of(options)),
       options_(options),
       table_(options.job.chain.table()),
       measures_(describe(options.job.operation).has_sums),

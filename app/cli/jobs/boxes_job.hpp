@@ -11,7 +11,7 @@
 
 namespace kernelscope::cli {
 
-class BoxesJob : public Job {
+class BoxesJob : public FileJob {
  public:
   explicit BoxesJob(const BoxesOptions& options);
 

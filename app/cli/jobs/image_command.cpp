@@ -7,7 +7,7 @@
 #include "app/cli/arguments/values.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
-#include "app/cli/jobs/job.hpp"
+#include "app/cli/jobs/file_job.hpp"
 #include "app/cli/jobs/output_options.hpp"
 #include "app/io/datasets/photos.hpp"
 #include "app/io/output/write.hpp"
@@ -15,10 +15,10 @@
 namespace kernelscope::cli {
 namespace {
 
-class ImageJob : public Job {
+class ImageJob : public FileJob {
  public:
   explicit ImageJob(const ImageOptions& options)
-      : Job(options.job, {{options.output, image_extension(options.output, options.format)}}),
+      : FileJob(options.job, {{options.output, image_extension(options.output, options.format)}}),
         files_(image_files(options.output, options.format)),
         writing_(frame_writing()) {
     plan.wanted_pixels = plan.settings.last().id();

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "app/cli/jobs/job.hpp"
+#include "app/cli/jobs/file_job.hpp"
 #include "app/io/datasets/box_export.hpp"
 
 namespace kernelscope::cli {

@@ -68,7 +68,7 @@ void SubjectOptions::add_options(Command& command) {
                    [this](const auto& text) { batch_ = parse_int(text, 1); });
   }
   command.option("--pattern", "NAME", "What to generate without INPUT; see generate [shapes]",
-                 [this](const auto& text) { pattern_ = io::find_pattern(text).name; });
+                 [this](const auto& text) { pattern_ = scenes::find_pattern(text).name; });
   command.option("--seed", "N", "The pattern's seed [0]",
                  [this](const auto& text) { seed_ = parse_seed(text); });
   command.option("--mask", "FILE", "What boxes and measure read, in place of INPUT", mask_);
@@ -155,11 +155,11 @@ Settings SubjectOptions::settings_for(Operation operation, double level) const {
   return settings;
 }
 
-const io::PatternInfo& SubjectOptions::pattern(Operation operation) const {
-  if (!pattern_.empty()) return io::find_pattern(pattern_);
+const scenes::PatternInfo& SubjectOptions::pattern(Operation operation) const {
+  if (!pattern_.empty()) return scenes::find_pattern(pattern_);
   const Kind input = describe(operation).inputs.front();
   const bool reads_masks = input == Kind::mask || input == Kind::ids;
-  return io::find_pattern((batch_ || is_sam()) && reads_masks ? "segments" : "shapes");
+  return scenes::find_pattern((batch_ || is_sam()) && reads_masks ? "segments" : "shapes");
 }
 
 Size SubjectOptions::generated_size() const {
@@ -180,12 +180,12 @@ AnyImage SubjectOptions::copies_of(const AnyView& image) const {
   return stacked(batch_.value_or(1), [&](int /*index*/) { return fitted(image); });
 }
 
-SubjectOptions::LoadedPicture SubjectOptions::load_picture(io::Pattern pattern,
+SubjectOptions::LoadedPicture SubjectOptions::load_picture(scenes::Pattern pattern,
                                                            const io::ReadOptions& reading) const {
   LoadedPicture loaded{.pattern = pattern, .reading = reading, .middle = middle_gray};
   if (input_.empty()) {
     loaded.pixels = stacked(batch_.value_or(1), [&](int index) {
-      return fitted(io::generate_picture(pattern, generated_size(), seed_ + index).view());
+      return fitted(scenes::generate_picture(pattern, generated_size(), seed_ + index).view());
     });
   } else {
     const io::Picture picture = io::read_picture(input_, reading);
@@ -222,10 +222,10 @@ AnyImage SubjectOptions::load_intensity(Size size) const {
                                       to_text(intensity.view().size), to_text(size)));
 }
 
-AnyImage SubjectOptions::load_mask(io::Pattern pattern) const {
+AnyImage SubjectOptions::load_mask(scenes::Pattern pattern) const {
   if (mask_path().empty()) {
     return stacked(batch_.value_or(1), [&](int index) {
-      return fitted(io::generate_mask(pattern, generated_size(), seed_ + index).view());
+      return fitted(scenes::generate_mask(pattern, generated_size(), seed_ + index).view());
     });
   }
   io::ReadOptions reading = chain_.reading(read_);
@@ -256,7 +256,7 @@ void SubjectOptions::for_each(Operation operation,
     subject.is_sam = true;
   }
   const bool reads_ids = subject.settings.reads_ids() || is_sam();
-  const io::PatternInfo& generated = pattern(operation);
+  const scenes::PatternInfo& generated = pattern(operation);
   subject.source = reads_ids ? mask_path() : input_;
   if (subject.source.empty()) subject.source = generated.name;
 

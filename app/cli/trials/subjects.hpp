@@ -69,7 +69,7 @@ class SubjectOptions {
 
  private:
   struct LoadedPicture {
-    io::Pattern pattern = {};
+    scenes::Pattern pattern = {};
     io::ReadOptions reading = {};
     AnyImage pixels{};
     AnyImage stored{};
@@ -82,14 +82,14 @@ class SubjectOptions {
   [[nodiscard]] bool input_is_picture() const;
   [[nodiscard]] bool needs_level() const;
   [[nodiscard]] const std::string& mask_path() const { return mask_.empty() ? input_ : mask_; }
-  [[nodiscard]] const io::PatternInfo& pattern(Operation operation) const;
+  [[nodiscard]] const scenes::PatternInfo& pattern(Operation operation) const;
   [[nodiscard]] Size generated_size() const;
   [[nodiscard]] AnyImage fitted(const AnyView& image) const;
   [[nodiscard]] AnyImage copies_of(const AnyView& image) const;
-  [[nodiscard]] LoadedPicture load_picture(io::Pattern pattern,
+  [[nodiscard]] LoadedPicture load_picture(scenes::Pattern pattern,
                                            const io::ReadOptions& reading) const;
   [[nodiscard]] AnyImage load_intensity(Size size) const;
-  [[nodiscard]] AnyImage load_mask(io::Pattern pattern) const;
+  [[nodiscard]] AnyImage load_mask(scenes::Pattern pattern) const;
   [[nodiscard]] std::vector<int> id_widths(int own) const;
 
   Manner manner_;

@@ -173,18 +173,18 @@ void read_runs(InputFile& source, const Header& header, StoredRaster* raster) {
 void decode_bmp(InputFile& source, StoredRaster& raster) {
   const Header header = read_header(source);
   const Fields fields = read_fields(source, header);
-  const Layout layout = {header.width, static_cast<std::uint64_t>(std::abs(header.height)),
+  const RasterHeader promised = {header.width, static_cast<std::uint64_t>(std::abs(header.height)),
                          header.bits <= 8 ? 1 : static_cast<int>(fields.size())};
   if (header.bits <= 8) read_palette(source, header, raster);
   if (!header.has_runs()) {
-    raster.allocate(layout, pixels_held(source, header.bits));
+    raster.allocate(promised, pixels_held(source, header.bits));
     read_rows(source, header, fields, raster);
     drop_unused_alpha(raster);
     return;
   }
   read_runs(source, header, nullptr);
   // Skips cost next to nothing, so this bound is generous rather than exact.
-  raster.allocate(layout, pixels_held(source, 8, 1U << 14U));
+  raster.allocate(promised, pixels_held(source, 8, 1U << 14U));
   std::memset(raster.samples.data(), 0, raster.samples.size());
   read_runs(source, header, &raster);
 }

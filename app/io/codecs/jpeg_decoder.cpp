@@ -104,10 +104,10 @@ void decode_jpeg(InputFile& source, StoredRaster& raster) {
 
   // Huffman coding spends at least a bit on a block of 64 pixels.
   const double held = jpeg.arith_code != 0 ? HUGE_VAL : pixels_held(source, 1.0 / 64);
-  const Layout layout = {jpeg.output_width, jpeg.output_height, jpeg.output_components};
+  const RasterHeader promised = {jpeg.output_width, jpeg.output_height, jpeg.output_components};
   raster.orientation = find_orientation(jpeg);
-  if (raster.header_is_enough) return raster.describe(layout, held);
-  raster.allocate(layout, held);
+  if (raster.header_is_enough) return raster.describe(promised, held);
+  raster.allocate(promised, held);
   raster.without_ids = "a JPEG";
   jpeg_start_decompress(&jpeg);
   while (jpeg.output_scanline < jpeg.output_height) {

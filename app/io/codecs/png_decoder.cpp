@@ -104,16 +104,16 @@ void decode_png(InputFile& source, StoredRaster& raster) {
 
   const int bits = png_get_bit_depth(png, info);
   const int channels = png_get_channels(png, info);
-  const Layout layout = {png_get_image_width(png, info),
+  const RasterHeader promised = {png_get_image_width(png, info),
                          png_get_image_height(png, info),
                          channels,
                          {bits == 16 ? 2 : 1}};
   const double held = pixels_held(source, bits * channels, best_deflate_ratio);
   if (raster.header_is_enough) {
     raster.orientation = exif_orientation(find_chunk(source, "eXIf", "IEND"));
-    return raster.describe(layout, held);
+    return raster.describe(promised, held);
   }
-  raster.allocate(layout, held);
+  raster.allocate(promised, held);
   if (png_get_color_type(png, info) == PNG_COLOR_TYPE_PALETTE) read_palette(reader, raster);
   read_transparency(reader, raster);
   if (has_further_frames(source)) raster.notices.emplace_back(first_frame_notice);

@@ -166,13 +166,13 @@ bool check_blocks(const TiffFile& file, const InputFile& source, const Tags& pag
   return is_sparse;
 }
 
-void allocate(const InputFile& source, const Tags& page, bool is_sparse, const Layout& layout,
+void allocate(const InputFile& source, const Tags& page, bool is_sparse, const RasterHeader& promised,
               StoredRaster& raster) {
   const int stored_channels = page.photometric == PHOTOMETRIC_YCBCR ? 1 : page.channels;
   const double held = is_sparse ? static_cast<double>(raster.max_pixels)
                                 : pixels_held(source, page.bits * stored_channels,
                                               best_tiff_ratio(page.compression));
-  raster.allocate(layout, held);
+  raster.allocate(promised, held);
   const double block_pixels = static_cast<double>(page.block_width * page.block_height);
   if (block_pixels == 0 || block_pixels > held) fail("the TIFF is corrupt: impossible tile size");
 }

@@ -46,12 +46,12 @@ void decode_webp(InputFile& source, StoredRaster& raster) {
 
   const bool animated = features.has_animation != 0;
   const bool has_alpha = animated || features.has_alpha != 0;
-  const Layout layout = {static_cast<std::uint64_t>(features.width),
+  const RasterHeader promised = {static_cast<std::uint64_t>(features.width),
                          static_cast<std::uint64_t>(features.height), has_alpha ? 4 : 3};
   raster.orientation = find_orientation(data);
   // A flat image of any size takes a few bytes, so the file's size says nothing.
-  if (raster.header_is_enough) return raster.describe(layout, HUGE_VAL);
-  raster.allocate(layout, HUGE_VAL);
+  if (raster.header_is_enough) return raster.describe(promised, HUGE_VAL);
+  raster.allocate(promised, HUGE_VAL);
   if (features.format != lossless_format) raster.without_ids = "a lossy or animated WebP";
   if (animated) return read_first_frame(data, raster);
   const auto read = has_alpha ? WebPDecodeRGBAInto : WebPDecodeRGBInto;

@@ -29,8 +29,8 @@ RunReport Executor::run(const RunRequest& request, SharedMemory& memory,
   job_.reset();
   table_.reset();
   const Plan& plan = request_.plan;
-  const Layout layout(plan, schedule_.emplace(plan, request_.inputs));
-  std::byte* const shared = memory.map(layout.total_bytes());
+  const SharedRegions regions(plan, schedule_.emplace(plan, request_.inputs));
+  std::byte* const shared = memory.map(regions.total_bytes());
   buffers_.allocate(plan, *schedule_);
   buffers_.upload(buffers_.place_of(*buffer_for(plan, Use::input)), shared);
 
@@ -51,7 +51,7 @@ RunReport Executor::run(const RunRequest& request, SharedMemory& memory,
   report.launched = with_times(measured);
 
   if (output != nullptr) {
-    buffers_.download(buffers_.place_of(*output), shared + layout.output_offset());
+    buffers_.download(buffers_.place_of(*output), shared + regions.output_offset());
   } else {
     report.boxes = table_->download().value_or(std::vector<Box>());
   }
@@ -125,8 +125,8 @@ void Executor::enqueue(LaunchObserver* observer) {
 
 // It then has the time of the whole.
 bool Executor::is_one_kernel() const {
-  const auto commands = commands_of(request_.plan, request_.inputs.rung);
-  return launched_.size() == 1 && std::ranges::count(commands, Verb::zero, &Command::verb) == 0;
+  const auto directives = directives_of(request_.plan, request_.inputs.rung);
+  return launched_.size() == 1 && std::ranges::count(directives, Verb::zero, &Directive::verb) == 0;
 }
 
 std::vector<Launched> Executor::with_times(const Measurement& measured) const {

@@ -13,14 +13,14 @@
 
 namespace kernelscope::user_kernel {
 
-class Executor : private Worker {
+class Executor : private ScheduleSink {
  public:
   Executor();
 
   // `symbols` are those of the plan's kernels.
   void load(std::string code, const std::vector<std::string>& symbols);
 
-  // The shared memory has the request's Layout, and gets the output of the last run. `probed` has
+  // The shared memory has the request's SharedRegions, and gets the output of the last run. `probed` has
   // the kernels that a traced rung may launch.
   RunReport run(const RunRequest& request, SharedMemory& memory,
                 const std::vector<trace::ProbedCode>& probed);

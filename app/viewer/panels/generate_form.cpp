@@ -31,7 +31,7 @@ void draw_size(Size& size) {
 bool GenerateForm::draw_contents(const Ui& ui) {
   State& state = ui.state;
   if (ImGui::IsWindowAppearing()) origin_ = state.wanted.origin;
-  for (const io::PatternInfo& info : io::patterns) {
+  for (const scenes::PatternInfo& info : scenes::patterns) {
     if (clickable_row(info.name, px(26), info.pattern == origin_.pattern)) {
       origin_.pattern = info.pattern;
       origin_.size = info.default_size;

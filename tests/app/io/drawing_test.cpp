@@ -36,27 +36,27 @@ Color color_at(Picture& canvas, int x, int y) {
 }
 
 TEST(Patterns, DependOnSizeAndSeedAlone) {
-  for (const PatternInfo& info : patterns) {
+  for (const scenes::PatternInfo& info : scenes::patterns) {
     SCOPED_TRACE(info.name);
     const auto pixels = [&](std::uint32_t seed) {
-      return values(generate_picture(find_pattern(info.name).pattern, {97, 61}, seed));
+      return values(scenes::generate_picture(scenes::find_pattern(info.name).pattern, {97, 61}, seed));
     };
     EXPECT_EQ(pixels(1), pixels(1));
     EXPECT_NE(pixels(1), pixels(2));
     for (const Size size : {Size{1, 1}, Size{1, 50}, Size{50, 1}}) {
-      EXPECT_EQ(generate_picture(info.pattern, size).size, size);
-      EXPECT_EQ(generate_mask(info.pattern, size).size, size);
+      EXPECT_EQ(scenes::generate_picture(info.pattern, size).size, size);
+      EXPECT_EQ(scenes::generate_mask(info.pattern, size).size, size);
     }
   }
-  EXPECT_REFUSED(find_pattern("waves"), "ramps, shapes, noise, spiral, checker");
-  EXPECT_REFUSED(generate_picture(Pattern::noise, {0, 5}), "at least 1");
+  EXPECT_REFUSED(scenes::find_pattern("waves"), "ramps, shapes, noise, spiral, checker");
+  EXPECT_REFUSED(scenes::generate_picture(scenes::Pattern::noise, {0, 5}), "at least 1");
 }
 
 TEST(Patterns, SpiralIsAWeakEdgeThatHangsOnOneStrongEnd) {
   for (const std::uint32_t seed : {0, 1, 2, 3}) {
     for (const int blur : {1, 5}) {
       SCOPED_TRACE(std::to_string(seed) + " blurred by " + std::to_string(blur));
-      Picture spiral = generate_picture(Pattern::spiral, {203, 150}, seed);
+      Picture spiral = scenes::generate_picture(scenes::Pattern::spiral, {203, 150}, seed);
       const auto count = [&](CannyParams params) {
         return std::ranges::count(edges_of(spiral, blur, params), 255);
       };
@@ -70,9 +70,9 @@ TEST(Patterns, SpiralIsAWeakEdgeThatHangsOnOneStrongEnd) {
 
 TEST(Patterns, AScenesMaskMarksTheBrightObjectsOfItsPicture) {
   const Size size = {640, 360};
-  for (const Pattern scene : {Pattern::shapes, Pattern::pebbles}) {
-    const Values ids = values(generate_mask(scene, size, 3));
-    const Values rgb = values(generate_picture(scene, size, 3));
+  for (const scenes::Pattern scene : {scenes::Pattern::shapes, scenes::Pattern::pebbles}) {
+    const Values ids = values(scenes::generate_mask(scene, size, 3));
+    const Values rgb = values(scenes::generate_picture(scene, size, 3));
     EXPECT_GT(std::set(ids.begin(), ids.end()).size(), 30U);
     int disagreeing = 0;
     for (std::size_t i = 0; i < ids.size(); ++i) {
@@ -84,7 +84,7 @@ TEST(Patterns, AScenesMaskMarksTheBrightObjectsOfItsPicture) {
 }
 
 TEST(Patterns, PebblesHaveWeakEdgesThatHysteresisKeepsAndOthersThatItDrops) {
-  Picture picture = generate_picture(Pattern::pebbles, {960, 540});
+  Picture picture = scenes::generate_picture(scenes::Pattern::pebbles, {960, 540});
   Picture gray = gray_of_size(picture.size);
   Gray(gray.size, reference)(picture.view(), plane_of(gray));
   const auto count = [&](CannyParams params) {
@@ -98,13 +98,13 @@ TEST(Patterns, PebblesHaveWeakEdgesThatHysteresisKeepsAndOthersThatItDrops) {
 TEST(Patterns, AreRecognisedWhenOpenedAgain) {
   const Folder folder;
   const Size size = {611, 397};
-  for (const Pattern pattern :
-       {Pattern::ramps, Pattern::shapes, Pattern::noise, Pattern::pebbles}) {
+  for (const scenes::Pattern pattern :
+       {scenes::Pattern::ramps, scenes::Pattern::shapes, scenes::Pattern::noise, scenes::Pattern::pebbles}) {
     const std::string path =
-        write_picture(folder / "a.png", generate_picture(pattern, size).view());
+        write_picture(folder / "a.png", scenes::generate_picture(pattern, size).view());
     EXPECT_EQ(guess_content(path), Content::picture);
   }
-  const std::string mask = write_ids(folder / "b.png", generate_mask(Pattern::shapes, size).view());
+  const std::string mask = write_ids(folder / "b.png", scenes::generate_mask(scenes::Pattern::shapes, size).view());
   EXPECT_EQ(guess_content(mask), Content::mask);
 }
 

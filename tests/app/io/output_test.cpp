@@ -50,7 +50,7 @@ HostView<const Id> row_of(const std::vector<Id>& ids) {
 
 TEST(WritePicture, EveryFormatReadsBackTheSameCrop) {
   const Folder folder;
-  const Picture noise = generate_picture(Pattern::noise, {400, 300});
+  const Picture noise = scenes::generate_picture(scenes::Pattern::noise, {400, 300});
   for (const Channels channels : {Channels::gray, Channels::rgb, Channels::rgba, Channels::bgr}) {
     const HostColorView crop = {noise.pixels.data() + 1, 251, 299, noise.pitch(), channels};
     for (const std::string name : {"a.PNG", "a.ppm", "a.pnm", "a.tif", "a.npy"}) {
@@ -68,7 +68,7 @@ TEST(WritePicture, TurnsColourToGrayForAPgm) {
 
 TEST(WritePicture, RefusesANameThatGivesNoFormat) {
   const Folder folder;
-  const Picture color = generate_picture(Pattern::ramps, {4, 4});
+  const Picture color = scenes::generate_picture(scenes::Pattern::ramps, {4, 4});
   EXPECT_REFUSED(write_picture(folder / "a.jpg", color.view()), ".png, .pgm, .ppm, .tif or .npy");
   EXPECT_EQ(folder.names(), Names{});
 }

@@ -8,8 +8,8 @@
 int main() try {
   using namespace kernelscope;
   constexpr Size size{3840, 2160};
-  const io::Picture picture = io::generate_picture(io::Pattern::pebbles, size, 0);
-  const io::Mask mask = io::generate_mask(io::Pattern::pebbles, size, 0);
+  const io::Picture picture = scenes::generate_picture(scenes::Pattern::pebbles, size, 0);
+  const io::Mask mask = scenes::generate_mask(scenes::Pattern::pebbles, size, 0);
   const OwnedStream stream = make_stream();
 
   fmt::print("| version | with compiling, s | again, s | 1 block in |\n|---|---|---|---|\n");

@@ -217,7 +217,7 @@ TEST(Description, MayFillEveryListAtOnce) {
       " if constexpr (n > 0) add<n - 1>(op, out); }",
       gray_to_gray + R"(op.rung("a"); add<31>(op, out);)"));
   EXPECT_EQ(kernel->version.stages.size(), 32U);
-  EXPECT_EQ(kernel->file->plan.commands.count, 128);
+  EXPECT_EQ(kernel->file->plan.directives.count, 128);
   EXPECT_EQ(kernel->file->plan.arguments.count, 512);
 }
 

@@ -24,7 +24,7 @@ struct Asked {
   }
 };
 
-class LaunchLog : public Worker {
+class LaunchLog : public ScheduleSink {
  public:
   // `flags` are the answers to was_set(), in order.
   explicit LaunchLog(const File& file, std::deque<bool> flags = {})
@@ -32,10 +32,10 @@ class LaunchLog : public Worker {
 
   void launch(int kernel, const Grid& grid, void** arguments) override {
     Asked& noted = asked.emplace_back(Asked{file_.entries.at(kernel).name, grid});
-    const auto launches_it = [&](const Command& command) {
-      return command.verb == Verb::launch && command.subject == kernel;
+    const auto launches_it = [&](const Directive& directive) {
+      return directive.verb == Verb::launch && directive.subject == kernel;
     };
-    noted.arguments.resize(std::ranges::find_if(file_.plan.commands, launches_it)->arguments);
+    noted.arguments.resize(std::ranges::find_if(file_.plan.directives, launches_it)->arguments);
     for (ks::Image<std::byte>& argument : noted.arguments) {
       std::memcpy(&argument, *arguments++, sizeof argument);
     }

@@ -24,9 +24,9 @@ using namespace std::chrono_literals;
 const Options reference{.version = "reference"};
 constexpr std::array sizes{Size{1, 1}, Size{2, 67}, Size{451, 93}};
 
-const Call sobel_call{Values(Operation::sobel)};
+const Invocation sobel_call{Values(Operation::sobel)};
 
-Call sobel_in(BlockShape block) { return {sobel_call.values, block}; }
+Invocation sobel_in(BlockShape block) { return {sobel_call.values, block}; }
 
 std::vector<std::uint8_t> pixels_in(const AnyView& image) {
   return test::paint(image.size, [&](int x, int y) { return image.row(y)[x]; }).bytes;
@@ -40,7 +40,7 @@ class YourKernel : public testing::Test {
     return compiled(text, current_device().architecture);
   }
 
-  void expect_right_sobel(const Kernel& kernel, const Call& call = sobel_call) {
+  void expect_right_sobel(const Kernel& kernel, const Invocation& call = sobel_call) {
     Pixels expected(gray.size);
     Sobel(gray.size, reference)(gray.view(), expected.view());
     EXPECT_EQ(pixels_in(runner.run(kernel, gray.view(), call).pixels), expected.bytes);
@@ -94,7 +94,7 @@ TEST_F(YourKernel, BlurAndCannyStartersAreExact) {
     }
     for (const CannyParams params : {CannyParams{50, 150, false}, {300, 20, true}}) {
       Canny(size, reference)(input.view(), expected.view(), params);
-      const Call call{Values(Operation::canny)
+      const Invocation call{Values(Operation::canny)
                           .set("low", params.low)
                           .set("high", params.high)
                           .set("l2", params.l2),

@@ -134,7 +134,7 @@ TEST_F(Controls, AnIdleWindowDrawsNothing) {
 }
 
 TEST_F(Controls, TheWindowAnswersWhileASlowVersionRuns) {
-  Driver& window = start({.pattern = io::Pattern::noise, .size = Size{64, 64}});
+  Driver& window = start({.pattern = scenes::Pattern::noise, .size = Size{64, 64}});
   window.press("1");
   window.state().wanted.origin.size = {4000, 3000};
   window.press("f");

@@ -366,7 +366,7 @@ TEST_F(Count, EveryFramesTableIsExportedInTheBackgroundOrCancelled) {
 
   // Far more work than can end before the click.
   io::write_picture(scratch / "long/0.png",
-                    io::generate_picture(io::Pattern::noise, {1500, 1000}).view());
+                    scenes::generate_picture(scenes::Pattern::noise, {1500, 1000}).view());
   for (int frame = 1; frame < 4000; ++frame) {
     std::filesystem::create_hard_link(scratch / "long/0.png",
                                       scratch / fmt::format("long/{}.png", frame));
@@ -418,7 +418,7 @@ TEST_F(Count, EachMaskOfAFolderIsMeasuredOnItsOwnPhotoAndExportedSo) {
 }
 
 TEST_F(Count, APresetAndUndoKeepTheChannel) {
-  const io::Picture pebbles = io::generate_picture(io::Pattern::pebbles, {400, 300});
+  const io::Picture pebbles = scenes::generate_picture(scenes::Pattern::pebbles, {400, 300});
   Driver& window = start_on(io::write_picture(scratch / "a.png", pebbles.view()));
   window.click("The chain for counting");
   window.until_rest();

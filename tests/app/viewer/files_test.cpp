@@ -19,7 +19,7 @@ namespace {
 using Files = Window;
 
 std::string write_noise(const std::string& path, Size size, std::uint32_t seed = 0) {
-  return io::write_picture(path, io::generate_picture(io::Pattern::noise, size, seed).view());
+  return io::write_picture(path, scenes::generate_picture(scenes::Pattern::noise, size, seed).view());
 }
 
 TEST_F(Files, OpensFromTheDialogFromADropAndFromTheGenerator) {
@@ -100,9 +100,9 @@ TEST_F(Files, AMaskLiesOverItsPhoto) {
 
 TEST_F(Files, ASmallMaskIsTiledWithItsPhotoUntilAnotherFileOpens) {
   constexpr Size own{97, 61};
-  const io::Mask mask = io::generate_mask(io::Pattern::shapes, own);
+  const io::Mask mask = scenes::generate_mask(scenes::Pattern::shapes, own);
   const std::string photo = io::write_picture(
-      scratch / "photo.png", io::generate_picture(io::Pattern::shapes, own).view());
+      scratch / "photo.png", scenes::generate_picture(scenes::Pattern::shapes, own).view());
   Driver& window =
       start({.inputs = {io::write_ids(scratch / "mask.png", mask.view())}, .photo = photo});
   const auto area = [&] {

@@ -49,7 +49,7 @@ TEST_F(Gpu, AnImageThatDoesNotFitRunsOnTheCpuUntilAnotherComes) {
   EXPECT_EQ(version_of(window.results().snapshot->request.settings).name, "cpu");
 
   window.open(io::write_picture(scratch / "small.png",
-                                io::generate_picture(io::Pattern::noise, {90, 60}, 0).view()));
+                                scenes::generate_picture(scenes::Pattern::noise, {90, 60}, 0).view()));
   window.until("the small image", [&] { return window.state().image->name == "small.png"; });
   expect_reference_on_show();
   EXPECT_EQ(window.state().version().name, "tuned");
@@ -102,7 +102,7 @@ TEST_F(Gpu, ASweepFillsInAndAClickAppliesAShape) {
 TEST_F(Gpu, AVersionThatRelaunchesForAgesGivesWayToTheNextChoice) {
   SKIP_WITHOUT_GPU();
   viewer::Startup startup = startup_for(Operation::canny, {2048, 2048}, {{"--blur", 0}});
-  startup.pattern = io::Pattern::spiral;
+  startup.pattern = scenes::Pattern::spiral;
 
   Driver& window = start(startup);
   window.click("naive");

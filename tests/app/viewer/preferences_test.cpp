@@ -12,7 +12,7 @@ class Remembered : public Window {
  protected:
   std::string write_photo(const std::string& name) {
     return io::write_picture(scratch / name,
-                             io::generate_picture(io::Pattern::noise, {64, 48}, 0).view());
+                             scenes::generate_picture(scenes::Pattern::noise, {64, 48}, 0).view());
   }
 
   [[nodiscard]] std::string file() const { return scratch / "kernelscope/settings.json"; }

@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "app/live/job_thread.hpp"
+#include "app/live/task_thread.hpp"
 
 namespace {
 

@@ -98,25 +98,25 @@ TEST_F(ChainStrip, TheKeysAddMoveSwitchAndRemove) {
 
 TEST_F(ChainStrip, BoxesAndCountFindEveryPebbleOfTheOpeningScene) {
   constexpr Size size{1920, 1080};
-  const io::Mask truth = io::generate_mask(io::Pattern::pebbles, size);
+  const io::Mask truth = scenes::generate_mask(scenes::Pattern::pebbles, size);
   Boxes finder(size, 1024, {.version = "cpu"});
   finder(truth.view());
   const auto pebbles = std::ssize(finder.download());
-  Driver& window = start({.pattern = io::Pattern::pebbles, .size = size});
+  Driver& window = start({.pattern = scenes::Pattern::pebbles, .size = size});
   for (const char* chain : {"The chain for boxes", "The chain for counting"}) {
     window.click(chain);
     window.until_shown();
     EXPECT_EQ(window.results().snapshot->count(), pebbles) << chain;
   }
   viewer::Startup labelling = startup_for(label, size);
-  labelling.pattern = io::Pattern::pebbles;
+  labelling.pattern = scenes::Pattern::pebbles;
   window.click("The chain for edges");
   EXPECT_EQ(window.state().running(), (Ids{gray, blur, canny}));
   EXPECT_GE(start(labelling).results().snapshot->count(), pebbles);
 }
 
 TEST_F(ChainStrip, NoSliderMovesWithTheChoiceAndTheCountFollowsAThresholdsDrag) {
-  Driver& window = start({.pattern = io::Pattern::pebbles, .size = Size{611, 397}});
+  Driver& window = start({.pattern = scenes::Pattern::pebbles, .size = Size{611, 397}});
   window.click("The chain for counting");
   const float level = window.place_of("Level").top;
   for (const char* step : {"Step Gray", "Step Measure", "Step Threshold"}) {

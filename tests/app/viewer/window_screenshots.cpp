@@ -140,7 +140,7 @@ int main(int argc, char** argv) try {
   if (argc != 3) throw Error("usage: window_screenshots FOLDER DATA");
   const test::Scratch scratch;
   Driver window(
-      {.pattern = io::Pattern::pebbles, .size = Size{3840, 2160}, .window_size = Size{1920, 1080}},
+      {.pattern = scenes::Pattern::pebbles, .size = Size{3840, 2160}, .window_size = Size{1920, 1080}},
       scratch);
   show_trace(window, argv[1]);
   show_views(window, argv[1], argv[2]);

@@ -34,14 +34,14 @@ struct JobOptions {
 };
 
 // A command derives from it to say what becomes of each frame.
-class Job : public FrameSink {
+class FileJob : public FrameSink {
  public:
   // Returns the exit status.
   int run();
 
  protected:
   // Checks the call, finds the inputs, and sets CUDA starting if it is sure to be needed.
-  Job(const JobOptions& options, const std::vector<OutputPlace>& outputs);
+  FileJob(const JobOptions& options, const std::vector<OutputPlace>& outputs);
 
   // In order, for each good frame. An ArgumentError fails that frame alone.
   virtual void record(const FrameResult& /*result*/) {}

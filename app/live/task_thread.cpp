@@ -1,48 +1,48 @@
-#include "app/live/job_thread.hpp"
+#include "app/live/task_thread.hpp"
 
 #include <utility>
 
 namespace kernelscope::live {
 
-JobThread::JobThread() : thread_([this](const std::stop_token& closing) { serve(closing); }) {}
+TaskThread::TaskThread() : thread_([this](const std::stop_token& closing) { serve(closing); }) {}
 
-JobThread::~JobThread() = default;
+TaskThread::~TaskThread() = default;
 
-void JobThread::cancel() {
+void TaskThread::cancel() {
   const std::scoped_lock lock(mutex_);
   waiting_.clear();
   running_stop_.request_stop();
 }
 
-void JobThread::append(Job job) {
+void TaskThread::append(Task task) {
   {
     const std::scoped_lock lock(mutex_);
-    waiting_.push_back(std::move(job));
+    waiting_.push_back(std::move(task));
   }
   changed_.notify_one();
 }
 
-void JobThread::replace(Job job) {
+void TaskThread::replace(Task task) {
   cancel();
-  append(std::move(job));
+  append(std::move(task));
 }
 
-bool JobThread::busy() const {
+bool TaskThread::busy() const {
   const std::scoped_lock lock(mutex_);
   return running_ || !waiting_.empty();
 }
 
-void JobThread::serve(const std::stop_token& closing) {
+void TaskThread::serve(const std::stop_token& closing) {
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, closing, [&] { return !waiting_.empty(); })) {
-    Job job = std::move(waiting_.front());
+    Task task = std::move(waiting_.front());
     waiting_.pop_front();
     running_stop_ = {};
     const std::stop_token stop = running_stop_.get_token();
     running_ = true;
     lock.unlock();
-    job(stop);
-    job = nullptr;  // what it holds may be slow to free
+    task(stop);
+    task = nullptr;  // what it holds may be slow to free
     lock.lock();
     running_ = false;
   }

@@ -1,4 +1,4 @@
-// A background thread for jobs of which only the newest matters.
+// A background thread for tasks of which only the newest matters.
 #pragma once
 
 #include <chrono>
@@ -11,22 +11,22 @@
 
 namespace kernelscope::live {
 
-class JobThread {
+class TaskThread {
  public:
-  // Must not throw. The token says that a newer job is waiting.
-  using Job = std::function<void(const std::stop_token&)>;
+  // Must not throw. The token says that a newer task is waiting.
+  using Task = std::function<void(const std::stop_token&)>;
 
-  JobThread();
-  JobThread(const JobThread&) = delete;
-  JobThread& operator=(const JobThread&) = delete;
-  // Runs the waiting jobs first, unless they were cancelled.
-  ~JobThread();
+  TaskThread();
+  TaskThread(const TaskThread&) = delete;
+  TaskThread& operator=(const TaskThread&) = delete;
+  // Runs the waiting tasks first, unless they were cancelled.
+  ~TaskThread();
 
-  // Drops the waiting jobs and asks the running one to stop.
+  // Drops the waiting tasks and asks the running one to stop.
   void cancel();
-  void append(Job job);
+  void append(Task task);
   // cancel(), then append().
-  void replace(Job job);
+  void replace(Task task);
 
   [[nodiscard]] bool busy() const;
 
@@ -35,7 +35,7 @@ class JobThread {
 
   mutable std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::deque<Job> waiting_;
+  std::deque<Task> waiting_;
   std::stop_source running_stop_;
   bool running_ = false;
   std::jthread thread_;

@@ -1,4 +1,4 @@
-#include "app/cli/jobs/job.hpp"
+#include "app/cli/jobs/file_job.hpp"
 
 #include <fmt/format.h>
 
@@ -38,7 +38,7 @@ void JobOptions::add_to(Command& command, bool with_steps) {
                  [this](const auto& text) { jobs = parse_int(text, 1, 1024); });
 }
 
-Job::Job(const JobOptions& options, const std::vector<OutputPlace>& outputs) : options_(options) {
+FileJob::FileJob(const JobOptions& options, const std::vector<OutputPlace>& outputs) : options_(options) {
   if (options.paths.empty() && options.list.empty()) {
     throw ArgumentError("there is no input; name a file or a folder, or add --list FILE");
   }
@@ -68,7 +68,7 @@ Job::Job(const JobOptions& options, const std::vector<OutputPlace>& outputs) : o
   if (gpu_ && is_one_image && plan.reports_launches) gpu_->start();
 }
 
-void Job::choose_version() {
+void FileJob::choose_version() {
   const VersionOptions& wanted = options_.version;
   if (user_kernel::names_a_file(wanted.kernel)) {
     throw ArgumentError(
@@ -93,7 +93,7 @@ void Job::choose_version() {
   }
 }
 
-std::vector<std::string> Job::read_paths() {
+std::vector<std::string> FileJob::read_paths() {
   std::vector<std::string> paths;
   const auto add_list = [&](const std::string& list) {
     const std::vector<std::string> listed = io::read_path_list(list);
@@ -112,7 +112,7 @@ std::vector<std::string> Job::read_paths() {
   return paths;
 }
 
-void Job::find_inputs(const std::vector<OutputPlace>& outputs) {
+void FileJob::find_inputs(const std::vector<OutputPlace>& outputs) {
   const std::vector<std::string> paths = read_paths();
   io::PassedOver passed_over;
   inputs = io::find_inputs(paths, options_.recursive, passed_over);
@@ -138,11 +138,11 @@ void Job::find_inputs(const std::vector<OutputPlace>& outputs) {
                  !is_folder(paths.front()) && inputs.front().kind == io::InputKind::image;
 }
 
-bool Job::is_one_file(const std::string& out) const {
+bool FileJob::is_one_file(const std::string& out) const {
   return is_one_image && !out.ends_with('/') && !is_folder(out);
 }
 
-io::WriteOptions Job::frame_writing() const {
+io::WriteOptions FileJob::frame_writing() const {
   const io::ReadOptions& read = plan.read;
   io::WriteOptions writing(options_.skip_existing ? io::Existing::resume : io::Existing::replace);
   writing.syncs = false;
@@ -153,7 +153,7 @@ io::WriteOptions Job::frame_writing() const {
   return writing;
 }
 
-FrameFiles Job::image_files(const std::string& out, const std::string& format) const {
+FrameFiles FileJob::image_files(const std::string& out, const std::string& format) const {
   if (out == "-") throw ArgumentError("an image cannot go to standard output; name a file");
   // The name of an input that cannot be read says nothing about what OUT was meant to be.
   const bool is_doomed = inputs.size() == 1 && !inputs.front().error.empty();
@@ -168,14 +168,14 @@ FrameFiles Job::image_files(const std::string& out, const std::string& format) c
   return {out, image_extension(out, format), inputs, sources};
 }
 
-int Job::run() {
+int FileJob::run() {
   const int status = run_frames();
   // Leaving in the usual way would wait for a CUDA that nothing needs. Every output is complete.
   if (gpu_ && gpu_->is_under_way() && status == exit_success) std::_Exit(status);
   return status;
 }
 
-int Job::run_frames() {
+int FileJob::run_frames() {
   progress.emplace(inputs, !options_.quiet && !is_one_image);
   const BatchReport report = run_batch(inputs, plan, *this);
   progress->clear();
@@ -191,7 +191,7 @@ int Job::run_frames() {
   return tally_.failures == 0 ? exit_success : exit_failure;
 }
 
-void Job::tell_of_batch(const BatchReport& report) {
+void FileJob::tell_of_batch(const BatchReport& report) {
   for (const auto& [input, notices] : report.video_notices) {
     for (const std::string& notice : notices) file_notices.add(inputs.at(input).path, notice);
   }
@@ -202,9 +202,9 @@ void Job::tell_of_batch(const BatchReport& report) {
   }
 }
 
-bool Job::skips(const io::Frame& frame) const { return options_.skip_existing && is_done(frame); }
+bool FileJob::skips(const io::Frame& frame) const { return options_.skip_existing && is_done(frame); }
 
-void Job::deliver(const FrameResult& result) {
+void FileJob::deliver(const FrameResult& result) {
   ++tally_.frames;
   if (result.frame.is_skipped) {
     ++tally_.skipped;
@@ -223,18 +223,18 @@ void Job::deliver(const FrameResult& result) {
   progress->show(tally_.frames);
 }
 
-void Job::notify(const std::string& message) {
+void FileJob::notify(const std::string& message) {
   if (progress) progress->clear();
   print_notice(printable(message));
 }
 
-void Job::fail(const io::Frame& frame, const std::string& message) {
+void FileJob::fail(const io::Frame& frame, const std::string& message) {
   ++tally_.failures;
   note_failure({.input = frame.input, .index = frame.index, .error = message});
   notify(message);
 }
 
-void Job::tell_of_fallback() {
+void FileJob::tell_of_fallback() {
   if (!gpu_ || !gpu_->finished() || std::exchange(has_told_of_fallback_, true)) return;
   if (const auto& problem = gpu_->problem()) notify(problem->message + "; using `cpu`");
 }

@@ -1,4 +1,4 @@
-// Threads for the `cpu` versions: each takes one band of whole rows.
+// Threads for the `cpu` versions: each takes its share of the rows, which lie together.
 #pragma once
 
 #include <omp.h>
@@ -10,50 +10,50 @@
 
 namespace kernelscope::detail::cpu {
 
-constexpr int max_bands = 64;
+constexpr int max_shares = 64;
 
-// A thinner band would take longer to hand to a thread than to work through.
-inline int most_bands(Size image) {
+// A thinner share would take longer to hand to a thread than to work through.
+inline int most_shares(Size image) {
   return static_cast<int>(std::clamp<std::int64_t>(
-      std::min<std::int64_t>(image.height / 8, image.pixels() / 16384), 1, max_bands));
+      std::min<std::int64_t>(image.height / 8, image.pixels() / 16384), 1, max_shares));
 }
 
-struct Band {
+struct Share {
   int index;
   int count;
   int top;
   int bottom;  // one past the last row
 };
 
-// Calls body(band, simd) on each thread.
+// Calls body(share, simd) on each thread.
 template <class Body>
-void in_bands(Size image, const Body& body) {
-#pragma omp parallel num_threads(std::min(most_bands(image), omp_get_max_threads()))
+void in_shares(Size image, const Body& body) {
+#pragma omp parallel num_threads(std::min(most_shares(image), omp_get_max_threads()))
   {
     const int index = omp_get_thread_num();
     const int count = omp_get_num_threads();
     const auto top = [&](std::int64_t i) { return static_cast<int>(image.height * i / count); };
-    const Band band{index, count, top(index), top(index + 1)};
-    with_best_instructions([&](auto simd) { body(band, simd); });
+    const Share share{index, count, top(index), top(index + 1)};
+    with_best_instructions([&](auto simd) { body(share, simd); });
   }
 }
 
-inline void wait_for_all_bands() {
+inline void wait_for_all_shares() {
 #pragma omp barrier
 }
 
-// A few scratch rows for each band. Each is as wide as the image, with a margin on both sides.
+// A few scratch rows for each share. Each is as wide as the image, with a margin on both sides.
 template <class T, int rows>
-class BandRows {
+class ShareRows {
  public:
   static constexpr int margin = 64;
 
-  explicit BandRows(Arena& arena)
+  explicit ShareRows(Arena& arena)
       : stride_(aligned_pitch(arena.image.width + 2 * margin)),
-        data_(arena.take<T>(stride_ * rows * most_bands(arena.image))) {}
+        data_(arena.take<T>(stride_ * rows * most_shares(arena.image))) {}
 
-  [[nodiscard]] T* operator()(Band band, int row = 0) const {
-    return data_ + (band.index * rows + row) * stride_ + margin;
+  [[nodiscard]] T* operator()(Share share, int row = 0) const {
+    return data_ + (share.index * rows + row) * stride_ + margin;
   }
 
  private:
