@@ -25,14 +25,16 @@ template <class Pixel>
 void run(const JobOf<Pixel>& job, const Context& context) {
   with_fixed_radius(job, [&](auto radius, const auto& fixed) {
     const auto weights = pack<radius()>(fixed.taps);
-    const int rows = rows_to_fill(context, radius, rows_per_warp);
-    if constexpr (sizeof(Pixel) == 1 && radius() <= max_streamed_radius) {
-      if (can_stream(fixed.gray) && has_aligned_rows(job.blurred)) {
-        return context.launch("smooth", walk_streamed<radius(), rows_per_warp, GrayPixels>,
-                              streamed_grid(context, rows), fixed.gray, fixed.blurred, weights,
-                              rows, {});
+    if constexpr (radius() <= max_streamed_radius) {
+      if (can_stream(as_bytes(fixed.gray)) && has_aligned_rows(job.blurred)) {
+        // A deep image has twice the strips, so walks twice as long make as many warps.
+        const int rows = rows_to_fill(context, radius, rows_per_warp * sizeof(Pixel));
+        return context.launch("smooth", walk_streamed<radius(), rows_per_warp, GrayPixels<Pixel>>,
+                              streamed_grid(context, rows), as_bytes(fixed.gray), fixed.blurred,
+                              weights, rows, {});
       }
     }
+    const int rows = rows_to_fill(context, radius, rows_per_warp);
     constexpr bool one_kernel_serves =
         sizeof(Pixel) > 1 || radius() == 0 || radius() > max_register_radius;
     context.launch("smooth",

@@ -16,6 +16,7 @@ constexpr int chunk = 2;
 
 template <int count>
 struct ColorPixels {
+  using Gray = u8;
   static constexpr int channels = count;
 
   __device__ Vector operator()(const Vectors<count>& bytes) const {

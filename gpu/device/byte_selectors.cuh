@@ -10,6 +10,7 @@ namespace kernelscope::detail {
 constexpr u32 low_halves = 0x5410;
 constexpr u32 high_halves = 0x7632;
 constexpr u32 middle_halves = 0x5432;
+constexpr u32 outer_halves = 0x7610;
 
 // Two bytes of `a`, and then the same two of `b`.
 constexpr u32 even_bytes = 0x6420;

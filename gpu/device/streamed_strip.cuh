@@ -2,7 +2,7 @@
 //
 // A staged strip passes its rows through shared memory, and its block waits for all of them. Here
 // there is no barrier. It takes one image whose rows are whole aligned vectors, as a border is then
-// a shuffle of one lane's bytes.
+// a shuffle of one lane's bytes. One lane on each side is halo enough at either depth.
 #pragma once
 
 #include <climits>
@@ -19,17 +19,22 @@ inline bool can_stream(Plane<const u8> image) {
 }
 
 inline Grid streamed_grid(const Context& context, int rows_per_warp) {
-  return with_shared(strip_grid(context, rows_per_warp, 0), 0);
+  const Size tile{strip_lanes * vector_bytes / context.sample_bytes,
+                  context.block.height * rows_per_warp};
+  return starting_early(shaped(tile_grid(context.image, context.block, tile)));
 }
 
 // What a strip streams, if it is gray already.
+template <class Pixel>
 struct GrayPixels {
+  using Gray = Pixel;
   static constexpr int channels = 1;
 
   __device__ Vector operator()(const Vector& bytes) const { return bytes; }
 };
 
-template <Border border, int radius, int chunk, class Pixels = GrayPixels>
+// It is given the image's bytes, and `x` counts bytes of gray.
+template <Border border, int radius, int chunk, class Pixels = GrayPixels<u8>>
 class StreamedStrip {
  public:
   static constexpr int image = 0;
@@ -83,7 +88,8 @@ class StreamedStrip {
 
   // As a staged strip's. A chunk is unrolled, so that the rows in flight stay in their registers.
   template <int /*unrolled_rows*/, class PixelsOf>
-  __device__ void write(Plane<u8> output, PixelsOf pixels_of) {
+  __device__ void write(Plane<typename Pixels::Gray> gray, PixelsOf pixels_of) {
+    const Plane<u8> output = as_bytes(gray);
     u8* to = output.row(y) + x;
 #pragma unroll 1
     for (int first = 0; first < rows; first += chunk) {
@@ -121,8 +127,18 @@ class StreamedStrip {
 
   [[nodiscard]] __device__ Vector bordered(const Loaded& loaded) const {
     const Vector own = pixels_(loaded);
-    return {{__byte_perm(own.words[0], own.words[3], first_word_), own.words[1], own.words[2],
-             __byte_perm(own.words[3], own.words[0], last_word_)}};
+    const auto& [a, b, c, d] = own.words;
+    if constexpr (sizeof(typename Pixels::Gray) == 1) {
+      return {{__byte_perm(a, d, first_word_), b, c, __byte_perm(d, a, last_word_)}};
+    } else {
+      static_assert(mirrors);
+      // Three pixels are a word and a half. Of 0 to 7, the left lane ends in 3 2 1, and the right
+      // lane begins with 6 5 4.
+      const bool is_left = last_word_ != as_it_is;
+      const bool is_right = first_word_ != as_it_is;
+      return {{is_right ? __byte_perm(d, c, outer_halves) : a, is_right ? c : b, is_left ? b : c,
+               is_left ? __byte_perm(b, a, outer_halves) : d}};
+    }
   }
 
   Pixels pixels_;
