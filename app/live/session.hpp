@@ -4,9 +4,9 @@
 #include <functional>
 #include <string>
 
-#include "app/live/task_thread.hpp"
 #include "app/live/previewer.hpp"
 #include "app/live/surveyor.hpp"
+#include "app/live/task_thread.hpp"
 
 namespace kernelscope::live {
 

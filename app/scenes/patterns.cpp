@@ -27,14 +27,14 @@ void check_size(Size size) {
 }
 
 template <class Value>
-void fill_bytes(Buffer& pixels, Size size, Value value) {
+void fill_bytes(io::Buffer& pixels, Size size, Value value) {
   std::uint8_t* out = pixels.data();
   for (int y = 0; y < size.height; ++y) {
     for (int x = 0; x < size.width; ++x) *out++ = static_cast<std::uint8_t>(value(x, y));
   }
 }
 
-void fill_noise(Buffer& pixels, std::uint32_t seed) {
+void fill_noise(io::Buffer& pixels, std::uint32_t seed) {
   std::mt19937_64 random(seed);
   for (std::size_t i = 0; i < pixels.size(); i += sizeof(std::uint64_t)) {
     const std::uint64_t bits = random();

@@ -9,14 +9,14 @@ namespace kernelscope::scenes {
 namespace {
 
 constexpr Packing pebble_packing{.most = 90, .first_radius = 0.135F, .gap = 0.004F};
-constexpr Color sand{50, 54, 64};
-constexpr std::array<Color, 7> stones = {{{214, 196, 172},
-                                          {150, 172, 196},
-                                          {212, 150, 122},
-                                          {206, 208, 210},
-                                          {156, 182, 164},
-                                          {216, 178, 122},
-                                          {182, 160, 178}}};
+constexpr io::Color sand{50, 54, 64};
+constexpr std::array<io::Color, 7> stones = {{{214, 196, 172},
+                                              {150, 172, 196},
+                                              {212, 150, 122},
+                                              {206, 208, 210},
+                                              {156, 182, 164},
+                                              {216, 178, 122},
+                                              {182, 160, 178}}};
 
 // Smooth, from -1 to 1, with a hill or a hollow about every 1 in x and y.
 class Noise {
@@ -108,7 +108,7 @@ float band_at(const Pebble& pebble, float u, float v, const Noise& noise) {
   return std::clamp(layer * pebble.spot.radius, -1.0F, 1.0F);
 }
 
-void paint_pebble(io::Picture& picture, const Pebble& pebble, Color stone, const Noise& noise) {
+void paint_pebble(io::Picture& picture, const Pebble& pebble, io::Color stone, const Noise& noise) {
   const float radius = pebble.spot.radius;
   for_pixels_near(pebble.spot, 1, picture.size, [&](int x, int y, float dx, float dy) {
     const float outwards = pebble.outwards(dx, dy);

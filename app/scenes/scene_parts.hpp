@@ -59,7 +59,7 @@ void for_pixels_near(const Spot& spot, float reach, Size size, Visit visit) {
 }
 
 // Lays the colour, times `light`, over that share of a pixel.
-inline void mix(io::Picture& picture, int x, int y, Color color, float light, float cover) {
+inline void mix(io::Picture& picture, int x, int y, io::Color color, float light, float cover) {
   std::uint8_t* channel = picture.row(y) + std::size_t{3} * x;
   for (const float value : {color.r, color.g, color.b}) {
     const float old = *channel;

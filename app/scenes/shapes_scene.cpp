@@ -19,13 +19,13 @@ constexpr float shadow_reach = 1.3F;  // in radii
 enum class Kind : std::uint8_t { disc, tile, star, ring, triangle, capsule, hexagon, cross, moon };
 constexpr std::size_t kinds = 9;
 
-constexpr std::array<Color, 7> paints = {{{255, 138, 116},
-                                          {96, 214, 200},
-                                          {255, 206, 96},
-                                          {132, 180, 255},
-                                          {170, 224, 124},
-                                          {208, 162, 255},
-                                          {255, 164, 200}}};
+constexpr std::array<io::Color, 7> paints = {{{255, 138, 116},
+                                              {96, 214, 200},
+                                              {255, 206, 96},
+                                              {132, 180, 255},
+                                              {170, 224, 124},
+                                              {208, 162, 255},
+                                              {255, 164, 200}}};
 
 struct Shape : Spot {
   Kind kind;
@@ -106,7 +106,7 @@ void paint_shadow(io::Picture& picture, const Shape& shape) {
   });
 }
 
-void paint_shape(io::Picture& picture, const Shape& shape, Color paint) {
+void paint_shape(io::Picture& picture, const Shape& shape, io::Color paint) {
   for_pixels_near(shape, 1, picture.size, [&](int x, int y, float dx, float dy) {
     const float cover = std::min(0.5F - distance(shape, dx, dy), 1.0F);
     const float light = 0.88F - (0.06F * dx + 0.1F * dy) / (shape.radius + 1);

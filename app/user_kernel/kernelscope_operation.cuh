@@ -136,13 +136,13 @@ class Operation {
     const int first = plan_.arguments.count;
     pass_all(static_cast<decltype(kernel)>(nullptr), arguments...);
     plan_.directives.add({.subject = place_of_kernel(internal::Named<kernel>::name),
-                        .geometry = {{place_of(grid.over.width), place_of(grid.over.height)},
-                                     {place_of(grid.tile.width), place_of(grid.tile.height)},
-                                     {place_of(grid.block.width), place_of(grid.block.height)},
-                                     place_of(grid.shared_bytes)},
-                        .first_argument = first,
-                        .arguments = sizeof...(Arguments),
-                        .line = grid.line});
+                          .geometry = {{place_of(grid.over.width), place_of(grid.over.height)},
+                                       {place_of(grid.tile.width), place_of(grid.tile.height)},
+                                       {place_of(grid.block.width), place_of(grid.block.height)},
+                                       place_of(grid.shared_bytes)},
+                          .first_argument = first,
+                          .arguments = sizeof...(Arguments),
+                          .line = grid.line});
   }
 
   template <class Item>

@@ -32,9 +32,9 @@ std::string_view text_of(const Plan& plan, ks::internal::Text text) {
 
 std::span<const Directive> directives_of(const Plan& plan, int rung) {
   const bool is_last = rung + 1 == plan.rungs.count;
-  return {
-      plan.directives.begin() + plan.rungs[rung].first_directive,
-      is_last ? plan.directives.end() : plan.directives.begin() + plan.rungs[rung + 1].first_directive};
+  return {plan.directives.begin() + plan.rungs[rung].first_directive,
+          is_last ? plan.directives.end()
+                  : plan.directives.begin() + plan.rungs[rung + 1].first_directive};
 }
 
 std::vector<int> kernels_of(const Plan& plan, int rung) {
@@ -47,7 +47,8 @@ std::vector<int> kernels_of(const Plan& plan, int rung) {
 }
 
 bool waits_for_flag(const Plan& plan, int rung) {
-  return std::ranges::count(directives_of(plan, rung), Verb::repeat_until_clear, &Directive::verb) > 0;
+  return std::ranges::count(directives_of(plan, rung), Verb::repeat_until_clear, &Directive::verb) >
+         0;
 }
 
 const ks::internal::Buffer* buffer_for(const Plan& plan, Use use) {

@@ -103,8 +103,9 @@ void check_rungs(const Plan& plan) {
     demand(blocks != ks::Blocks::whole_warps || block.width % 32 == 0, line,
            "with ks::Blocks::whole_warps, a block's width is a multiple of 32");
     const std::span earlier(plan.directives.begin(), first_directive);
-    demand(std::ranges::none_of(earlier, [&](const Directive& c) { return c.end > first_directive; }),
-           line, "a rung cannot start inside another's when() or repeat");
+    demand(
+        std::ranges::none_of(earlier, [&](const Directive& c) { return c.end > first_directive; }),
+        line, "a rung cannot start inside another's when() or repeat");
     demand(!kernels_of(plan, place).empty(), line, "the rung {} launches no kernel",
            text_of(plan, name));
   }

@@ -12,7 +12,8 @@
 namespace kernelscope::user_kernel {
 namespace {
 
-void check_call(const Kernel& kernel, const AnyView& input, const Invocation& call, BlockShape block) {
+void check_call(const Kernel& kernel, const AnyView& input, const Invocation& call,
+                BlockShape block) {
   const Version& version = kernel.version;
   const auto require = [&](bool holds, std::string_view why) {
     if (!holds) throw ArgumentError(fmt::format("{}: {}", version.name, why));
@@ -89,8 +90,8 @@ void Runner::forget_crashes() {
   crashes_.clear();
 }
 
-Outcome Runner::run(const Kernel& kernel, const AnyView& input, const Invocation& call, Stream stream,
-                    const Tracing* tracing) {
+Outcome Runner::run(const Kernel& kernel, const AnyView& input, const Invocation& call,
+                    Stream stream, const Tracing* tracing) {
   const std::scoped_lock lock(mutex_);
   const BlockShape block = call.block.value_or(kernel.version.blocks.preferred);
   check_call(kernel, input, call, block);

@@ -54,8 +54,8 @@ class Runner {
 
   // A device input is read after the work queued on `stream`. Throws a KernelError, or an
   // ArgumentError for an input or a block shape that a built-in version would refuse too.
-  Outcome run(const Kernel& kernel, const AnyView& input, const Invocation& call, Stream stream = nullptr,
-              const Tracing* tracing = nullptr);
+  Outcome run(const Kernel& kernel, const AnyView& input, const Invocation& call,
+              Stream stream = nullptr, const Tracing* tracing = nullptr);
 
   // Gives those rungs another try.
   void forget_crashes();

@@ -144,8 +144,8 @@ __device__ void walk(AnyStrip strip, Plane<Pixel> blurred, const Weights<radius>
 
 template <int radius, int chunk, class Pixels>
 __global__ void __launch_bounds__(threads_in(max_strip_warps))
-    walk_streamed(Plane<const u8> input, Plane<typename Pixels::Gray> blurred, Weights<radius> weights, int rows,
-                  Pixels pixels) {
+    walk_streamed(Plane<const u8> input, Plane<typename Pixels::Gray> blurred,
+                  Weights<radius> weights, int rows, Pixels pixels) {
   walk(StreamedStrip<reflect, radius, chunk, Pixels>(input, rows, pixels), blurred, weights);
 }
 

@@ -26,7 +26,8 @@ struct Scratch {
 
 // The background is cached like any id, because testing for it would be a branch at every run.
 template <class Id>
-void scan_share(auto simd, const Job& job, const Scratch& scratch, Share share, Plane<const Id> ids) {
+void scan_share(auto simd, const Job& job, const Scratch& scratch, Share share,
+                Plane<const Id> ids) {
   const auto publish = [&](const Box& box) {
     if (box.area != 0) scratch.table.publish(job, box, [](u32 /*row*/, bool /*is_new*/) {});
   };

@@ -88,7 +88,7 @@ void classify_row(const Job& job, const Magnitude* above, const Magnitude* middl
 
 template <class Magnitude>
 void classify_share(auto simd, const Job& job, const Scratch& scratch, Share share,
-                   const ShareRows<Magnitude, 3>& rows) {
+                    const ShareRows<Magnitude, 3>& rows) {
   const auto magnitudes = [&](int y) { return rows(share, (y + 3) % 3); };
   const auto directions = [&](int y) { return scratch.directions(share, (y + 3) % 3); };
   u8* classes = scratch.classes(share);

@@ -113,7 +113,8 @@ void run_share(auto simd, const Pass& pass, const Scratch& scratch, Share share)
 void run(const Job& job, const Context& context) {
   const auto scratch = context.scratch<Scratch>();
   job.each_pass(scratch.between, [&](const Pass& pass) {
-    in_shares(context.image, [&](Share share, auto simd) { run_share(simd, pass, scratch, share); });
+    in_shares(context.image,
+              [&](Share share, auto simd) { run_share(simd, pass, scratch, share); });
   });
 }
 

@@ -102,7 +102,8 @@ void publish(const Job& job, const SharedTable& table, const Part& part) {
 }
 
 template <class Id>
-void scan_share(auto simd, const Job& job, const Scratch& scratch, Share share, Plane<const Id> ids) {
+void scan_share(auto simd, const Job& job, const Scratch& scratch, Share share,
+                Plane<const Id> ids) {
   const Sums empty = job.intensity.bytes != 0 ? no_sums : Sums{};
   Part* cache = scratch.caches[share.index].data();
   std::fill_n(cache, cache_entries<Id>, Part{empty_box(0), empty});

@@ -6,7 +6,8 @@
 // disc's rows cost one step each, so it is slowest on the largest discs.
 //
 // An opening or a closing takes its two passes row by row, so that the rows between them stay in
-// the cache. Both of two neighbouring shares then make the rows at their seam, so thin shares do not.
+// the cache. Both of two neighbouring shares then make the rows at their seam, so thin shares do
+// not.
 #include "gpu/cpu/row_shares.hpp"
 #include "gpu/morph/job.hpp"
 
@@ -29,7 +30,7 @@ class SharePass {
  public:
   // Row y of the image is row y of `from`, or where that has fewer, the remainder.
   SharePass(Plane<const Pixel> from, const JobOf<Pixel>& job, const Scratch<Pixel>& scratch,
-           Share share)
+            Share share)
       : from_(from),
         element_(job.element),
         width_(job.gray.width),

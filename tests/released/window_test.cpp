@@ -16,8 +16,9 @@ class Released : public Window {
  protected:
   // The driver never scrolls, so whatever it reaches is on show.
   void open_toggle_and_drag(const std::vector<std::string>& versions) {
-    const std::string photo = io::write_picture(
-        scratch / "photo.png", scenes::generate_picture(scenes::Pattern::shapes, {640, 480}, 1).view());
+    const std::string photo =
+        io::write_picture(scratch / "photo.png",
+                          scenes::generate_picture(scenes::Pattern::shapes, {640, 480}, 1).view());
     Driver& window = start();
     window.open(photo);
     window.until("the photo", [&] { return window.state().image->name == "photo.png"; });

@@ -38,7 +38,8 @@ void JobOptions::add_to(Command& command, bool with_steps) {
                  [this](const auto& text) { jobs = parse_int(text, 1, 1024); });
 }
 
-FileJob::FileJob(const JobOptions& options, const std::vector<OutputPlace>& outputs) : options_(options) {
+FileJob::FileJob(const JobOptions& options, const std::vector<OutputPlace>& outputs)
+    : options_(options) {
   if (options.paths.empty() && options.list.empty()) {
     throw ArgumentError("there is no input; name a file or a folder, or add --list FILE");
   }
@@ -202,7 +203,9 @@ void FileJob::tell_of_batch(const BatchReport& report) {
   }
 }
 
-bool FileJob::skips(const io::Frame& frame) const { return options_.skip_existing && is_done(frame); }
+bool FileJob::skips(const io::Frame& frame) const {
+  return options_.skip_existing && is_done(frame);
+}
 
 void FileJob::deliver(const FrameResult& result) {
   ++tally_.frames;

@@ -67,7 +67,7 @@ class Lineup {
   std::optional<user_kernel::Runner> runner_;
 };
 
-// The cells that say what a row is about: op, kernel, block, width, height and id_bits.
+// The cells that say what a row is about: op, kernel, block, size, bits and batch.
 Row identify(const Subject& subject, const Trial& trial);
 
 // Those columns, then these.

@@ -174,7 +174,7 @@ void decode_bmp(InputFile& source, StoredRaster& raster) {
   const Header header = read_header(source);
   const Fields fields = read_fields(source, header);
   const RasterHeader promised = {header.width, static_cast<std::uint64_t>(std::abs(header.height)),
-                         header.bits <= 8 ? 1 : static_cast<int>(fields.size())};
+                                 header.bits <= 8 ? 1 : static_cast<int>(fields.size())};
   if (header.bits <= 8) read_palette(source, header, raster);
   if (!header.has_runs()) {
     raster.allocate(promised, pixels_held(source, header.bits));

@@ -105,9 +105,9 @@ void decode_png(InputFile& source, StoredRaster& raster) {
   const int bits = png_get_bit_depth(png, info);
   const int channels = png_get_channels(png, info);
   const RasterHeader promised = {png_get_image_width(png, info),
-                         png_get_image_height(png, info),
-                         channels,
-                         {bits == 16 ? 2 : 1}};
+                                 png_get_image_height(png, info),
+                                 channels,
+                                 {bits == 16 ? 2 : 1}};
   const double held = pixels_held(source, bits * channels, best_deflate_ratio);
   if (raster.header_is_enough) {
     raster.orientation = exif_orientation(find_chunk(source, "eXIf", "IEND"));

@@ -166,8 +166,8 @@ bool check_blocks(const TiffFile& file, const InputFile& source, const Tags& pag
   return is_sparse;
 }
 
-void allocate(const InputFile& source, const Tags& page, bool is_sparse, const RasterHeader& promised,
-              StoredRaster& raster) {
+void allocate(const InputFile& source, const Tags& page, bool is_sparse,
+              const RasterHeader& promised, StoredRaster& raster) {
   const int stored_channels = page.photometric == PHOTOMETRIC_YCBCR ? 1 : page.channels;
   const double held = is_sparse ? static_cast<double>(raster.max_pixels)
                                 : pixels_held(source, page.bits * stored_channels,

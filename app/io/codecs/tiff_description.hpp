@@ -45,8 +45,8 @@ struct TiffDescription {
   std::optional<PixelSize> pixel_size;
   bool has_several_pixel_sizes = false;  // in its series, so it has none
   bool has_several_shapes = false;       // in its series, so the axes are those of only one
-  bool is_offset = false;      // as a Page is
-  bool is_calibrated = false;  // its values stand for others in some other way
+  bool is_offset = false;                // as a Page is
+  bool is_calibrated = false;            // its values stand for others in some other way
 };
 
 // Whether there are several.

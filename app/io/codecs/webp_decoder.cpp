@@ -47,7 +47,7 @@ void decode_webp(InputFile& source, StoredRaster& raster) {
   const bool animated = features.has_animation != 0;
   const bool has_alpha = animated || features.has_alpha != 0;
   const RasterHeader promised = {static_cast<std::uint64_t>(features.width),
-                         static_cast<std::uint64_t>(features.height), has_alpha ? 4 : 3};
+                                 static_cast<std::uint64_t>(features.height), has_alpha ? 4 : 3};
   raster.orientation = find_orientation(data);
   // A flat image of any size takes a few bytes, so the file's size says nothing.
   if (raster.header_is_enough) return raster.describe(promised, HUGE_VAL);

@@ -167,7 +167,7 @@ std::string write_picture(const std::string& path, const AnyView& picture,
            is_real(picture.sample)     ? "real"
            : is_signed(picture.sample) ? "signed"
                                        : "such wide",
- options.wide_advice);
+           options.wide_advice);
     }
     const int channels = channel_count(picture.channels);
     const bool blue_first = picture.channels == Channels::bgr || picture.channels == Channels::bgra;
@@ -189,8 +189,9 @@ std::string write_ids(const std::string& path, HostIdView ids, const WriteOption
     const Encoder& encoder = encoder_for(path);
     if (encoder.narrow_name.empty()) return encode(path, encoder, samples_in(ids), options);
     const int channels = encoder.extension == ".ppm" ? 3 : 1;
-    const Buffer narrow = visit_ids(
-        ids, [&](auto typed) { return narrow_ids(typed, channels, encoder.narrow_name, options.wide_advice); });
+    const Buffer narrow = visit_ids(ids, [&](auto typed) {
+      return narrow_ids(typed, channels, encoder.narrow_name, options.wide_advice);
+    });
     const std::size_t pitch = std::size_t{2} * channels * ids.width;
     return encode(path, encoder, {narrow.data(), ids.size(), pitch, channels, {2}}, options);
   });

@@ -20,8 +20,8 @@ class Executor : private ScheduleSink {
   // `symbols` are those of the plan's kernels.
   void load(std::string code, const std::vector<std::string>& symbols);
 
-  // The shared memory has the request's SharedRegions, and gets the output of the last run. `probed` has
-  // the kernels that a traced rung may launch.
+  // The shared memory has the request's SharedRegions, and gets the output of the last run.
+  // `probed` has the kernels that a traced rung may launch.
   RunReport run(const RunRequest& request, SharedMemory& memory,
                 const std::vector<trace::ProbedCode>& probed);
 

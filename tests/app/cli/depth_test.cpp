@@ -137,9 +137,9 @@ TEST_F(Stored, IntensitiesAreStoredValuesWhateverShadeTheyStandFor) {
       "v.tobytes())\n"
       "np.save('bit.npy', a == 2); save('white8.tif', v, photometric='miniswhite')\n"
       "save('white16.tif', v.astype(np.uint16), photometric='miniswhite')");
-  for (const char* call : {"mask.tif --photos hundred.pgm", "hundred.pgm --threshold 101",
-                           "white8.tif --threshold 254 --invert",
-                           "white16.tif --threshold 65534 --invert"}) {
+  for (const char* call :
+       {"mask.tif --photos hundred.pgm", "hundred.pgm --threshold 101",
+        "white8.tif --threshold 254 --invert", "white16.tif --threshold 65534 --invert"}) {
     EXPECT_EQ(means(call), (Lines{"40", "100"})) << call;
   }
   EXPECT_EQ(means("mask.tif --photos bit.npy"), (Lines{"0", "1"}));
@@ -348,14 +348,15 @@ TEST_F(Stored, AnOldPresetKeepsItsLevelsOnEachFileAlone) {
 
 TEST_F(Stored, EveryVersionThatTakes16BitsIsVerifiedOnThem) {
   make("save('real.tif', (grain / 7).astype(np.float32))");
-  for (const char* input : {"--size 97x61 --bits 16", "real.tif"}) {
+  for (const auto& [input, bits] :
+       {std::pair{"--size 97x61 --bits 16", "16"}, {"real.tif", "32"}}) {
     const std::vector<Record> rows =
         records_of(succeeds(fmt::format("verify all {} --format csv", input)).out);
     EXPECT_GE(rows.size(), 10U);
     for (const Record& row : rows) {
       EXPECT_EQ(row.at("result"), "ok");
       if (row.at("op") == "blur" || row.at("op") == "canny") {
-        EXPECT_EQ(row.at("bits"), row.at("op") == "blur" ? "16" : "8");
+        EXPECT_EQ(row.at("bits"), row.at("op") == "blur" ? bits : "8");
       }
     }
   }

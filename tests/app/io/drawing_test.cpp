@@ -39,7 +39,8 @@ TEST(Patterns, DependOnSizeAndSeedAlone) {
   for (const scenes::PatternInfo& info : scenes::patterns) {
     SCOPED_TRACE(info.name);
     const auto pixels = [&](std::uint32_t seed) {
-      return values(scenes::generate_picture(scenes::find_pattern(info.name).pattern, {97, 61}, seed));
+      return values(
+          scenes::generate_picture(scenes::find_pattern(info.name).pattern, {97, 61}, seed));
     };
     EXPECT_EQ(pixels(1), pixels(1));
     EXPECT_NE(pixels(1), pixels(2));
@@ -98,13 +99,14 @@ TEST(Patterns, PebblesHaveWeakEdgesThatHysteresisKeepsAndOthersThatItDrops) {
 TEST(Patterns, AreRecognisedWhenOpenedAgain) {
   const Folder folder;
   const Size size = {611, 397};
-  for (const scenes::Pattern pattern :
-       {scenes::Pattern::ramps, scenes::Pattern::shapes, scenes::Pattern::noise, scenes::Pattern::pebbles}) {
+  for (const scenes::Pattern pattern : {scenes::Pattern::ramps, scenes::Pattern::shapes,
+                                        scenes::Pattern::noise, scenes::Pattern::pebbles}) {
     const std::string path =
         write_picture(folder / "a.png", scenes::generate_picture(pattern, size).view());
     EXPECT_EQ(guess_content(path), Content::picture);
   }
-  const std::string mask = write_ids(folder / "b.png", scenes::generate_mask(scenes::Pattern::shapes, size).view());
+  const std::string mask =
+      write_ids(folder / "b.png", scenes::generate_mask(scenes::Pattern::shapes, size).view());
   EXPECT_EQ(guess_content(mask), Content::mask);
 }
 

@@ -95,11 +95,11 @@ TEST_F(YourKernel, BlurAndCannyStartersAreExact) {
     for (const CannyParams params : {CannyParams{50, 150, false}, {300, 20, true}}) {
       Canny(size, reference)(input.view(), expected.view(), params);
       const Invocation call{Values(Operation::canny)
-                          .set("low", params.low)
-                          .set("high", params.high)
-                          .set("l2", params.l2),
-                      {},
-                      Method{.repeats = 2}};
+                                .set("low", params.low)
+                                .set("high", params.high)
+                                .set("l2", params.l2),
+                            {},
+                            Method{.repeats = 2}};
       EXPECT_EQ(pixels_in(runner.run(*canny, input.view(), call).pixels), expected.bytes);
     }
   }

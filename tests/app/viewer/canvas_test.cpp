@@ -49,7 +49,8 @@ TEST_F(Canvas, ShowsAGrayImageOfOddWidthUnslanted) {
 
 TEST_F(Canvas, ShowsAnImageLargerThanTheLargestTexture) {
   const Size size{611, 397};
-  Driver& window = start({.pattern = scenes::Pattern::noise, .size = size, .max_texture_side = 256});
+  Driver& window =
+      start({.pattern = scenes::Pattern::noise, .size = size, .max_texture_side = 256});
   EXPECT_GT(window.viewer().painter().texture(viewer::slot_of({})).tiles().size(), 10U);
   expect_reference_on_show();
   expect_pixel_for_pixel(window, scenes::generate_picture(scenes::Pattern::noise, size));

@@ -19,7 +19,8 @@ namespace {
 using Files = Window;
 
 std::string write_noise(const std::string& path, Size size, std::uint32_t seed = 0) {
-  return io::write_picture(path, scenes::generate_picture(scenes::Pattern::noise, size, seed).view());
+  return io::write_picture(path,
+                           scenes::generate_picture(scenes::Pattern::noise, size, seed).view());
 }
 
 TEST_F(Files, OpensFromTheDialogFromADropAndFromTheGenerator) {

@@ -48,8 +48,8 @@ TEST_F(Gpu, AnImageThatDoesNotFitRunsOnTheCpuUntilAnotherComes) {
   window.until("the CPU's result", [&] { return window.results().snapshot != nullptr; });
   EXPECT_EQ(version_of(window.results().snapshot->request.settings).name, "cpu");
 
-  window.open(io::write_picture(scratch / "small.png",
-                                scenes::generate_picture(scenes::Pattern::noise, {90, 60}, 0).view()));
+  window.open(io::write_picture(
+      scratch / "small.png", scenes::generate_picture(scenes::Pattern::noise, {90, 60}, 0).view()));
   window.until("the small image", [&] { return window.state().image->name == "small.png"; });
   expect_reference_on_show();
   EXPECT_EQ(window.state().version().name, "tuned");

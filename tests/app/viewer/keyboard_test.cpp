@@ -11,7 +11,8 @@ using Keyboard = Window;
 
 TEST_F(Keyboard, TheOpenDialogCompletesTakesArrowsAndOutlivesATypo) {
   for (const char* name : {"plates/well_a.png", "plates/well_b.png", "start.png"}) {
-    io::write_picture(scratch / name, scenes::generate_picture(scenes::Pattern::noise, {40, 30}).view());
+    io::write_picture(scratch / name,
+                      scenes::generate_picture(scenes::Pattern::noise, {40, 30}).view());
   }
   Driver& window = start_on(scratch / "start.png");
   const auto expect_open = [&](const std::string& name) {

@@ -139,9 +139,10 @@ int main(int argc, char** argv) try {
   user_kernel::serve_if_child(argc, argv);
   if (argc != 3) throw Error("usage: window_screenshots FOLDER DATA");
   const test::Scratch scratch;
-  Driver window(
-      {.pattern = scenes::Pattern::pebbles, .size = Size{3840, 2160}, .window_size = Size{1920, 1080}},
-      scratch);
+  Driver window({.pattern = scenes::Pattern::pebbles,
+                 .size = Size{3840, 2160},
+                 .window_size = Size{1920, 1080}},
+                scratch);
   show_trace(window, argv[1]);
   show_views(window, argv[1], argv[2]);
   show_chain(window, argv[1], argv[2]);
