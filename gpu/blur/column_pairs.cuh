@@ -47,9 +47,9 @@ __device__ Pairs widen(Vector pixels) {
 
 // row(j) is the window's row j. The taps are symmetric, so mirrored rows share a multiply.
 template <int radius, class Rows>
-__device__ Pairs sum_columns(Rows row, const Weights<radius>& weights) {
+__device__ Pairs sum_columns(Rows row, const Weights<radius>& weights, u32 start = 0) {
   Pairs sums = row(radius);
-  for (u32& sum : sums.at) sum *= weights.column[radius];
+  for (u32& sum : sums.at) sum = start + sum * weights.column[radius];
 #pragma unroll
   for (int j = 0; j < radius; ++j) {
     const Pairs above = row(j);
@@ -102,7 +102,7 @@ __device__ uint4 sum_along_deep_row(const Pairs& sums, const Weights<radius>& we
     line[radius + columns + i] = __shfl_down_sync(all_lanes, sums.at[i % columns], lanes);
   }
 
-  Vector pixels{};
+  u32 rounded[columns];
 #pragma unroll
   for (int pixel = 0; pixel < columns; ++pixel) {
     u64 total = 0;
@@ -110,9 +110,10 @@ __device__ uint4 sum_along_deep_row(const Pairs& sums, const Weights<radius>& we
     for (int i = 0; i <= 2 * radius; ++i) {
       total += u64{weights.column[radius - abs(i - radius)]} * line[pixel + i];
     }
-    pixels.words[pixel / 2] |= u32{round_sum<u16>(total)} << (16 * (pixel % 2));
+    rounded[pixel] = static_cast<u32>(total >> 32);
   }
-  return pixels.get();
+  const auto word = [&](int i) { return __byte_perm(rounded[i], rounded[i + 1], low_halves); };
+  return {word(0), word(2), word(4), word(6)};
 }
 
 template <int radius, class AnyStrip, class Pixel>
@@ -121,7 +122,8 @@ __device__ void walk(AnyStrip strip, Plane<Pixel> blurred, const Weights<radius>
     if constexpr (sizeof(Pixel) == 1) {
       return sum_along_row(sum_columns(window, weights), weights);
     } else {
-      return sum_along_deep_row(sum_columns(window, weights), weights);
+      // The row's taps total 2^16, which makes this the 2^31 that rounds, with no 64-bit addition.
+      return sum_along_deep_row(sum_columns(window, weights, 1U << 15), weights);
     }
   };
   if constexpr (radius == 0) {
