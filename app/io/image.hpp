@@ -76,7 +76,7 @@ struct LevelMapping {
 
 // How a picture's pixels came from the values that its file stores.
 struct PictureFacts {
-  // Its samples fit a byte, but white is not 255, so other programs' readers change them too.
+  // White is not 255, so other programs' readers change its values too.
   [[nodiscard]] bool is_shown_as_other_bytes() const {
     return stored_sample == Sample::u8 && (white != 255 || is_inverted);
   }
@@ -141,6 +141,7 @@ struct MaskFacts {
   bool looks_like_picture = false;  // so a command needs --from ids to read it
   bool has_orientation_tag = false;
   bool is_turned = false;  // upright, by that tag
+  int white = 255;         // the value that viewers show so, where the file names one
 };
 
 // The ids that a file stores, at their own width. Move-only.

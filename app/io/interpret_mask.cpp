@@ -240,6 +240,7 @@ void interpret(StoredRaster& raster, const ReadOptions& options, Mask& mask,
                const std::string& photo, const std::function<std::string()>& colored_frame) {
   mask.facts = {};
   mask.ignores_display = raster.zero_is_white;
+  if (raster.palette.empty()) mask.facts.white = raster.white;
   if (raster.colors_are_for_display && options.ids != IdColors::rgb) raster.palette.clear();
   mask.choice = choose_channels(raster, options, Content::mask, photo);
   if (options.mask_use == MaskUse::foreground) {

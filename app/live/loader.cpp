@@ -61,6 +61,7 @@ void read_mask_frame(io::Sequence& sequence, Image& image) {
   sequence.read(image.wanted.frame, mask);
   image.notices = mask.notices;
   image.ignores_display = mask.ignores_display;
+  image.picture = {.is_inverted = mask.ignores_display, .white = mask.facts.white};
   image.choice = mask.choice;
   image.coding = mask.coding.kind;
   image.mask = mask.facts;

@@ -91,9 +91,16 @@ std::string read_stored(const ScriptInput& input, std::string_view variable) {
   } else if (input.kind == io::InputKind::video || is_deep(input)) {
     code = read_with_opencv(input) + fmt::format("{} = picture[..., ::-1]\n", variable);
   } else {
-    const bool wants_colors =
-        has_channel || input.ids_are_colors || input.picture.is_shown_as_other_bytes();
+    const io::PictureFacts& facts = input.picture;
+    const bool has_shades = facts.is_shown_as_other_bytes();
+    const bool is_narrow = facts.white <= 255;
+    const bool wants_colors = has_channel || input.ids_are_colors || (has_shades && is_narrow);
     code = read_with_pillow(input, variable, wants_colors ? "RGBA" : "");
+    if (has_shades) {
+      code += fmt::format("{0} = np.uint{1}(np.rint({2}{0} * ({3} / {4})))  # as they are stored\n",
+                          variable, is_narrow ? 8 : 16, facts.is_inverted ? "~" : "", facts.white,
+                          is_narrow ? 255 : 65535);
+    }
   }
   if (!has_channel) return code;
   return code + fmt::format("if {0}.ndim == 3:\n    {0} = {0}[..., {1}]\n", variable,
@@ -120,14 +127,7 @@ std::string read_picture(const ScriptInput& input) {
       is_stored ? read_stored(input, "picture") + "picture = np.atleast_3d(picture)[..., 2::-1]\n"
                 : read_with_opencv(input);
   if (input.is_offset) code += "picture = (picture.astype(np.int32) - 32768).astype(np.int16)\n";
-  if (facts.is_shown_as_other_bytes()) {
-    // Pillow gives the shades that such values stand for.
-    const bool has_shades = !is_array(input) && !needs_planes(input);
-    code += fmt::format("picture = {}.astype(np.uint8)\n",
-                        has_shades ? fmt::format("np.rint({}picture * ({} / 255))",
-                                                 facts.is_inverted ? "~" : "", facts.white)
-                                   : "picture");
-  }
+  if (is_array(input) && facts.white == 1) code += "picture = picture.astype(np.uint8)\n";
   if (keeps_stored(facts)) code += keep_stored(input);
   if (facts.mapping || facts.white != 255) {
     const io::LevelMapping mapping = facts.byte_mapping();

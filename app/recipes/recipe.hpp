@@ -26,11 +26,11 @@ struct ScriptInput {
   std::string path = {};
   io::InputKind kind = io::InputKind::image;
   int frame = 0;
-  io::PictureFacts picture = {};
-  bool is_gray = false;        // of a picture
-  bool is_offset = false;      // as its Page is
-  Sample sample = Sample::u8;  // of a mask
-  std::string made_by = {};    // a command that writes the file first
+  io::PictureFacts picture = {};  // of a mask, only `white` and `is_inverted`
+  bool is_gray = false;           // of a picture
+  bool is_offset = false;         // as its Page is
+  Sample sample = Sample::u8;     // of a mask
+  std::string made_by = {};       // a command that writes the file first
   Size size = {};
   io::StackShape stack = {};
   io::Channel channel = io::Channel::all;

@@ -165,18 +165,19 @@ tifffile.imwrite("real.tif", reals[..., 0]))");
                 {.channel = io::numbered_channel(3)}, 0, true);
 }
 
-TEST_F(Copied, FewBitsAndWhiteAsZeroGiveTheSameMaskAndIntensities) {
+TEST_F(Copied, FewBitsAndWhiteAsZeroGiveTheSamePixelsIdsAndIntensities) {
   write("make.py", R"(import numpy as np, tifffile, PIL.Image
 values = np.random.default_rng(1).integers(0, 101, (30, 40, 3), np.uint8)
 gray = values[..., 0].copy()
 open("hundred.pgm", "wb").write(b"P5 40 30 100 " + gray.tobytes())
 open("hundred.ppm", "wb").write(b"P6 40 30 100 " + values.tobytes())
+open("thousand.pgm", "wb").write(b"P5 40 30 1000 " + (gray * 10.0).astype(">u2").tobytes())
 np.save("bit.npy", gray > 70)
 for name in ("bit.png", "bit.pbm"): PIL.Image.fromarray(gray > 70).save(name)
 tifffile.imwrite("white8.tif", gray * 2, photometric="miniswhite")
 tifffile.imwrite("white16.tif", gray.astype(np.uint16) * 600, photometric="miniswhite"))");
   ASSERT_EQ(shell(system_python() + " make.py").status, 0);
-  const StepOptions otsu{.given = {{"--threshold", no_number}}};
+  const StepOptions otsu{"threshold", {{"--threshold", no_number}}};
   for (const char* name : {"hundred.pgm", "hundred.ppm", "bit.npy", "bit.png", "bit.pbm",
                            "white8.tif", "white16.tif"}) {
     SCOPED_TRACE(name);
@@ -189,6 +190,9 @@ tifffile.imwrite("white16.tif", gray.astype(np.uint16) * 600, photometric="minis
     const Lines copied = lines_of(read("measure.csv"));
     EXPECT_TRUE(holds(copied.at(0), fmt::format(",{},{},", rows[0].at("min"), rows[0].at("max"))));
   }
+  for (const char* name : {"hundred.pgm", "hundred.ppm", "thousand.pgm", "bit.npy", "bit.png",
+                           "bit.pbm", "white8.tif"})
+    expect_script(command_settings(Operation::boxes), path(name));
 }
 
 TEST_F(Copied, StacksChannelsAndPalettesAreReadAsTheyWere) {
