@@ -11,6 +11,7 @@
 
 #include "gpu/runtime/samples.hpp"
 #include "kernelscope/any_view.hpp"
+#include "kernelscope/resources.hpp"
 
 namespace kernelscope::io {
 
@@ -35,7 +36,7 @@ class Buffer {
     void operator()(std::uint8_t* bytes) const;
   };
 
-  std::unique_ptr<std::uint8_t, Release> bytes_{nullptr, {std::pmr::new_delete_resource(), 0}};
+  std::unique_ptr<std::uint8_t, Release> bytes_{nullptr, {allocator_of(Allocation::host), 0}};
   std::size_t size_ = 0;
 };
 

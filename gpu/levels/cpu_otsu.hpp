@@ -1,64 +1,61 @@
 // Otsu's level on the CPU's threads, for threshold and for label.
 #pragma once
 
-#include <array>
-
 #include "gpu/cpu/row_shares.hpp"
 #include "gpu/levels/otsu.hpp"
 
 namespace kernelscope::detail::levels {
 
 template <class Pixel>
-using Histogram = std::array<u32, levels_of<Pixel>>;
-
-inline void count_levels(Plane<const u8> gray, cpu::Share share, Histogram<u8>& total) {
-  // Neighbours are often equal, and increments of one counter would wait for each other.
-  constexpr int ways = 4;
-  std::array<Histogram<u8>, ways> counts{};
-  for (int y = share.top; y < share.bottom; ++y) {
-    const u8* row = gray.row(y);
-    int x = 0;
-    for (; x + ways <= gray.width; x += ways) {
-      for (int way = 0; way < ways; ++way) ++counts[way][row[x + way]];
-    }
-    for (; x < gray.width; ++x) ++counts[0][row[x]];
-  }
-  for (int way = 1; way < ways; ++way) {
-    for (int value = 0; value < gray_levels; ++value) counts[0][value] += counts[way][value];
-  }
-  total = counts[0];
-}
-
-inline void count_levels(Plane<const u16> gray, cpu::Share share, Histogram<u16>& total) {
-  total.fill(0);
-  for (int y = share.top; y < share.bottom; ++y) {
-    for (const u16 value : std::span(gray.row(y), gray.width)) ++total[value];
-  }
-}
-
-template <class Pixel>
 class ShareOtsu {
  public:
   explicit ShareOtsu(Arena& arena)
-      : histograms_(arena.take<Histogram<Pixel>>(cpu::most_shares(arena.image))) {}
+      : counts_(arena.take<u32>(spacing * most_histograms(arena.image))) {}
 
   // Every share calls it and works out the same level, which is quicker than waiting for one.
   [[nodiscard]] int level(Plane<const Pixel> gray, cpu::Share share) const {
-    count_levels(gray, share, histograms_[share.index]);
+    const bool has_room = ways * share.count <= most_histograms({gray.width, gray.height});
+    const int each = has_room ? ways : 1;
+    u32* const own = counts_ + spacing * each * share.index;
+    std::fill_n(own, spacing * each, 0);
+    has_room ? count<spacing>(gray, share, own) : count<0>(gray, share, own);
     cpu::wait_for_all_shares();
-    // Each adds up a part of the levels, in the first share's histogram.
+    // Each adds up a part of the levels, in the first histogram.
     const int first = levels_of<Pixel> * share.index / share.count;
     const int end = levels_of<Pixel> * (share.index + 1) / share.count;
-    for (int other = 1; other < share.count; ++other) {
-      for (int value = first; value < end; ++value)
-        histograms_[0][value] += histograms_[other][value];
+    for (int other = 1; other < each * share.count; ++other) {
+      cpu::vector_for(first, end, [total = counts_, more = counts_ + spacing * other](int value) {
+        total[value] += more[value];
+      });
     }
     cpu::wait_for_all_shares();
-    return otsu_threshold(histograms_[0]);
+    return otsu_threshold({counts_, levels_of<Pixel>});
   }
 
  private:
-  Histogram<Pixel>* histograms_;
+  // Neighbours are often equal, and increments of one counter would wait for each other. So a
+  // share counts in four histograms by turns, unless it has too few pixels to repay clearing them.
+  static constexpr int ways = 4;
+  // A cache line more, so that one level's counters do not compete for one set of the cache.
+  static constexpr std::size_t spacing = levels_of<Pixel> + 16;
+
+  static int most_histograms(Size image) {
+    return cpu::most_shares(image) * (sizeof(Pixel) == 1 ? ways : 1);
+  }
+
+  template <std::size_t apart>
+  static void count(Plane<const Pixel> gray, cpu::Share share, u32* counts) {
+    for (int y = share.top; y < share.bottom; ++y) {
+      const Pixel* row = gray.row(y);
+      int x = 0;
+      for (; x + ways <= gray.width; x += ways) {
+        for (int way = 0; way < ways; ++way) ++counts[apart * way + row[x + way]];
+      }
+      for (; x < gray.width; ++x) ++counts[row[x]];
+    }
+  }
+
+  u32* counts_;
 };
 
 }  // namespace kernelscope::detail::levels

@@ -1,7 +1,10 @@
 #include "kernelscope/resources.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstring>
+#include <memory>
 
 #include "gpu/runtime/check.hpp"
 #include "gpu/runtime/text.hpp"
@@ -39,6 +42,28 @@ class CudaMemory : public std::pmr::memory_resource {
   bool pinned_;
 };
 
+// The heap, with huge pages for large images. On pages of 4 KiB a row spans two or more, and a
+// stencil on the CPU waits for their addresses to be translated.
+class HostMemory : public std::pmr::memory_resource {
+  void* do_allocate(std::size_t bytes, std::size_t alignment) override {
+    constexpr std::size_t huge_page = std::size_t{2} << 20;
+    void* const data = std::pmr::new_delete_resource()->allocate(bytes, alignment);
+    void* first = data;
+    // It is only advice, so a refusal changes nothing.
+    if (std::align(huge_page, huge_page, first, bytes) != nullptr)
+      madvise(first, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+    return data;
+  }
+
+  void do_deallocate(void* data, std::size_t bytes, std::size_t alignment) override {
+    std::pmr::new_delete_resource()->deallocate(data, bytes, alignment);
+  }
+
+  [[nodiscard]] bool do_is_equal(const memory_resource& other) const noexcept override {
+    return this == &other;
+  }
+};
+
 void copy_rows(const AnyView& from, const AnyView& to, std::size_t rows, Stream stream) {
   const std::size_t bytes = from.row_bytes();
   if (from.memory == Memory::host && to.memory == Memory::host) {
@@ -60,7 +85,8 @@ std::pmr::memory_resource* allocator_of(Allocation where) {
   // Never destroyed, as a static Buffer may outlive any static here.
   static auto* const pinned = new CudaMemory(true);
   static auto* const device = new CudaMemory(false);
-  if (where == Allocation::host) return std::pmr::new_delete_resource();
+  static auto* const host = new HostMemory;
+  if (where == Allocation::host) return host;
   return where == Allocation::pinned ? pinned : device;
 }
 
