@@ -98,6 +98,13 @@ class SharePass {
     if (reach == 0 && output != nullptr) std::copy_n(row_, width_, output);
     std::fill_n(row_ - reach, reach, row_[0]);
     std::fill_n(row_ + width_, reach, row_[width_ - 1]);
+    // Five loads cost less than a second pass.
+    if (reach == 2 && output != nullptr) {
+      return vector_for(0, width_, [=, row = row_](int x) {
+        output[x] = extreme(extreme(extreme(row[x - 2], row[x - 1]), row[x]),
+                            extreme(row[x + 1], row[x + 2]));
+      });
+    }
     for (int done = 0; done < reach;) {
       const int step = std::min(2 * done + 1, reach - done);
       done += step;
