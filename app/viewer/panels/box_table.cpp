@@ -59,15 +59,6 @@ std::vector<Column> columns_for(const live::Snapshot& snapshot) {
   return columns;
 }
 
-// Whole numbers in full, and others to four digits.
-std::string cell_text(double value) {
-  if (std::isnan(value)) return "";
-  if (value == std::floor(value) || std::abs(value) >= 1000) {
-    return std::abs(value) < 1e10 ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
-  }
-  return fmt::format("{:#.4g}", value);
-}
-
 void draw_cell(float y, std::string_view text, ImU32 tint, float indent = 0) {
   const float room = ImGui::GetContentRegionAvail().x + px(4) - indent;
   draw_text(
@@ -75,15 +66,10 @@ void draw_cell(float y, std::string_view text, ImU32 tint, float indent = 0) {
       {tint, width_of(text, type::small) > room ? type::tiny : type::small, Align::left, room});
 }
 
-// A sum may have more digits than its column has room for.
 void draw_number(float y, double value, ImU32 tint) {
-  std::string text = cell_text(value);
-  const bool fits = width_of(text, type::tiny) <= ImGui::GetContentRegionAvail().x + px(4);
-  if (!fits && std::isnormal(value)) {
-    const int power = static_cast<int>(std::floor(std::log10(std::abs(value))));
-    text = fmt::format("{:.2f}e{}", value / std::pow(10, power), power);
-  }
-  draw_cell(y, text, tint);
+  const float room = ImGui::GetContentRegionAvail().x + px(4);
+  const auto fits = [=](std::string_view text) { return width_of(text, type::tiny) <= room; };
+  draw_cell(y, number_that_fits(value, fits), tint);
 }
 
 void draw_export(const Ui& ui) {
@@ -115,10 +101,11 @@ void draw_table_title(const Ui& ui, const live::Snapshot& snapshot, std::int64_t
   if (describe(snapshot.request.operation()).has_sums) {
     std::string note = counted_text(pixels, "pixel") + " in all";
     const auto& size = snapshot.table.objects.pixel_size;
-    note += size ? fmt::format(", or {0} {1}².  Lengths are in {1}, and areas in {1}².",
-                               cell_text(static_cast<double>(pixels) * size->width * size->height),
-                               size->unit)
-                 : ".  Lengths and areas are in pixels.";
+    note += size
+                ? fmt::format(", or {0} {1}².  Lengths are in {1}, and areas in {1}².",
+                              number_text(static_cast<double>(pixels) * size->width * size->height),
+                              size->unit)
+                : ".  Lengths and areas are in pixels.";
     const float used = draw_text(row.from_left(), counted_text(count, "object")) + px(12);
     draw_text(
         row.from_left(used), note,

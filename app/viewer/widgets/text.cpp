@@ -126,6 +126,27 @@ std::string slider_format(double width, bool is_whole) {
   return decimals > 9 || width > 1e10 ? "%.4g" : fmt::format("%.{}f", decimals);
 }
 
+std::string number_text(double value) {
+  if (std::isnan(value)) return "";
+  if (value == std::floor(value) || std::abs(value) >= 1000) {
+    return std::abs(value) < 1e10 ? fmt::format("{:.0f}", value) : fmt::format("{:.4g}", value);
+  }
+  return fmt::format("{:#.4g}", value);
+}
+
+std::string number_that_fits(double value, const std::function<bool(std::string_view)>& fits) {
+  std::string text = number_text(value);
+  if (!std::isnormal(value)) return text;
+  for (int digits = 3; !fits(text); --digits) {
+    if (digits == 0) return "…";
+    text = fmt::format("{:.{}g}", value, digits);
+    // 1.2e5 is narrower than 1.2e+05.
+    if (const std::size_t e = text.find('e'); e != std::string::npos)
+      text = fmt::format("{}e{}", text.substr(0, e), std::stoi(text.substr(e + 1)));
+  }
+  return text;
+}
+
 std::string count_text(std::int64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
 
 std::string counted_text(std::int64_t count, std::string_view thing) {
