@@ -15,7 +15,7 @@ namespace {
 // Hash tables have at least twice as many slots, numbered in 32 bits.
 constexpr u32 max_capacity = 1U << 30;
 
-// Threads take whole images unless one image alone has bands for more of them.
+// Threads take whole images unless one image alone has rows enough for more of them.
 int threads_for_batch(Size image, int images) {
   const int threads = omp_get_max_threads();
   return images >= std::min(cpu::most_shares(image), threads) ? std::min(images, threads) : 1;
