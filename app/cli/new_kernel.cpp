@@ -4,6 +4,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
 #include "app/user_kernel/starter.hpp"
+#include "kernelscope/error.hpp"
 
 namespace kernelscope::cli {
 namespace {

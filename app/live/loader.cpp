@@ -9,6 +9,7 @@
 #include "app/base/fail.hpp"
 #include "app/base/failure.hpp"
 #include "app/chain/reshape.hpp"
+#include "app/io/datasets/measure_columns.hpp"
 #include "app/io/datasets/measured_photos.hpp"
 #include "app/io/datasets/photos.hpp"
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernelscope/any_view.hpp"
+#include "kernelscope/kernelscope.hpp"
 
 namespace kernelscope::user_kernel {
 

@@ -7,8 +7,6 @@
 
 namespace kernelscope::detail::label {
 
-using namespace components;
-
 template <class Id>
 struct ShareOfIds {
   const Job& job;
