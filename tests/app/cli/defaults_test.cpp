@@ -198,7 +198,8 @@ save("white.tif", 100 * a, photometric="miniswhite")
     EXPECT_EQ(column("measure a.npy --photos " + file, {"mean"}), (Lines{"100", "200"})) << file;
   EXPECT_EQ(column("measure stack.tif --threshold 150", {"mean"}), (Lines{"200", "200"}));
   EXPECT_EQ(column("measure inverted.tif --threshold 127"), both);
-  EXPECT_EQ(column("measure white.tif --threshold 127 --invert", {"mean"}), Lines{"55"});
+  // A plain TIFF's tag does decide what is dark, but the intensity is still the stored value.
+  EXPECT_EQ(column("measure white.tif --threshold 127 --invert", {"mean"}), Lines{"200"});
 }
 
 TEST_F(Defaults, AMaskIsTurnedUprightWithItsPhotoWhenBothHaveTheTag) {
