@@ -1,12 +1,11 @@
 #include "app/viewer/controller.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
 
 #include "app/user_kernel/starter.hpp"
+#include "app/viewer/apply_startup.hpp"
 #include "app/viewer/state/levels.hpp"
 #include "app/viewer/state/on_show.hpp"
 #include "app/viewer/state/preferences.hpp"
@@ -17,10 +16,6 @@ namespace kernelscope::viewer {
 namespace {
 
 using Seconds = std::chrono::duration<double>;
-
-io::Content content_for(const Settings& settings) {
-  return settings.reads_ids() ? io::Content::mask : io::Content::picture;
-}
 
 bool is_same_opening(const live::Origin& a, const live::Origin& b) {
   return a.paths == b.paths && a.opening == b.opening;
@@ -35,7 +30,14 @@ Controller::Controller(const Startup& startup, const std::function<void()>& wake
       preferences_(startup.screenshot.empty() ? preferences_path() : ""),
       session_(state_.machine, wake) {
   if (!preferences_.empty() && !load_preferences(preferences_, state_)) preferences_.clear();
-  apply(startup);
+  apply_startup(state_, startup);
+  keeps_ids_whole_ = startup.chain && (startup.chain->options.source || startup.chain->preset);
+  is_reading_given_ = stored_part(startup.read) != io::ReadOptions{};
+  if (!startup.kernel_file.empty()) {
+    file_choices_ = {startup.rung, startup.rung_block, startup.assignments,
+                     startup.chain && startup.chain->options.given.contains("--blur") &&
+                         runs(state_.chain(), Operation::blur)};
+  }
   at_start_ = state_;
   send();
 }
@@ -46,57 +48,6 @@ Controller::~Controller() {
   const std::string failure =
       failure_of([&] { save_preferences(preferences_, at_start_, state_); });
   if (!failure.empty()) std::fprintf(stderr, "kernelscope: %s\n", failure.c_str());
-}
-
-void Controller::apply(const Startup& startup) {
-  Size size = scenes::patterns.at(static_cast<std::size_t>(startup.pattern)).default_size;
-  if (state_.machine.gpu && scenes::is_scene(startup.pattern)) size = live::large_size;
-  state_.wanted.origin = {startup.inputs,  startup.recursive,           startup.read,
-                          startup.pattern, startup.size.value_or(size), startup.seed};
-  state_.wanted.crop = startup.crop;
-  state_.table = startup.table;
-  state_.save_folder = startup.save_folder;
-  state_.wanted.origin.photo = startup.photo;
-  state_.kernel_path = startup.kernel_file;
-  state_.display.source = !startup.kernel_file.empty();
-  state_.trace = {.is_open = startup.traces || startup.pixel, .pixel = startup.pixel};
-  if (state_.trace.is_open && !state_.machine.gpu)
-    throw Error(fmt::format("a trace needs a GPU: {}", state_.machine.gpu_problem));
-  if (startup.chain) apply(*startup.chain);
-  // A chain from the command line has its levels in the units that the command would give them.
-  if (startup.chain || stored_part(startup.read) != io::ReadOptions{}) {
-    const bool keeps_levels =
-        !startup.chain && !startup.read.range && state_.contrast.maps_full_range;
-    state_.contrast = contrast_for(state_, startup.read);
-    state_.contrast.maps_full_range |= keeps_levels;
-  }
-  is_reading_given_ = stored_part(startup.read) != io::ReadOptions{};
-  if (!startup.kernel_file.empty()) {
-    file_choices_ = {startup.rung, startup.rung_block, startup.assignments,
-                     startup.chain && startup.chain->options.given.contains("--blur") &&
-                         runs(state_.chain(), Operation::blur)};
-  }
-  if (startup.chain || startup.inputs.empty()) state_.wanted.content = content_for(state_.chain());
-}
-
-void Controller::apply(const AskedChain& asked) {
-  Settings chain =
-      command_settings(asked.operation, asked.options, {asked.preset, state_.chains.known_steps()});
-  if (!asked.preset) give_work(chain.last());
-  state_.chains.input = chain.input;
-  state_.chains.strip() = {step_ids(chain)};
-  state_.chains.adopt(chain);
-  state_.chosen = chain.last().id();
-  keeps_ids_whole_ = asked.options.source || asked.preset;
-  if (asked.version.empty() && !asked.block) return;
-  Step& step = state_.step();
-  step.version = asked.version;
-  if (!can_run(state_, state_.version())) {
-    throw Error(fmt::format("{} runs on the GPU: {}", step.version, state_.machine.gpu_problem));
-  }
-  // --block alone names no version, so the default still gives way to `cpu`.
-  step.block = state_.version().on_gpu() ? asked.block : std::nullopt;
-  validate(state_.chain());
 }
 
 void Controller::receive() {

@@ -26,8 +26,6 @@ class Controller {
   // After drawing: starts what the state now asks for.
   void send();
   // The part of that which is safe in the middle of a frame: runs the settings if they changed.
-  void settle_reading();
-  [[nodiscard]] bool image_suits_chain() const;
   void send_settings();
 
   // Until time alone changes something, if it ever will.
@@ -42,8 +40,6 @@ class Controller {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void apply(const Startup& startup);
-  void apply(const AskedChain& asked);
   void fall_back_to_cpu();
   void receive_results();
   void receive_image(const live::Load& load);
@@ -54,6 +50,8 @@ class Controller {
   void play();
   [[nodiscard]] bool ready_for_next_frame() const;
   void remember_file();
+  void settle_reading();
+  [[nodiscard]] bool image_suits_chain() const;
   void send_pinned_pair();
   void carry_out(Errand errand);
 
