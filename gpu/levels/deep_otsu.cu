@@ -9,7 +9,7 @@
 #include <bit>
 
 #include "gpu/device/scan.cuh"
-#include "gpu/device/vectors.cuh"
+#include "gpu/levels/each_vector.cuh"
 
 namespace kernelscope::detail::levels::deep {
 namespace {
@@ -19,7 +19,6 @@ using Contest = DeepOtsu::Contest;
 constexpr int all_levels = levels_of<u16>;
 constexpr int chunks = DeepOtsu::chunks;
 constexpr int threads = DeepOtsu::chunk_levels;  // of every block here
-constexpr int loads_in_flight = 4;
 
 // The grid's x shares out an image's vectors, y is the part of the levels, and z the image.
 __global__ void __launch_bounds__(threads)
@@ -28,31 +27,16 @@ __global__ void __launch_bounds__(threads)
   for (u32 i = threadIdx.x; i < part_levels; i += threads) counts[i] = 0;
   __syncthreads();
 
-  const Plane<const u8> gray = as_bytes(images.image(blockIdx.z));
   const u32 lowest = blockIdx.y * part_levels;
-  const u32 columns = divide_up(gray.width, vector_bytes);
-  const u32 vectors = columns * gray.height;
-  const u32 step = gridDim.x * threads;
-  for (u32 first = blockIdx.x * threads + threadIdx.x; first < vectors;
-       first += loads_in_flight * step) {
-    Vector loaded[loads_in_flight] = {};
-    int available[loads_in_flight];
+  const auto count = [&](const Vector& pixels, int available) {
 #pragma unroll
-    for (int j = 0; j < loads_in_flight; ++j) {
-      const u32 index = first + j * step;
-      const int x = static_cast<int>(index % columns) * vector_bytes;
-      available[j] = index < vectors ? gray.width - x : 0;
-      if (available[j] > 0) loaded[j] = load_vectors<1>(&gray(x, index / columns), available[j]);
+    for (int i = 0; i < vector_bytes / 2; ++i) {
+      const u32 place = pixels.half(i) - lowest;
+      if (2 * i < available && place < part_levels) atomicAdd(&counts[place], 1);
     }
-#pragma unroll
-    for (int j = 0; j < loads_in_flight; ++j) {
-#pragma unroll
-      for (int i = 0; i < vector_bytes / 2; ++i) {
-        const u32 place = loaded[j].half(i) - lowest;
-        if (2 * i < available[j] && place < part_levels) atomicAdd(&counts[place], 1);
-      }
-    }
-  }
+  };
+  each_vector(as_bytes(images.image(blockIdx.z)), blockIdx.x * threads + threadIdx.x,
+              gridDim.x * threads, count);
   __syncthreads();
   u32* const part = histograms + std::size_t{all_levels} * blockIdx.z + lowest;
   for (u32 i = threadIdx.x; i < part_levels; i += threads) {

@@ -6,13 +6,12 @@
 #include "gpu/levels/otsu.cuh"
 
 #include "gpu/device/scan.cuh"
-#include "gpu/device/vectors.cuh"
+#include "gpu/levels/each_vector.cuh"
 
 namespace kernelscope::detail::levels {
 namespace {
 
 constexpr int max_threads = 1024;
-constexpr int loads_in_flight = 4;
 constexpr int level_warps = gray_levels / warp_size;
 
 // The blocks down the grid share an image, whose vectors they take in raster order.
@@ -23,32 +22,16 @@ __global__ void __launch_bounds__(max_threads)
   __syncthreads();
   wait_and_admit_next_kernel();
 
-  const Plane<const u8> gray = images.image(block_column());
-  const u32 columns = divide_up(gray.width, vector_bytes);
-  const u32 vectors = columns * gray.height;
-  const u32 step = gridDim.y * blockDim.x;
-  for (u32 first = blockIdx.y * blockDim.x + threadIdx.x; first < vectors;
-       first += loads_in_flight * step) {
-    Vector loaded[loads_in_flight];
-    int available[loads_in_flight];
+  const auto count = [&](const Vector& pixels, int available) {
 #pragma unroll
-    for (int j = 0; j < loads_in_flight; ++j) {
-      const u32 index = first + j * step;
-      const int x = static_cast<int>(index % columns) * vector_bytes;
-      available[j] = index < vectors ? gray.width - x : 0;
-      if (available[j] > 0) loaded[j] = load_vectors<1>(&gray(x, index / columns), available[j]);
+    for (int i = 0; i < vector_bytes; ++i) {
+      atomicAdd(&counts[pixels.words[i / 4] >> (8 * (i % 4)) & 0xff], 1);
     }
-#pragma unroll
-    for (int j = 0; j < loads_in_flight; ++j) {
-      if (available[j] <= 0) break;
-#pragma unroll
-      for (int i = 0; i < vector_bytes; ++i) {
-        atomicAdd(&counts[loaded[j].words[i / 4] >> (8 * (i % 4)) & 0xff], 1);
-      }
-      // Those past the row's end were counted as zeros.
-      if (available[j] < vector_bytes) atomicSub(&counts[0], vector_bytes - available[j]);
-    }
-  }
+    // Those past the row's end were counted as zeros.
+    if (available < vector_bytes) atomicSub(&counts[0], vector_bytes - available);
+  };
+  each_vector(images.image(block_column()), blockIdx.y * blockDim.x + threadIdx.x,
+              gridDim.y * blockDim.x, count);
   __syncthreads();
   u32* const own = histograms + (std::size_t{gridDim.y} * blockIdx.x + blockIdx.y) * gray_levels;
   if (thread_rank() < gray_levels) own[thread_rank()] = counts[thread_rank()];
