@@ -215,18 +215,22 @@ __device__ uint4 cut(const Job& job, int offset, const Vector& pixels, const uin
   return mask.get();
 }
 
+// No mean is outside 0 to 65,535, so value + offset may be clamped to just past those. Both sides
+// of the comparison then fit 32 bits.
 template <int remainder>
 __device__ uint4 cut(const JobOf<u16>& job, int offset, const Vectors<2>& pixels,
                      const uint4* before) {
+  const u32 area = (2 * job.radius + 1) * (2 * job.radius + 1);
   const SumsBefore<(4 - remainder) % 4> window(before, -job.radius);
   const SumsBefore<(remainder + 1) % 4> past_window(before, job.radius + 1);
   Vector mask{};
 #pragma unroll
   for (int i = 0; i < vector_bytes; ++i) {
-    const bool above =
-        job.is_above_mean(static_cast<int>(pixels.half(i)) + offset, past_window[i] - window[i]);
-    mask.words[i / 4] |= u32{job.mask_of(above)} << (8 * (i % 4));
+    const u32 value = __viaddmin_s32_relu(static_cast<int>(pixels.half(i)), offset, 1 << 16);
+    if (past_window[i] - window[i] + area / 2 < area * value)
+      mask.words[i / 4] |= 255U << (8 * (i % 4));
   }
+  for (u32& word : mask.words) word ^= job.invert ? ~0U : 0;
   return mask.get();
 }
 
