@@ -16,7 +16,8 @@ struct Pairs {
   u32 at[pairs_per_lane];
 };
 
-template <int radius>
+// `Total` holds a pixel's sum after both passes. Taps that total 256 need 32 bits at either depth.
+template <int radius, class Total = u32>
 struct Weights {
   u32 column[radius + 1];  // from the outermost tap to the centre
   // For dp2a. The low two bytes serve a window that starts on a pair's first column, and the high
@@ -24,10 +25,10 @@ struct Weights {
   u32 row[radius + 1];
 };
 
-template <int radius>
-Weights<radius> pack(const Taps& taps) {
+template <int radius, class Total = u32>
+Weights<radius, Total> pack(const Taps& taps) {
   const auto tap = [&](int i) { return i < 0 || i > 2 * radius ? 0U : taps.weights[i]; };
-  Weights<radius> weights{};
+  Weights<radius, Total> weights{};
   for (int i = 0; i <= radius; ++i) {
     weights.column[i] = tap(i);
     weights.row[i] = tap(2 * i) | tap(2 * i + 1) << 8 | tap(2 * i - 1) << 16 | tap(2 * i) << 24;
@@ -46,8 +47,8 @@ __device__ Pairs widen(Vector pixels) {
 }
 
 // row(j) is the window's row j. The taps are symmetric, so mirrored rows share a multiply.
-template <int radius, class Rows>
-__device__ Pairs sum_columns(Rows row, const Weights<radius>& weights, u32 start = 0) {
+template <int radius, class Total, class Rows>
+__device__ Pairs sum_columns(Rows row, const Weights<radius, Total>& weights, u32 start = 0) {
   Pairs sums = row(radius);
   for (u32& sum : sums.at) sum = start + sum * weights.column[radius];
 #pragma unroll
@@ -90,8 +91,9 @@ __device__ uint4 sum_along_row(const Pairs& sums, const Weights<radius>& weights
   return {word(0), word(4), word(8), word(12)};
 }
 
-template <int radius>
-__device__ uint4 sum_along_deep_row(const Pairs& sums, const Weights<radius>& weights) {
+template <int radius, class Total>
+__device__ uint4 sum_along_deep_row(const Pairs& sums, const Weights<radius, Total>& weights) {
+  constexpr bool is_wide = sizeof(Total) > sizeof(u32);
   constexpr int columns = pairs_per_lane;
   u32 line[columns + 2 * radius];
   for (int i = 0; i < columns; ++i) line[radius + i] = sums.at[i];
@@ -105,25 +107,31 @@ __device__ uint4 sum_along_deep_row(const Pairs& sums, const Weights<radius>& we
   u32 rounded[columns];
 #pragma unroll
   for (int pixel = 0; pixel < columns; ++pixel) {
-    u64 total = 0;
+    Total total = Total{weights.column[radius]} * line[pixel + radius];
 #pragma unroll
-    for (int i = 0; i <= 2 * radius; ++i) {
-      total += u64{weights.column[radius - abs(i - radius)]} * line[pixel + i];
+    for (int i = 0; i < radius; ++i) {
+      const Total tap = weights.column[i];
+      const u32 left = line[pixel + i];
+      const u32 right = line[pixel + 2 * radius - i];
+      total += is_wide ? tap * left + tap * right : tap * (left + right);
     }
-    rounded[pixel] = static_cast<u32>(total >> 32);
+    rounded[pixel] = static_cast<u32>(total >> (is_wide ? 32 : 0));
   }
-  const auto word = [&](int i) { return __byte_perm(rounded[i], rounded[i + 1], low_halves); };
+  const auto word = [&](int i) {
+    return __byte_perm(rounded[i], rounded[i + 1], is_wide ? low_halves : high_halves);
+  };
   return {word(0), word(2), word(4), word(6)};
 }
 
-template <int radius, class AnyStrip, class Pixel>
-__device__ void walk(AnyStrip strip, Plane<Pixel> blurred, const Weights<radius>& weights) {
+template <int radius, class Total, class AnyStrip, class Pixel>
+__device__ void walk(AnyStrip strip, Plane<Pixel> blurred, const Weights<radius, Total>& weights) {
   const auto blur = [&](auto window) {
     if constexpr (sizeof(Pixel) == 1) {
       return sum_along_row(sum_columns(window, weights), weights);
     } else {
-      // The row's taps total 2^16, which makes this the 2^31 that rounds, with no 64-bit addition.
-      return sum_along_deep_row(sum_columns(window, weights, 1U << 15), weights);
+      // Half of the taps' total. The row pass makes that the half that rounds, with no addition.
+      constexpr u32 half = 1U << (2 * sizeof(Total) - 1);
+      return sum_along_deep_row(sum_columns(window, weights, half), weights);
     }
   };
   if constexpr (radius == 0) {
@@ -144,10 +152,10 @@ __device__ void walk(AnyStrip strip, Plane<Pixel> blurred, const Weights<radius>
   }
 }
 
-template <int radius, int chunk, class Pixels>
+template <int radius, int chunk, class Pixels, class Total = u32>
 __global__ void __launch_bounds__(threads_in(max_strip_warps))
     walk_streamed(Plane<const u8> input, Plane<typename Pixels::Gray> blurred,
-                  Weights<radius> weights, int rows, Pixels pixels) {
+                  Weights<radius, Total> weights, int rows, Pixels pixels) {
   walk(StreamedStrip<reflect, radius, chunk, Pixels>(input, rows, pixels), blurred, weights);
 }
 
