@@ -14,68 +14,104 @@
 namespace kernelscope::detail::levels::deep {
 namespace {
 
-using Contest = DeepOtsu::Contest;
+using Tally = DeepOtsu::Tally;
 
 constexpr int all_levels = levels_of<u16>;
 constexpr int chunks = DeepOtsu::chunks;
-constexpr int threads = DeepOtsu::chunk_levels;  // of every block here
+constexpr int chunk_levels = DeepOtsu::chunk_levels;
+constexpr int counting_threads = 1024;
+// Of the other kernels. Sums across a block cost by the warp, so each thread has several levels.
+constexpr int threads = 256;
+constexpr int warps = threads / warp_size;
+constexpr int own_levels = chunk_levels / threads;
 
-// The grid's x shares out an image's vectors, y is the part of the levels, and z the image.
-__global__ void __launch_bounds__(threads)
-    count_deep_levels(Plane<const u16> images, u32* histograms, u32 part_levels) {
-  u32* const counts = dynamic_shared<u32>();
-  for (u32 i = threadIdx.x; i < part_levels; i += threads) counts[i] = 0;
-  __syncthreads();
+// Unlike cudaMemsetAsync, this lets the next kernel start beside it.
+__global__ void clear_tallies(uint4* tallies, int vectors) {
+  wait_and_admit_next_kernel();
+  if (grid_column() < vectors) tallies[grid_column()] = {};
+}
 
-  const u32 lowest = blockIdx.y * part_levels;
-  const auto count = [&](const Vector& pixels, int available) {
-#pragma unroll
-    for (int i = 0; i < vector_bytes / 2; ++i) {
-      const u32 place = pixels.half(i) - lowest;
-      if (2 * i < available && place < part_levels) atomicAdd(&counts[place], 1);
-    }
-  };
-  each_vector(as_bytes(images.image(blockIdx.z)), blockIdx.x * threads + threadIdx.x,
-              gridDim.x * threads, count);
-  __syncthreads();
-  u32* const part = histograms + std::size_t{all_levels} * blockIdx.z + lowest;
-  for (u32 i = threadIdx.x; i < part_levels; i += threads) {
-    if (counts[i] != 0) atomicAdd(&part[i], counts[i]);
+// A warp adds a block's counts of one chunk to the image's.
+__device__ void hand_in(const u32* counts, int chunk, Tally& tally) {
+  u32 pixels = 0;
+  u64 sum = 0;
+#pragma unroll 8
+  for (int i = 2 * lane(); i < chunk_levels; i += 2 * warp_size) {
+    const u32 level = chunk * chunk_levels + i;
+    const uint2 pair = reinterpret_cast<const uint2&>(counts[i]);
+    // No count reaches 2^32, so one addition serves two.
+    if ((pair.x | pair.y) != 0)
+      atomicAdd(reinterpret_cast<u64*>(&tally.counts[level]), u64{pair.y} << 32 | pair.x);
+    pixels += pair.x + pair.y;
+    sum += u64{pair.x + pair.y} * level + pair.y;
+  }
+  pixels = warp_running_sum(pixels);
+  sum = warp_running_sum(sum);
+  if (lane() == warp_size - 1 && pixels != 0) {
+    atomicAdd(&tally.totals[chunk].pixels, u64{pixels});
+    atomicAdd(&tally.totals[chunk].sum, sum);
   }
 }
 
+// The grid's x shares out an image's vectors, y is the part of the levels, and z the image.
+__global__ void __launch_bounds__(counting_threads)
+    count_deep_levels(Plane<const u16> images, Tally* tallies, u32 part_levels) {
+  u32* const counts = dynamic_shared<u32>();
+  for (u32 i = threadIdx.x; i < part_levels / 4; i += counting_threads)
+    dynamic_shared<uint4>()[i] = {};
+  __syncthreads();
+  wait_and_admit_next_kernel();
+
+  // The levels of other parts go to one more counter, which saves a branch for each pixel.
+  const u32 lowest = blockIdx.y * part_levels;
+  constexpr u32 twice = 0x10001;
+  const auto count = [&](Vector places, int available) {
+    u32 outside = part_levels * twice;
+    for (u32& pair : places.words)
+      outside &= pair = __vminu2(pair ^ lowest * twice, part_levels * twice);
+    if (outside == part_levels * twice) return;
+#pragma unroll
+    for (int i = 0; i < vector_bytes / 2; ++i) atomicAdd(&counts[places.half(i)], 1);
+    // Those past the row's end were counted as zeros.
+    if (available < vector_bytes && lowest == 0)
+      atomicSub(&counts[0], (vector_bytes - available) / 2);
+  };
+  each_vector(as_bytes(images.image(blockIdx.z)), blockIdx.x * counting_threads + threadIdx.x,
+              gridDim.x * counting_threads, count);
+  __syncthreads();
+  if (const u32 first = threadIdx.x / warp_size * chunk_levels; first < part_levels)
+    hand_in(counts + first, static_cast<int>((lowest + first) / chunk_levels), tallies[blockIdx.z]);
+}
+
 struct RunningSum {
-  u64 through;  // over this thread and those before it
-  u64 total;
+  Totals before;  // over the threads before this one
+  Totals total;
 };
 
 // The whole block calls these two.
-__device__ RunningSum running_sum(u64 own) {
-  __shared__ u64 warp_totals[warp_size];
-  const int warp = thread_rank() / warp_size;
-  const u64 within_warp = warp_running_sum(own);
-  if (lane() == warp_size - 1) warp_totals[warp] = within_warp;
+__device__ RunningSum running_sum(Totals own) {
+  __shared__ Totals of_warps[warps];
+  const Totals through{warp_running_sum(static_cast<u32>(own.pixels)), warp_running_sum(own.sum)};
+  if (lane() == warp_size - 1) of_warps[thread_rank() / warp_size] = through;
   __syncthreads();
-  const u64 warps = warp_running_sum(warp_totals[lane()]);
-  const u64 before_warp = __shfl_sync(all_lanes, warps, warp) - warp_totals[warp];
+  RunningSum sums{};
+  for (int warp = 0; warp < warps; ++warp) {
+    if (warp == thread_rank() / warp_size) sums.before = sums.total + through - own;
+    sums.total = sums.total + of_warps[warp];
+  }
   __syncthreads();
-  return {before_warp + within_warp, __shfl_sync(all_lanes, warps, warp_size - 1)};
+  return sums;
 }
 
 __device__ u64 greatest(u64 own) {
-  __shared__ u64 of_warps[warp_size];
-  const auto of_warp = [](u64 value) {
-    for (int distance = 1; distance < warp_size; distance *= 2) {
-      value = max(value, __shfl_xor_sync(all_lanes, value, distance));
-    }
-    return value;
-  };
-  own = of_warp(own);
-  if (lane() == 0) of_warps[thread_rank() / warp_size] = own;
+  __shared__ u64 of_warps[warps];
+  const u32 high = lanes_max(all_lanes, own >> 32);
+  const u32 low = lanes_max(all_lanes, own >> 32 == high ? static_cast<u32>(own) : 0);
+  if (lane() == 0) of_warps[thread_rank() / warp_size] = u64{high} << 32 | low;
   __syncthreads();
-  own = of_warps[lane()];
+  for (const u64 other : of_warps) own = max(own, other);
   __syncthreads();
-  return of_warp(own);
+  return own;
 }
 
 // Doubles that are not negative are ordered like their bits.
@@ -87,68 +123,84 @@ __device__ int lowest_level(bool is_chosen, int level) {
   return all_levels - static_cast<int>(greatest(is_chosen ? all_levels - level : 0));
 }
 
-// Each thread has the count of one level of a chunk.
-__device__ Split split_at(int level, u64 count, Totals before) {
-  return {level,
-          {before.pixels + running_sum(count).through,
-           before.sum + running_sum(count * level).through}};
+__device__ Vector own_counts(const Tally& tally, int chunk) {
+  static_assert(own_levels == 4);
+  return as_words(reinterpret_cast<const uint4*>(tally.counts)[chunk * threads + thread_rank()]);
 }
 
-// A thread a level. Every block adds up the whole histogram, which saves a launch.
-__global__ void __launch_bounds__(threads)
-    score_splits(const u32* histograms, u64 pixels, double per_pixel, Contest* contests) {
-  const u32* const counts = histograms + std::size_t{all_levels} * blockIdx.y;
-  Totals before{};
-  u64 sum = 0;
-  int highest = 0;
-#pragma unroll 16
-  for (int chunk = 0; chunk < chunks; ++chunk) {
-    const int other = chunk * threads + thread_rank();
-    const u64 count = counts[other];
-    sum += count * other;
-    if (count != 0) highest = other;
-    if (chunk < block_column()) before = {before.pixels + count, before.sum + count * other};
+// Calls visit(split) for each of this thread's levels that has pixels. The whole block calls it.
+template <class Visit>
+__device__ void each_split(const Vector& counts, int chunk, Totals before, Visit visit) {
+  const int first = chunk * chunk_levels + thread_rank() * own_levels;
+  const auto totals_of = [&](int i) {
+    return Totals{counts.words[i], u64{counts.words[i]} * (first + i)};
+  };
+  Totals dark =
+      before + running_sum(totals_of(0) + totals_of(1) + totals_of(2) + totals_of(3)).before;
+#pragma unroll
+  for (int i = 0; i < own_levels; ++i) {
+    dark = dark + totals_of(i);
+    if (counts.words[i] != 0) visit(Split{first + i, dark});
   }
-  before = {running_sum(before.pixels).total, running_sum(before.sum).total};
-  const u64 count = counts[grid_column()];
-  const Split own = split_at(grid_column(), count, before);
-  const DeepSplits image{{pixels, running_sum(sum).total},
-                         per_pixel,
-                         static_cast<int>(greatest(highest)),
-                         greatest(is_tiny(own.dark.pixels, per_pixel) ? own.dark.sum : 0)};
-  const u64 score = count != 0 ? bits_of(image.score(own)) : 0;
-  if (own.level == lowest_level(score == greatest(score), own.level))
-    contests[chunks * blockIdx.y + blockIdx.x] = {own, score, before, image};
+}
+
+// A block a chunk.
+__global__ void __launch_bounds__(threads) score_splits(Tally* tallies, double per_pixel) {
+  __shared__ Totals before;
+  Tally& tally = tallies[blockIdx.y];
+  const int chunk = block_column();
+  wait_and_admit_next_kernel();
+  const Vector counts = own_counts(tally, chunk);
+  const RunningSum chunk_sums =
+      running_sum(thread_rank() < chunks ? tally.totals[thread_rank()] : Totals{});
+  if (thread_rank() == chunk) before = chunk_sums.before;
+  if (grid_column() == 0) tally.all = chunk_sums.total;
+  __syncthreads();
+
+  DeepOtsu::Contest own{.before = before};
+  u32 highest = 0;
+  u32 passed_over = 0;
+  each_split(counts, chunk, before, [&](const Split& split) {
+    highest = split.level;
+    if (is_tiny(split.dark.pixels, per_pixel)) passed_over = split.dark.sum;
+    const u64 score = bits_of(score_of_split(split.dark, chunk_sums.total, per_pixel));
+    if (score > own.best_score) own = {split, score, before};
+  });
+  highest = lanes_max(all_lanes, highest);
+  passed_over = lanes_max(all_lanes, passed_over);
+  if (lane() == 0 && highest != 0) atomicMax(&tally.highest, highest);
+  if (lane() == 0 && passed_over != 0) atomicMax(&tally.passed_over, passed_over);
+  if (thread_rank() == lowest_level(own.best_score == greatest(own.best_score), thread_rank()))
+    tally.contests[chunk] = own;
 }
 
 // A block an image.
 __global__ void __launch_bounds__(threads)
-    choose_deep_threshold(const u32* histograms, const Contest* all_contests, int* chosen,
-                          int spacing) {
+    choose_deep_threshold(const Tally* tallies, double per_pixel, int* chosen, int spacing) {
+  __shared__ DeepOtsu::Contest contests[chunks];
   __shared__ u32 counts[threads];
-  __shared__ u32 filled[threads / warp_size];
+  __shared__ u32 filled[warps];
   __shared__ DarkClass classes[threads];
-  const u32* const histogram = histograms + std::size_t{all_levels} * blockIdx.x;
-  const Contest* const contests = all_contests + chunks * blockIdx.x;
+  const Tally& tally = tallies[blockIdx.x];
   const int rank = thread_rank();
-  const int own_chunk = rank % chunks;
-  const u64 own_score = contests[own_chunk].best_score;
-  DeepSplits image = contests[own_chunk].image;
-  image.passed_over = greatest(image.passed_over);
+  wait_for_previous_kernel();
+  const DeepSplits image{tally.all, per_pixel, static_cast<int>(tally.highest), tally.passed_over};
+  const u64 own_score = rank < chunks ? (contests[rank] = tally.contests[rank]).best_score : 0;
   const u64 best_score = greatest(own_score);
-  const Split best = contests[lowest_level(own_score == best_score, own_chunk)].best;
-  const bool is_near = rank < chunks && own_score != 0 &&
-                       score_of(own_score) >= score_of(best_score) - image.margin();
-  static_assert(chunks <= 64, "each is a bit");
-  const auto near_chunks = static_cast<long long>(running_sum(u64{is_near} << own_chunk).total);
+  const Split best = contests[lowest_level(own_score == best_score, rank)].best;
+  const auto near_among = [&](int first) {
+    const u64 score = contests[first + lane()].best_score;
+    return u64{lanes_where(score != 0 && score_of(score) >= score_of(best_score) - image.margin())}
+           << first;
+  };
+  static_assert(chunks == 2 * warp_size);
+  const auto near_chunks = static_cast<long long>(near_among(0) | near_among(warp_size));
 
   bool is_in_doubt = image.has_tiny_class(best);
   for (u64 left = is_in_doubt ? 0 : near_chunks; left != 0; left &= left - 1) {
     const int chunk = __ffsll(static_cast<long long>(left)) - 1;
-    const int level = chunk * threads + rank;
-    const u32 count = histogram[level];
-    const Split other = split_at(level, count, contests[chunk].before);
-    is_in_doubt |= count != 0 && image.is_rival(best, other);
+    each_split(own_counts(tally, chunk), chunk, contests[chunk].before,
+               [&](const Split& other) { is_in_doubt |= image.is_rival(best, other); });
   }
   int& answer = chosen[block_column() * spacing];
   if (__syncthreads_or(is_in_doubt) == 0) {
@@ -156,14 +208,13 @@ __global__ void __launch_bounds__(threads)
     return;
   }
 
-  const int last = min((64 - __clzll(near_chunks)) * threads - 1, image.highest);
-  const double per_pixel = image.per_pixel;
+  const int last = min((64 - __clzll(near_chunks)) * chunk_levels - 1, image.highest);
   const double image_mean = rounded_product(static_cast<double>(image.all.sum), per_pixel);
   DarkClass dark{};
   double best_variance = 0;
   int best_level = 0;
   for (int first = 0; first <= last; first += threads) {
-    counts[rank] = histogram[first + rank];
+    counts[rank] = tally.counts[first + rank];
     classes[rank] = {};
     const u32 filled_levels = lanes_where(counts[rank] != 0);
     if (lane() == 0) filled[rank / warp_size] = filled_levels;
@@ -191,28 +242,31 @@ namespace kernelscope::detail::levels {
 void DeepOtsu::run(Plane<const u16> gray, int* levels, int spacing, const Context& context) const {
   constexpr int all_levels = deep::all_levels;
   const u32 part_levels =
-      std::min<u32>(std::bit_floor(context.shared_bytes / sizeof(u32)), all_levels);
+      std::min<u32>(std::bit_floor(context.shared_bytes / sizeof(u32) - 1), all_levels / 2);
   const int parts = static_cast<int>(all_levels / part_levels);
   const std::int64_t pixels = context.image.pixels();
-  const dim3 block(deep::threads);
+  const double per_pixel = 1.0 / static_cast<double>(pixels);
+  const auto grid = [](dim3 blocks, int threads = deep::threads) {
+    return starting_early({.blocks = blocks, .threads = dim3(threads)});
+  };
   for (int first = 0; first < gray.images; first += most_images) {
     Plane<const u16> some = gray;
     some.data = gray.image(first).data;
     some.images = std::min(gray.images - first, int{most_images});
-    // A block that had fewer pixels than levels would spend its time on clearing them.
-    const auto shares = static_cast<u32>(std::max<std::int64_t>(
-        std::min<std::int64_t>(context.multiprocessors / parts / some.images, pixels / part_levels),
-        1));
-    context.clear(histograms, sizeof(u32) * all_levels * some.images);
-    const Grid counting{.blocks = dim3(shares, parts, some.images), .threads = block};
+    // A block with far fewer pixels than levels would spend its time on clearing them.
+    const auto shares = static_cast<u32>(
+        std::max<std::int64_t>(std::min<std::int64_t>(context.multiprocessors / parts / some.images,
+                                                      4 * pixels / part_levels),
+                               1));
+    const int vectors = static_cast<int>(sizeof(Tally) / vector_bytes) * some.images;
+    context.launch("histogram", deep::clear_tallies, grid(divide_up(vectors, deep::threads)),
+                   reinterpret_cast<uint4*>(tallies), vectors);
+    const Grid counting = grid(dim3(shares, parts, some.images), deep::counting_threads);
     context.launch("histogram", deep::count_deep_levels,
-                   moving(with_shared(counting, sizeof(u32) * part_levels), 2), some, histograms,
+                   moving(with_shared(counting, sizeof(u32) * (part_levels + 1)), 2), some, tallies,
                    part_levels);
-    context.launch("otsu", deep::score_splits,
-                   {.blocks = dim3(chunks, some.images), .threads = block}, histograms, pixels,
-                   1.0 / static_cast<double>(pixels), contests);
-    context.launch("otsu", deep::choose_deep_threshold,
-                   {.blocks = dim3(some.images), .threads = block}, histograms, contests,
+    context.launch("otsu", deep::score_splits, grid(dim3(chunks, some.images)), tallies, per_pixel);
+    context.launch("otsu", deep::choose_deep_threshold, grid(some.images), tallies, per_pixel,
                    levels + std::ptrdiff_t{first} * spacing, spacing);
   }
 }

@@ -14,22 +14,27 @@ struct DeepOtsu {
   // What one chunk of levels came to.
   struct Contest {
     Split best;
-    u64 best_score;    // the bits of a double
-    Totals before;     // of the chunks below it
-    DeepSplits image;  // whose `passed_over` is of this chunk alone
+    u64 best_score;  // the bits of a double
+    Totals before;   // of the chunks below it
+  };
+
+  // All that is gathered about one image, from zeros.
+  struct alignas(16) Tally {
+    u32 counts[levels_of<u16>];
+    Totals totals[chunks];
+    Contest contests[chunks];
+    Totals all;
+    u32 highest;  // these two as in DeepSplits
+    u32 passed_over;
   };
 
   explicit DeepOtsu(Arena& arena)
-      : histograms(arena.take<u32>(std::size_t{levels_of<u16>} *
-                                   std::min(arena.images, int{most_images}))),
-        contests(
-            arena.take<Contest>(std::size_t{chunks} * std::min(arena.images, int{most_images}))) {}
+      : tallies(arena.take<Tally>(std::min(arena.images, int{most_images}))) {}
 
   // As Otsu::run().
   void run(Plane<const u16> gray, int* levels, int spacing, const Context& context) const;
 
-  u32* histograms;
-  Contest* contests;
+  Tally* tallies;
 };
 
 template <class Pixel>

@@ -12,15 +12,25 @@ __device__ void each_vector(Plane<const u8> bytes, u32 own, u32 step, Visit visi
   constexpr int loads_in_flight = 4;
   const u32 columns = divide_up(bytes.width, vector_bytes);
   const u32 vectors = columns * bytes.height;
-  for (u32 first = own; first < vectors; first += loads_in_flight * step) {
+  // Finding each vector afresh would cost more than counting its pixels.
+  const int step_across = static_cast<int>(step % columns) * vector_bytes;
+  const std::ptrdiff_t step_bytes = step / columns * bytes.pitch + step_across;
+  const int row_bytes = static_cast<int>(columns) * vector_bytes;
+  int to_end = bytes.width - static_cast<int>(own % columns) * vector_bytes;
+  const u8* from = bytes.data + own / columns * bytes.pitch + (bytes.width - to_end);
+  while (own < vectors) {
     Vector loaded[loads_in_flight];
     int available[loads_in_flight];
 #pragma unroll
-    for (int j = 0; j < loads_in_flight; ++j) {
-      const u32 index = first + j * step;
-      const int x = static_cast<int>(index % columns) * vector_bytes;
-      available[j] = index < vectors ? bytes.width - x : 0;
-      if (available[j] > 0) loaded[j] = load_vectors<1>(&bytes(x, index / columns), available[j]);
+    for (int j = 0; j < loads_in_flight; ++j, own += step) {
+      available[j] = own < vectors ? to_end : 0;
+      if (available[j] > 0) loaded[j] = load_vectors<1>(from, available[j]);
+      from += step_bytes;
+      to_end -= step_across;
+      if (to_end <= 0) {
+        from += bytes.pitch - row_bytes;
+        to_end += row_bytes;
+      }
     }
 #pragma unroll
     for (int j = 0; j < loads_in_flight; ++j) {

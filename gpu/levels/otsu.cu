@@ -95,8 +95,8 @@ __global__ void __launch_bounds__(max_threads)
   __syncthreads();
   Totals all{};
   for (int warp = 0; warp < level_warps; ++warp) {
-    if (warp == level / warp_size) dark = {dark.pixels + all.pixels, dark.sum + all.sum};
-    all = {all.pixels + warp_totals[warp].pixels, all.sum + warp_totals[warp].sum};
+    if (warp == level / warp_size) dark = dark + all;
+    all = all + warp_totals[warp];
   }
   const double smaller_share =
       fmin(static_cast<double>(dark.pixels), static_cast<double>(all.pixels - dark.pixels)) *

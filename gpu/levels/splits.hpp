@@ -10,6 +10,13 @@ namespace kernelscope::detail::levels {
 
 // Some pixels, and the sum of their levels.
 struct Totals {
+  KERNELSCOPE_HOST_DEVICE Totals operator+(Totals other) const {
+    return {pixels + other.pixels, sum + other.sum};
+  }
+  KERNELSCOPE_HOST_DEVICE Totals operator-(Totals other) const {
+    return {pixels - other.pixels, sum - other.sum};
+  }
+
   u64 pixels;
   u64 sum;
 };
@@ -69,8 +76,8 @@ struct DeepSplits {
                                                               const Split& b) const {
     const double e = DBL_EPSILON / 2 * (highest + 1) * (highest + 1);
     const double lost = static_cast<double>(passed_over) * per_pixel;
-    const double moved =
-        fabs(mean_of(a.dark) - mean_of(b.dark)) + fabs(mean_of(light_of(a)) - mean_of(light_of(b)));
+    const double moved = fabs(mean_of(a.dark) - mean_of(b.dark)) +
+                         fabs(mean_of(all - a.dark) - mean_of(all - b.dark));
     return 8 * e * (abs(a.level - b.level) + moved + 16) + 2 * lost * moved +
            (lost + 4 * e) * (lost + 4 * e) * (1 / balance_of(a) + 1 / balance_of(b));
   }
@@ -84,10 +91,6 @@ struct DeepSplits {
  private:
   KERNELSCOPE_HOST_DEVICE static double mean_of(Totals some) {
     return static_cast<double>(some.sum) / static_cast<double>(some.pixels);
-  }
-
-  [[nodiscard]] KERNELSCOPE_HOST_DEVICE Totals light_of(const Split& split) const {
-    return {all.pixels - split.dark.pixels, all.sum - split.dark.sum};
   }
 
   [[nodiscard]] KERNELSCOPE_HOST_DEVICE double balance_of(const Split& split) const {
