@@ -69,7 +69,7 @@ __global__ void __launch_bounds__(threads_in(group_bands))
   for (int above = 0; above < thread_row(); ++above) {
     for (int i = 0; i < Columns<Pixel>::words; ++i) sums.at[i] += own_bands[above][i][lane()];
   }
-  if (has_work) bands.at(grid_column(), band) = sums;
+  if (has_work) bands.set(grid_column(), band, sums);
 }
 
 // Of the window around the first row of a band.
@@ -84,12 +84,12 @@ __device__ Columns<Pixel> first_window(const JobOf<Pixel>& job, const BandSums<P
     constexpr int most_groups = divide_up(BandSums<Pixel>::nearest_bands(max_radius), group_bands);
     const int unit = image * divide_up(job.gray.width, vector_bytes) + x / vector_bytes;
     const int last = band + whole_bands - 1;
-    sums.add(bands.at(unit, last),
-             band % group_bands != 0 ? bands.at(unit, band - 1) : Columns<Pixel>{});
+    sums.add(bands.get(unit, last),
+             band % group_bands != 0 ? bands.get(unit, band - 1) : Columns<Pixel>{});
 #pragma unroll
     for (int i = 0; i < most_groups; ++i) {
       const int end_of_group = (band | (group_bands - 1)) + i * group_bands;
-      if (end_of_group < last) sums.add(bands.at(unit, end_of_group));
+      if (end_of_group < last) sums.add(bands.get(unit, end_of_group));
     }
   }
   const int top = band * band_rows - job.radius;
@@ -119,11 +119,13 @@ __device__ Columns<u8> with_border(Columns<u8> sums, int x, int width) {
   return sums;
 }
 
+// These sums are changed in place, which saves registers. The edge's own stays as it is, and no
+// other is read again.
 template <bool whole>
-__device__ Columns<u16> with_border(Columns<u16> sums, int x, int width) {
+__device__ const Columns<u16>& with_border(Columns<u16>& sums, int x, int width) {
   if (x >= 0 && x + vector_bytes <= width) return sums;
-  const int edge = x < 0 ? 0 : (width - 1) % vector_bytes;
-  const int inside = x < 0 ? 0 : width - x;
+  const int edge = x < 0 ? 0 : whole ? vector_bytes - 1 : (width - 1) % vector_bytes;
+  const int inside = x < 0 || whole ? 0 : width - x;
   u32 repeated = 0;
 #pragma unroll
   for (int i = 0; i < vector_bytes; ++i) repeated |= sums.at[i] & (i == edge ? ~0U : 0);
@@ -245,11 +247,10 @@ __device__ uint4 cut(const JobOf<Pixel>& job, int offset, const Vectors<sizeof(P
                                : cut<3>(job, offset, pixels, before);
 }
 
-// A block's warps lie side by side, and it writes `written` columns.
+// A block's warps lie side by side, and it writes `written` columns. The bound on registers is
+// the tightest at which they hardly spill, so that more blocks run at once.
 template <bool whole, class Pixel>
-__global__ void __launch_bounds__(threads_in(max_warps), sizeof(Pixel) > 1 ? 2
-                                                         : whole           ? 4
-                                                                           : 3)
+__global__ void __launch_bounds__(threads_in(max_warps), (whole ? 5 : 4) - sizeof(Pixel))
     cut_at_mean(JobOf<Pixel> job, BandSums<Pixel> bands, int written) {
   __shared__ RaggedRow ragged[max_warps];
   uint4* const before = dynamic_shared<uint4>() + vectors_per_thread * thread_rank();
@@ -274,7 +275,8 @@ __global__ void __launch_bounds__(threads_in(max_warps), sizeof(Pixel) > 1 ? 2
   const bool writes = own_left >= left && own_left < block_right && gray.contains(x, 0);
   if (writes && x == 0 && top == 0) job.used_level[image] = job.level;
   const int offset = job.offset_of(image);
-  const bool writes_vectors = has_whole_vectors(job.mask, batch, left, lanes * vector_bytes);
+  const bool writes_vectors =
+      whole || has_whole_vectors(job.mask, batch, left, lanes * vector_bytes);
   const int source = min(max(x, 0), (width - 1) / vector_bytes * vector_bytes);
   Columns<Pixel> sums = first_window<whole>(job, bands, image, source, block_row());
 #pragma unroll 1
@@ -284,6 +286,9 @@ __global__ void __launch_bounds__(threads_in(max_warps), sizeof(Pixel) > 1 ? 2
     const auto added = load_row<whole>(gray, source, y + job.radius + 1);
     const auto dropped = load_row<whole>(gray, source, y - job.radius);
     run_along(with_border<whole>(sums, x, width), before);
+    // Deep rows take many registers, which the cut needs.
+    const auto slide = [&] { sums.add(Columns<Pixel>::of(added), Columns<Pixel>::of(dropped)); };
+    if constexpr (sizeof(Pixel) > 1) slide();
     const uint4 mask = writes ? cut(job, offset, pixels, before) : uint4{};
     if (writes_vectors) {
       if (writes) reinterpret_cast<uint4&>(job.mask.image(image)(x, y)) = mask;
@@ -291,7 +296,7 @@ __global__ void __launch_bounds__(threads_in(max_warps), sizeof(Pixel) > 1 ? 2
       WarpRow(job.mask, batch, left / vector_bytes, (left - warp_left) / vector_bytes, lanes)
           .store(mask, y, ragged[thread_row()]);
     }
-    sums.add(Columns<Pixel>::of(added), Columns<Pixel>::of(dropped));
+    if constexpr (sizeof(Pixel) == 1) slide();
   }
 }
 
@@ -299,7 +304,7 @@ __global__ void __launch_bounds__(threads_in(max_warps), sizeof(Pixel) > 1 ? 2
 
 template <class Pixel>
 void cut_at_means(const JobOf<Pixel>& job, const BandSums<Pixel>& bands, const Context& context) {
-  const bool whole = has_whole_rows(job.gray);
+  const bool whole = has_whole_rows(job.gray) && has_whole_rows(job.mask);
   if (2 * job.radius + 1 >= least_rows_by_bands) {
     const int count = BandSums<Pixel>::bands_for(context.image, job.radius);
     const Grid groups = tile_grid({bands.across * vector_bytes, count * band_rows},

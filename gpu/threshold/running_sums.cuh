@@ -1,6 +1,8 @@
 // The adaptive threshold of `tuned`, whose cost hardly grows with the window.
 #pragma once
 
+#include <bit>
+
 #include "gpu/device/warp_rows.cuh"
 #include "gpu/threshold/job.hpp"
 
@@ -11,7 +13,7 @@ constexpr int max_warps = 8;
 // The sums down 16 columns. Those of bytes lie two to a word: a window's are at most 255 x 255, so
 // whatever carries between the halves on the way to it is taken back again.
 template <class Pixel>
-struct alignas(vector_bytes) Columns {
+struct Columns {
   static constexpr int words = vector_bytes * sizeof(Pixel) / 2;
 
   __device__ static Columns of(const Vectors<sizeof(Pixel)>& row) {
@@ -37,10 +39,13 @@ constexpr int group_bands = 8;
 // the top of the first row's window. Each entry also holds the bands before it in its group.
 template <class Pixel>
 struct BandSums {
+  static constexpr int vectors = Columns<Pixel>::words / 4;  // of an entry
+
   explicit BandSums(Arena& arena)
       : across(divide_up(arena.image.width, vector_bytes) * arena.images),
-        sums(arena.take<Columns<Pixel>>(std::size_t{1} * across *
-                                        bands_for(arena.image, max_radius))) {}
+        sums(
+            arena.take<uint4>(std::size_t{vectors} * across * bands_for(arena.image, max_radius))) {
+  }
 
   // The bands that come closest to a window, which leaves at most three rows to add or take away.
   __host__ __device__ static constexpr int nearest_bands(int radius) {
@@ -53,13 +58,25 @@ struct BandSums {
     return divide_up(bands, group_bands) * group_bands;
   }
 
-  // The images lie side by side, with no gap.
-  [[nodiscard]] __device__ Columns<Pixel>& at(int unit, int band) const {
-    return sums[std::size_t{1} * band * across + unit];
+  [[nodiscard]] __device__ Columns<Pixel> get(int unit, int band) const {
+    Vectors<vectors> entry;
+    for (int i = 0; i < vectors; ++i) entry.set(i, vector_at(unit, band, i));
+    return std::bit_cast<Columns<Pixel>>(entry);
+  }
+
+  __device__ void set(int unit, int band, const Columns<Pixel>& columns) const {
+    const auto entry = std::bit_cast<Vectors<vectors>>(columns);
+    for (int i = 0; i < vectors; ++i) vector_at(unit, band, i) = entry.get(i);
+  }
+
+  // The images lie side by side, with no gap. So do the same vectors of neighbouring entries, which
+  // a warp takes together.
+  [[nodiscard]] __device__ uint4& vector_at(int unit, int band, int index) const {
+    return sums[(std::size_t{vectors} * band + index) * across + unit];
   }
 
   int across;
-  Columns<Pixel>* sums;
+  uint4* sums;
 };
 
 // The stages "sum bands", for a tall window, and "cut at mean".

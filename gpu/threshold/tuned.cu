@@ -40,6 +40,19 @@ __device__ uint4 cut_each(const JobOf<Pixel>& job, const Vectors<sizeof(Pixel)>&
   return mask.get();
 }
 
+// Two pixels an instruction: what a pixel has over the level is 0 or at least 1.
+__device__ uint4 cut_each(const JobOf<u16>& job, const Vectors<2>& row, int level) {
+  constexpr u32 twice = 0x10001;
+  const auto above = [&](int i) {
+    return __vminu2(__vmaxu2(row.words[i], level * twice) - level * twice, twice);
+  };
+  Vector mask;
+  for (int i = 0; i < 4; ++i)
+    mask.words[i] =
+        __byte_perm(above(2 * i), above(2 * i + 1), even_bytes) * 255 ^ (job.invert ? ~0U : 0);
+  return mask.get();
+}
+
 template <bool batched, class Pixel>
 __global__ void __launch_bounds__(threads_in(max_warps)) cut(JobOf<Pixel> job) {
   constexpr int depth = sizeof(Pixel);

@@ -60,6 +60,17 @@ TEST_P(ThresholdVersion, SixteenBitsAreCutAtTheirOwnValues) {
             Bytes(1800, 255));
 }
 
+TEST_P(ThresholdVersion, TheGreatestOffsetsOverflowNothingAtSixteenBits) {
+  const Pixels white = paint({608, 3}, [](int, int) { return 65535; }, 2);
+  const Pixels black = paint(white.size, [](int, int) { return 0; }, 2);
+  for (const Pixels& flat : {white, black}) {
+    for (const double offset : {-65535, 65535}) {
+      EXPECT_EQ(answer(flat, deep({{{"adaptive", 255}, {"offset", offset}}})).output.bytes,
+                Bytes(1824, offset > 0 ? 255 : 0));
+    }
+  }
+}
+
 TEST_P(ThresholdVersion, OtsuSettlesTiesAlikeAtSixteenBits) {
   for (std::uint32_t seed = 0; seed < 40; ++seed) {
     const Pixels bytes = tied_levels(seed);
