@@ -104,16 +104,20 @@ struct SlidingSquare {
 };
 
 template <bool closes, int radius, class Pixel>
-__global__ void __launch_bounds__(threads_in(max_strip_warps))
+__global__ void __launch_bounds__(threads_in(max_strip_warps), 3)
     square_twice(Plane<const Pixel> from, Plane<Pixel> to, int rows) {
   const Strip<Pixel> strip = stage_strip<repeat>(from, rows, 2 * radius);
   if (strip.rows <= 0) return;
   SlidingSquare<closes, radius, Pixel> first;
   for (int i = 0; i < 2 * radius; ++i) first.earlier[i] = strip.row(i - 2 * radius);
   // Outside the image, the first result must take no part in the second.
+  const int x = strip.x / strip.depth;
+  const bool is_at_an_edge = any_lane(
+      !from.contains(x, strip.y - radius) ||
+      !from.contains(x + vector_bytes / strip.depth - 1, strip.y + strip.rows - 1 + radius));
   const auto between = [&](int row) {
     Extremes<Pixel> pixels = first.slide(strip.row(row + radius));
-    pixels.template drop_outside<!closes>(from, strip.x / strip.depth, strip.y + row);
+    if (is_at_an_edge) pixels.template drop_outside<!closes>(from, x, strip.y + row);
     return pixels;
   };
   SlidingSquare<!closes, radius, Pixel> second;
@@ -129,8 +133,8 @@ void run(const JobOf<Pixel>& job, const Context& context) {
   constexpr int most_small_radius = sizeof(Pixel);
   const int radius = job.element.radius;
   const int rows = rows_to_fill(context, radius, rows_per_warp);
-  const auto grid = [&](int halo) {
-    return moving(strip_grid(context, rows, halo), 2 * sizeof(Pixel));
+  const auto grid = [&](int walked, int halo) {
+    return moving(strip_grid(context, walked, halo), 2 * sizeof(Pixel));
   };
   const bool is_square = job.element.reach[radius] == radius;
   const bool closes = job.action == MorphAction::close;
@@ -140,18 +144,20 @@ void run(const JobOf<Pixel>& job, const Context& context) {
         radius == 1 ? square_twice<false, 1, Pixel> : square_twice<false, most_small_radius, Pixel>;
     auto* const closing =
         radius == 1 ? square_twice<true, 1, Pixel> : square_twice<true, most_small_radius, Pixel>;
-    return context.launch(closes ? "close" : "open", closes ? closing : opening, grid(2 * radius),
-                          job.gray, job.morphed, rows);
+    // The rows above and below a walk cost as much as those in it.
+    const int walked = rows_to_fill(context, radius, rows_per_warp * sizeof(Pixel));
+    return context.launch(closes ? "close" : "open", closes ? closing : opening,
+                          grid(walked, 2 * radius), job.gray, job.morphed, walked);
   }
   job.each_pass(context.scratch<Between<Pixel>>(), [&](const Pass<Pixel>& pass) {
     if (is_square && radius >= least_large_radius && rows == rows_per_warp) {
       return context.launch(pass.stage(),
                             pass.dilates ? large_square<true, Pixel> : large_square<false, Pixel>,
-                            grid(radius), pass);
+                            grid(rows, radius), pass);
     }
     context.launch(pass.stage(),
                    pass.dilates ? any_element<true, Pixel> : any_element<false, Pixel>,
-                   grid(radius), pass, rows);
+                   grid(rows, radius), pass, rows);
   });
 }
 
