@@ -121,6 +121,7 @@ class Intensities {
     }
   }
 
+  template <class Pixel>
   __device__ void add_to(NearSums& sums, PixelSet pixels) const {
     u32 total = 0;
     u32 most = 0;
@@ -137,16 +138,21 @@ class Intensities {
         const u32 second = rows_[row].words[2 * half + 1];
         const u32 in_first = __byte_perm(chosen * 0xff, 0, low_bytes_twice);
         const u32 in_second = __byte_perm(chosen * 0xff, 0, high_bytes_twice);
-        total = __dp2a_hi(second, chosen, __dp2a_lo(first, chosen, total));
         const u32 own_first = first & in_first;
         const u32 own_second = second & in_second;
         // Weights from the unmasked values would be kept for the next id, in registers that spill.
-        const auto weighed = [&](u32 bytes, u32 sum) {
-          const u32 weights = __byte_perm(own_first, own_second, bytes);
-          return __dp2a_hi(own_second, weights, __dp2a_lo(own_first, weights, sum));
-        };
-        by_low_bytes = weighed(even_bytes, by_low_bytes);
-        by_high_bytes = weighed(odd_bytes, by_high_bytes);
+        const u32 low_bytes = __byte_perm(own_first, own_second, even_bytes);
+        if constexpr (sizeof(Pixel) == 1) {
+          total = __dp4a(low_bytes, chosen, total);
+          by_low_bytes = __dp4a(low_bytes, low_bytes, by_low_bytes);
+        } else {
+          const auto weighed = [&](u32 weights, u32 sum) {
+            return __dp2a_hi(own_second, weights, __dp2a_lo(own_first, weights, sum));
+          };
+          total = weighed(chosen, total);
+          by_low_bytes = weighed(low_bytes, by_low_bytes);
+          by_high_bytes = weighed(__byte_perm(own_first, own_second, odd_bytes), by_high_bytes);
+        }
         most = __vimax3_u16x2(most, own_first, own_second);
         inverted_least = __vimax3_u16x2(inverted_least, ~first & in_first, ~second & in_second);
       }

@@ -96,7 +96,8 @@ __global__ void __launch_bounds__(threads_in(max_warps), 2) vote(Job job, SumsTa
     sums.set(moments_of(pixels).moved<u32>(sums.bounds.area(), x - corner.x, y - corner.y));
     outline.add_to(sums, pixels);
     sums.at[NearSums::inverted_min] = ~0U;
-    if (picture.bytes != 0) intensities.add_to(sums, pixels);
+    if (picture.bytes == 1) intensities.add_to<u8>(sums, pixels);
+    if (picture.bytes == 2) intensities.add_to<u16>(sums, pixels);
     return sums;
   };
   tables::vote_by_id(
