@@ -84,8 +84,14 @@ template <int channels>
 KERNELSCOPE_AVX2 int convert_by_shuffles(Avx2 /*simd*/, const u16* colors, u16* gray, int width,
                                          Weights weights) {
   constexpr std::size_t eight = std::size_t{8} * channels;
+  // The hardware's prefetcher stops at each page's end, so this asks for the next page early.
+  constexpr int page = 4096 / sizeof(u16);
+  constexpr int cache_line = 64 / sizeof(u16);
   int x = 0;
   for (; x + 16 < width; x += 16, colors += 2 * eight) {
+    __builtin_prefetch(colors + page);
+    __builtin_prefetch(colors + page + cache_line);
+    __builtin_prefetch(gray + x + page / 2, 1);
     store(gray + x, pack_to_halves(weigh<channels>(colors, weights),
                                    weigh<channels>(colors + eight, weights)));
   }
