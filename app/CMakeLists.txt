@@ -49,6 +49,17 @@ list(FILTER files EXCLUDE REGEX
 foreach(file IN LISTS files ITEMS gpu/runtime/ids.hpp gpu/runtime/plane.hpp)
   list(APPEND embedded ${file} ${PROJECT_SOURCE_DIR}/${file})
 endforeach()
+# The probes are put into other kernels as PTX, for the oldest GPU that is supported.
+foreach(name counts clocks events)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/trace/probes/${name}.cu)
+  set(ptx ${CMAKE_CURRENT_BINARY_DIR}/${name}.ptx)
+  add_custom_command(OUTPUT ${ptx} DEPENDS ${source} DEPFILE ${ptx}.d
+    COMMAND ${CMAKE_CUDA_COMPILER} "$<$<BOOL:${CMAKE_CUDA_HOST_COMPILER}>:-ccbin=${CMAKE_CUDA_HOST_COMPILER}>"
+      -std=c++20 --expt-relaxed-constexpr -I${PROJECT_SOURCE_DIR} -arch=compute_75 -ptx
+      --keep-device-functions -MD -MF ${ptx}.d -o ${ptx} ${source}
+    COMMAND_EXPAND_LISTS VERBATIM)
+  list(APPEND embedded probes/${name} ${ptx})
+endforeach()
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 embed_files(kernelscope_base ${embedded})
 
@@ -56,9 +67,7 @@ embed_files(kernelscope_base ${embedded})
 find_path(KERNELSCOPE_CUDA_TOOLS nvdisasm HINTS ${CUDAToolkit_BIN_DIR} ${environment}/bin NO_DEFAULT_PATH)
 target_compile_definitions(kernelscope_code PRIVATE KERNELSCOPE_CUDA_TOOLS="${KERNELSCOPE_CUDA_TOOLS}")
 
-# The program finds the probes' code by their file's name, which a unity build would change.
-target_sources(kernelscope_trace PRIVATE trace/probes.cu)
-set_source_files_properties(trace/probes.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_sources(kernelscope_trace PRIVATE trace/limits/rates.cu)
 
 set_source_files_properties(user_kernel/child/nvrtc.cpp PROPERTIES
   COMPILE_DEFINITIONS KERNELSCOPE_TOOLKIT_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")

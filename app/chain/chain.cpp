@@ -219,8 +219,8 @@ Measurement Chain::run_user_kernel(const std::optional<Method>& method) {
   return run_user_kernel(last(), method).measured;
 }
 
-trace::Recording Chain::trace_user_kernel(const user_kernel::Tracing& tracing) {
-  return run_user_kernel(last(), std::nullopt, &tracing).recording;
+user_kernel::Outcome Chain::trace_user_kernel(const user_kernel::Tracing& tracing) {
+  return run_user_kernel(last(), std::nullopt, &tracing);
 }
 
 std::vector<trace::Surface> Chain::surfaces() const {

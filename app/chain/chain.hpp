@@ -65,7 +65,7 @@ class Chain {
   Measurement run_user_kernel(const std::optional<Method>& method);
 
   // The same, with probes in the kernel.
-  trace::Recording trace_user_kernel(const user_kernel::Tracing& tracing);
+  user_kernel::Outcome trace_user_kernel(const user_kernel::Tracing& tracing);
 
   // Where a built-in last step keeps a value for each pixel.
   [[nodiscard]] std::vector<trace::Surface> surfaces() const;

@@ -6,6 +6,8 @@
 
 #include "app/io/output/output_file.hpp"
 
+#include "app/base/words.hpp"
+
 namespace kernelscope::cli {
 
 void print_result(std::string_view text) { io::write_file("-", text); }
@@ -23,14 +25,7 @@ std::string to_text(Size size) { return fmt::format("{}x{}", size.width, size.he
 
 std::string to_text(BlockShape block) { return to_text(Size{block.width, block.height}); }
 
-std::string duration_text(double microseconds) {
-  const auto in_unit = [](double value, std::string_view unit) {
-    const int decimals = (value < 100 ? 1 : 0) + (value < 10 ? 1 : 0);
-    return fmt::format("{:.{}f} {}", value, decimals, unit);
-  };
-  if (microseconds < 1e3) return in_unit(microseconds, "us");
-  return microseconds < 1e6 ? in_unit(microseconds / 1e3, "ms") : in_unit(microseconds / 1e6, "s");
-}
+std::string duration_text(double microseconds) { return time_text(microseconds, "us"); }
 
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");

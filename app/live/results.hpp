@@ -126,7 +126,8 @@ struct Survey {
   std::vector<Trial> steps = {};     // those of the whole chain that do any work
   std::optional<Timing> fused = {};  // all of those as one call
   std::vector<Trial> sweep = {};
-  std::vector<Trial> traces = {};  // of the GPU rungs, if the request traces
+  std::vector<Trial> traces =
+      {};  // of every GPU rung if the request traces, and else of the one below the chosen
   std::optional<Floor> floor = {};
   std::optional<Transfers> transfers = {};
   // The last timing of each version at this size, to show dimmed until there is a new one.

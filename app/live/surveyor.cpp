@@ -104,6 +104,7 @@ void Surveyor::survey(const Request& request, const std::shared_ptr<const Snapsh
   }
   publish();
   if (!judged) judge(snapshot);
+  if (snapshot && version_of(request.settings).on_gpu()) explain_chosen();
   check_ladder();
   trace_ladder();
   time_ladder(Memory::host);
@@ -126,12 +127,16 @@ void Surveyor::take_up(const Request& request) {
       std::exchange(survey_, {request, ladder_of(request.settings, request.kernel)});
   for (const StepId id : working_steps(request.chain, *request.image->pixels))
     survey_.steps.push_back(step_trial(request.chain, id));
-  for (Trial& rung : survey_.ladder) {
+  const Version& chosen = version_of(request.settings);
+  for (const Trial* below = nullptr; Trial & rung : survey_.ladder) {
     if (is_too_shallow(rung.version(), request.settings, request.chosen(),
                        *request.image->pixels)) {
       rung.trouble = Trouble::too_shallow;
-    } else if (request.traces && rung.version().on_gpu()) {
-      survey_.traces.push_back(rung);
+    } else if (has_gpu_ && rung.version().on_gpu()) {
+      if (request.traces) survey_.traces.push_back(rung);
+      if (!request.traces && &rung.version() == &chosen && below != nullptr)
+        survey_.traces.push_back(*below);
+      below = &rung;
     }
   }
   const std::vector<Trial> shapes = sweep_of(request.settings);
@@ -213,14 +218,19 @@ void Surveyor::time_fused() {
   if (trial.measured) survey_.fused = trial.measured->timing;
 }
 
-void Surveyor::trace_ladder() {
-  Meter& meter = bench_.meter;
-  if (traced_ && traced_->trace && survey_.request.traces &&
-      traced_->settings == survey_.request.settings) {
-    meter.verify({&*traced_, 1}, timing({}));
+void Surveyor::explain_chosen() {
+  const Request& request = survey_.request;
+  if (!request.traces || !traced_ || traced_->settings != request.settings) trace(request, stop_);
+  if (traced_->trace) {
+    bench_.meter.verify({&*traced_, 1}, timing({}));
+    bench_.meter.check_shared(*traced_, timing({}));
     publish_trace();
   }
   traced_.reset();
+}
+
+void Surveyor::trace_ladder() {
+  Meter& meter = bench_.meter;
   for (Trial& rung : std::views::reverse(survey_.traces)) {
     if (!rung.trace && !rung.is_checked()) meter.trace(rung, {}, timing({}));
     if (rung.trace) meter.verify({&rung, 1}, timing({}));
@@ -234,6 +244,7 @@ void Surveyor::check_ladder() {
   patient.patience *= 10;
   for (Trial& rung : survey_.ladder) {
     if (has_gpu_ || !rung.version().on_gpu()) bench_.meter.verify({&rung, 1}, patient);
+    bench_.meter.check_shared(rung, patient);
   }
 }
 

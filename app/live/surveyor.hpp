@@ -1,5 +1,6 @@
-// The slow questions about one image: how fast is every version and every step, is each right, and
-// which block shape is best. It can stop after any trial, and keeps those that still apply.
+// The slow questions about one image: how fast is every version and every step, is each right,
+// what limits the chosen one, and which block shape is best. It can stop after any trial, and keeps
+// those that still apply.
 #pragma once
 
 #include <functional>
@@ -30,6 +31,7 @@ class Surveyor {
   void if_it_fits(const std::function<void()>& measure);
   void time_steps();
   void time_fused();
+  void explain_chosen();
   void trace_ladder();
   void check_ladder();
   void judge(const std::shared_ptr<const Snapshot>& snapshot);

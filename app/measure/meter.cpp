@@ -138,20 +138,62 @@ void Meter::sweep(std::span<Trial> shapes, const TimingOptions& options) {
 }
 
 void Meter::trace(Trial& trial, std::optional<trace::Pixel> pixel, const TimingOptions& options) {
-  const Turn turn = wait_for_turn(options);
+  constexpr Method method{
+      .repeats = 11, .budget = std::chrono::milliseconds(30), .with_kernels = true};
+  Turn turn = wait_for_turn(options);
   if (!turn) return;
   if (pixel && !pixel->lies_in(chain_.input().size)) pixel.reset();
+  const auto enqueue = [&](LaunchObserver* observer) {
+    if (options.is_cancelled()) throw Stopped();
+    Deadline deadline(trial.version(), options.patience, options.cancelled, observer);
+    chain_.run_last(&deadline);
+  };
+  const trace::Runnable version{enqueue, [&] { chain_.poison_output(); },
+                                trial.version().synchronises};
   attempt(trial, options, [&] {
-    prepare(trial.settings, options);
-    trace::Trace trace = tracer_.trace(trial.settings, pixel, [&](LaunchObserver* observer) {
-      if (options.is_cancelled()) throw Stopped();
-      Deadline deadline(trial.version(), options.patience, options.cancelled, observer);
-      chain_.poison_output();
-      chain_.run_last(&deadline);
-    });
+    const auto workload = prepare(trial.settings, options);
+    Workload::Run run = workload->run(method);
+    if (run.had_wrong_capacity) run = workload->run(method);
+    const double floor_us = stopwatch_.measure_floor(workload->bytes_moved(), method).median_us;
+    const trace::Rates& rates = trace::rates_of_this_gpu(stopwatch_, chain_.stream());
+    const auto launches =
+        trial.settings.last().user_kernel ? std::vector<Launch>() : tracer_.launches_of(version);
+    // Others may time the GPU while this compiles, though not the cores.
+    turn.unlock();
+    {
+      const BusyCores compiling;
+      tracer_.compile(trial.settings, launches);
+    }
+    turn = wait_for_turn(options);
+    if (!turn) return;
+    trace::Trace trace = tracer_.trace(trial.settings, pixel, version);
+    trace.floor_us = floor_us;
+    tracer_.judge(trace, run.measured, rates);
     trial.unchecked_answer = std::make_shared<const Answer>(download_answer(chain_));
     trial.trace = std::make_shared<const trace::Trace>(std::move(trace));
   });
+}
+
+void Meter::check_shared(Trial& trial, const TimingOptions& options) {
+  const SharedKernel& rung = trial.settings.last().user_kernel;
+  if (!rung || !trial.check || trial.shared_check) return;
+  const Turn turn = wait_for_turn(options);
+  if (!turn) return;
+  trace::SharedCheck check;
+  const std::string failure = failure_of([&] {
+    prepare(trial.settings, options);
+    check = tracer_.check_shared(rung, 0x00);
+    if (!check.has(trace::Hazard::Kind::unwritten)) return;
+    const Answer from_zeros = download_answer(chain_);
+    // It stays so if the poison makes the rung crash.
+    check.poison_changes_output = true;
+    tracer_.check_shared(rung, 0xff);
+    check.poison_changes_output = compare(download_answer(chain_), from_zeros).any();
+  });
+  if (options.is_cancelled()) return;
+  if (!failure.empty() && check.faults.empty())
+    check.caveats = {"it could not be checked for races: " + failure};
+  trial.shared_check = std::make_shared<const trace::SharedCheck>(std::move(check));
 }
 
 bool Meter::preview(Trial& trial, const TimingOptions& options) {
@@ -260,7 +302,10 @@ std::optional<Transfers> Meter::transfers(const Settings& settings, const Timing
   AnyImage device(Allocation::device);
   pinned.copy_from(chain_.input(), stream);
   const auto time = [&](const std::function<void()>& copy) {
-    return stopwatch_.measure(Memory::device, [&](LaunchObserver*) { copy(); }, method).timing;
+    return stopwatch_
+        .measure(
+            Memory::device, [&](LaunchObserver*) { copy(); }, method)
+        .timing;
   };
   const Transfers transfers{time([&] { device.copy_from(pinned.view(), stream); }), time([&] {
                               if (describe(chain_.version().operation).output == Kind::table) {

@@ -41,7 +41,8 @@ struct Transfers {
 // with a version goes into its trial; only an ArgumentError is thrown.
 class Meter {
  public:
-  explicit Meter(Chain& chain) : chain_(chain), stopwatch_(chain.stream()), tracer_(chain) {}
+  explicit Meter(Chain& chain)
+      : chain_(chain), stopwatch_(chain.stream()), tracer_(chain, stopwatch_) {}
 
   // Loads the chain, and forgets the reference's answer.
   void load(const ChainInput& input);
@@ -55,8 +56,11 @@ class Meter {
   // The version's own shape first. If that one takes too long, the rest are not tried.
   void sweep(std::span<Trial> shapes, const TimingOptions& options);
 
-  // Of a GPU version, with the warps of `pixel` if it is in the image. It is not timed, and
-  // verify() then checks the answer of this very run.
+  // Looks for races in a user's rung that has been checked, and for reads of what nothing wrote.
+  void check_shared(Trial& trial, const TimingOptions& options);
+
+  // Of a GPU version, with its verdicts, and the warps of `pixel` if it is in the image. verify()
+  // then checks the answer of the very run that was counted.
   void trace(Trial& trial, std::optional<trace::Pixel> pixel, const TimingOptions& options);
 
   // For a result that is wanted now. It waits for no other measurement, and has a timing only if

@@ -6,6 +6,18 @@
 
 namespace kernelscope {
 
+std::string Trial::own_file() const {
+  const SharedKernel& rung = settings.last().user_kernel;
+  return rung ? rung->file->path : "";
+}
+
+std::string faults_of(const std::optional<Difference>& check, const trace::SharedCheck* shared,
+                      std::string_view own_file) {
+  const std::string in_shared = shared != nullptr ? shared->description(own_file) : "";
+  const std::string in_answer = check ? check->description : "";
+  return in_shared + (in_shared.empty() || in_answer.empty() ? "" : "; ") + in_answer;
+}
+
 std::vector<const Version*> ladder_versions(Operation operation, const SharedKernel& kernel) {
   std::vector<const Version*> ladder(versions(operation).begin(), versions(operation).end());
   for (const SharedKernel& rung : rungs_of(kernel)) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "app/chain/compare.hpp"
+#include "app/trace/races/shared_check.hpp"
 #include "app/trace/trace.hpp"
 #include "kernelscope/stopwatch.hpp"
 
@@ -24,6 +25,14 @@ enum class Trouble : std::uint8_t {
   failed
 };
 
+inline bool is_wrong(const std::optional<Difference>& check, const trace::SharedCheck* shared) {
+  return (check && check->any()) || (shared != nullptr && shared->fails());
+}
+
+// What is wrong with a rung's shared memory, and then with its answer. Empty if nothing is.
+std::string faults_of(const std::optional<Difference>& check, const trace::SharedCheck* shared,
+                      std::string_view own_file);
+
 struct Trial {
   Settings settings;  // the last step is the one on trial
   std::optional<Measurement> measured = {};
@@ -33,12 +42,18 @@ struct Trial {
   std::string failure = {};  // the trouble in words
   bool lacked_gpu_memory = false;
   std::shared_ptr<const trace::Trace> trace = {};
+  std::shared_ptr<const trace::SharedCheck> shared_check = {};  // of a user's rung
   std::shared_ptr<const Answer> unchecked_answer = {};  // of the traced or the last timed run
 
   [[nodiscard]] const Version& version() const { return version_of(settings); }
   [[nodiscard]] BlockShape block() const { return block_of(settings); }
   [[nodiscard]] bool is_timed() const { return measured || trouble != Trouble::none; }
-  [[nodiscard]] bool is_wrong() const { return check && check->any(); }
+  [[nodiscard]] bool is_wrong() const { return kernelscope::is_wrong(check, shared_check.get()); }
+  // Of a user's rung, in which lines need no file's name. Empty for a built-in version.
+  [[nodiscard]] std::string own_file() const;
+  [[nodiscard]] std::string faults() const {
+    return faults_of(check, shared_check.get(), own_file());
+  }
   [[nodiscard]] bool is_checked() const { return check || trouble != Trouble::none; }
 };
 

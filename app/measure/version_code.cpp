@@ -21,13 +21,17 @@ using assembly::DeviceCode;
 using assembly::Language;
 using assembly::Routine;
 
-// The architecture whose code the driver would take. Machine code serves only its own major
-// version.
+// Machine code serves only its own major version.
+bool serves(int architecture, std::optional<int> gpu) {
+  return !gpu || *gpu / 10 == architecture / 10;
+}
+
+// The architecture whose code the driver would take.
 int choose_architecture(const DeviceCode& code, Language language, std::optional<int> gpu) {
   const auto& choices = language == Language::ptx ? code.ptx : code.cubins;
   auto chosen = choices.upper_bound(gpu.value_or(user_kernel::architecture_without_gpu));
   if (chosen != choices.begin()) --chosen;
-  if (language == Language::sass && (choices.empty() || (gpu && *gpu / 10 != chosen->first / 10))) {
+  if (language == Language::sass && (choices.empty() || !serves(chosen->first, gpu))) {
     throw Error("there is no SASS to show, as the driver compiles this PTX for the GPU itself");
   }
   if (choices.empty() || !code.ptx.contains(chosen->first)) {
@@ -111,8 +115,9 @@ std::vector<CodeUnit> units_of(const CodeWanted& wanted, std::optional<int> gpu,
   const auto add = [&](const std::string& file, const DeviceCode& code,
                        const assembly::FileNamer& namer) {
     const int architecture = choose_architecture(code, wanted.language, gpu);
+    const bool has_cubin = code.cubins.contains(architecture) && serves(architecture, gpu);
     units.push_back({file, architecture, code.ptx.at(architecture),
-                     wanted.language == Language::sass ? code.cubins.at(architecture) : "", namer});
+                     has_cubin ? code.cubins.at(architecture) : "", namer});
   };
   if (const auto& kernel = wanted.kernel) {
     const user_kernel::File& file = *kernel->file;

@@ -23,7 +23,7 @@ struct CodeUnit {
   std::string file = {};
   int architecture = 0;
   std::string ptx = {};
-  std::string cubin = {};  // if SASS was wanted
+  std::string cubin = {};  // empty where the driver compiles the PTX
   assembly::FileNamer name_file = {};
 };
 

@@ -4,10 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <tuple>
-
-#include "app/base/text.hpp"
 
 namespace kernelscope::trace {
 namespace {
@@ -34,33 +31,6 @@ std::set<int> lines_in(const SharedPlace& place, std::string_view file) {
   return lines;
 }
 
-std::string_view reason_for(Cause cause) {
-  constexpr std::array<std::string_view, causes> reasons{
-      "it straddles their boundaries", "lanes skip the bytes between them",
-      "the warp lies in several rows", "lanes run down a column",
-      "lanes go to scattered places",  "lanes want different words of one bank"};
-  return reasons.at(static_cast<std::size_t>(cause));
-}
-
-std::string complaint_about(const AccessRow& row) {
-  const Counters& counters = row.counters;
-  const Count excess = counters.cost() - counters.ideal;
-  if (2 * counters.collisions > row.turns() - counters.ideal) {
-    return fmt::format(
-        "{} of {} lanes wait their turn in each atomic, because they share an address",
-        mean_text(counters.collisions, counters.requests),
-        mean_text(warp_lanes * counters.requests - counters.idle_lanes, counters.requests));
-  }
-  const auto cause = std::ranges::max_element(counters.excess) - counters.excess.begin();
-  const bool is_global = row.space == Space::global;
-  return fmt::format("each request {} {} {} where {} would do, {}because {}",
-                     is_global ? "touches" : "takes", mean_text(counters.cost(), counters.requests),
-                     is_global ? "sectors" : "wavefronts",
-                     mean_text(counters.ideal, counters.requests),
-                     3 * counters.excess.at(cause) < 2 * excess ? "partly " : "",
-                     reason_for(static_cast<Cause>(cause)));
-}
-
 }  // namespace
 
 double active_share(Count executions, Count idle_lanes) {
@@ -75,7 +45,7 @@ double ptx_a_pixel(const Trace& trace) {
   Count instructions = 0;
   for (const KernelTrace& kernel : trace.kernels) {
     for_each_site(kernel, [&](const Site& site, const Counters& counters) {
-      if (!site.is_access()) instructions += site.places.size() * counters.requests;
+      if (site.is_stretch()) instructions += site.places.size() * counters.requests;
     });
   }
   return ptx_a_pixel(instructions, trace.image);
@@ -87,7 +57,7 @@ std::vector<AccessRow> access_rows(const Trace& trace) {
   for (const KernelTrace& kernel : trace.kernels) {
     std::map<std::tuple<Line, Space, Access>, Counters> sums;
     for_each_site(kernel, [&](const Site& site, const Counters& counters) {
-      if (site.is_access())
+      if (site.is_listed())
         sums[{own_line(site.places.front()), site.space, site.access}] += counters;
     });
     for (const auto& [key, counters] : sums) {
@@ -104,7 +74,7 @@ std::vector<AccessRow> access_rows(const Trace& trace) {
 std::map<Line, Executed> executed_lines(const KernelTrace& kernel) {
   std::map<Line, Executed> lines;
   for_each_site(kernel, [&](const Site& site, const Counters& counters) {
-    if (site.is_access()) return;
+    if (!site.is_stretch()) return;
     for (const SharedPlace& place : site.places) add_execution(lines[own_line(place)], counters);
   });
   return lines;
@@ -113,7 +83,8 @@ std::map<Line, Executed> executed_lines(const KernelTrace& kernel) {
 std::map<int, LineFigures> figures_in(const Trace& trace, std::string_view file) {
   std::map<int, LineFigures> figures;
   const auto add = [](LineFigures& line, const Site& site, const Counters& counters) {
-    if (!site.is_access()) return add_execution(line.executed, counters);
+    if (site.is_stretch()) add_execution(line.executed, counters);
+    if (!site.is_listed()) return;
     (site.space == Space::global ? line.global : line.shared) += counters;
     if (site.access == Access::atomic) line.atomics += counters;
   };
@@ -130,36 +101,6 @@ std::map<int, LineFigures> figures_in(const Trace& trace, std::string_view file)
   return figures;
 }
 
-std::string Verdict::sentence(std::string_view file) const {
-  if (line.number == 0) return text;
-  return line.file == file
-             ? fmt::format("line {}: {}", line.number, text)
-             : fmt::format("line {} of {}: {}", line.number, file_name_of(line.file), text);
-}
-
-Verdict judge(const Trace& trace) {
-  std::vector<AccessRow> rows = access_rows(trace);
-  std::erase_if(rows, [](const AccessRow& row) { return !row.is_costly; });
-  const auto worst = std::ranges::max_element(
-      rows, {}, [](const AccessRow& row) { return row.turns() - row.counters.ideal; });
-  if (worst != rows.end()) return {worst->line, true, complaint_about(*worst)};
-
-  std::map<Line, Count> lines;
-  Count all = 0;
-  for (const KernelTrace& kernel : trace.kernels) {
-    for (const auto& [line, executed] : executed_lines(kernel)) {
-      if (line.number > 0) lines[line] += executed.instructions;
-      all += executed.instructions;
-    }
-  }
-  const auto busiest =
-      std::ranges::max_element(lines, {}, [](const auto& line) { return line.second; });
-  if (busiest == lines.end()) return {.text = "no access is costly"};
-  return {busiest->first, false,
-          fmt::format("{:.0f}% of all the PTX is executed here, and no access is costly",
-                      100.0 * static_cast<double>(busiest->second) / static_cast<double>(all))};
-}
-
 std::vector<std::string> caveats(const Trace& trace) {
   std::vector<std::string> notes;
   if (trace.stride() > 1)
@@ -171,7 +112,7 @@ std::vector<std::string> caveats(const Trace& trace) {
     });
   }
   if (!unmodelled.empty())
-    notes.push_back(fmt::format("not counted as accesses: {}", fmt::join(unmodelled, ", ")));
+    notes.push_back(fmt::format("not counted: {}", fmt::join(unmodelled, ", ")));
   return notes;
 }
 

@@ -1,4 +1,4 @@
-// A trace's counters as figures for each source line, and in one sentence.
+// A trace's counters as figures for each source line.
 #pragma once
 
 #include <map>
@@ -56,18 +56,6 @@ struct LineFigures {
 
 // By line number.
 std::map<int, LineFigures> figures_in(const Trace& trace, std::string_view file);
-
-struct Verdict {
-  Line line = {};
-  bool is_costly = false;
-  std::string text = {};  // without the line
-
-  // As in "line 20: ...", with the line's file unless it is this one.
-  [[nodiscard]] std::string sentence(std::string_view file) const;
-};
-
-// On the row that wastes most, or if none is costly, on the line that executes most.
-Verdict judge(const Trace& trace);
 
 // What the reader must know: that it was sampled, and what moved data without being counted.
 std::vector<std::string> caveats(const Trace& trace);

@@ -19,22 +19,33 @@ HeatCells::HeatCells(const Grid& grid) {
   }
 }
 
-HeatMap heat_map(const Grid& grid, std::span<const Costs> totals, Count stride) {
+std::size_t HeatCells::cell_of(Count block, const Grid& grid) const {
+  return block / grid.blocks.x / blocks.height * count.width + block % grid.blocks.x / blocks.width;
+}
+
+HeatMap heat_map(const Grid& grid, std::span<const BlockSpan> spans) {
   HeatMap map{HeatCells(grid)};
-  if (totals.empty()) return map;
-  std::vector<int> traced(totals.size());
-  for (Count block = 0; block < blocks_in(grid); block += stride) {
-    const Count row = block / grid.blocks.x / map.cells.blocks.height;
-    ++traced[row * map.cells.count.width + block % grid.blocks.x / map.cells.blocks.width];
-  }
-  std::array<float, metrics> mean{};
-  for (std::size_t cell = 0; cell < totals.size(); ++cell) {
-    for (int metric = 0; metric < metrics && traced[cell] > 0; ++metric)
-      mean.at(metric) =
-          static_cast<float>(totals[cell].at(metric)) / static_cast<float>(traced[cell]);
-    map.costs.push_back(mean);
+  map.costs.resize(map.cells.count.pixels());
+  if (map.costs.empty()) return map;
+  std::vector<float> timed(map.costs.size());
+  for (const BlockSpan& span : spans) {
+    const std::size_t cell = map.cells.cell_of(span.block, grid);
+    float& mean = map.costs[cell].at(static_cast<int>(Metric::time));
+    mean += (span.duration_us() - mean) / ++timed[cell];
   }
   return map;
+}
+
+void add_counts(HeatMap& map, const Grid& grid, std::span<const Costs> totals, Count stride) {
+  if (totals.empty()) return;
+  std::vector<float> traced(totals.size());
+  for (Count block = 0; block < blocks_in(grid); block += stride)
+    ++traced[map.cells.cell_of(block, grid)];
+  for (std::size_t cell = 0, known = 0; cell < totals.size(); ++cell) {
+    if (traced[cell] > 0) known = cell;
+    for (int metric = 0; metric < counted_metrics; ++metric)
+      map.costs[cell].at(metric) = static_cast<float>(totals[known].at(metric)) / traced[known];
+  }
 }
 
 }  // namespace kernelscope::trace

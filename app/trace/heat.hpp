@@ -6,7 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "app/trace/probes.hpp"
+#include "app/trace/probes/counts.hpp"
+#include "app/trace/timeline.hpp"
 #include "kernelscope/launch.hpp"
 
 namespace kernelscope::trace {
@@ -20,6 +21,9 @@ struct HeatCells {
 
   HeatCells() = default;
   explicit HeatCells(const Grid& grid);
+
+  // In raster order.
+  [[nodiscard]] std::size_t cell_of(Count block, const Grid& grid) const;
 };
 
 struct HeatMap {
@@ -27,8 +31,11 @@ struct HeatMap {
   std::vector<std::array<float, metrics>> costs = {};  // of a mean block of each, in raster order
 };
 
+// With the blocks' times, in µs, and no counts.
+HeatMap heat_map(const Grid& grid, std::span<const BlockSpan> spans);
+
 // From the cells' totals over every block whose number is a multiple of `stride`. A cell with none
 // of those repeats the one before it.
-HeatMap heat_map(const Grid& grid, std::span<const Costs> totals, Count stride);
+void add_counts(HeatMap& map, const Grid& grid, std::span<const Costs> totals, Count stride);
 
 }  // namespace kernelscope::trace

@@ -6,7 +6,6 @@
 #include <bit>
 #include <chrono>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "kernelscope/device.hpp"
@@ -19,57 +18,8 @@ namespace {
 constexpr std::chrono::duration<double> longest_unsampled_run{0.008};
 constexpr Count fewest_sampled_blocks = 1000;
 
-class Substitute : public LaunchObserver {
- public:
-  using Replace = std::function<bool(const Launch&, void** arguments)>;
-
-  explicit Substitute(Replace replace) : replace_(std::move(replace)) {}
-
-  void before(const Launch& /*launch*/, Stream /*stream*/) override {}
-  void after(const Launch& /*launch*/, Stream /*stream*/) override {}
-  bool replace(const Launch& launch, void** arguments, Stream /*stream*/) override {
-    return replace_(launch, arguments);
-  }
-
- private:
-  Replace replace_;
-};
-
-// The number of kernels, if it is none of them.
-std::size_t index_of(const Launch& launch, const std::vector<KernelRecord>& kernels) {
-  const auto is_same = [&](const KernelRecord& known) {
-    return known.launch.kernel == launch.kernel && known.launch.stage == launch.stage;
-  };
-  return std::ranges::find_if(kernels, is_same) - kernels.begin();
-}
-
-// One with a factor in common with the grid's width would sample some columns only.
-Count stride_for(const Grid& grid, double wanted) {
-  Count stride = std::min(static_cast<Count>(std::ceil(wanted)),
-                          std::max<Count>(blocks_in(grid) / fewest_sampled_blocks, 1));
-  while (stride > 1 && std::gcd(stride, Count{grid.blocks.x}) > 1) ++stride;
-  return stride;
-}
-
-void queue_copy(void* to, const void* from, std::size_t bytes, Stream stream) {
-  check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copying a trace");
-}
-
-template <class Value>
-std::vector<Value> fetch(const void* from, std::size_t count, Stream stream) {
-  std::vector<Value> values(count);
-  if (count > 0) queue_copy(values.data(), from, count * sizeof(Value), stream);
-  synchronise(stream);
-  return values;
-}
-
-template <class Value>
-Value* zeroed(std::vector<Buffer>& owner, std::size_t count, Stream stream) {
-  if (count == 0) return nullptr;
-  const Buffer& buffer = owner.emplace_back(Allocation::device, count * sizeof(Value));
-  check_cuda(cudaMemsetAsync(buffer.data(), 0, buffer.size(), stream), "clearing a trace");
-  return buffer.as<Value>();
-}
+// The L1 cache has about this much beside what shared memory can take from it.
+constexpr std::size_t least_l1_bytes = 28 << 10;
 
 Control control_for(Pass pass, const std::vector<Surface>& surfaces, Pixel pixel = {}) {
   Control control{};
@@ -114,108 +64,102 @@ Followed unpack(Count finding) {
 std::vector<Counters> merge_replicas(const std::vector<Counters>& replicas, double scale) {
   std::vector<Counters> sites(replicas.size() / Control::replicas);
   for (std::size_t i = 0; i < replicas.size(); ++i) sites[i % sites.size()] += replicas[i];
-  const auto enlarge = [&](Count& count) {
-    count = std::llround(static_cast<double>(count) * scale);
-  };
   for (Counters& site : sites) {
-    for (Count* count : {&site.requests, &site.idle_lanes, &site.ideal, &site.collisions})
-      enlarge(*count);
-    std::ranges::for_each(site.excess, enlarge);
+    site.combine_with(site, [&](Count& count, Count /*same*/) {
+      count = std::llround(static_cast<double>(count) * scale);
+    });
   }
   return sites;
 }
 
-}  // namespace
+// What the kernel's resident blocks leave of it.
+std::uint32_t l1_sectors_for(const driver::Function& function, const Grid& grid) {
+  int most_shared = 0;
+  check_cuda(cudaDeviceGetAttribute(&most_shared, cudaDevAttrMaxSharedMemoryPerMultiprocessor,
+                                    current_device().index),
+             "asking about the GPU");
+  static_cast<void>(function.fit(grid));
+  const KernelFacts facts = function.facts(grid);
+  return (least_l1_bytes + most_shared - facts.shared_bytes * facts.resident_blocks) / sector_bytes;
+}
 
-Recorder::Recorder(Stream stream, Prober prober) : stream_(stream), prober_(std::move(prober)) {}
+class Recorder {
+ public:
+  Recorder(ProbedKernels& probed, const Runnable& version, Recording& recording)
+      : probed_(probed),
+        version_(version),
+        surfaces_(recording.surfaces),
+        kernels_(recording.kernels) {}
 
-Recorder::~Recorder() = default;
-
-const Recorder::Loaded& Recorder::load(const void* kernel) {
-  if (!loaded_.contains(kernel)) {
-    ProbedCode code = prober_(kernel);
-    auto module = std::make_unique<driver::Module>(std::move(code.ptx));
-    const driver::Function function = module->function(code.symbol);
-    loaded_.emplace(kernel, Loaded{std::move(module), function, code.sites});
+  void follow(Pixel pixel) {
+    ProbeMemory memory(probed_.stream());
+    Log* const logs = memory.zeros<Log>(kernels_.size());
+    const auto run_first_launches = [&](Pass pass) {
+      Control control = control_for(pass, surfaces_, pixel);
+      std::vector<bool> launched(kernels_.size());
+      run([&](std::size_t index, const Grid& /*grid*/) -> const Control* {
+        const Followed& followed = kernels_[index].followed;
+        if (launched[index] || (pass == Pass::follow && followed.tie == Tie::none)) return nullptr;
+        launched[index] = true;
+        control.log = logs + index;
+        control.block = followed.block;
+        control.warp = followed.warp;
+        return &control;
+      });
+    };
+    for (std::size_t i = 0; i < kernels_.size(); ++i) {
+      kernels_[i].followed = owner_of(pixel, kernels_[i].launch.grid);
+      const Count finding = pack(kernels_[i].followed);
+      memory.copy(&logs[i].finding, &finding, sizeof finding);
+    }
+    run_first_launches(Pass::find);
+    for (std::size_t i = 0; i < kernels_.size(); ++i)
+      kernels_[i].followed = unpack(memory.fetch<Count>(&logs[i].finding, 1).front());
+    run_first_launches(Pass::follow);
+    for (std::size_t i = 0; i < kernels_.size(); ++i) {
+      const std::uint32_t made = memory.fetch<std::uint32_t>(&logs[i].requests, 1).front();
+      kernels_[i].followed.requests = made;
+      kernels_[i].requests = memory.fetch<Request>(&logs[i].kept, std::min(made, Log::capacity));
+    }
   }
-  return loaded_.at(kernel);
-}
 
-Recording Recorder::record(const Run& run, std::vector<Surface> surfaces,
-                           std::optional<Pixel> pixel) {
-  Recording recording{.surfaces = std::move(surfaces)};
-  Substitute listener([&](const Launch& launch, void** /*arguments*/) {
-    if (index_of(launch, recording.kernels) == recording.kernels.size())
-      recording.kernels.push_back({launch});
-    return false;
-  });
-  synchronise(stream_);
-  const auto start = std::chrono::steady_clock::now();
-  run(&listener);
-  synchronise(stream_);
-  const double excess = (std::chrono::steady_clock::now() - start) / longest_unsampled_run;
-  for (KernelRecord& kernel : recording.kernels) {
-    load(kernel.launch.kernel);
-    kernel.stride = stride_for(kernel.launch.grid, excess);
-  }
-  if (pixel) follow(run, recording, *pixel);
-  count(run, recording);
-  return recording;
-}
-
-// A launch that gets no control runs as it is.
-void Recorder::run_probed(
-    const Run& run, const Recording& recording,
-    const std::function<const Control*(std::size_t kernel, const Grid&)>& control_of) {
-  Substitute substitute([&](const Launch& launch, void** arguments) {
-    const std::size_t index = index_of(launch, recording.kernels);
-    if (index == recording.kernels.size()) throw Error("its kernels differ from run to run");
-    const Control* control = control_of(index, launch.grid);
-    if (control == nullptr) return false;
-    const auto& [module, function, sites] = load(launch.kernel);
-    if (const std::string why = function.fit(launch.grid); !why.empty()) throw Error(why);
-    queue_copy(module->variable("ks_control"), control, sizeof *control, stream_);
-    function.launch(launch.grid, arguments, stream_);
-    return true;
-  });
-  run(&substitute);
-  synchronise(stream_);
-}
-
-void Recorder::follow(const Run& run, Recording& recording, Pixel pixel) {
-  std::vector<KernelRecord>& kernels = recording.kernels;
-  std::vector<Buffer> memory;
-  Log* const logs = zeroed<Log>(memory, kernels.size(), stream_);
-  const auto run_first_launches = [&](Pass pass) {
-    Control control = control_for(pass, recording.surfaces, pixel);
-    std::vector<bool> launched(kernels.size());
-    run_probed(run, recording, [&](std::size_t index, const Grid& /*grid*/) -> const Control* {
-      const Followed& followed = kernels[index].followed;
-      if (launched[index] || (pass == Pass::follow && followed.tie == Tie::none)) return nullptr;
-      launched[index] = true;
-      control.log = logs + index;
-      control.block = followed.block;
-      control.warp = followed.warp;
-      return &control;
+  void count() {
+    ProbeMemory memory(probed_.stream());
+    std::vector<Tally> tallies = make_tallies(memory);
+    std::uint32_t launches = 0;
+    run([&](std::size_t index, const Grid& /*grid*/) {
+      tallies[index].control.caches.launch = ++launches;
+      return &tallies[index].control;
     });
-  };
-  for (std::size_t i = 0; i < kernels.size(); ++i) {
-    kernels[i].followed = owner_of(pixel, kernels[i].launch.grid);
-    const Count finding = pack(kernels[i].followed);
-    queue_copy(&logs[i].finding, &finding, sizeof finding, stream_);
+    run([&](std::size_t index, const Grid& grid) {
+      KernelRecord& kernel = kernels_[index];
+      Tally& tally = tallies[index];
+      ++kernel.launches;
+      tally.blocks += blocks_in(grid);
+      tally.traced += (blocks_in(grid) + kernel.stride - 1) / kernel.stride;
+      const Grid& first = kernel.launch.grid;
+      const bool fits_map = grid.blocks.x == first.blocks.x && blocks_in(grid) == blocks_in(first);
+      tally.control.pass = Pass::count;
+      tally.control.heat = fits_map ? tally.heat : nullptr;
+      return &tally.control;
+    });
+    for (std::size_t i = 0; i < tallies.size(); ++i) {
+      KernelRecord& kernel = kernels_[i];
+      const auto& [control, heat, cells, blocks, traced] = tallies[i];
+      const double scale =
+          static_cast<double>(blocks) / static_cast<double>(std::max<Count>(traced, 1));
+      kernel.counters = merge_replicas(
+          memory.fetch<Counters>(control.counters, std::size_t{control.sites} * Control::replicas),
+          scale);
+      const Count busiest =
+          std::ranges::max(memory.fetch<Count>(control.caches.atomics, Caches::atomic_buckets));
+      kernel.l1_bytes = Count{control.caches.l1_sectors} * sector_bytes;
+      kernel.busiest_atomics = std::llround(scale * static_cast<double>(busiest));
+      add_counts(kernel.heat, kernel.launch.grid, memory.fetch<Costs>(heat, cells), kernel.stride);
+    }
   }
-  run_first_launches(Pass::find);
-  for (std::size_t i = 0; i < kernels.size(); ++i)
-    kernels[i].followed = unpack(fetch<Count>(&logs[i].finding, 1, stream_).front());
-  run_first_launches(Pass::follow);
-  for (std::size_t i = 0; i < kernels.size(); ++i) {
-    const std::uint32_t made = fetch<std::uint32_t>(&logs[i].requests, 1, stream_).front();
-    kernels[i].followed.requests = made;
-    kernels[i].requests = fetch<Request>(&logs[i].kept, std::min(made, Log::capacity), stream_);
-  }
-}
 
-void Recorder::count(const Run& run, Recording& recording) {
+ private:
   struct Tally {
     Control control;
     Costs* heat;
@@ -223,40 +167,82 @@ void Recorder::count(const Run& run, Recording& recording) {
     Count blocks = 0;
     Count traced = 0;
   };
-  std::vector<Buffer> memory;
-  std::vector<Tally> tallies;
-  for (const KernelRecord& kernel : recording.kernels) {
-    const HeatCells cells(kernel.launch.grid);
-    Control control = control_for(Pass::count, recording.surfaces);
-    control.stride = kernel.stride;
-    control.sites = load(kernel.launch.kernel).sites;
-    control.counters =
-        zeroed<Counters>(memory, std::size_t{control.sites} * Control::replicas, stream_);
-    control.heat_columns = cells.count.width;
-    control.heat_shift_x = std::countr_zero(static_cast<unsigned>(cells.blocks.width));
-    control.heat_shift_y = std::countr_zero(static_cast<unsigned>(cells.blocks.height));
-    const auto count = static_cast<std::size_t>(cells.count.pixels());
-    tallies.push_back({control, zeroed<Costs>(memory, count, stream_), count});
+
+  // The kernels share the caches, so that each finds what those before it left.
+  std::vector<Tally> make_tallies(ProbeMemory& memory) {
+    const DeviceFacts device = current_device();
+    // A sample of the blocks fills as large a part of a smaller cache.
+    const Count stride = std::ranges::max_element(kernels_, {}, &KernelRecord::stride)->stride;
+    Caches caches{};
+    caches.multiprocessors = device.multiprocessors;
+    caches.l2_bursts = device.l2_bytes / dram_burst_bytes / stride + 1;
+    caches.l2 = memory.zeros<std::uint32_t>(caches.l2_bursts);
+    caches.l2_written = memory.zeros<std::uint32_t>(caches.l2_bursts);
+    std::vector<Tally> tallies;
+    for (const KernelRecord& kernel : kernels_) {
+      const auto& [stage, address, grid] = kernel.launch;
+      caches.l1_sectors = l1_sectors_for(probed_.load(address, Probes::clocks).function, grid);
+      caches.l1 =
+          memory.zeros<std::uint32_t>(std::size_t{caches.l1_sectors} * caches.multiprocessors);
+      caches.atomics = memory.zeros<Count>(Caches::atomic_buckets);
+      const HeatCells cells(grid);
+      Control control = control_for(Pass::cache, surfaces_);
+      control.stride = kernel.stride;
+      control.sites = probed_.load(address, Probes::counts).sites;
+      control.counters = memory.zeros<Counters>(std::size_t{control.sites} * Control::replicas);
+      control.heat_columns = cells.count.width;
+      control.heat_shift_x = std::countr_zero(static_cast<unsigned>(cells.blocks.width));
+      control.heat_shift_y = std::countr_zero(static_cast<unsigned>(cells.blocks.height));
+      control.caches = caches;
+      const auto count = static_cast<std::size_t>(cells.count.pixels());
+      tallies.push_back({control, memory.zeros<Costs>(count), count});
+    }
+    return tallies;
   }
-  run_probed(run, recording, [&](std::size_t index, const Grid& grid) {
-    KernelRecord& kernel = recording.kernels[index];
-    Tally& tally = tallies[index];
-    ++kernel.launches;
-    tally.blocks += blocks_in(grid);
-    tally.traced += (blocks_in(grid) + kernel.stride - 1) / kernel.stride;
-    const Grid& first = kernel.launch.grid;
-    const bool fits_map = grid.blocks.x == first.blocks.x && blocks_in(grid) == blocks_in(first);
-    tally.control.heat = fits_map ? tally.heat : nullptr;
-    return &tally.control;
-  });
-  for (std::size_t i = 0; i < tallies.size(); ++i) {
-    KernelRecord& kernel = recording.kernels[i];
-    const auto& [control, heat, cells, blocks, traced] = tallies[i];
-    kernel.counters = merge_replicas(
-        fetch<Counters>(control.counters, std::size_t{control.sites} * Control::replicas, stream_),
-        static_cast<double>(blocks) / static_cast<double>(std::max<Count>(traced, 1)));
-    kernel.heat = heat_map(kernel.launch.grid, fetch<Costs>(heat, cells, stream_), kernel.stride);
+
+  // A launch that gets no control runs as it is.
+  void run(const std::function<const Control*(std::size_t kernel, const Grid&)>& control_of) {
+    probed_.run(version_, [&](const Launch& launch, void** arguments) {
+      const auto kernel = std::ranges::find_if(kernels_, std::bind_front(is_same_kernel, launch),
+                                               &KernelRecord::launch);
+      if (kernel == kernels_.end()) throw Error("its kernels differ from run to run");
+      const Control* control = control_of(kernel - kernels_.begin(), launch.grid);
+      if (control == nullptr) return false;
+      probed_.tell(launch.kernel, Probes::counts, *control);
+      probed_.launch(launch, Probes::counts, arguments);
+      return true;
+    });
   }
+
+  ProbedKernels& probed_;
+  const Runnable& version_;
+  const std::vector<Surface>& surfaces_;
+  std::vector<KernelRecord>& kernels_;
+};
+
+}  // namespace
+
+Recording record(ProbedKernels& probed, Stopwatch& stopwatch, const Runnable& version,
+                 std::vector<Surface> surfaces, std::optional<Pixel> pixel) {
+  Recording recording{.surfaces = std::move(surfaces)};
+  synchronise(probed.stream());
+  const auto start = std::chrono::steady_clock::now();
+  const std::vector<Launch> launches = probed.first_launches(version);
+  const double excess = (std::chrono::steady_clock::now() - start) / longest_unsampled_run;
+  for (const Launch& launch : launches) {
+    KernelRecord& kernel = recording.kernels.emplace_back(KernelRecord{launch});
+    kernel.stride =
+        stride_for(launch.grid, std::min(static_cast<Count>(std::ceil(excess)),
+                                         blocks_in(launch.grid) / fewest_sampled_blocks));
+    kernel.timeline = time_blocks(probed, stopwatch, version, launch);
+    kernel.heat = heat_map(launch.grid, kernel.timeline.spans);
+    thin_out(kernel.timeline);
+  }
+  if (launches.empty()) return recording;
+  Recorder recorder(probed, version, recording);
+  if (pixel) recorder.follow(*pixel);
+  recorder.count();
+  return recording;
 }
 
 }  // namespace kernelscope::trace

@@ -2,17 +2,13 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <map>
-#include <memory>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "app/code/driver/module.hpp"
 #include "app/trace/heat.hpp"
-#include "app/trace/instrument.hpp"
 #include "app/trace/pixel.hpp"
+#include "app/trace/probes/probed_kernels.hpp"
+#include "app/trace/timeline.hpp"
 #include "kernelscope/any_view.hpp"
 
 namespace kernelscope::trace {
@@ -38,7 +34,10 @@ struct KernelRecord {
   int launches = 0;
   Count stride = 1;                     // one block in this many was traced
   std::vector<Counters> counters = {};  // of each site, scaled up to all the blocks
-  HeatMap heat = {};                    // over all the launches
+  Count l1_bytes = 0;         // of a multiprocessor, beside the resident blocks' shared memory
+  Count busiest_atomics = 0;  // the turns of global atomics in the cache line that has most
+  HeatMap heat = {};          // its counts are over all the launches, and its times of the first
+  Timeline timeline = {};     // of the first launch
   Followed followed = {};
   std::vector<Request> requests = {};
 };
@@ -48,35 +47,8 @@ struct Recording {
   std::vector<Surface> surfaces = {};
 };
 
-class Recorder {
- public:
-  // Called once for each kernel, as a Launch names it.
-  using Prober = std::function<ProbedCode(const void* kernel)>;
-  // Queues the version on the stream, from the start, and tells the observer of its launches.
-  using Run = std::function<void(LaunchObserver*)>;
-
-  Recorder(Stream stream, Prober prober);
-  ~Recorder();
-
-  // The version has run before. It runs up to four times more, the last time to be counted.
-  Recording record(const Run& run, std::vector<Surface> surfaces, std::optional<Pixel> pixel);
-
- private:
-  struct Loaded {
-    std::unique_ptr<driver::Module> module;
-    driver::Function function;
-    std::uint32_t sites = 0;
-  };
-
-  const Loaded& load(const void* kernel);
-  void run_probed(const Run& run, const Recording& recording,
-                  const std::function<const Control*(std::size_t kernel, const Grid&)>& control_of);
-  void follow(const Run& run, Recording& recording, Pixel pixel);
-  void count(const Run& run, Recording& recording);
-
-  Stream stream_;
-  Prober prober_;
-  std::map<const void*, Loaded> loaded_;
-};
+// Runs the version several times, the last time to be counted.
+Recording record(ProbedKernels& probed, Stopwatch& stopwatch, const Runnable& version,
+                 std::vector<Surface> surfaces, std::optional<Pixel> pixel);
 
 }  // namespace kernelscope::trace

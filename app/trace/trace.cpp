@@ -1,7 +1,11 @@
 #include "app/trace/trace.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
+
+#include "app/base/text.hpp"
 
 namespace kernelscope::trace {
 
@@ -12,6 +16,11 @@ Count Trace::stride() const {
 const KernelTrace& Trace::main_kernel() const {
   return *std::ranges::max_element(
       kernels, {}, [](const KernelTrace& kernel) { return prominence(kernel.launch.grid); });
+}
+
+const KernelTrace& Trace::longest_kernel() const {
+  return *std::ranges::max_element(
+      kernels, {}, [](const KernelTrace& kernel) { return kernel.report.total_us; });
 }
 
 // A kernel that several versions share lies in a header of its operation's folder.
@@ -29,7 +38,14 @@ Line own_line(const SharedPlace& place) {
   return own != nullptr ? Line{own->file, own->line} : Line{};
 }
 
-std::string_view name_of(Space space) { return space == Space::global ? "global" : "shared"; }
+std::string name_of(const Line& line, std::string_view own_file) {
+  return line.file == own_file ? fmt::format("line {}", line.number)
+                               : fmt::format("line {} of {}", line.number, file_name_of(line.file));
+}
+
+std::string_view name_of(Space space) {
+  return std::array{"global", "shared", "local", "constant"}.at(static_cast<std::size_t>(space));
+}
 
 std::string_view name_of(Access access) {
   return std::array{"load", "store", "atomic"}.at(static_cast<std::size_t>(access));
@@ -40,7 +56,8 @@ std::string_view name_of(Role role) {
 }
 
 std::string_view name_of(Metric metric) {
-  return std::array{"ptx", "sectors", "wavefronts", "atomics"}.at(static_cast<std::size_t>(metric));
+  return std::array{"ptx", "sectors", "wavefronts", "atomics", "time"}.at(
+      static_cast<std::size_t>(metric));
 }
 
 }  // namespace kernelscope::trace

@@ -6,13 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "app/trace/instrument.hpp"
+#include "app/trace/limits/verdict.hpp"
 #include "app/trace/recorder.hpp"
 
 namespace kernelscope::trace {
 
 struct KernelTrace : KernelRecord {
   std::shared_ptr<const Probed> probed = {};  // whose sites the counters and requests are of
+  KernelReport report = {};                   // of runs without probes
+  Verdict verdict = {};
 };
 
 struct Trace {
@@ -20,22 +22,15 @@ struct Trace {
   std::optional<Pixel> pixel = {};  // that was followed
   std::vector<KernelTrace> kernels = {};
   std::vector<Surface> surfaces = {};
+  double time_us = 0;  // of the version, without probes
+  double floor_us = 0;
 
   // One block in this many was traced, in the kernel that was sampled most thinly.
   [[nodiscard]] Count stride() const;
   // The one whose blocks have the chosen shape, or else the first.
   [[nodiscard]] const KernelTrace& main_kernel() const;
+  [[nodiscard]] const KernelTrace& longest_kernel() const;
 };
-
-struct Line {
-  std::string file = {};
-  int number = 0;  // 0 for code of the compiler's own making
-
-  friend auto operator<=>(const Line&, const Line&) = default;
-};
-
-// Out of inlined helpers, to the line of the version's own that called them.
-Line own_line(const SharedPlace& place);
 
 std::string_view name_of(Space space);
 std::string_view name_of(Access access);

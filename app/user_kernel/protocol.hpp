@@ -59,6 +59,7 @@ struct RunRequest {
   Seconds time_limit{};
   bool is_traced = false;
   std::optional<trace::Pixel> pixel;
+  std::optional<std::uint8_t> poison;
 };
 
 // One of the plan's kernels that a run launched.
@@ -76,7 +77,8 @@ struct RunReport {
   std::vector<std::uint32_t> figures;
   std::vector<Box> boxes;
   trace::Recording recording;
-  std::vector<int> recorded;  // which of the plan's kernels those are, as they have no stages
+  std::vector<trace::WatchedKernel> watched;
+  std::vector<int> probed;  // which of the plan's kernels either has, as they have no stages
 };
 
 void send_probed(const Channel& to, const std::vector<trace::ProbedCode>& codes);

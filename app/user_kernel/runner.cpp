@@ -48,14 +48,17 @@ Outcome outcome_of(const Kernel& kernel, RunReport report) {
       .pixels = {},
       .findings = {.figures = std::move(report.figures), .boxes = std::move(report.boxes)},
       .measured = {report.timing},
-      .recording = std::move(report.recording)};
+      .recording = std::move(report.recording),
+      .watched = std::move(report.watched)};
   outcome.findings.figures.resize(describe(kernel.version.operation).figures.size());
   const std::vector<Entry>& entries = kernel.file->entries;
   for (const auto& [place, grid, facts, launches, total_us] : report.launched) {
     outcome.measured.kernels.push_back({entries.at(place).name, grid, facts, launches, total_us});
   }
-  for (std::size_t i = 0; i < report.recorded.size(); ++i) {
-    outcome.recording.kernels[i].launch.stage = entries.at(report.recorded[i]).name;
+  for (std::size_t i = 0; i < report.probed.size(); ++i) {
+    Launch& launch =
+        outcome.watched.empty() ? outcome.recording.kernels[i].launch : outcome.watched[i].launch;
+    launch.stage = entries.at(report.probed[i]).name;
   }
   return outcome;
 }
@@ -112,7 +115,8 @@ Outcome Runner::run(const Kernel& kernel, const AnyView& input, const Invocation
                            .method = call.method,
                            .time_limit = time_limit_,
                            .is_traced = tracing != nullptr,
-                           .pixel = tracing != nullptr ? tracing->pixel : std::nullopt};
+                           .pixel = tracing != nullptr ? tracing->pixel : std::nullopt,
+                           .poison = tracing != nullptr ? tracing->poison : std::nullopt};
   const auto write = [&](const Channel& to) {
     std::vector<std::string> symbols(file.entries.size());
     std::ranges::transform(file.entries, symbols.begin(), &Entry::symbol);

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "app/trace/races/watch.hpp"
 #include "app/trace/recorder.hpp"
 #include "app/user_kernel/kernel.hpp"
 #include "kernelscope/any_operator.hpp"
@@ -25,10 +26,12 @@ struct Invocation {
   std::optional<Method> method = {};
 };
 
-// For a run that is traced, and not timed.
+// For a run with probes, which is not timed.
 struct Tracing {
-  std::vector<trace::ProbedCode> code;  // of each kernel that the rung may launch
-  std::optional<trace::Pixel> pixel;
+  std::vector<trace::ProbedCode> code = {};  // of each kernel that the rung may launch
+  std::optional<trace::Pixel> pixel = {};
+  // With one, shared memory is watched in place of a trace, in the kernels that have such code.
+  std::optional<std::uint8_t> poison = {};
 };
 
 struct Outcome {
@@ -37,6 +40,7 @@ struct Outcome {
   Findings findings;     // boxes are sorted by id
   Measurement measured;  // with its kernels, and their times if asked for or if there is one
   trace::Recording recording;
+  std::vector<trace::WatchedKernel> watched;
 };
 
 // For any number of threads. The child stays warm, and a new one replaces it after a failure. A

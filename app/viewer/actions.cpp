@@ -109,7 +109,7 @@ void show(const Ui& ui) {
   ui.state.dialog = dialog;
 }
 
-template <bool Display::* option>
+template <bool Display::*option>
 void flip(const Ui& ui) {
   ui.state.display.*option = !(ui.state.display.*option);
 }
@@ -315,7 +315,7 @@ constexpr std::array table = std::to_array<Action>({
    needs_device_code},
   {Do::sass, Group::speed, "Show the SASS", ImGuiKey_A, flip_assembly<assembly::Language::sass>,
    needs_device_code},
-  {Do::trace, Group::speed, "Trace the memory accesses", ImGuiKey_X,
+  {Do::trace, Group::speed, "Trace each line and block", ImGuiKey_X,
    [](const Ui& ui) { ui.state.trace = {.is_open = !ui.state.trace.is_open}; }, needs_gpu},
   {Do::previous_request, Group::speed, "The warp's previous request", ImGuiKey_LeftBracket,
    [](const Ui& ui) { step_request(ui, -1); }, needs_warp},

@@ -5,7 +5,7 @@
 namespace kernelscope::viewer {
 namespace {
 
-Reading reading_in(const Ui& ui, std::vector<Trial> live::Survey::* list, StepId id,
+Reading reading_in(const Ui& ui, std::vector<Trial> live::Survey::*list, StepId id,
                    const Version& version) {
   const live::Survey* survey = ui.results.survey.get();
   const auto& image = ui.state.image;
@@ -18,7 +18,7 @@ Reading reading_in(const Ui& ui, std::vector<Trial> live::Survey::* list, StepId
                        live::same_values(trial->settings, ui.state.chain(), id);
   if (!current) return {survey->earlier_timing(id, version)};
   return {trial->measured ? trial->measured->timing : survey->earlier_timing(id, version),
-          trial->measured.has_value(), trial->check, trial->failure};
+          trial->measured.has_value(), trial->check, trial->failure, trial->shared_check};
 }
 
 }  // namespace
@@ -47,8 +47,7 @@ const live::Comparison* Ui::comparison() const {
 }
 
 const Trial* Ui::traced() const {
-  const Trial* trial =
-      state.trace.is_open && results.failure.empty() ? results.traced.get() : nullptr;
+  const Trial* trial = results.failure.empty() ? results.traced.get() : nullptr;
   if (trial == nullptr || &trial->version() != &state.version() ||
       trial->settings.last().id() != state.shown() || !state.image)
     return nullptr;
@@ -56,7 +55,19 @@ const Trial* Ui::traced() const {
 }
 
 const trace::Trace* Ui::trace() const {
-  return traced() != nullptr ? traced()->trace.get() : nullptr;
+  return state.trace.is_open && traced() != nullptr ? traced()->trace.get() : nullptr;
+}
+
+const Trial* Ui::traced_below() const {
+  if (survey() == nullptr || traced() == nullptr ||
+      survey()->request.settings != traced()->settings)
+    return nullptr;
+  const Trial* below = nullptr;
+  for (const Trial& rung : survey()->traces) {
+    if (&rung.version() == &state.version()) break;
+    below = &rung;
+  }
+  return below != nullptr && below->trace && !below->is_wrong() ? below : nullptr;
 }
 
 const trace::Trace* Ui::trace_of(const Version& version) const {
@@ -86,7 +97,15 @@ Reading Ui::rung(const Version& version) const {
   const bool keeps_check = comparison() == nullptr || (reading.check && reading.check->any() &&
                                                        !comparison()->difference.any() &&
                                                        state.block() == version.blocks.preferred);
-  return {timings()->timing, true, keeps_check ? reading.check : comparison()->difference};
+  // A race can depend on the block shape.
+  if (state.block() != version.blocks.preferred) reading.shared_check.reset();
+  if (traced() != nullptr && traced()->shared_check && traced()->settings == state.settings())
+    reading.shared_check = traced()->shared_check;
+  return {timings()->timing,
+          true,
+          keeps_check ? reading.check : comparison()->difference,
+          {},
+          reading.shared_check};
 }
 
 Reading Ui::step(StepId id) const {

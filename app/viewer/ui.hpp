@@ -21,6 +21,9 @@ struct Reading {
   bool fresh = false;  // or else the timing is from earlier settings
   std::optional<Difference> check = {};
   std::string failure = {};
+  std::shared_ptr<const trace::SharedCheck> shared_check = {};
+
+  [[nodiscard]] bool is_wrong() const { return kernelscope::is_wrong(check, shared_check.get()); }
 };
 
 struct Ui {
@@ -34,9 +37,11 @@ struct Ui {
   [[nodiscard]] const live::Timings* timings() const;
   [[nodiscard]] const live::Survey* survey() const;
   [[nodiscard]] const live::Comparison* comparison() const;
+  [[nodiscard]] const Trial* traced() const;  // which may have failed
+  // The GPU rung below the chosen one, once it has been traced on the same values.
+  [[nodiscard]] const Trial* traced_below() const;
 
-  // The same, and null too while the trace is closed. The trial may have failed.
-  [[nodiscard]] const Trial* traced() const;
+  // Null too while the trace is closed.
   [[nodiscard]] const trace::Trace* trace() const;
   // Of any rung of the chosen step, once it has been traced.
   [[nodiscard]] const trace::Trace* trace_of(const Version& version) const;

@@ -35,8 +35,7 @@ class Released : public Window {
 
   void take_screenshot() {
     driver->until_rest();
-    EXPECT_TRUE(
-        driver->says(viewer::time_text(driver->results().timings.value().timing.median_us)));
+    EXPECT_TRUE(driver->says(time_text(driver->results().timings.value().timing.median_us)));
     EXPECT_THAT(driver->transcript().clipped, testing::IsEmpty());
     driver->click("Save");
     driver->click("Save a screenshot");

@@ -257,6 +257,12 @@ Row identify(const Subject& subject, const Trial& trial) {
   return row;
 }
 
+std::string_view result_of(const Trial& trial, std::string_view if_right) {
+  if (trial.check->any()) return "differs";
+  if (!trial.is_wrong()) return if_right;
+  return trial.shared_check->has(trace::Hazard::Kind::race) ? "race" : "unwritten";
+}
+
 std::vector<Field> identity_and(const std::vector<Field>& more) {
   std::vector<Field> columns{{"op", "op", 10},    {"kernel", "kernel", 18}, {"block", "block", 6},
                              {"width", "", 0, 0}, {"height", "", 0, 0},     {"id_bits", "", 0, 0},

@@ -70,6 +70,10 @@ class Lineup {
 // The cells that say what a row is about: op, kernel, block, size, bits and batch.
 Row identify(const Subject& subject, const Trial& trial);
 
+// Of a trial that has been checked: `differs`, `race`, `unwritten`, or else the word for a right
+// one.
+std::string_view result_of(const Trial& trial, std::string_view if_right = "ok");
+
 // Those columns, then these.
 std::vector<Field> identity_and(const std::vector<Field>& more);
 

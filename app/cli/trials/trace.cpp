@@ -1,9 +1,10 @@
-// kernelscope trace: what each source line of a GPU version does to memory.
+// kernelscope trace: what limits a GPU version, and what each of its lines does.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
 
+#include "app/base/words.hpp"
 #include "app/cli/arguments/values.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
@@ -49,6 +50,29 @@ void make_access_rows(const Trace& trace, const AddRow& add) {
   }
 }
 
+void make_limit_rows(const Trace& trace, const AddRow& add) {
+  for (const KernelTrace& kernel : trace.kernels) {
+    const trace::Verdict& verdict = kernel.verdict;
+    const double kernel_us = kernel.report.total_us;
+    Row first{{"note", verdict_text(trace, kernel, {})}};
+    const auto add_row = [&](std::string_view limit, double us, const trace::Line& line) {
+      Row row = std::exchange(first, {});
+      row.merge(place_cells(line));
+      row.insert({{"limit", limit},
+                  {"time_us", us},
+                  {"share", us / kernel_us},
+                  {"kernel_us", kernel_us},
+                  {"symbol", kernel.probed->code.symbol}});
+      add(kernel, row);
+    };
+    if (!verdict.is_explained)
+      add_row(verdict.limit_name(),
+              kernel_us - (verdict.demands.empty() ? 0 : verdict.demands.front().time_us), {});
+    for (const trace::Demand& demand : verdict.demands)
+      add_row(name_of(demand.limit), demand.time_us, first.empty() ? demand.line : verdict.line());
+  }
+}
+
 void make_line_rows(const Trace& trace, const AddRow& add) {
   for (const KernelTrace& kernel : trace.kernels) {
     for (const auto& [line, executed] : executed_lines(kernel)) {
@@ -67,7 +91,7 @@ void make_block_rows(const Trace& trace, const AddRow& add) {
     for (int i = 0; i < std::ssize(costs); ++i) {
       Row row{{"x", i % cells.count.width * cells.blocks.width * tile.width},
               {"y", i / cells.count.width * cells.blocks.height * tile.height}};
-      for (int metric = 0; metric < trace::metrics; ++metric)
+      for (int metric = 0; metric < trace::counted_metrics; ++metric)
         row.emplace(name_of(static_cast<trace::Metric>(metric)), costs[i].at(metric));
       add(kernel, row);
     }
@@ -96,11 +120,22 @@ TraceRows trace_rows(std::string_view kind) {
   const Field space{"space", "space", 6};
   const Field access{"access", "access", 6};
   const Field active{"active", "active", 6, 2};
+  if (kind == "limits") {
+    return {{{"limit", "limit", 8},
+             {"time_us", "time_us", 10, 2},
+             {"share", "share", 5, 2},
+             file,
+             line,
+             {"note"},
+             {"kernel_us", "", 0, 2},
+             {"symbol"}},
+            make_limit_rows};
+  }
   if (kind == "lines")
     return {{file, line, {"instructions", "instructions", 12, 0}, active}, make_line_rows};
   if (kind == "blocks") {
     TraceRows rows{{{"x", "x", 6, 0}, {"y", "y", 6, 0}}, make_block_rows};
-    for (int metric = 0; metric < trace::metrics; ++metric) {
+    for (int metric = 0; metric < trace::counted_metrics; ++metric) {
       const std::string_view name = name_of(static_cast<trace::Metric>(metric));
       rows.columns.push_back({name, name, 10, 1});
     }
@@ -147,27 +182,39 @@ std::vector<Field> trace_columns(const TraceRows& rows) {
   return columns;
 }
 
-std::string trace_caption(const Trial& trial) {
+// A wrong version's speed matters less than that it is wrong, so that comes first.
+std::string trace_caption(const Trial& trial, const Trial* before) {
   const Trace& trace = *trial.trace;
-  std::string text = fmt::format(
-      "{} at {}: {:.1f} PTX a pixel; {}\n  {}", trial.version().name, to_text(trial.block()),
-      ptx_a_pixel(trace),
-      trial.check->any() ? trial.check->description : "the traced run equals the reference",
-      judge(trace).sentence({}));
-  for (const std::string& caveat : caveats(trace)) text += "\n  " + caveat;
+  const std::string faults = trial.faults();
+  std::string text = fmt::format("{} at {}: ", trial.version().name, to_text(trial.block()));
+  text += trial.is_wrong()
+              ? "it is wrong: " + faults
+              : fmt::format("{}, {:.1f} PTX a pixel; the traced run equals the reference",
+                            time_text(trace.time_us), ptx_a_pixel(trace));
+  const auto add_line = [&](std::string_view line) {
+    if (!line.empty()) text.append("\n  ").append(line);
+  };
+  if (!trial.is_wrong()) add_line(faults);
+  for (const KernelTrace& kernel : trace.kernels) {
+    if (trial.is_wrong()) break;
+    add_line(fmt::format("{}, {}: {}", kernel.launch.stage, time_text(kernel.report.total_us),
+                         verdict_text(trace, kernel, trial.own_file())));
+  }
+  if (before != nullptr && !trial.is_wrong())
+    add_line(relief_text(*before->trace, before->version().name, trace));
+  std::ranges::for_each(caveats(trace), add_line);
+  if (trial.shared_check) std::ranges::for_each(trial.shared_check->caveats, add_line);
   for (const KernelTrace& kernel : trace.kernels) {
     if (trace.pixel)
-      text += fmt::format("\n  {}: {}", kernel.launch.stage, describe_warp(trace, kernel));
+      add_line(fmt::format("{}: {}", kernel.launch.stage, describe_warp(trace, kernel)));
   }
   return text;
 }
 
 void print_trace(Printout& table, const TraceRows& rows, const Subject& subject,
                  const Trial& trial) {
-  table.caption(trace_caption(trial));
   Row common = identify(subject, trial);
-  common.insert({{"ptx_per_pixel", ptx_a_pixel(*trial.trace)},
-                 {"result", trial.check->any() ? "differs" : "ok"}});
+  common.insert({{"ptx_per_pixel", ptx_a_pixel(*trial.trace)}, {"result", result_of(trial)}});
   rows.make(*trial.trace, [&](const KernelTrace& kernel, Row row) {
     row.insert(common.begin(), common.end());
     row.insert({{"stage", kernel.launch.stage}, {"sampled", kernel.stride}});
@@ -194,13 +241,18 @@ int trace_versions(TraceOptions& options) {
     }
     table.caption(subject.describe());
     const TimingOptions timing{.patience = options.lineup.patience};
+    const Trial* before = nullptr;
     for (Trial& trial : trials) {
       meter.trace(trial, options.pixel, timing);
       meter.verify({&trial, 1}, timing);
-      all_are_right &= trial.check && !trial.check->any();
+      meter.check_shared(trial, timing);
+      all_are_right &= trial.check && !trial.is_wrong();
       if (trial.trouble == Trouble::too_slow)
         print_notice(fmt::format("{}: {}; raise --timeout", trial.version().name, trial.failure));
-      if (trial.check) print_trace(table, rows, subject, trial);
+      if (!trial.check || !trial.trace) continue;
+      table.caption(trace_caption(trial, before));
+      print_trace(table, rows, subject, trial);
+      if (!trial.is_wrong()) before = &trial;
     }
   });
   table.finish();
@@ -213,16 +265,18 @@ void add_trace(Program& program) {
   const auto options = std::make_shared<TraceOptions>();
   Command command =
       program.add({"trace",
-                   "Count what each line of a GPU version does to memory",
-                   {"sobel", "blur photo.jpg --kernel naive --block 4x64",
+                   "Say what limits a GPU version, and what each line does",
+                   {"sobel", "label --rows limits", "blur photo.jpg --kernel naive --block 4x64",
                     "canny --kernel tuned --pixel 400,300",
                     "sobel --kernel my_sobel.cu --format csv", "transpose.cu --kernel tiled"}},
                   [options] { return trace_versions(*options); });
   options->lineup.add_to(command, "every GPU version");
-  command.option("--rows", "accesses|lines|blocks", "What a row is about [accesses]",
+  command.option("--rows", "accesses|limits|lines|blocks", "What a row is about [accesses]",
                  [options](const auto& text) {
-                   options->rows = parse_choice<std::string_view>(
-                       text, {{"accesses", "accesses"}, {"lines", "lines"}, {"blocks", "blocks"}});
+                   options->rows = parse_choice<std::string_view>(text, {{"accesses", "accesses"},
+                                                                         {"limits", "limits"},
+                                                                         {"lines", "lines"},
+                                                                         {"blocks", "blocks"}});
                  });
   command.option("--pixel", "X,Y", "List the requests of the warp that wrote this pixel",
                  [options](const auto& text) { options->pixel = parse_pixel(text); });

@@ -1,5 +1,6 @@
 // kernelscope verify: compares versions with the reference.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -26,16 +27,17 @@ Row result_cells(const Trial& trial, Seconds patience) {
   }
   if (!trial.check) return {{"result", "unchecked"}, {"note", trial.failure}};
   const Difference& difference = *trial.check;
-  if (!difference.any() && defines_the_answer(trial.settings)) {
-    return {
-        {"result", "reference"}, {"differences", 0}, {"note", "its runs agree with each other"}};
-  }
-  if (!difference.any()) return {{"result", "ok"}, {"differences", 0}};
-  return {{"result", "differs"},
-          {"differences", difference.count},
-          {"row", difference.row},
-          {"column", difference.column},
-          {"note", difference.description}};
+  const bool is_reference = defines_the_answer(trial.settings);
+  std::vector<std::string> notes{trial.faults()};
+  if (is_reference && !trial.is_wrong())
+    notes.insert(notes.begin(), "its runs agree with each other");
+  if (trial.shared_check) std::ranges::copy(trial.shared_check->caveats, std::back_inserter(notes));
+  std::erase(notes, "");
+  Row row{{"result", result_of(trial, is_reference ? "reference" : "ok")},
+          {"differences", difference.count}};
+  if (difference.any()) row.insert({{"row", difference.row}, {"column", difference.column}});
+  if (!notes.empty()) row.emplace("note", fmt::format("{}", fmt::join(notes, "; ")));
+  return row;
 }
 
 std::vector<Trial> with_every_block(const std::vector<Trial>& ladder) {
@@ -63,7 +65,8 @@ int verify(VerifyOptions& options) {
         if (options.every_block) trials = with_every_block(trials);
         for (Trial& trial : trials) {
           meter.verify({&trial, 1}, {.patience = options.lineup.patience});
-          const bool agrees = trial.check && !trial.check->any();
+          meter.check_shared(trial, {.patience = options.lineup.patience});
+          const bool agrees = trial.check && !trial.is_wrong();
           if (defines_the_answer(trial.settings)) {
             has_bad_reference |= !agrees;
           } else if (trial.trouble != Trouble::does_not_fit) {

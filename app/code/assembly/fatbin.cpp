@@ -4,8 +4,11 @@
 #include <elf.h>
 
 #include <cstdint>
+#include <cstring>
+#include <functional>
 
 #include "app/io/input_file.hpp"
+#include "kernelscope/error.hpp"
 
 namespace kernelscope::assembly {
 namespace {
@@ -19,36 +22,60 @@ struct FatbinHeader {
   std::uint64_t content_bytes;
 };
 
+// Gives the bytes at an offset, of a file or in memory.
+using Peek = std::function<std::string_view(std::uint64_t offset, std::size_t bytes)>;
+
 template <class Record>
-Record record_at(io::InputFile& file, std::uint64_t offset) {
+Record record_at(const Peek& peek, std::uint64_t offset) {
   Record record{};
-  file.read(offset, &record, sizeof record);
+  const std::string_view bytes = peek(offset, sizeof record);
+  std::memcpy(&record, bytes.data(), bytes.size());
   return record;
 }
 
+bool has_name_at(const Peek& peek, std::uint64_t offset, std::string_view name) {
+  return peek(offset, name.size() + 1) == std::string(name) + '\0';
+}
+
 // Of no size if there is none.
-Elf64_Shdr find_section(io::InputFile& program, const std::string& name) {
-  const auto elf = record_at<Elf64_Ehdr>(program, 0);
+Elf64_Shdr find_section(const Peek& peek, std::string_view name) {
+  const auto elf = record_at<Elf64_Ehdr>(peek, 0);
   const auto section = [&](std::uint64_t index) {
-    return record_at<Elf64_Shdr>(program, elf.e_shoff + index * elf.e_shentsize);
+    return record_at<Elf64_Shdr>(peek, elf.e_shoff + index * elf.e_shentsize);
   };
   const std::uint64_t names = section(elf.e_shstrndx).sh_offset;
   for (std::uint64_t index = 0; index < elf.e_shnum; ++index) {
     const Elf64_Shdr header = section(index);
-    if (program.peek(names + header.sh_name, name.size() + 1) == name + '\0') return header;
+    if (has_name_at(peek, names + header.sh_name, name)) return header;
   }
   return {};
 }
 
 }  // namespace
 
+std::size_t symbol_index(std::string_view cubin, std::string_view symbol) {
+  const Peek peek = [&](std::uint64_t offset, std::size_t bytes) {
+    return cubin.substr(offset, bytes);
+  };
+  const Elf64_Shdr symbols = find_section(peek, ".symtab");
+  const std::uint64_t names = find_section(peek, ".strtab").sh_offset;
+  for (std::size_t index = 0; index < symbols.sh_size / sizeof(Elf64_Sym); ++index) {
+    const auto entry = record_at<Elf64_Sym>(peek, symbols.sh_offset + index * sizeof(Elf64_Sym));
+    if (has_name_at(peek, names + entry.st_name, symbol)) return index;
+  }
+  throw Error("the machine code has no kernel " + std::string(symbol));
+}
+
 std::string own_fatbin(std::string_view file) {
   io::InputFile program("/proc/self/exe");
-  const Elf64_Shdr section = find_section(program, ".nv_fatbin");
+  const Peek peek = [&](std::uint64_t offset, std::size_t bytes) {
+    return program.peek(offset, bytes);
+  };
+  const Elf64_Shdr section = find_section(peek, ".nv_fatbin");
   // With line information, a container holds its file's path.
   const std::string path_end = std::string(file) + '\0';
   for (std::uint64_t at = section.sh_offset; at < section.sh_offset + section.sh_size;) {
-    const auto header = record_at<FatbinHeader>(program, at);
+    const auto header = record_at<FatbinHeader>(peek, at);
     if (header.magic != FatbinHeader::expected_magic) {
       at += alignof(FatbinHeader);  // padding
       continue;

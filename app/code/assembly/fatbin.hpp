@@ -10,4 +10,7 @@ namespace kernelscope::assembly {
 // if the program holds none.
 std::string own_fatbin(std::string_view file);
 
+// A kernel's place in a cubin's table of symbols. Throws an Error if it has none.
+std::size_t symbol_index(std::string_view cubin, std::string_view symbol);
+
 }  // namespace kernelscope::assembly

@@ -33,7 +33,8 @@ struct Statement {
   std::string text = {};
   std::shared_ptr<const Place> place = {};  // null where the compiler names none
   bool is_label = false;
-  Span span = {};  // in PTX: as it is written, without the semicolon
+  Span span = {};    // in PTX: as it is written, without the semicolon
+  int ptx_line = 0;  // on which it begins, or in SASS which it came from; 0 if none is named
 
   // The innermost line of that file which it came from, or 0.
   [[nodiscard]] int line_in(std::string_view file) const;
@@ -76,6 +77,8 @@ struct Ptx {
 
 // Both keep the routines in the text's order, and leave out directives.
 Ptx parse_ptx(std::string_view text, const FileNamer& name_file);
+// Without the other kernels, but with every line where it was. Empty if it has none of that name.
+std::string only_kernel(std::string_view ptx, std::string_view symbol);
 // The text is that of `nvdisasm -c -gp`, on code made from that PTX. The padding after each kernel
 // is left out.
 std::vector<Routine> parse_sass(std::string_view text, const Ptx& ptx);

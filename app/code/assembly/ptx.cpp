@@ -98,6 +98,7 @@ class PtxReader {
       if (unfinished_.empty()) {
         line.remove_prefix(std::min(line.find_first_not_of("{} \t"), line.size()));
         begin_ = offset_of(line);
+        first_line_ = static_cast<int>(ptx.places.size()) + 1;
         if (const std::string_view label = label_before(line); !label.empty()) {
           statements.push_back({std::string(label), nullptr, true});
           line.remove_prefix(label.size());
@@ -110,7 +111,7 @@ class PtxReader {
       const std::string text = readable(std::exchange(unfinished_, ""));
       const bool is_directive = text.starts_with('.') || text.find(": .") != std::string::npos;
       if (!text.empty() && !is_directive)
-        statements.push_back({text, place_, false, {begin_, offset_of(line) + end}});
+        statements.push_back({text, place_, false, {begin_, offset_of(line) + end}, first_line_});
       line.remove_prefix(end + 1);
     }
   }
@@ -122,6 +123,7 @@ class PtxReader {
   std::optional<Routine> heading_;
   std::string unfinished_;
   std::size_t begin_ = 0;  // of that statement
+  int first_line_ = 0;     // likewise
   std::ptrdiff_t depth_ = 0;
   bool in_routine_ = false;
 };
@@ -130,6 +132,21 @@ class PtxReader {
 
 Ptx parse_ptx(std::string_view text, const FileNamer& name_file) {
   return PtxReader(text, name_file).ptx;
+}
+
+std::string only_kernel(std::string_view ptx, std::string_view symbol) {
+  if (ptx.find(symbol) == ptx.npos) return "";
+  const Ptx parsed = parse_ptx(ptx, [](std::string_view /*path*/) { return ""; });
+  if (std::ranges::count(parsed.routines, symbol, &Routine::symbol) == 0) return "";
+  std::string kept;
+  std::size_t copied = 0;
+  for (const Routine& routine : parsed.routines) {
+    if (!routine.is_kernel || routine.symbol == symbol) continue;
+    kept.append(Span{copied, routine.span.begin}.in(ptx));
+    kept.append(std::ranges::count(routine.span.in(ptx), '\n'), '\n');
+    copied = routine.span.end;
+  }
+  return kept.append(ptx.substr(copied));
 }
 
 }  // namespace kernelscope::assembly

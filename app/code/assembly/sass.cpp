@@ -12,9 +12,9 @@
 namespace kernelscope::assembly {
 namespace {
 
-std::shared_ptr<const Place> place_of(std::string_view comment, const Ptx& ptx) {
+int ptx_line_in(std::string_view comment, const Ptx& ptx) {
   const std::int64_t line = leading_number(text_after(comment, ".nv_debug_ptx_txt\", line "));
-  return line >= 1 && line <= std::ssize(ptx.places) ? ptx.places[line - 1] : nullptr;
+  return line >= 1 && line <= std::ssize(ptx.places) ? static_cast<int>(line) : 0;
 }
 
 void drop_padding(std::vector<Statement>& statements) {
@@ -27,7 +27,7 @@ void drop_padding(std::vector<Statement>& statements) {
 
 std::vector<Routine> parse_sass(std::string_view text, const Ptx& ptx) {
   std::vector<Routine> routines;
-  std::shared_ptr<const Place> place;
+  int ptx_line = 0;
   for (std::string_view line : split_lines(text)) {
     line = trim(line);
     if (line.starts_with(".text.") && line.ends_with(':')) {
@@ -37,14 +37,17 @@ std::vector<Routine> parse_sass(std::string_view text, const Ptx& ptx) {
     } else if (routines.empty()) {
       continue;
     } else if (line.starts_with("//## File")) {
-      place = place_of(line, ptx);
+      ptx_line = ptx_line_in(line, ptx);
     } else if (line.starts_with("/*")) {
       const std::string_view rest = text_after(line, "*/");
-      routines.back().statements.push_back({readable(rest.substr(0, rest.rfind(';'))), place});
+      routines.back().statements.push_back(
+          {.text = readable(rest.substr(0, rest.rfind(';'))),
+           .place = ptx_line > 0 ? ptx.places[ptx_line - 1] : nullptr,
+           .ptx_line = ptx_line});
     } else if (line.ends_with(':')) {
       // Any other label begins a function. The compiler's own, such as a slow root, have no lines.
       const bool is_within_function = line.starts_with(".L");
-      if (!is_within_function) place.reset();
+      if (!is_within_function) ptx_line = 0;
       std::vector<Statement>& statements = routines.back().statements;
       if (is_within_function || !statements.empty())
         statements.push_back({readable(line), nullptr, true});

@@ -9,6 +9,7 @@
 #include "app/base/process.hpp"
 #include "app/base/temporary_folder.hpp"
 #include "app/base/text.hpp"
+#include "app/code/assembly/fatbin.hpp"
 #include "app/io/input_file.hpp"
 #include "app/io/output/output_file.hpp"
 #include "kernelscope/error.hpp"
@@ -65,8 +66,12 @@ DeviceCode unpack(std::string_view fatbin, const std::stop_token& stop) {
   return code;
 }
 
-std::string disassemble(std::string_view cubin, const std::stop_token& stop) {
-  return run_tool({"nvdisasm", "-c", "-gp"}, cubin, TemporaryFolder(), stop);
+std::string disassemble(std::string_view cubin, const std::stop_token& stop,
+                        std::string_view symbol) {
+  std::vector<std::string> words{"nvdisasm", "-c", "-gp"};
+  if (!symbol.empty())
+    words.insert(words.end(), {"-fun", std::to_string(symbol_index(cubin, symbol))});
+  return run_tool(std::move(words), cubin, TemporaryFolder(), stop);
 }
 
 }  // namespace kernelscope::assembly

@@ -17,7 +17,8 @@ struct DeviceCode {
 
 DeviceCode unpack(std::string_view fatbin, const std::stop_token& stop);
 
-// The text that parse_sass() reads.
-std::string disassemble(std::string_view cubin, const std::stop_token& stop);
+// The text that parse_sass() reads: of the kernel that is named, or else of all.
+std::string disassemble(std::string_view cubin, const std::stop_token& stop,
+                        std::string_view symbol = {});
 
 }  // namespace kernelscope::assembly

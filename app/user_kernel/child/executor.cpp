@@ -15,7 +15,7 @@ Executor::Executor()
 
 void Executor::load(std::string code, const std::vector<std::string>& symbols) {
   if (module_ && module_->code() == code && kernels_.size() == symbols.size()) return;
-  recorder_.reset();
+  probed_.reset();
   kernels_.clear();
   module_.emplace(std::move(code));
   for (const std::string& symbol : symbols) kernels_.push_back({symbol, module_->function(symbol)});
@@ -37,11 +37,7 @@ RunReport Executor::run(const RunRequest& request, SharedMemory& memory,
   const auto* output = output_of(plan);
   Measurement measured = output != nullptr ? run_first() : run_until_boxes_fit();
   RunReport report;
-  if (request.is_traced) report.recording = record(probed);
-  for (const trace::KernelRecord& kernel : report.recording.kernels) {
-    const auto* loaded = static_cast<const Loaded*>(kernel.launch.kernel);
-    report.recorded.push_back(static_cast<int>(loaded - kernels_.data()));
-  }
+  if (request.is_traced) run_probed(probed, report);
   if (std::optional<Method> method = request.method) {
     method->with_kernels &= !is_one_kernel();
     set_time_limit(2 * (method->budget + 2 * request.time_limit));
@@ -97,24 +93,34 @@ Measurement Executor::measure(Method method) {
       [this] { buffers_.reset(); });
 }
 
-trace::Recording Executor::record(const std::vector<trace::ProbedCode>& probed) {
-  for (const trace::ProbedCode& code : probed) {
-    std::ranges::find(kernels_, code.symbol, &Loaded::symbol)->probed = code;
-  }
-  if (!recorder_) {
-    recorder_.emplace(stream_.get(), [](const void* kernel) {
-      return static_cast<const Loaded*>(kernel)->probed;
+void Executor::run_probed(const std::vector<trace::ProbedCode>& codes, RunReport& report) {
+  const auto loaded = [](const void* kernel) { return static_cast<const Loaded*>(kernel); };
+  for (const trace::ProbedCode& code : codes)
+    std::ranges::find(kernels_, code.symbol, &Loaded::symbol)->probed[code.probes] = code;
+  if (!probed_) {
+    probed_.emplace(stream_.get(), [=](const void* kernel, trace::Probes probes) {
+      return loaded(kernel)->probed.at(probes);
     });
   }
-  const auto run = [this](LaunchObserver* observer) {
-    buffers_.reset();
-    enqueue(observer);
+  const trace::Runnable rung{[this](LaunchObserver* observer) { enqueue(observer); },
+                             [this] { buffers_.reset(); },
+                             waits_for_flag(request_.plan, request_.inputs.rung)};
+  const auto note = [&](const Launch& launch) {
+    report.probed.push_back(static_cast<int>(loaded(launch.kernel) - kernels_.data()));
   };
   is_recording_ = true;
-  trace::Recording recording =
-      recorder_->record(run, buffers_.surfaces(request_.inputs.input), request_.pixel);
+  if (request_.poison) {
+    const auto is_watched = [&](const void* kernel) {
+      return loaded(kernel)->probed.contains(trace::Probes::events);
+    };
+    report.watched = watch_shared(*probed_, rung, is_watched, *request_.poison);
+  } else {
+    report.recording = record(*probed_, stopwatch_, rung, buffers_.surfaces(request_.inputs.input),
+                              request_.pixel);
+  }
   is_recording_ = false;
-  return recording;
+  for (const trace::WatchedKernel& kernel : report.watched) note(kernel.launch);
+  for (const trace::KernelRecord& kernel : report.recording.kernels) note(kernel.launch);
 }
 
 void Executor::enqueue(LaunchObserver* observer) {
@@ -151,7 +157,7 @@ void Executor::launch(int kernel, const Grid& grid, void** arguments) {
     if (noted == launched_.end()) noted = launched_.insert(noted, {kernel, grid, {}});
     ++noted->launches;
   }
-  // The recorder tells kernels apart by this address. The stopwatch would ask CUDA about it.
+  // The probes tell kernels apart by this address. The stopwatch would ask CUDA about it.
   const Launch told{loaded.symbol, is_recording_ ? &loaded : nullptr, grid};
   if (observer_ != nullptr) observer_->before(told, stream_.get());
   if (observer_ == nullptr || !observer_->replace(told, arguments, stream_.get())) {

@@ -1,6 +1,7 @@
 // Runs, times and traces users' rungs on the current device, inside the child.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -29,13 +30,13 @@ class Executor : private ScheduleSink {
   struct Loaded {
     std::string symbol;
     driver::Function function;
-    trace::ProbedCode probed = {};
+    std::map<trace::Probes, trace::ProbedCode> probed = {};
   };
 
   Measurement run_first();
   Measurement run_until_boxes_fit();
   Measurement measure(Method method);
-  trace::Recording record(const std::vector<trace::ProbedCode>& probed);
+  void run_probed(const std::vector<trace::ProbedCode>& codes, RunReport& report);
   void enqueue(LaunchObserver* observer);
   [[nodiscard]] bool is_one_kernel() const;
   [[nodiscard]] std::vector<Launched> with_times(const Measurement& measured) const;
@@ -51,8 +52,8 @@ class Executor : private ScheduleSink {
   Buffers buffers_;
   int multiprocessors_;
   std::optional<driver::Module> module_;
-  std::vector<Loaded> kernels_;              // of that module
-  std::optional<trace::Recorder> recorder_;  // likewise
+  std::vector<Loaded> kernels_;                 // of that module
+  std::optional<trace::ProbedKernels> probed_;  // likewise
 
   RunRequest request_;
   std::optional<Schedule> schedule_;

@@ -178,6 +178,7 @@ void Canvas::draw(const Ui& ui) {
     draw_heat(ui, place);
     if (state.display.block_grid) draw_block_grid(ui, place);
     draw_warp(ui, place);
+    mark_block(ui, place, hovered);
   }
   if (size == snapshot.output()->size) draw_first_difference(ui, place);
   if (state.display.wiping) draw_wipe(ui, canvas, divide);

@@ -1,4 +1,4 @@
-// Where the time goes: upload, kernels and display, their history, and what limits each kernel.
+// Where the time goes: upload, kernels and display, their history, and each kernel's figures.
 #include "app/viewer/panels/panels.hpp"
 
 #include <fmt/core.h>
@@ -57,17 +57,26 @@ std::string bytes_text(std::size_t bytes) {
                       : fmt::format("{:.1f} KiB", static_cast<double>(bytes) / 1024);
 }
 
-std::string occupancy_text(const KernelFacts& facts) {
-  constexpr std::array limits{"", ", limited by block size", ", limited by block count",
-                              ", limited by shared memory", ", limited by registers"};
-  return fmt::format("{:.0f}% occupancy{}", 100 * facts.occupancy,
-                     limits.at(static_cast<std::size_t>(facts.limited_by)));
+// Empty until it is known.
+std::string_view limit_of(const Ui& ui, const KernelReport& kernel) {
+  if (ui.traced() == nullptr || !ui.traced()->trace) return {};
+  for (const trace::KernelTrace& traced : ui.traced()->trace->kernels) {
+    if (traced.launch.stage == kernel.stage && traced.verdict.is_explained)
+      return traced.verdict.limit_name();
+  }
+  return {};
 }
 
-void draw_kernel(const live::Timings& timings, const KernelReport& kernel, ImU32 tint, bool roomy) {
-  const Row card = next_row(px(roomy ? 58 : 48));
+void draw_kernel(const Ui& ui, const KernelReport& kernel, ImU32 tint, bool roomy) {
+  const live::Timings& timings = *ui.timings();
+  if (clickable_row("Verdict of " + kernel.stage, px(roomy ? 58 : 48), false)) {
+    ui.state.trace.stage = kernel.stage;
+    ImGui::SetScrollY(0);
+  }
+  const Row card = last_item();
   tooltip(fmt::format(
-      "{} blocks of {} threads, {} of them resident on a multiprocessor. Its percentage is of the "
+      "A click shows its verdict. It has {} blocks of {} threads, {} of them resident on a "
+      "multiprocessor. Its percentage is of the "
       "kernels' times together. Its GB/s count only the input and output that it moves itself. "
       "Local memory holds spilled registers, indexed arrays and call frames.",
       count_text(kernel.grid.total_threads() / (kernel.grid.threads.x * kernel.grid.threads.y)),
@@ -99,7 +108,9 @@ void draw_kernel(const live::Timings& timings, const KernelReport& kernel, ImU32
                   facts.shared_bytes == 0 ? "none" : bytes_text(facts.shared_bytes),
                   facts.local_bytes != 0 ? " · " + bytes_text(facts.local_bytes) + " local" : ""),
       left);
-  draw_text(line(40).from_left(), occupancy_text(facts), left);
+  draw_text(line(40).from_left(), trace::occupancy_text(facts), left);
+  draw_text(line(25).from_right(), limit_of(ui, kernel),
+            {color::accent, type::small, Align::right});
   if (const auto rate = gigabytes_a_second(kernel, timings.size)) {
     draw_text(line(40).from_right(), fmt::format("{:.0f} GB/s", *rate), right);
   }
@@ -108,7 +119,8 @@ void draw_kernel(const live::Timings& timings, const KernelReport& kernel, ImU32
 }  // namespace
 
 void draw_kernels(const Ui& ui) {
-  const bool roomy = ImGui::GetContentRegionAvail().y > px(330);
+  const bool roomy = ImGui::GetContentRegionAvail().y > px(480);
+  draw_verdict(ui);
   const live::Timings* timings = ui.timings();
   const live::Survey* survey = ui.survey();
   const bool on_gpu = ui.state.version().on_gpu();
@@ -140,7 +152,7 @@ void draw_kernels(const Ui& ui) {
               {color::muted, type::small});
   }
   for (std::size_t i = 0; i < timings->kernels.size(); ++i)
-    draw_kernel(*timings, timings->kernels[i], tint_of(i), roomy);
+    draw_kernel(ui, timings->kernels[i], tint_of(i), roomy);
 }
 
 }  // namespace kernelscope::viewer

@@ -50,7 +50,7 @@ std::vector<Bar> bars_of(const Ui& ui) {
 }
 
 void draw_mark(const Reading& rung, ImVec2 at) {
-  if (!rung.failure.empty() || (rung.check && rung.check->any())) {
+  if (!rung.failure.empty() || rung.is_wrong()) {
     draw_text(at, "✗", {color::bad, type::small, Align::centre});
   } else if (rung.check) {
     draw_text(at, "✓", {color::good, type::small, Align::centre});
@@ -64,7 +64,9 @@ std::string explanation(const Ui& ui, const Bar& bar) {
     return capitalised(ui.state.machine.gpu_problem) + ". A click shows its source.";
   if (!bar.rung.failure.empty()) return capitalised(bar.rung.failure);
   if (!bar.rung.check) return "Not yet checked on this image";
-  if (bar.rung.check->any()) return bar.rung.check->description;
+  if (bar.rung.is_wrong())
+    return capitalised(
+        faults_of(bar.rung.check, bar.rung.shared_check.get(), ui.state.kernel_path));
   if (!is_users(bar.version->operation)) return "Equal to the reference on this image";
   return bar.version == ladder_of(ui.state).front()
              ? "The reference. Its runs agree with each other on this image"
@@ -146,8 +148,7 @@ void draw_rung(const Ui& ui, const Bar& bar, std::size_t index, const RowLayout&
   } else if (const auto& timing = bar.rung.timing) {
     draw_text(row.from_left(layout.time), time_text(timing->median_us),
               {bar.rung.fresh ? bar.tint(color::text) : color::faint, type::small, Align::right});
-    const bool is_wrong = bar.rung.check && bar.rung.check->any();
-    if (unit_us && !ui.state.trace.is_open && !is_wrong) {
+    if (unit_us && !ui.state.trace.is_open && !bar.rung.is_wrong()) {
       draw_text(row.from_left(layout.speed_up), ratio_text(*unit_us / timing->median_us),
                 {color::muted, type::small, Align::right});
     }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "app/viewer/panels/panels.hpp"
+#include "app/viewer/source/trace_choice.hpp"
 
 namespace kernelscope::viewer {
 namespace {
@@ -52,6 +53,12 @@ void draw_messages(const Ui& ui) {
       state.camera = {false, difference.column + 0.5, difference.row + 0.5, px(48)};
     }
     tooltip("Click to go to the first");
+  }
+  if (const auto check = ui.rung(state.version()).shared_check; check && check->fails()) {
+    const trace::SharedFault& fault = check->faults.front();
+    if (draw_card({capitalised(fault.headline(state.kernel_path)), true}, bottom))
+      show_line(state, fault.line);
+    tooltip("Click to go to the line");
   }
   if (const auto id = state.selection.isolated) {
     const live::Snapshot* snapshot = ui.results.snapshot.get();

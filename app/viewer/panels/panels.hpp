@@ -34,10 +34,13 @@ void draw_block_sliders(const Ui& ui);
 // The launch that the block shape makes, and the time of every shape.
 void draw_blocks(const Ui& ui);
 void draw_sweep(const Ui& ui);
+void draw_verdict(const Ui& ui);
 void draw_kernels(const Ui& ui);
 void draw_source(const Ui& ui);
 // Over the current window's top right corner.
 void draw_trace_card(const Ui& ui);
+// Of a trace whose heat map shows time.
+void draw_timeline(const Ui& ui);
 void draw_transport(const Ui& ui);
 void draw_messages(const Ui& ui);
 void draw_status(const Ui& ui, const Readout& readout);

@@ -145,8 +145,9 @@ void draw_file(const Ui& ui, const SourceFile& source, Row area, std::optional<i
   std::optional<TraceMargin> traced;
   if (const trace::Trace* trace = trace_of(ui, source)) traced.emplace(*trace, source.path);
   CodeList code = lines_of(source, is_linked || traced ? choice.line : 0);
+  const trace::Line blamed = traced ? judged_kernel(ui)->verdict.line() : trace::Line{};
   for (CodeLine& line : code.lines) {
-    if (line.highlight == 0 && traced && traced->is_costly(line.number))
+    if (line.highlight == 0 && blamed == trace::Line{source.path, line.number})
       line.highlight = faded(color::warning, 0.14F);
   }
   code.margin = is_linked ? px(34) : 0;
@@ -181,11 +182,8 @@ void draw_source(const Ui& ui) {
   draw_source_title(ui, source);
   draw_build(ui, source);
   const std::optional<int> wanted = draw_diagnostics(ui, source);
-  if (const trace::Trace* trace = trace_of(ui, source)) {
-    draw_trace_sentence(ui, source.path);
-    if (ui.state.code.line == 0 && ui.state.code.file.empty())
-      go_to_line(ui.state, judge(*trace).line);
-  }
+  if (trace_of(ui, source) != nullptr && ui.state.code.line == 0 && ui.state.code.file.empty())
+    go_to_line(ui.state, judged_kernel(ui)->verdict.line());
   const ImVec2 min = ImGui::GetCursorScreenPos();
   const ImVec2 max = min + ImGui::GetContentRegionAvail();
   if (!assembly_on_show(ui.state)) return draw_file(ui, source, {min, max}, wanted);

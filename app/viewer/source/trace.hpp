@@ -14,23 +14,28 @@ namespace kernelscope::viewer {
 namespace color {
 constexpr ImU32 read = accent;
 constexpr ImU32 written = good;
-constexpr ImU32 wasted = bad;
+constexpr ImU32 wasted = warning;  // red is for wrong pixels
 }  // namespace color
 
 // In trace_card.cpp. The width includes its margins.
 float trace_card_width();
-// An item of the layout, which a click follows to its line.
-void draw_trace_sentence(const Ui& ui, std::string_view file);
 
 // In trace_request.cpp: one request, or else all, as items of the layout.
 void draw_request(const Ui& ui);
 
 // In trace_marks.cpp.
+// From 0 to 1.
+ImU32 heat_color(float share, float opacity);
+// The costs at the two ends of those colours.
+std::pair<float, float> heat_range(const trace::KernelTrace& kernel, trace::Metric metric);
 void draw_heat(const Ui& ui, const Placement& place);
 void draw_heat_scale(const Ui& ui);
 void draw_warp(const Ui& ui, const Placement& place);
 // The pixels of the followed block, or else those that its warp touched. Empty if there are none.
 Area followed_area(const Ui& ui);
+
+// In trace_timeline.cpp. Marks the block under the cursor, here or in the timeline.
+void mark_block(const Ui& ui, const Placement& place, bool is_hovered);
 
 // In trace_margin.cpp. It has only the columns that some line of the file fills.
 class TraceMargin {
@@ -38,7 +43,6 @@ class TraceMargin {
   TraceMargin(const trace::Trace& trace, std::string_view file);
 
   [[nodiscard]] float width() const;
-  [[nodiscard]] bool is_costly(int line) const;
 
   void draw_titles(const Row& row) const;
   // Over the last item, with a tooltip.

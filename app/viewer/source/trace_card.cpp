@@ -1,4 +1,4 @@
-// The card over the canvas that says what a trace found, and chooses what of it is drawn.
+// The card over the canvas that chooses what of a trace is drawn, and tells of one warp.
 #include <fmt/format.h>
 #include <imgui_internal.h>
 
@@ -8,7 +8,6 @@
 #include "app/viewer/actions.hpp"
 #include "app/viewer/source/trace.hpp"
 #include "app/viewer/source/trace_choice.hpp"
-#include "app/viewer/state/source_file.hpp"
 
 namespace kernelscope::viewer {
 namespace {
@@ -18,7 +17,7 @@ constexpr float card_margin = 8;
 
 void draw_heat_menu(TraceChoice& choice) {
   constexpr std::array<const char*, trace::metrics> titles{"PTX", "Sectors", "Wavefronts",
-                                                           "Atomic lanes"};
+                                                           "Atomic lanes", "Time"};
   const char* label = choice.heat ? titles.at(static_cast<std::size_t>(*choice.heat)) : "Heat map";
   ImGui::SameLine(ImGui::GetWindowWidth() - px(8) - button_width(label));
   if (!begin_menu("Heat map", label, {.on = choice.heat.has_value(), .quiet = true})) return;
@@ -89,7 +88,6 @@ void draw_card_contents(const Ui& ui) {
   draw_stage_menu(ui);
   draw_heat_menu(ui.state.trace);
   if (ui.state.trace.heat) draw_heat_scale(ui);
-  if (!ui.state.display.source) draw_trace_sentence(ui, source_on_show(ui.state).path);
   if (trial->check && trial->check->any())
     paragraph("In the traced run, " + trial->check->description, color::bad, type::tiny);
   for (const std::string& caveat : caveats(*trial->trace))
@@ -100,16 +98,6 @@ void draw_card_contents(const Ui& ui) {
 }  // namespace
 
 float trace_card_width() { return px(card_width) + 2 * px(card_margin); }
-
-void draw_trace_sentence(const Ui& ui, std::string_view file) {
-  const trace::Verdict verdict = judge(*ui.trace());
-  paragraph(capitalised(verdict.sentence(file)), verdict.is_costly ? color::warning : color::muted);
-  name_last_item("Worst line");
-  if (ImGui::IsItemHovered()) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
-  if (!ImGui::IsItemClicked()) return;
-  ui.state.display.source = true;
-  go_to_line(ui.state, verdict.line);
-}
 
 void draw_trace_card(const Ui& ui) {
   if (!ui.state.trace.is_open) return;

@@ -16,5 +16,10 @@ void step_request(const Ui& ui, int step);
 
 // In the Source panel, if that is open.
 void go_to_line(State& state, const trace::Line& line);
+// Opens that panel too.
+void show_line(State& state, const trace::Line& line);
+
+// The kernel whose verdict is told: the chosen one, or else the longest. The trace may be closed.
+const trace::KernelTrace* judged_kernel(const Ui& ui);
 
 }  // namespace kernelscope::viewer

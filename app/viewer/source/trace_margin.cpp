@@ -95,10 +95,6 @@ float TraceMargin::width() const {
   return width;
 }
 
-bool TraceMargin::is_costly(int line) const {
-  return figures_.contains(line) && figures_.at(line).is_costly;
-}
-
 void TraceMargin::draw_titles(const Row& row) const {
   ImVec2 corner = row.min;
   for (const Column* column : columns_) {

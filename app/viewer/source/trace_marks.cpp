@@ -15,17 +15,6 @@ namespace {
 
 using trace::Stretch;
 
-ImU32 heat_color(float share, float opacity) {
-  return faded(ImGui::ColorConvertFloat4ToU32(ImPlot::SampleColormap(share, ImPlotColormap_Plasma)),
-               opacity);
-}
-
-std::pair<float, float> heat_range(const trace::HeatMap& heat, trace::Metric metric) {
-  const auto cost = [&](const auto& costs) { return costs.at(static_cast<int>(metric)); };
-  const auto [least, most] = std::ranges::minmax(heat.costs, {}, cost);
-  return {cost(least), cost(most)};
-}
-
 // Of the cells in that part of the map.
 float mean_heat(const trace::HeatMap& heat, trace::Metric metric, const Area& part) {
   const int right = std::min(part.x + part.size.width, heat.cells.count.width);
@@ -70,6 +59,18 @@ void draw_footprint(const Placement& place, const trace::Footprint& print, float
 
 }  // namespace
 
+ImU32 heat_color(float share, float opacity) {
+  return faded(ImGui::ColorConvertFloat4ToU32(ImPlot::SampleColormap(share, ImPlotColormap_Plasma)),
+               opacity);
+}
+
+std::pair<float, float> heat_range(const trace::KernelTrace& kernel, trace::Metric metric) {
+  if (kernel.heat.costs.empty()) return {0, kernel.timeline.figures.longest_block_us};
+  const auto cost = [&](const auto& costs) { return costs.at(static_cast<int>(metric)); };
+  const auto [least, most] = std::ranges::minmax(kernel.heat.costs, {}, cost);
+  return {cost(least), cost(most)};
+}
+
 void draw_heat(const Ui& ui, const Placement& place) {
   const trace::KernelTrace* kernel = traced_kernel(ui);
   const std::optional<trace::Metric> metric = ui.state.trace.heat;
@@ -82,7 +83,7 @@ void draw_heat(const Ui& ui, const Placement& place) {
     return static_cast<int>(std::ceil(px(4) / (side * place.zoom)));
   };
   const Size step{merged(cell.width), merged(cell.height)};
-  const auto [least, most] = heat_range(heat, *metric);
+  const auto [least, most] = heat_range(*kernel, *metric);
   const Size image = ui.trace()->image;
   const auto corner = [&](int x, int y) {
     return ImFloor(place.on_screen(std::min<double>(1.0 * x * cell.width, image.width),
@@ -94,7 +95,7 @@ void draw_heat(const Ui& ui, const Placement& place) {
       if (!ImGui::IsRectVisible(seen.min, seen.max)) continue;
       const float above = mean_heat(heat, *metric, {x, y, step}) - least;
       ImGui::GetWindowDrawList()->AddRectFilled(
-          seen.min, seen.max, heat_color(above / std::max(most - least, 1.0F), 0.7F));
+          seen.min, seen.max, heat_color(most > least ? above / (most - least) : 0, 0.7F));
     }
   }
 }
@@ -107,15 +108,19 @@ void draw_heat_scale(const Ui& ui) {
               {color::muted, type::tiny});
     return;
   }
-  const auto [least, most] = heat_range(heat, *ui.state.trace.heat);
+  const auto [least, most] = heat_range(*traced_kernel(ui), *ui.state.trace.heat);
+  const auto text_of = [&](float cost) {
+    return ui.state.trace.heat == trace::Metric::time ? time_text(cost)
+                                                      : count_text(std::llround(cost));
+  };
   ImVec2 at = row.from_left();
-  at.x += px(6) + draw_text(at, count_text(std::llround(least)), {color::muted, type::tiny});
+  at.x += px(6) + draw_text(at, text_of(least), {color::muted, type::tiny});
   constexpr int shades = 24;
   for (int shade = 0; shade < shades; ++shade, at.x += px(4)) {
     ImGui::GetWindowDrawList()->AddRectFilled(
         at - px(0, 4), at + px(4, 4), heat_color(static_cast<float>(shade) / (shades - 1), 1));
   }
-  draw_text(at + px(6, 0), count_text(std::llround(most)) + " a block", {color::muted, type::tiny});
+  draw_text(at + px(6, 0), text_of(most) + " a block", {color::muted, type::tiny});
 }
 
 Area followed_area(const Ui& ui) {

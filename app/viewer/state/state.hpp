@@ -71,7 +71,10 @@ struct TraceChoice {
   std::optional<trace::Pixel> pixel = {};
   std::string stage = {};  // or else the main kernel's
   std::optional<trace::Metric> heat = {};
-  std::size_t request = 0;  // of the followed warp, from 1; 0 for all
+  std::size_t request = 0;                  // of the followed warp, from 1; 0 for all
+  std::optional<std::uint32_t> block = {};  // under the cursor, on the image or in the timeline
+
+  [[nodiscard]] bool shows_time() const { return is_open && heat == trace::Metric::time; }
 };
 
 struct Selection {

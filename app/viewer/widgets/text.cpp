@@ -113,14 +113,6 @@ void name_last_item(std::string_view name) {
   if (transcript() != nullptr && ImGui::IsItemFocused()) transcript()->focused = name;
 }
 
-std::string time_text(double microseconds) {
-  const auto in = [](double value, const char* unit) {
-    return fmt::format("{:.{}f} {}", value, value < 9.995 ? 2 : (value < 99.95 ? 1 : 0), unit);
-  };
-  if (microseconds < 999.5) return in(microseconds, "µs");
-  return microseconds < 999'500 ? in(microseconds / 1e3, "ms") : in(microseconds / 1e6, "s");
-}
-
 std::string slider_format(double width, bool is_whole) {
   const long decimals = is_whole ? 0 : std::max(0L, 3 - std::lround(std::log10(width)));
   return decimals > 9 || width > 1e10 ? "%.4g" : fmt::format("%.{}f", decimals);
@@ -147,12 +139,6 @@ std::string number_that_fits(double value, const std::function<bool(std::string_
   return text;
 }
 
-std::string count_text(std::int64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
-
-std::string counted_text(std::int64_t count, std::string_view thing) {
-  return fmt::format("{} {}{}", count_text(count), thing, count == 1 ? "" : "s");
-}
-
 std::string ratio_text(double ratio) {
   if (ratio < 0.095) return fmt::format("1/{:.0f}", 1 / ratio);
   if (ratio >= 9.95) return fmt::format("{:.0f}×", ratio);
@@ -164,13 +150,6 @@ std::string size_text(int width, int height) { return fmt::format("{} × {}", wi
 std::string with_home(const std::string& path) {
   const char* home = std::getenv("HOME");
   return home != nullptr && (path == "~" || path.starts_with("~/")) ? home + path.substr(1) : path;
-}
-
-std::string capitalised(std::string_view word) {
-  std::string result(word);
-  if (!result.empty())
-    result[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(result[0])));
-  return result;
 }
 
 }  // namespace kernelscope::viewer

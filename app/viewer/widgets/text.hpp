@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "app/base/words.hpp"
 #include "app/viewer/widgets/theme.hpp"
 #include "app/viewer/widgets/transcript.hpp"
 #include "kernelscope/image.hpp"
@@ -47,19 +48,15 @@ Transcript* transcript();
 void name_place(std::string_view name, ImVec2 min, ImVec2 max);
 void name_last_item(std::string_view name);
 
-std::string time_text(double microseconds);
 // For printf, with enough decimals for a few hundred steps across that width.
 std::string slider_format(double width, bool is_whole);
 // Whole numbers in full, and others to four digits. NaN is empty.
 std::string number_text(double value);
 // With fewer digits if need be. An ellipsis could hide an exponent, so a number is never cut.
 std::string number_that_fits(double value, const std::function<bool(std::string_view)>& fits);
-std::string count_text(std::int64_t count);
-std::string counted_text(std::int64_t count, std::string_view thing);  // "1 pixel", "2 pixels"
 std::string ratio_text(double ratio);
 std::string size_text(int width, int height);
 // A leading ~ as the shell reads it.
 std::string with_home(const std::string& path);
-std::string capitalised(std::string_view word);
 
 }  // namespace kernelscope::viewer

@@ -1,4 +1,6 @@
 // kernelscope trace.
+#include <nlohmann/json.hpp>
+
 #include "tests/app/cli/shell.hpp"
 
 namespace kernelscope::test {
@@ -43,7 +45,6 @@ TEST_F(TraceCommand, HasARowForEachLineAndKindOfAccess) {
     EXPECT_EQ(rows[1][column], value) << column;
   }
   const std::string call = "trace sobel --size 64x64 --kernel naive --block 1x32";
-  EXPECT_TRUE(holds(succeeds(call).out, "because lanes run down a column"));
   EXPECT_TRUE(holds(succeeds(call + " --format json").out, R"("requests": 128, "cost": 4096)"));
 }
 
@@ -67,6 +68,45 @@ TEST_F(TraceCommand, FollowsAPixelInAUsersKernelAndFailsOnAWrongAnswer) {
   EXPECT_EQ(rows.back()["file"], "my_sobel.cu");
   shell("sed -i 's/min(255, /min(9, /' my_sobel.cu");
   EXPECT_TRUE(holds(fails("trace sobel --size 64x64 --kernel my_sobel.cu").out, "pixels differ"));
+}
+
+TEST_F(TraceCommand, EachKernelHasARowForEveryLimitWithItsVerdictFirst) {
+  SKIP_WITHOUT_GPU();
+  const auto rows = nlohmann::json::parse(
+      succeeds("trace sobel --kernel naive --block 8x1 --rows limits --format json").out);
+  ASSERT_EQ(rows.size(), 12U);
+  EXPECT_EQ(rows[0]["limit"], "blocks");
+  EXPECT_TRUE(holds(rows[0]["note"], "It has 1,036,800 blocks of 8 threads"));
+  for (const auto& row : rows)
+    EXPECT_NEAR(row["share"], row["time_us"].get<double>() / row["kernel_us"].get<double>(), 0.006);
+  const Lines plain = lines_of(succeeds("trace sobel --kernel naive --block 8x1").out);
+  EXPECT_TRUE(holds(plain.at(2), "Bound by starting blocks"));
+}
+
+TEST_F(TraceCommand, BlamesTheTableInConstantMemoryAndNotTheHalo) {
+  SKIP_WITHOUT_GPU();
+  SKIP_WITHOUT_DATA();
+  const auto rows =
+      nlohmann::json::parse(succeeds("trace $DATA/kernels/bilateral.cu --pattern noise --kernel "
+                                     "const_lut --rows limits --format json")
+                                .out);
+  EXPECT_EQ(rows[0]["limit"], "constant");
+  EXPECT_EQ(rows[0]["line"], 118);
+}
+
+TEST_F(TraceCommand, VerifyFailsOnARaceOrOnAnUnwrittenWordThatMatters) {
+  SKIP_WITHOUT_GPU();
+  SKIP_WITHOUT_DATA();
+  EXPECT_TRUE(holds(fails("verify $DATA/kernels/race.cu --set n=64").out,
+                    "a race on shared memory between lines 21 and 23"));
+  EXPECT_TRUE(holds(fails("verify $DATA/kernels/hist_bug.cu").out,
+                    "line 6 reads shared memory that nothing wrote"));
+  const std::string bugs = fails("verify $DATA/kernels/bugs.cu").out;
+  EXPECT_TRUE(holds(bugs, "a race on shared memory between lines 16 and 20"));
+  EXPECT_TRUE(holds(bugs, "line 40 reads shared memory that nothing wrote"));
+  const std::string traced =
+      fails("trace $DATA/kernels/bugs.cu --kernel no_sync --size 640x480").out;
+  EXPECT_TRUE(holds(lines_of(traced).at(1), "no_sync at 32x8: it is wrong: a race"));
 }
 
 TEST_F(TraceCommand, AVersionThatIsTooSlowIsSampledAndSaysSo) {

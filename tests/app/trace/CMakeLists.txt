@@ -1,5 +1,6 @@
 find_package(CUDAToolkit REQUIRED)
-add_executable(trace_tests figures_test.cpp instrument_test.cpp run_test.cpp)
+file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+add_executable(trace_tests ${tests})
 target_link_libraries(trace_tests PRIVATE
   kernelscope_measure kernelscope_recipes kernelscope_scenes kernelscope_user_kernel_test_main test_support GTest::gmock)
 # conda-forge's toolkit folder has only a link to nvcc, and ptxas is beside the real one.

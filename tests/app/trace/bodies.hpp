@@ -40,10 +40,15 @@ constexpr const char* indexed_array =
     "volatile ks::u8 own[64] = {};\nown[job.gray(x, y) % 64] = 1; job.magnitude(x, y) = own[x % "
     "64];";
 
-inline constexpr std::array all{along_a_row,   down_a_column,  every_fourth, one_byte_on,
-                                eight_lanes,   vectors,        one_bank,     padded,
-                                shared_atomic, global_atomic,  either_space, copied_early,
-                                indexed_array, guarded_by_hand};
+constexpr const char* constant_table =
+    "static __constant__ int table[4] = {5, 1, 9, 2};\njob.magnitude(x, y) = table[x % 4];";
+constexpr const char* divided =
+    "\njob.magnitude(x, y) = sqrtf(job.gray(x, y) / float(y)) + 1 / double(x);";
+
+inline constexpr std::array all{constant_table, divided,      along_a_row,   down_a_column,
+                                every_fourth,   one_byte_on,  eight_lanes,   vectors,
+                                one_bank,       padded,       shared_atomic, global_atomic,
+                                either_space,   copied_early, indexed_array, guarded_by_hand};
 
 inline std::shared_ptr<const user_kernel::Kernel> build(user_kernel::Compiler& compiler,
                                                         const std::string& body) {

@@ -26,7 +26,8 @@ Trace small_trace(const Counters& load, Site load_site = {Space::global, Access:
   load_site.places = {in_helper};
   KernelTrace kernel;
   kernel.probed = std::make_shared<const Probed>(
-      Probed{.sites = {{.places = {in_helper, at("mine.cu", 21), at("mine.cu", 21)}},
+      Probed{.sites = {{.places = {in_helper, at("mine.cu", 21), at("mine.cu", 21)},
+                        .kind = Site::Kind::stretch},
                        load_site,
                        {Space::global, Access::store, 1, {at("mine.cu", 21)}}}});
   kernel.counters = {{.requests = 100, .idle_lanes = 800}, load, {.requests = 100, .ideal = 100}};
@@ -45,24 +46,6 @@ TEST(Figures, ALineHasWhatItCallsAndTheRowsAddUp) {
   EXPECT_EQ(figures_in(trace, "gpu/runtime/plane.hpp").at(5).global.cost(), 3200U);
   ASSERT_EQ(access_rows(trace).size(), 2U);
   EXPECT_EQ(access_rows(trace).front().line, (Line{"mine.cu", 20}));
-}
-
-TEST(Figures, TheSentenceNamesTheWorstLineAndItsCause) {
-  const auto sentence = [](const Trace& trace) { return judge(trace).sentence("mine.cu"); };
-  EXPECT_EQ(sentence(small_trace(wasting(100, Cause::column, 31))),
-            "line 20: each request touches 32 sectors where 1 would do, because lanes run down a "
-            "column");
-  EXPECT_EQ(sentence(small_trace(wasting(100, Cause::bank_conflict, 7), {Space::shared, {}, 4})),
-            "line 20: each request takes 8 wavefronts where 1 would do, because lanes want "
-            "different words of one bank");
-  EXPECT_EQ(
-      sentence(small_trace({.requests = 100, .ideal = 100, .collisions = 3100},
-                           {Space::global, Access::atomic, 4})),
-      "line 20: 31 of 32 lanes wait their turn in each atomic, because they share an address");
-  // Wasteful, but too rare to matter.
-  const Trace rare = small_trace(wasting(1, Cause::scattered, 5));
-  EXPECT_EQ(judge(rare).sentence("other.cuh"),
-            "line 21 of mine.cu: 67% of all the PTX is executed here, and no access is costly");
 }
 
 TEST(Figures, SamplingIsToldOf) {
@@ -93,10 +76,12 @@ TEST(Heat, ALargeGridIsFoldedAndAnUnsampledCellRepeatsTheOneBefore) {
   EXPECT_EQ(folded.blocks, (Size{1, 32}));
 
   const std::vector<Costs> totals{{4}, {}, {10}};
-  const HeatMap map = heat_map(tile_grid({96, 8}, {32, 8}, {32, 8}), totals, 2);
+  const Grid grid = tile_grid({96, 8}, {32, 8}, {32, 8});
+  HeatMap map = heat_map(grid, std::array{BlockSpan{1, 3.5F, 2}});
+  add_counts(map, grid, totals, 2);
   ASSERT_EQ(map.costs.size(), 3U);
   EXPECT_EQ(map.costs[1][0], 4);
-  EXPECT_EQ(map.costs[2][0], 10);
+  EXPECT_THAT(map.costs[2], testing::ElementsAre(10, 0, 0, 0, 2.5F));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "app/code/assembly/tools.hpp"
 #include "app/measure/meter.hpp"
 #include "app/trace/figures.hpp"
 #include "app/trace/warp.hpp"
@@ -59,12 +60,29 @@ class Traced : public testing::Test {
     return *trace_of(users(bodies::build(*compiler, body)), pixel).trace;
   }
 
-  static Tally tally(const Trace& trace, Space space, Access access) {
+  static Counters sum_of(const Trace& trace, Space space, Access access) {
     Counters sum;
-    for (const AccessRow& row : access_rows(trace)) {
-      if (row.space == space && row.access == access) sum += row.counters;
+    for (const KernelTrace& kernel : trace.kernels) {
+      for (std::size_t i = 0; const Site& site : kernel.probed->sites) {
+        if (site.kind == Site::Kind::access && site.space == space && site.access == access)
+          sum += kernel.counters.at(i);
+        ++i;
+      }
     }
+    return sum;
+  }
+
+  static Tally tally(const Trace& trace, Space space, Access access) {
+    const Counters sum = sum_of(trace, space, access);
     return {sum.requests, sum.cost(), sum.ideal, sum.collisions};
+  }
+
+  Trial with_shared_check(const SharedKernel& rung) {
+    Trial trial{users(rung)};
+    meter->verify({&trial, 1}, {});
+    meter->check_shared(trial, {});
+    if (!trial.shared_check) throw Error(trial.failure);
+    return trial;
   }
 
   test::Pixels gray = test::patchwork({128, 128}, 2);
@@ -79,18 +97,17 @@ TEST_F(Traced, GlobalLoadsCostTheSectorsThatTheyTouchAndSayWhy) {
   struct Case {
     const char* body;
     Count sectors;
-    const char* words;
+    Cause cause;
   };
-  for (const auto& [body, sectors, words] : {Case{bodies::along_a_row, 1, "no access is costly"},
-                                             {bodies::down_a_column, 32,
-                                              "line 8: each request touches 32 sectors where 1 "
-                                              "would do, because lanes run down a column"},
-                                             {bodies::every_fourth, 4, "because lanes skip"},
-                                             {bodies::one_byte_on, 2, "because it straddles"}}) {
+  for (const auto& [body, sectors, cause] : {Case{bodies::along_a_row, 1, {}},
+                                             {bodies::down_a_column, 32, Cause::column},
+                                             {bodies::every_fourth, 4, Cause::strided},
+                                             {bodies::one_byte_on, 2, Cause::misaligned}}) {
     const Trace trace = of_body(body);
     EXPECT_EQ(tally(trace, Space::global, Access::load), (Tally{warps, sectors * warps, warps, 0}));
     EXPECT_EQ(tally(trace, Space::global, Access::store), (Tally{warps, warps, warps, 0}));
-    EXPECT_THAT(judge(trace).sentence("mine.cu"), HasSubstr(words));
+    EXPECT_EQ(sum_of(trace, Space::global, Access::load).excess.at(static_cast<int>(cause)),
+              (sectors - 1) * warps);
   }
 }
 
@@ -106,7 +123,7 @@ TEST_F(Traced, AtomicsCountTheLanesThatCollide) {
             (Tally{warps, 8 * warps, warps, 28 * warps}));
   const Trace trace = of_body(bodies::global_atomic);
   EXPECT_EQ(tally(trace, Space::global, Access::atomic), (Tally{warps, warps, warps, 31 * warps}));
-  EXPECT_THAT(judge(trace).text, HasSubstr("31 of 32 lanes wait"));
+  EXPECT_EQ(sum_of(trace, Space::global, Access::atomic).traffic.atomic_turns, 32 * warps);
 }
 
 TEST_F(Traced, OnlyTheLanesThatTakePartCount) {
@@ -123,8 +140,6 @@ TEST_F(Traced, VectorsGenericAddressesAndCopiesAreCovered) {
   const Trace generic = of_body(bodies::either_space);
   for (const Space space : {Space::global, Space::shared})
     EXPECT_EQ(tally(generic, space, Access::load), (Tally{warps / 2, warps / 2, warps / 2, 0}));
-  EXPECT_THAT(caveats(of_body(bodies::indexed_array)),
-              testing::Contains("not counted as accesses: local memory"));
   if (current_device().architecture < 80) return;
   const Trace copied = of_body(bodies::copied_early);
   EXPECT_EQ(tally(copied, Space::global, Access::load), (Tally{warps, 4 * warps, 4 * warps, 0}));
@@ -138,7 +153,8 @@ TEST_F(Traced, AStraightKernelExecutesEachInstructionOnceAPixel) {
   EXPECT_EQ(ptx_a_pixel(trace), written);
   const HeatMap& heat = trace.kernels.front().heat;
   EXPECT_EQ(heat.cells.count, (Size{4, 16}));
-  EXPECT_THAT(heat.costs, testing::Each(testing::ElementsAre(8 * written, 16, 0, 0)));
+  EXPECT_THAT(heat.costs,
+              testing::Each(testing::ElementsAre(8 * written, 16, 0, 0, testing::Gt(0))));
 }
 
 TEST_F(Traced, APixelsWarpIsTheOneThatWroteIt) {
@@ -157,7 +173,8 @@ TEST_F(Traced, APixelsWarpIsTheOneThatWroteIt) {
 TEST_F(Traced, ANarrowBlockBreaksCoalescing) {
   const Trace narrow = *trace_of(built_in(Operation::sobel, "naive", BlockShape{4, 64})).trace;
   EXPECT_EQ(tally(narrow, Space::global, Access::store), (Tally{warps, 8 * warps, warps, 0}));
-  EXPECT_THAT(judge(narrow).text, HasSubstr("the warp lies in several rows"));
+  EXPECT_EQ(sum_of(narrow, Space::global, Access::store).excess.at(static_cast<int>(Cause::rows)),
+            7 * warps);
 }
 
 TEST_F(Traced, NaiveSobelAt4KHasTheFiguresOfNsightCompute) {
@@ -196,8 +213,83 @@ TEST_F(Traced, EveryVersionStaysRightAndFindsAWarp) {
       SCOPED_TRACE(testing::Message() << name_of(operation) << ' ' << version_of(settings).name);
       const Trial trial = trace_of(settings, Pixel{450, 92});
       EXPECT_EQ(trial.check.value().description, "");
-      EXPECT_FALSE(trial.measured);
+      for (const KernelTrace& kernel : trial.trace->kernels) {
+        EXPECT_EQ(kernel.verdict.failure, "");
+        EXPECT_EQ(kernel.timeline.spans.size(), blocks_in(kernel.launch.grid));
+      }
       EXPECT_FALSE(trial.trace->main_kernel().requests.empty());
+    }
+  }
+}
+
+TEST_F(Traced, LocalAndConstantAccessesCostTheirDistinctWords) {
+  EXPECT_EQ(tally(of_body(bodies::constant_table), Space::constant, Access::load),
+            (Tally{warps, 4 * warps, warps, 0}));
+  // The 32 lanes' bytes lie in eight words.
+  EXPECT_EQ(tally(of_body(bodies::indexed_array), Space::local, Access::load),
+            (Tally{warps, 8 * warps, warps, 0}));
+}
+
+TEST_F(Traced, EachByteComesFromDramOnceHoweverOftenItIsRead) {
+  const Traffic traffic =
+      sum_of(of_body(bodies::down_a_column), Space::global, Access::load).traffic;
+  EXPECT_EQ(traffic.cache_lines, 32 * warps);
+  EXPECT_EQ(traffic.dram_bursts, 128U * 128 / dram_burst_bytes);
+}
+
+TEST_F(Traced, TheDriversMachineCodeHasItsLinesToo) {
+  const auto kernel = bodies::build(*compiler, bodies::along_a_row);
+  const CodeUnit unit = units_of({.kernel = kernel}, current_device().architecture).front();
+  const std::string text =
+      assembly::disassemble(driver::compile(unit.ptx), {}, kernel->file->entries.at(0).symbol);
+  const assembly::Routine sass =
+      parse_sass(text, assembly::parse_ptx(unit.ptx, unit.name_file)).at(0);
+  const auto load = std::ranges::find_if(
+      sass.statements, [](const auto& each) { return each.text.find("LDG") != std::string::npos; });
+  ASSERT_NE(load, sass.statements.end());
+  EXPECT_EQ(load->line_in("mine.cu"), bodies::line);
+}
+
+TEST_F(Traced, ARaceNeedsTwoThreadsAChangeAndNoBarrier) {
+  const std::string start =
+      "__shared__ volatile int words[256]; const int t = threadIdx.y * 32 + threadIdx.x;\n";
+  for (const auto& [body, words] :
+       {std::pair("words[t] = x;\njob.magnitude(x, y) = words[t ^ 32];",
+                  "a race on shared memory between lines 8 and 9"),
+        {"words[t] = x;\njob.magnitude(x, y) = words[t ^ 1];", "with no __syncwarp between them"},
+        {"words[t] = x; __syncwarp();\njob.magnitude(x, y) = words[t ^ 32];",
+         "with no __syncthreads between them"},
+        {"words[0] = x;", "a race on shared memory on line 8"},
+        {"words[t] = x; __syncwarp(); job.magnitude(x, y) = words[t ^ 1];", ""},
+        {"words[t] = x; __syncthreads(); job.magnitude(x, y) = words[t ^ 32];", ""},
+        {"words[0] = blockIdx.x; job.magnitude(x, y) = words[0];", ""},
+        {"words[t] = 0; __syncthreads(); atomicAdd((int*)words + t % 3, 1);", ""},
+        {"job.magnitude(x, y) = words[t];", "the output depends on what was left there"},
+        {"job.magnitude(x, y) = words[t] * (x < 0 ? 1 : blockIdx.z);",
+         "the output does not depend on it"}}) {
+    const std::string said = with_shared_check(bodies::build(*compiler, start + body))
+                                 .shared_check->description("mine.cu");
+    EXPECT_THAT(said, HasSubstr(words)) << body;
+    EXPECT_EQ(said.empty(), *words == 0) << body << '\n' << said;
+  }
+}
+
+TEST_F(Traced, OurOwnStartersAndExamplesHaveNoRace) {
+  std::vector<std::string_view> sources;
+  for (const char* example : {"transpose", "histogram", "median"})
+    sources.push_back(user_kernel::operation_source(example));
+  for (const Operation operation : operations()) {
+    if (user_kernel::has_starter(operation))
+      sources.push_back(user_kernel::starter_source(operation));
+  }
+  test::Pixels odd = test::patchwork({451, 93}, 2);
+  meter->load(odd.view());
+  for (const std::string_view source : sources) {
+    for (const SharedKernel& rung : rungs_of(compiler->compile("mine.cu", source).kernel)) {
+      const Trial trial = with_shared_check(rung);
+      EXPECT_EQ(trial.faults(), "") << source.substr(0, 60) << rung->version.name;
+      EXPECT_THAT(trial.shared_check->caveats,
+                  testing::Not(testing::Contains(HasSubstr("could not"))));
     }
   }
 }

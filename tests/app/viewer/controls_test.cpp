@@ -60,7 +60,7 @@ TEST_F(Controls, EveryParameterOfEveryStepHasAControlThatSetsIt) {
                              (parameter.type != Parameter::Type::choice &&
                               parameter.type != Parameter::Type::flag && other->value != no_number);
       window.click(
-          window.point_in(viewer::capitalised(name_of(operation)) + ' ' +
+          window.point_in(capitalised(name_of(operation)) + ' ' +
                               std::string(is_slider ? parameter.label : parameter.label_of(*other)),
                           0.6));
       EXPECT_NE(window.state().step().values[parameter.name], before) << parameter.name;

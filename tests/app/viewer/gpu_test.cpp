@@ -30,7 +30,7 @@ TEST_F(Gpu, TheFusedChainIsTimedBesideTheTotal) {
   Driver& window = start();
   window.until_rest();
   EXPECT_TRUE(window.says("Fused"));
-  EXPECT_TRUE(window.says(viewer::time_text(window.results().survey->fused.value().median_us)));
+  EXPECT_TRUE(window.says(time_text(window.results().survey->fused.value().median_us)));
 }
 
 TEST_F(Gpu, WithoutInteropItCopiesAndSaysSo) {
@@ -74,13 +74,13 @@ TEST_F(Gpu, BlockSlidersOfferOnlyAcceptedShapes) {
     const BlockShape block = *window.state().step().block;
     const Grid& grid = window.results().timings->kernels.at(0).grid;
     EXPECT_EQ(grid.threads.x * grid.threads.y, static_cast<unsigned>(block.threads()));
-    EXPECT_TRUE(window.says(viewer::count_text(grid.total_threads())));
+    EXPECT_TRUE(window.says(count_text(grid.total_threads())));
   }
   window.press("g");
   EXPECT_TRUE(window.says("idle threads"));
   window.click("Where the time goes");
   const Timing upload = window.results().survey->transfers.value().upload;
-  EXPECT_TRUE(window.says("Upload, pinned") && window.says(viewer::time_text(upload.median_us)));
+  EXPECT_TRUE(window.says("Upload, pinned") && window.says(time_text(upload.median_us)));
 }
 
 TEST_F(Gpu, ASweepFillsInAndAClickAppliesAShape) {
@@ -162,7 +162,8 @@ TEST_F(YourKernel, IsTimedSweptAndCheckedAndItsFaultsCostAMessage) {
                    "for (;;) *static_cast<volatile ks::u8*>(job.magnitude.data) = 1;");
   window.until("the crash to be old news", [&] { return !window.says("crashed"); });
   // A new process starts CUDA, runs to the time limit and is torn down.
-  window.until("the time limit", [&] { return window.says("never ends"); }, 20);
+  window.until(
+      "the time limit", [&] { return window.says("never ends"); }, 20);
   window.until_rest();
 
   window.click(window.point_in("Sigma", 0.2));

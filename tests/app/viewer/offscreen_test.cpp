@@ -64,7 +64,7 @@ TEST_F(Offscreen, ThePictureHasEveryRungMeasuredAndChecked) {
     const bool is_chosen = &rung.version() == &shown->controller().state().version();
     const Timing timing =
         is_chosen ? shown->controller().results().timings->timing : rung.measured->timing;
-    EXPECT_THAT(transcript.texts, testing::Contains(viewer::time_text(timing.median_us)));
+    EXPECT_THAT(transcript.texts, testing::Contains(time_text(timing.median_us)));
   }
   EXPECT_EQ(measured, has_gpu ? std::ssize(versions(Operation::canny)) : 2);
   EXPECT_EQ(std::ranges::count(transcript.texts, "✓"), measured);

@@ -1,4 +1,4 @@
-// What the probes in a traced kernel are told, and what they leave behind.
+// What the probes that count are told, and what they leave behind.
 #pragma once
 
 #include <array>
@@ -12,41 +12,68 @@ using Address = std::uint64_t;
 
 inline constexpr int warp_lanes = 32;
 inline constexpr int sector_bytes = 32;
+inline constexpr int cache_line_bytes = 128;
+inline constexpr int dram_burst_bytes = 64;
 inline constexpr int banks = 32;
 inline constexpr int bank_bytes = 4;
 
-enum class Space : std::uint8_t { global, shared };
+enum class Space : std::uint8_t { global, shared, local, constant };
 enum class Access : std::uint8_t { load, store, atomic };
 
 // Why a request costs more than it must. All but the last are for global memory.
 enum class Cause : std::uint8_t { misaligned, strided, rows, column, scattered, bank_conflict };
 inline constexpr int causes = 6;
 
-// Of one site: an access, or a stretch of instructions with no branch into or out of it.
+// What became of a site's requests to global memory, in a model of the caches.
+struct Traffic {
+  Count cache_lines = 0;
+  Count bank_turns = 0;  // as if they were loads from shared memory; shared atomics have these too
+  Count atomic_turns = 0;  // a sector goes to the L2 cache again for each lane that collides
+  Count l2_sectors = 0;
+  Count dram_bursts = 0;
+  Count l2_requests = 0;  // those that waited for the L2 cache, or for DRAM
+  Count dram_requests = 0;
+};
+
+// Of one site: an access, a slow path, or a stretch of instructions with no branch into or out of
+// it.
 struct Counters {
   Count requests = 0;
   Count idle_lanes = 0;
   Count ideal = 0;
   Count collisions = 0;
   std::array<Count, causes> excess = {};  // over the ideal
+  Traffic traffic = {};
+  std::uint32_t warps = 0;  // of a stretch: a bit for each warp of a block that ever ran it
 
-  // In sectors for global memory, and in wavefronts for shared.
+  // In sectors for global memory, wavefronts for shared, and distinct addresses for the others.
   [[nodiscard]] Count cost() const { return std::accumulate(excess.begin(), excess.end(), ideal); }
 
+  // Calls combine(count, other's count) for each.
+  template <class Combine>
+  void combine_with(const Counters& other, const Combine& combine) {
+    for (const auto count :
+         {&Counters::requests, &Counters::idle_lanes, &Counters::ideal, &Counters::collisions})
+      combine(this->*count, other.*count);
+    for (int cause = 0; cause < causes; ++cause) combine(excess.at(cause), other.excess.at(cause));
+    for (const auto count :
+         {&Traffic::cache_lines, &Traffic::bank_turns, &Traffic::atomic_turns, &Traffic::l2_sectors,
+          &Traffic::dram_bursts, &Traffic::l2_requests, &Traffic::dram_requests})
+      combine(traffic.*count, other.traffic.*count);
+  }
+
   Counters& operator+=(const Counters& more) {
-    requests += more.requests;
-    idle_lanes += more.idle_lanes;
-    ideal += more.ideal;
-    collisions += more.collisions;
-    for (int cause = 0; cause < causes; ++cause) excess.at(cause) += more.excess.at(cause);
+    combine_with(more, [](Count& count, Count other) { count += other; });
+    warps |= more.warps;
     return *this;
   }
 };
 
-// What the heat map can show.
-enum class Metric : std::uint8_t { instructions, sectors, wavefronts, atomics };
-inline constexpr int metrics = 4;
-using Costs = std::array<Count, metrics>;
+// What the heat map can show. The probes of this file count all but the last.
+enum class Metric : std::uint8_t { instructions, sectors, wavefronts, atomics, time };
+inline constexpr int counted_metrics = 4;
+inline constexpr int metrics = 5;
+using Costs = std::array<Count, counted_metrics>;
 
 // One warp's execution of one access.
 struct Request {
@@ -92,8 +119,27 @@ struct Watched {
 
 enum class Pass : std::uint8_t {
   count,  // every access and instruction, in one block of `stride`
+  cache,  // what those blocks' global accesses find in the caches
   find,   // the warp that is tied most closely to a pixel
   follow  // all of one warp's requests
+};
+
+// Which probes a warp calls.
+enum Interest : std::uint8_t { in_accesses = 1, in_counts = 2, in_caches = 4 };
+
+// Each cache is a table of what was last seen at each place.
+struct Caches {
+  // Atomics are counted by a hash of their cache line, to find the one that is wanted most.
+  static constexpr std::uint32_t atomic_buckets = 4096;
+
+  std::uint32_t* l1;  // a table for each multiprocessor
+  std::uint32_t l1_sectors;
+  std::uint32_t multiprocessors;
+  std::uint32_t launch;  // the L1 cache forgets everything between launches
+  std::uint32_t* l2;
+  std::uint32_t* l2_written;
+  std::uint32_t l2_bursts;
+  Count* atomics;
 };
 
 // Blocks are numbered in raster order.
@@ -110,14 +156,12 @@ struct Control {
   std::uint32_t heat_columns;
   std::uint32_t heat_shift_x;  // a cell holds 2 to this many blocks across
   std::uint32_t heat_shift_y;
+  Caches caches;
   Count block;
   std::uint32_t warp;
   Log* log;
   int image_count;
   std::array<Watched, max_images> images;
 };
-
-// Never launched. Naming it makes the linker keep the probes' code in the program.
-const void* probes_anchor();
 
 }  // namespace kernelscope::trace

@@ -1,6 +1,5 @@
-// The functions that a traced kernel calls. Their PTX is read from the program and put into the
-// kernel's own, so they use only what every supported GPU has.
-#include "app/trace/probes.hpp"
+// The probes that count a kernel's instructions and accesses.
+#include "app/trace/probes/thread.cuh"
 
 extern "C" {
 __constant__ kernelscope::trace::Control ks_control;
@@ -9,15 +8,8 @@ __constant__ kernelscope::trace::Control ks_control;
 namespace kernelscope::trace {
 namespace {
 
-using u32 = std::uint32_t;
-
-__device__ u32 thread_rank() {
-  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-}
 __device__ u32 lane() { return thread_rank() % warp_lanes; }
 __device__ u32 warp() { return thread_rank() / warp_lanes; }
-__device__ u32 block_row() { return blockIdx.z * gridDim.y + blockIdx.y; }
-__device__ Count block() { return Count{block_row()} * gridDim.x + blockIdx.x; }
 
 __device__ u32 lanes_below() { return (1U << lane()) - 1; }
 __device__ bool leads(u32 lanes) { return (lanes & lanes_below()) == 0; }
@@ -104,9 +96,13 @@ __device__ void lower(Count& least, Count other) {
   asm volatile("red.global.min.u64 [%0], %1;" ::"l"(&least), "l"(other));
 }
 
-__device__ Counters& count_request(u32 site, u32 lanes) {
+__device__ Counters& counters_of(u32 site) {
   const u32 replica = (blockIdx.x + 5 * blockIdx.y) % Control::replicas;
-  Counters& counters = ks_control.counters[replica * ks_control.sites + site];
+  return ks_control.counters[replica * ks_control.sites + site];
+}
+
+__device__ Counters& count_request(u32 site, u32 lanes) {
+  Counters& counters = counters_of(site);
   add(counters.requests, 1);
   add(counters.idle_lanes, warp_lanes - __popc(lanes));
   return counters;
@@ -157,6 +153,58 @@ __device__ void find(Access access, u32 bytes, Address address) {
   }
 }
 
+__device__ u32 scrambled(Address value) {
+  return static_cast<u32>(value * 0x9e3779b97f4a7c15ULL >> 32);
+}
+
+// Puts the item in its place in the table, and says whether another was there. Neighbours lie
+// together, and pages are scattered so that no two buffers keep pushing each other out.
+__device__ bool misses(u32* table, u32 places, Address item, u32 salt = 0) {
+  constexpr u32 page = 64;
+  const u32 tag = scrambled(item / page + (Address{salt} << 40));
+  return atomicExch(&table[(tag % places + item % page) % places], tag | 1) != (tag | 1);
+}
+
+// Stores and atomics always go on to the L2 cache, and what they change reaches DRAM once.
+__device__ void look_up(u32 site, u32 lanes, Access access, u32 bytes, Address address) {
+  const Caches& caches = ks_control.caches;
+  const Address sector = address / sector_bytes;
+  const Address burst = address / dram_burst_bytes;
+  const Address line = address / cache_line_bytes;
+  const u32 cache_lines = firsts(lanes, line);
+  const int bank_turns = weigh_shared(lanes, Access::load, bytes, static_cast<u32>(address)).cost;
+  u32 atomic_turns = 0;
+  if (access == Access::atomic) {
+    const u32 rank = __popc(__match_any_sync(lanes, address) & lanes_below());
+    atomic_turns = firsts(lanes, sector * warp_lanes + rank);
+    const u32 in_line = __match_any_sync(lanes, line);
+    if (leads(in_line))
+      add(caches.atomics[scrambled(line) % Caches::atomic_buckets], __popc(atomic_turns & in_line));
+  }
+  bool reaches_l2 = leads(__match_any_sync(lanes, sector));
+  if (reaches_l2 && access == Access::load) {
+    const std::size_t own = multiprocessor() % caches.multiprocessors;
+    reaches_l2 =
+        misses(caches.l1 + own * caches.l1_sectors, caches.l1_sectors, sector, caches.launch);
+  }
+  const bool fetches =
+      reaches_l2 && misses(caches.l2, caches.l2_bursts, burst) && access != Access::store;
+  const bool writes =
+      reaches_l2 && access != Access::load && misses(caches.l2_written, caches.l2_bursts, burst);
+  const u32 l2_sectors = vote(lanes, reaches_l2);
+  const u32 fetched = vote(lanes, fetches);
+  const u32 written = vote(lanes, writes);
+  if (!leads(lanes)) return;
+  Traffic& traffic = counters_of(site).traffic;
+  add(traffic.cache_lines, __popc(cache_lines));
+  add(traffic.bank_turns, bank_turns);
+  add(traffic.atomic_turns, __popc(atomic_turns));
+  add(traffic.l2_sectors, __popc(l2_sectors));
+  add(traffic.dram_bursts, __popc(fetched) + __popc(written));
+  add(traffic.l2_requests, l2_sectors != 0 ? 1 : 0);
+  add(traffic.dram_requests, fetched != 0 ? 1 : 0);
+}
+
 // Every lane that reaches the access comes here, and all leave together, as they would have.
 template <Space space>
 __device__ void probe(u32 site, Access access, u32 bytes, Address address, bool takes_part) {
@@ -168,6 +216,10 @@ __device__ void probe(u32 site, Access access, u32 bytes, Address address, bool 
     const Outcome outcome = space == Space::global
                                 ? weigh_global(lanes, access, bytes, address)
                                 : weigh_shared(lanes, access, bytes, static_cast<u32>(address));
+    if (space == Space::shared && access == Access::atomic && ks_control.pass == Pass::count) {
+      const int turns = weigh_shared(lanes, Access::load, bytes, static_cast<u32>(address)).cost;
+      if (leads(lanes)) add(counters_of(site).traffic.bank_turns, turns);
+    }
     ks_control.pass == Pass::count ? count(site, lanes, space, access, outcome)
                                    : follow(site, lanes, address, outcome);
   }
@@ -178,17 +230,27 @@ __device__ void probe(u32 site, Access access, u32 bytes, Address address, bool 
 
 extern "C" {
 
-// For this warp: 0 to call no probe, 1 for those of accesses, and 2 for all.
+// For this warp, the sum of the Interests whose probes it calls.
 __device__ __noinline__ u32 ks_interest() {
-  if (ks_control.pass == Pass::find) return 1;
-  if (ks_control.pass == Pass::count) return block() % ks_control.stride == 0 ? 2 : 0;
-  return block() == ks_control.block && warp() == ks_control.warp ? 1 : 0;
+  const bool is_sampled = ks_control.stride != 0 && block() % ks_control.stride == 0;
+  switch (ks_control.pass) {
+    case Pass::count:
+      return is_sampled ? in_accesses | in_counts : 0;
+    case Pass::cache:
+      return is_sampled ? in_caches : 0;
+    case Pass::find:
+      return in_accesses;
+    default:
+      return block() == ks_control.block && warp() == ks_control.warp ? in_accesses : 0;
+  }
 }
 
 __device__ __noinline__ void ks_stretch(u32 site, u32 instructions) {
   const u32 present = __activemask();
   if (leads(present)) {
-    count_request(site, present);
+    u32& warps = count_request(site, present).warps;
+    if ((warps >> warp() & 1U) == 0)
+      asm volatile("red.global.or.b32 [%0], %1;" ::"l"(&warps), "r"(1U << warp()));
     heat(Metric::instructions, instructions);
   }
   __syncwarp(present);
@@ -203,15 +265,28 @@ __device__ __noinline__ void ks_shared(u32 site, u32 access, u32 bytes, Address 
                        on != 0);
 }
 
-// The compiler keeps only functions that a kernel calls, and only the parameters that vary.
-__global__ void ks_anchor(u32 site, u32 access, u32 bytes, Address address, u32 on) {
-  ks_stretch(site, ks_interest() + bytes);
-  ks_global(site, access, bytes, address, on);
-  ks_shared(site, access, bytes, address, on);
+// Local and constant memory serve one word of a thread's own, or one address, at a time.
+__device__ __noinline__ void ks_distinct(u32 site, Address address, u32 on) {
+  const u32 present = __activemask();
+  const u32 lanes = vote(present, on != 0);
+  if (on != 0) {
+    const int distinct = __popc(firsts(lanes, static_cast<u32>(address) / bank_bytes));
+    if (leads(lanes)) {
+      Counters& counters = count_request(site, lanes);
+      add(counters.ideal, 1);
+      add(counters.excess[static_cast<int>(Cause::scattered)], distinct - 1);
+    }
+  }
+  __syncwarp(present);
+}
+
+// This one waits for its atomics, which would split a warp's requests, so it has a pass of its own.
+__device__ __noinline__ void ks_cache(u32 site, u32 access, u32 bytes, Address address, u32 on) {
+  const u32 present = __activemask();
+  const u32 lanes = vote(present, on != 0);
+  if (on != 0) look_up(site, lanes, static_cast<Access>(access), bytes, address);
+  __syncwarp(present);
 }
 
 }  // extern "C"
-
-const void* probes_anchor() { return reinterpret_cast<const void*>(ks_anchor); }
-
 }  // namespace kernelscope::trace

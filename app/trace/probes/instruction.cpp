@@ -1,4 +1,4 @@
-#include "app/trace/memory_access.hpp"
+#include "app/trace/probes/instruction.hpp"
 
 #include <algorithm>
 #include <array>
@@ -54,10 +54,10 @@ Operand operand_in(std::string_view text, std::optional<Space> space, Access acc
 }
 
 // cp.async.ca.shared.global [to], [from], bytes{, bytes to read}{, cache policy}
-void read_copy(Instruction& instruction, const Words& opcode, std::string_view operands) {
+void read_copy(Instruction& instruction, const Words& opcode) {
   if (std::ranges::count(opcode, "bulk") > 0) instruction.unmodelled = "bulk copies";
   if (opcode.size() < 3 || !is_one_of(opcode[2], {"ca", "cg"})) return;
-  Words parts = split_at(operands, ',');
+  Words parts = instruction.operands;
   if (std::ranges::count(opcode, "L2::cache_hint") > 0) parts.pop_back();
   const auto bytes = static_cast<int>(leading_number(parts.at(2)));
   Operand source = operand_in(parts[1], Space::global, Access::load, bytes);
@@ -68,8 +68,8 @@ void read_copy(Instruction& instruction, const Words& opcode, std::string_view o
 void read_access(Instruction& instruction, const Words& opcode, std::string_view operands) {
   std::optional<Space> space;
   for (const std::string_view part : opcode) {
-    if (part == "const" || part.starts_with("param")) return;
-    if (part == "local") instruction.unmodelled = "local memory";
+    if (part == "const" || part.starts_with("param")) space = Space::constant;
+    if (part == "local") space = Space::local;
     if (part == "shared::cluster") instruction.unmodelled = "a cluster's shared memory";
     if (part == "bulk") instruction.unmodelled = "bulk copies";
     if (part == "global") space = Space::global;
@@ -79,24 +79,37 @@ void read_access(Instruction& instruction, const Words& opcode, std::string_view
   const Access access = opcode.front().starts_with("ld") ? Access::load
                         : opcode.front() == "st"         ? Access::store
                                                          : Access::atomic;
-  instruction.accesses = {operand_in(operands, space, access, bytes_moved(opcode))};
+  Operand operand = operand_in(operands, space, access, bytes_moved(opcode));
+  // A constant at a fixed address is an operand in machine code, and no load.
+  if (space == Space::constant && (access != Access::load || !operand.base.starts_with('%')))
+    return;
+  if (access == Access::store) {
+    const std::string_view rest = text_after(text_after(operands, "]"), ",");
+    operand.value = rest.substr(0, rest.starts_with('{') ? rest.find('}') + 1 : rest.find(','));
+  }
+  instruction.accesses = {operand};
 }
 
 }  // namespace
 
+bool Instruction::has(std::initializer_list<std::string_view> parts) const {
+  return std::ranges::find_first_of(opcode, parts) != opcode.end();
+}
+
 Instruction read_instruction(std::string_view text) {
   Instruction instruction;
   if (text.starts_with('@')) instruction.guard = take_word(text).substr(1);
-  const Words opcode = split_at(take_word(text), '.');
+  const Words& opcode = instruction.opcode = split_at(take_word(text), '.');
+  instruction.operands = split_at(text, ',');
   const std::string_view name = opcode.front();
   instruction.ends_stretch = is_one_of(name, {"bra", "brx", "ret", "exit", "trap"});
   if (is_one_of(name, {"ld", "ldu", "st", "atom", "red"})) read_access(instruction, opcode, text);
-  if (name == "cp") read_copy(instruction, opcode, text);
+  if (name == "cp") read_copy(instruction, opcode);
   if (is_one_of(name, {"prefetch", "prefetchu"})) instruction.unmodelled = "prefetches";
   if (is_one_of(name, {"tex", "tld4", "suld", "sust", "sured"}))
     instruction.unmodelled = "textures";
-  if (is_one_of(name, {"ldmatrix", "stmatrix", "wmma", "wgmma"}))
-    instruction.unmodelled = "matrix loads and stores";
+  if (is_one_of(name, {"ldmatrix", "stmatrix", "mma", "wmma", "wgmma"}))
+    instruction.unmodelled = "matrix instructions";
   return instruction;
 }
 
