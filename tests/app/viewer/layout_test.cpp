@@ -1,4 +1,5 @@
 // The panels, fed made-up results of a GPU, so that their words and their fit are tested anywhere.
+#include <GLFW/glfw3.h>
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
@@ -92,6 +93,12 @@ class Panels {
       ImGui::GetIO().AddMouseButtonEvent(ImGuiMouseButton_Left, down);
       draw(state, results);
     }
+  }
+
+  // The real pointer goes there too, or ImGui would follow it back.
+  void point_at(float x, float y) {
+    glfwSetCursorPos(window_.handle(), x, y);
+    ImGui::GetIO().AddMousePosEvent(x, y);
   }
 
   // For whoever changes the look: KERNELSCOPE_LAYOUTS names a folder for the pictures.
@@ -370,7 +377,7 @@ TEST_F(Layout, HoveringOverTheTimelineOrTheImageMarksOneBlockInBoth) {
                                      "1.80 µs a block", "The probes slowed this launch by 3%"}));
   for (const char* part : {"Blocks in time", "Image"}) {
     const viewer::Transcript::Place place = panels.draw(state, results).controls.at(part);
-    ImGui::GetIO().AddMousePosEvent(std::ceil(place.left), std::ceil(place.top));
+    panels.point_at(std::ceil(place.left), std::ceil(place.top));
     const viewer::Transcript& drawn = panels.draw(state, results);
     EXPECT_THAT(drawn.texts, Contains("Block (0, 0) took 1.00 µs on multiprocessor 0")) << part;
     EXPECT_TRUE(drawn.controls.contains("Marked block") && drawn.controls.contains("Marked bar"))
