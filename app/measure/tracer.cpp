@@ -18,8 +18,8 @@ using trace::Probes;
 const std::shared_ptr<const trace::Probed>& Tracer::Kernel::with(Probes probes) {
   std::shared_ptr<const trace::Probed>& made = probed[probes];
   if (!made)
-    made =
-        std::make_shared<const trace::Probed>(instrument(unit.ptx, symbol, probes, unit.name_file));
+    made = std::make_shared<const trace::Probed>(
+        instrument(unit.ptx, symbol, probes, unit.name_file, registers));
   return made;
 }
 
@@ -42,10 +42,11 @@ Tracer::Tracer(Chain& chain, Stopwatch& stopwatch)
         return built_in_.at(kernel).with(probes)->code;
       }) {}
 
-Tracer::Kernel Tracer::find_kernel(const CodeWanted& code, const std::string& symbol) {
+Tracer::Kernel Tracer::find_kernel(const CodeWanted& code, const std::string& symbol,
+                                   int registers) {
   for (CodeUnit& unit : units_of(code, current_device().architecture)) {
     unit.ptx = assembly::only_kernel(unit.ptx, symbol);
-    if (!unit.ptx.empty()) return {symbol, std::move(unit)};
+    if (!unit.ptx.empty()) return {symbol, std::move(unit), registers};
   }
   throw Error(fmt::format("its files hold no PTX for the kernel {}", symbol));
 }
@@ -57,7 +58,7 @@ std::vector<Tracer::Kernel*> Tracer::kernels_of(const SharedKernel& rung) {
   for (const int place : user_kernel::kernels_of(rung->file->plan, rung->rung)) {
     const user_kernel::Entry& entry = rung->file->entries.at(place);
     if (!users_.contains(entry.name))
-      users_.emplace(entry.name, find_kernel({.kernel = rung}, entry.symbol));
+      users_.emplace(entry.name, find_kernel({.kernel = rung}, entry.symbol, entry.registers));
     kernels.push_back(&users_.at(entry.name));
   }
   return kernels;
@@ -68,9 +69,13 @@ void Tracer::compile(const Settings& settings, const std::vector<Launch>& launch
     for (Kernel* kernel : kernels_of(rung)) kernel->disassemble();
   }
   for (const Launch& launch : launches) {
-    if (!built_in_.contains(launch.kernel))
+    if (!built_in_.contains(launch.kernel)) {
+      KernelLog log;
+      log.after(launch, nullptr);
       built_in_.emplace(launch.kernel, find_kernel({.built_in = &chain_.version()},
-                                                   driver::symbol_of(launch.kernel)));
+                                                   driver::symbol_of(launch.kernel),
+                                                   log.kernels().front().facts.registers));
+    }
     built_in_.at(launch.kernel).disassemble();
     for (const Probes probes : {Probes::counts, Probes::clocks})
       probed_.load(launch.kernel, probes);

@@ -40,7 +40,8 @@ class Tracer {
  private:
   struct Kernel {
     std::string symbol;
-    CodeUnit unit;  // whose PTX has no other kernel
+    CodeUnit unit;      // whose PTX has no other kernel
+    int registers = 0;  // if they are known
     std::map<trace::Probes, std::shared_ptr<const trace::Probed>> probed = {};
     std::optional<assembly::Routine> sass = {};
     std::string sass_failure = {};
@@ -49,7 +50,7 @@ class Tracer {
     void disassemble();
   };
 
-  static Kernel find_kernel(const CodeWanted& code, const std::string& symbol);
+  static Kernel find_kernel(const CodeWanted& code, const std::string& symbol, int registers);
   // Those that the rung may launch.
   std::vector<Kernel*> kernels_of(const SharedKernel& rung);
 

@@ -1,5 +1,4 @@
-// The probes that time each block. They keep nothing in registers between them, so the kernel's
-// occupancy stays as it is.
+// The probes that time each block. They keep nothing in registers between them.
 #include "app/trace/probes/clocks.hpp"
 #include "app/trace/probes/thread.cuh"
 

@@ -114,7 +114,7 @@ std::string load_address(std::string_view guard, const Operand& operand, Space s
 }
 
 Probed instrument(std::string_view whole_ptx, const std::string& symbol, Probes probes,
-                  const assembly::FileNamer& name_file) {
+                  const assembly::FileNamer& name_file, int registers) {
   Probed probed{{probes, symbol}};
   const std::string ptx = assembly::only_kernel(whole_ptx, symbol);
   const std::vector<Routine> routines = assembly::parse_ptx(ptx, name_file).routines;
@@ -126,6 +126,13 @@ Probed instrument(std::string_view whole_ptx, const std::string& symbol, Probes 
   Rewriter rewriter(ptx, probed);
   rewriter.insert(end_of_header(ptx), text_of(probes));
   for (const Routine& routine : routines) {
+    const bool has_own_cap =
+        assembly::Span{routine.span.begin, routine.brace}.in(ptx).find(".maxnreg") != ptx.npos;
+    if (probes == Probes::clocks && routine.is_kernel && registers > 0 && !has_own_cap) {
+      // They are given out in eights, and 32 are never too many.
+      rewriter.insert(routine.brace,
+                      fmt::format(".maxnreg {}\n", std::clamp((registers + 7) / 8 * 8, 32, 255)));
+    }
     if (std::ranges::count(reached, &routine) > 0)
       adders.at(static_cast<std::size_t>(probes))(rewriter, routine);
   }

@@ -54,7 +54,9 @@ struct Probed {
   std::string_view unfollowed = {};
 };
 
+// With the number of `registers` that the kernel has, the clocks take none that would lower its
+// occupancy.
 Probed instrument(std::string_view ptx, const std::string& symbol, Probes probes,
-                  const assembly::FileNamer& name_file);
+                  const assembly::FileNamer& name_file, int registers = 0);
 
 }  // namespace kernelscope::trace

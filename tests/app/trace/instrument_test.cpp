@@ -32,7 +32,7 @@ bool assembles(const Probed& probed, int architecture) {
 
 bool assembles_with_other_probes(const CodeUnit& unit, const std::string& symbol) {
   return std::ranges::all_of(std::array{Probes::clocks, Probes::events}, [&](Probes probes) {
-    return assembles(instrument(unit.ptx, symbol, probes, unit.name_file), unit.architecture);
+    return assembles(instrument(unit.ptx, symbol, probes, unit.name_file, 60), unit.architecture);
   });
 }
 
