@@ -65,7 +65,12 @@ embed_files(kernelscope_base ${embedded})
 
 # The toolkit's own tools come first, as they are sure to know its code.
 find_path(KERNELSCOPE_CUDA_TOOLS nvdisasm HINTS ${CUDAToolkit_BIN_DIR} ${environment}/bin NO_DEFAULT_PATH)
-target_compile_definitions(kernelscope_code PRIVATE KERNELSCOPE_CUDA_TOOLS="${KERNELSCOPE_CUDA_TOOLS}")
+# conda-forge's toolkit folder has only a link to nvcc, and ptxas is beside the real one.
+file(REAL_PATH ${CMAKE_CUDA_COMPILER} nvcc)
+cmake_path(GET nvcc PARENT_PATH beside_nvcc)
+find_program(KERNELSCOPE_PTXAS ptxas HINTS ${CUDAToolkit_BIN_DIR} ${beside_nvcc} REQUIRED)
+target_compile_definitions(kernelscope_code PRIVATE KERNELSCOPE_CUDA_TOOLS="${KERNELSCOPE_CUDA_TOOLS}"
+  KERNELSCOPE_PTXAS="${KERNELSCOPE_PTXAS}")
 
 target_sources(kernelscope_trace PRIVATE trace/limits/rates.cu)
 

@@ -34,6 +34,18 @@ Turn wait_for_turn(const TimingOptions& options, std::optional<Memory> timed = {
   return {};
 }
 
+// Others may time the GPU meanwhile, though not the cores. False if it was cancelled.
+bool compile_between_turns(Turn& turn, const TimingOptions& options,
+                           const std::function<void()>& compile) {
+  turn.unlock();
+  {
+    const BusyCores busy;
+    compile();
+  }
+  turn = wait_for_turn(options);
+  return turn.owns_lock();
+}
+
 bool has_user_kernel(const Settings& settings) {
   return std::ranges::any_of(settings.steps, [](const Step& step) { return !!step.user_kernel; });
 }
@@ -158,14 +170,10 @@ void Meter::trace(Trial& trial, std::optional<trace::Pixel> pixel, const TimingO
     const trace::Rates& rates = trace::rates_of_this_gpu(stopwatch_, chain_.stream());
     const auto launches =
         trial.settings.last().user_kernel ? std::vector<Launch>() : tracer_.launches_of(version);
-    // Others may time the GPU while this compiles, though not the cores.
-    turn.unlock();
-    {
-      const BusyCores compiling;
-      tracer_.compile(trial.settings, launches);
-    }
-    turn = wait_for_turn(options);
-    if (!turn) return;
+    if (!compile_between_turns(turn, options, [&] {
+          tracer_.compile(trial.settings, launches, {trace::Probes::counts, trace::Probes::clocks});
+        }))
+      return;
     trace::Trace trace = tracer_.trace(trial.settings, pixel, version);
     trace.floor_us = floor_us;
     tracer_.judge(trace, run.measured, rates);
@@ -177,10 +185,13 @@ void Meter::trace(Trial& trial, std::optional<trace::Pixel> pixel, const TimingO
 void Meter::check_shared(Trial& trial, const TimingOptions& options) {
   const SharedKernel& rung = trial.settings.last().user_kernel;
   if (!rung || !trial.check || trial.shared_check) return;
-  const Turn turn = wait_for_turn(options);
+  Turn turn = wait_for_turn(options);
   if (!turn) return;
   trace::SharedCheck check;
   const std::string failure = failure_of([&] {
+    if (!compile_between_turns(
+            turn, options, [&] { tracer_.compile(trial.settings, {}, {trace::Probes::events}); }))
+      return;
     prepare(trial.settings, options);
     check = tracer_.check_shared(rung, 0x00);
     if (!check.has(trace::Hazard::Kind::unwritten)) return;

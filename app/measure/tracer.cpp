@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
+#include <set>
 #include <utility>
 
 #include "app/base/failure.hpp"
@@ -15,19 +17,22 @@ namespace kernelscope {
 
 using trace::Probes;
 
+// The driver can compile it too, but it holds up every other thread's CUDA calls as it does.
 const std::shared_ptr<const trace::Probed>& Tracer::Kernel::with(Probes probes) {
-  std::shared_ptr<const trace::Probed>& made = probed[probes];
-  if (!made)
-    made = std::make_shared<const trace::Probed>(
-        instrument(unit.ptx, symbol, probes, unit.name_file, registers));
-  return made;
+  std::shared_ptr<const trace::Probed>& kept = probed.at(static_cast<std::size_t>(probes));
+  if (kept) return kept;
+  trace::Probed made = instrument(unit.ptx, symbol, probes, unit.name_file, registers);
+  if (probes != Probes::events || !made.sites.empty())
+    failure_of([&] { made.code.cubin = assembly::assemble(made.code.ptx, gpu, {}); });
+  return kept = std::make_shared<const trace::Probed>(std::move(made));
 }
 
 // Without it there is still a trace, though no verdict.
 void Tracer::Kernel::disassemble() {
   if (sass) return;
   sass_failure = failure_of([&] {
-    const std::string cubin = unit.cubin.empty() ? driver::compile(unit.ptx) : unit.cubin;
+    const std::string cubin =
+        unit.cubin.empty() ? assembly::assemble(unit.ptx, gpu, {}) : unit.cubin;
     sass = parse_sass(assembly::disassemble(cubin, {}, symbol),
                       assembly::parse_ptx(unit.ptx, unit.name_file))
                .at(0);
@@ -44,9 +49,10 @@ Tracer::Tracer(Chain& chain, Stopwatch& stopwatch)
 
 Tracer::Kernel Tracer::find_kernel(const CodeWanted& code, const std::string& symbol,
                                    int registers) {
-  for (CodeUnit& unit : units_of(code, current_device().architecture)) {
+  const int gpu = current_device().architecture;
+  for (CodeUnit& unit : units_of(code, gpu)) {
     unit.ptx = assembly::only_kernel(unit.ptx, symbol);
-    if (!unit.ptx.empty()) return {symbol, std::move(unit), registers};
+    if (!unit.ptx.empty()) return {symbol, std::move(unit), gpu, registers};
   }
   throw Error(fmt::format("its files hold no PTX for the kernel {}", symbol));
 }
@@ -64,10 +70,11 @@ std::vector<Tracer::Kernel*> Tracer::kernels_of(const SharedKernel& rung) {
   return kernels;
 }
 
-void Tracer::compile(const Settings& settings, const std::vector<Launch>& launches) {
-  if (const SharedKernel& rung = settings.last().user_kernel) {
-    for (Kernel* kernel : kernels_of(rung)) kernel->disassemble();
-  }
+void Tracer::compile(const Settings& settings, const std::vector<Launch>& launches,
+                     std::initializer_list<Probes> kinds) {
+  const SharedKernel& rung = settings.last().user_kernel;
+  std::set<Kernel*> kernels;
+  if (rung) std::ranges::copy(kernels_of(rung), std::inserter(kernels, kernels.end()));
   for (const Launch& launch : launches) {
     if (!built_in_.contains(launch.kernel)) {
       KernelLog log;
@@ -76,10 +83,18 @@ void Tracer::compile(const Settings& settings, const std::vector<Launch>& launch
                                                    driver::symbol_of(launch.kernel),
                                                    log.kernels().front().facts.registers));
     }
-    built_in_.at(launch.kernel).disassemble();
-    for (const Probes probes : {Probes::counts, Probes::clocks})
-      probed_.load(launch.kernel, probes);
+    kernels.insert(&built_in_.at(launch.kernel));
   }
+  // Each runs a tool of its own.
+  std::vector<std::future<void>> tasks;
+  for (Kernel* kernel : kernels) {
+    for (const Probes probes : kinds) {
+      tasks.push_back(std::async(std::launch::async, [=] { kernel->with(probes); }));
+      if (probes == Probes::counts)
+        tasks.push_back(std::async(std::launch::async, &Kernel::disassemble, kernel));
+    }
+  }
+  for (std::future<void>& task : tasks) task.get();
 }
 
 trace::Trace Tracer::trace(const Settings& settings, std::optional<trace::Pixel> pixel,
@@ -108,6 +123,7 @@ trace::Trace Tracer::trace(const Settings& settings, std::optional<trace::Pixel>
 void Tracer::judge(trace::Trace& trace, const Measurement& measured,
                    const trace::Rates& rates) const {
   trace.time_us = measured.timing.median_us;
+  trace.launch_us = rates.launch_us;
   for (trace::KernelTrace& traced : trace.kernels) {
     const Launch& launch = traced.launch;
     const Kernel& kernel =

@@ -22,8 +22,10 @@ class Tracer {
     return probed_.first_launches(version);
   }
 
-  // The slow part of a first trace, which launches nothing. A user's rung needs no `launches`.
-  void compile(const Settings& settings, const std::vector<Launch>& launches);
+  // The slow part of a first trace or check, which launches nothing. A user's rung needs no
+  // `launches`.
+  void compile(const Settings& settings, const std::vector<Launch>& launches,
+               std::initializer_list<trace::Probes> kinds);
 
   // After compile(). `version` runs a built-in last step. The chain is left with the output of the
   // run that was counted.
@@ -41,8 +43,9 @@ class Tracer {
   struct Kernel {
     std::string symbol;
     CodeUnit unit;      // whose PTX has no other kernel
+    int gpu = 0;        // its architecture
     int registers = 0;  // if they are known
-    std::map<trace::Probes, std::shared_ptr<const trace::Probed>> probed = {};
+    std::array<std::shared_ptr<const trace::Probed>, 3> probed = {};  // by their Probes
     std::optional<assembly::Routine> sass = {};
     std::string sass_failure = {};
 

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <utility>
 
+#include "app/trace/limits/rates.hpp"
 #include "kernelscope/device.hpp"
 #include "kernelscope/resources.hpp"
 
@@ -127,10 +128,6 @@ class Recorder {
     ProbeMemory memory(probed_.stream());
     std::vector<Tally> tallies = make_tallies(memory);
     std::uint32_t launches = 0;
-    run([&](std::size_t index, const Grid& /*grid*/) {
-      tallies[index].control.caches.launch = ++launches;
-      return &tallies[index].control;
-    });
     run([&](std::size_t index, const Grid& grid) {
       KernelRecord& kernel = kernels_[index];
       Tally& tally = tallies[index];
@@ -139,7 +136,7 @@ class Recorder {
       tally.traced += (blocks_in(grid) + kernel.stride - 1) / kernel.stride;
       const Grid& first = kernel.launch.grid;
       const bool fits_map = grid.blocks.x == first.blocks.x && blocks_in(grid) == blocks_in(first);
-      tally.control.pass = Pass::count;
+      tally.control.caches.launch = ++launches;
       tally.control.heat = fits_map ? tally.heat : nullptr;
       return &tally.control;
     });
@@ -175,7 +172,9 @@ class Recorder {
     const Count stride = std::ranges::max_element(kernels_, {}, &KernelRecord::stride)->stride;
     Caches caches{};
     caches.multiprocessors = device.multiprocessors;
-    caches.l2_bursts = device.l2_bytes / dram_burst_bytes / stride + 1;
+    caches.l2_bursts = static_cast<Count>(usable_l2_share * static_cast<double>(device.l2_bytes)) /
+                           dram_burst_bytes / stride +
+                       1;
     caches.l2 = memory.zeros<std::uint32_t>(caches.l2_bursts);
     caches.l2_written = memory.zeros<std::uint32_t>(caches.l2_bursts);
     std::vector<Tally> tallies;
@@ -186,7 +185,7 @@ class Recorder {
           memory.zeros<std::uint32_t>(std::size_t{caches.l1_sectors} * caches.multiprocessors);
       caches.atomics = memory.zeros<Count>(Caches::atomic_buckets);
       const HeatCells cells(grid);
-      Control control = control_for(Pass::cache, surfaces_);
+      Control control = control_for(Pass::count, surfaces_);
       control.stride = kernel.stride;
       control.sites = probed_.load(address, Probes::counts).sites;
       control.counters = memory.zeros<Counters>(std::size_t{control.sites} * Control::replicas);

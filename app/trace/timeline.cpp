@@ -80,7 +80,8 @@ Timeline timeline_of(std::span<const BlockClock> clocks, double cycles_per_us) {
     return origin.us +
            static_cast<double>(static_cast<std::int64_t>(cycle - origin.cycle)) / cycles_per_us;
   };
-  for (const BlockClock& clock : clocks) {
+  for (const BlockClock& clock :
+       clocks.first(std::min<Count>(clocks.size(), BlockClock::with_timer))) {
     const Origin reading{clock.start_cycle,
                          static_cast<std::int32_t>(clock.start_ns - clocks.front().start_ns) / 1e3};
     Origin& origin = origins.try_emplace(clock.multiprocessor, reading).first->second;
@@ -89,7 +90,8 @@ Timeline timeline_of(std::span<const BlockClock> clocks, double cycles_per_us) {
   Timeline timeline;
   if (clocks.empty()) return timeline;
   for (std::uint32_t block = 0; const BlockClock& clock : clocks) {
-    const Origin& origin = origins.at(clock.multiprocessor);
+    const Origin& origin =
+        origins.try_emplace(clock.multiprocessor, Origin{clock.start_cycle, 0}).first->second;
     timeline.spans.push_back(
         {static_cast<float>(time_of(clock.start_cycle, origin)),
          static_cast<float>(time_of(std::max(clock.start_cycle + 1, clock.end_cycle), origin)),

@@ -22,12 +22,14 @@ void each_value(Report& report, const Pass& pass, const PassSize& pass_size) {
 
 void send_probed(const Channel& to, const std::vector<trace::ProbedCode>& codes) {
   to.send(codes.size());
-  for (const auto& [probes, symbol, ptx, sites] : codes) to.send(probes, symbol, ptx, sites);
+  for (const auto& [probes, symbol, ptx, sites, cubin] : codes)
+    to.send(probes, symbol, ptx, sites, cubin);
 }
 
 std::vector<trace::ProbedCode> receive_probed(const Channel& from) {
   std::vector<trace::ProbedCode> codes(from.receive<std::size_t>());
-  for (auto& [probes, symbol, ptx, sites] : codes) from.receive_into(probes, symbol, ptx, sites);
+  for (auto& [probes, symbol, ptx, sites, cubin] : codes)
+    from.receive_into(probes, symbol, ptx, sites, cubin);
   return codes;
 }
 

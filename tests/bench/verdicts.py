@@ -21,7 +21,7 @@ Row = dict[str, str]
 
 BUSY = 70
 NEAR = 10
-PERCENT = ".pct_of_peak_sustained_elapsed"
+PERCENT = ".avg.pct_of_peak_sustained_elapsed"
 DURATION = "gpu__time_duration.sum"
 INSTRUCTIONS = "smsp__inst_executed.sum"
 

@@ -27,7 +27,8 @@ Descriptor create(const std::string& path) {
 std::string run_tool(std::vector<std::string> words, std::string_view input,
                      const TemporaryFolder& folder, const std::stop_token& stop) {
   const std::string tool = words.front();
-  const std::string built_with = KERNELSCOPE_CUDA_TOOLS "/" + tool;
+  const bool is_ptxas = tool == "ptxas";
+  const std::string built_with = is_ptxas ? KERNELSCOPE_PTXAS : KERNELSCOPE_CUDA_TOOLS "/" + tool;
   words.push_back(io::write_file(folder / "code", input));
   const Descriptor output = create(folder / "output");
   const Descriptor log = create(folder / "log");
@@ -41,8 +42,8 @@ std::string run_tool(std::vector<std::string> words, std::string_view input,
   } catch (const std::system_error& error) {
     throw Error(
         fmt::format("cannot start {0}: {1}. Put the CUDA Toolkit's bin folder on PATH, or install "
-                    "conda-forge's cuda-{0}",
-                    tool, error.code().message()));
+                    "conda-forge's cuda-{2}",
+                    tool, error.code().message(), is_ptxas ? "nvcc-tools" : tool));
   }
   if (status == 0) return contents_of(folder / "output");
   const std::string complaint = contents_of(folder / "log");
@@ -64,6 +65,13 @@ DeviceCode unpack(std::string_view fatbin, const std::stop_token& stop) {
     if (name.ends_with(".cubin")) code.cubins[architecture] = contents_of(entry.path());
   }
   return code;
+}
+
+std::string assemble(std::string_view ptx, int architecture, const std::stop_token& stop) {
+  const TemporaryFolder folder;
+  run_tool({"ptxas", fmt::format("-arch=sm_{}", architecture), "-lineinfo", "-o", "cubin"}, ptx,
+           folder, stop);
+  return contents_of(folder / "cubin");
 }
 
 std::string disassemble(std::string_view cubin, const std::stop_token& stop,

@@ -1,4 +1,4 @@
-// CUDA's binary utilities, which are found when they are first needed. Both calls throw an Error
+// CUDA's binary utilities, which are found when they are first needed. Each call throws an Error
 // that says how to get a missing one.
 #pragma once
 
@@ -16,6 +16,9 @@ struct DeviceCode {
 };
 
 DeviceCode unpack(std::string_view fatbin, const std::stop_token& stop);
+
+// A cubin, with its line table.
+std::string assemble(std::string_view ptx, int architecture, const std::stop_token& stop);
 
 // The text that parse_sass() reads: of the kernel that is named, or else of all.
 std::string disassemble(std::string_view cubin, const std::stop_token& stop,

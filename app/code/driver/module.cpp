@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <memory>
 #include <utility>
 
 #include "app/code/driver/shared_library.hpp"
@@ -112,25 +111,6 @@ KernelFacts Function::facts(const Grid& grid) const {
              "finding the kernel's occupancy");
   find_occupancy(facts, threads);
   return facts;
-}
-
-std::string compile(std::string ptx) {
-  CUjit_option option = CU_JIT_GENERATE_LINE_INFO;
-  void* value = reinterpret_cast<void*>(1);
-  CUlinkState state = nullptr;
-  check_cuda(DRIVER(cuLinkCreate_v2)(1, &option, &value, &state), "compiling the kernel");
-  const std::unique_ptr<CUlinkState_st, decltype(&cuLinkDestroy)> owner(state,
-                                                                        DRIVER(cuLinkDestroy));
-  CUresult status = CUDA_SUCCESS;
-  do {
-    status = DRIVER(cuLinkAddData_v2)(state, CU_JIT_INPUT_PTX, ptx.data(), ptx.size() + 1, nullptr,
-                                      0, nullptr, nullptr);
-  } while (status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION && name_earlier_release(ptx));
-  check_cuda(status, "compiling the kernel");
-  void* cubin = nullptr;
-  std::size_t bytes = 0;
-  check_cuda(DRIVER(cuLinkComplete)(state, &cubin, &bytes), "compiling the kernel");
-  return {static_cast<const char*>(cubin), bytes};
 }
 
 std::string symbol_of(const void* kernel) {

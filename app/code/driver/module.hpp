@@ -49,9 +49,6 @@ class Module {
   CUmodule module_ = nullptr;
 };
 
-// The driver's machine code for the current GPU, with its line table.
-std::string compile(std::string ptx);
-
 // The name in PTX of one of this program's own kernels, as a Launch gives it.
 std::string symbol_of(const void* kernel);
 

@@ -12,6 +12,11 @@ namespace {
 
 double as_real(Count count) { return static_cast<double>(count); }
 
+// Of its traffic with DRAM.
+double written_share(const Site& site) {
+  return site.access == Access::load ? 0 : site.access == Access::store ? 1 : 0.5;
+}
+
 // What one limit asks of one unit.
 struct Account {
   struct Entry {
@@ -40,7 +45,7 @@ class Ledger {
   Ledger(const KernelTrace& kernel, const assembly::Routine& sass, const Rates& rates)
       : kernel_(kernel),
         rates_(rates),
-        code_(executions_of(sass, kernel.probed->sites, kernel.counters)) {
+        code_(executions_of(sass, *kernel.probed, kernel.counters)) {
     const double blocks = as_real(blocks_in(kernel.launch.grid));
     resident_blocks_ =
         std::clamp(1.0 * kernel.report.facts.resident_blocks * rates.multiprocessors, 1.0, blocks);
@@ -48,6 +53,9 @@ class Ledger {
       if (each.count > 0) add_instruction(each);
       made_from_[each.statement->ptx_line].push_back(&each);
     }
+    for (std::size_t site = 0; site < kernel.counters.size(); ++site)
+      written_bytes_ += written_share(kernel.probed->sites[site]) *
+                        as_real(kernel.counters[site].traffic.dram_bursts * dram_burst_bytes);
     for (std::size_t site = 0; site < kernel.counters.size(); ++site) {
       if (kernel.probed->sites[site].kind == Site::Kind::access &&
           kernel.counters[site].requests > 0)
@@ -177,8 +185,11 @@ class Ledger {
       this->add(is_atomic ? Limit::atomics : Limit::global, unit, site, counters, as_real(count),
                 rate);
     };
-    this->add(Limit::dram, Unit::dram, site, counters,
-              as_real(traffic.dram_bursts * dram_burst_bytes), rates_.dram_bytes);
+    const double bytes = as_real(traffic.dram_bursts * dram_burst_bytes);
+    // What the L2 cache still holds when the kernel ends has cost it no time.
+    const double unsent = written_share(site) * bytes *
+                          std::min(rates_.l2_bytes / std::max(written_bytes_, 1.0), 1.0);
+    this->add(Limit::dram, Unit::dram, site, counters, bytes - unsent, rates_.dram_bytes);
     if (is_atomic) {
       if (is_merged(site)) counters.collisions = 0;
       all_atomic_turns_ += as_real(traffic.atomic_turns);
@@ -262,6 +273,8 @@ class Ledger {
       if (cycles[i] > 0)
         waits.add(code_[i].place, cycles[i] / code_[i].warps, resident_blocks_ * rates_.cycles);
     }
+    const double waves = as_real(blocks_in(kernel_.launch.grid)) / resident_blocks_;
+    waits.add({}, kernel_.launches * waves * rates_.block_wait_us, 1);
     // A grid too small for the GPU has only its own multiprocessors' units.
     const double unused = rates_.multiprocessors / resident_blocks_;
     for (const auto& [key, account] : accounts_) {
@@ -276,6 +289,7 @@ class Ledger {
   std::map<int, std::vector<const Execution*>> made_from_;  // each line of PTX
   double resident_blocks_ = 1;                              // on the whole GPU
   double all_atomic_turns_ = 0;
+  double written_bytes_ = 0;
   std::map<std::pair<Limit, Unit>, Account> accounts_;
 };
 

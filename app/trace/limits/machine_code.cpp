@@ -32,7 +32,9 @@ Pipe pipe_of(const Execution& each) {
 }
 
 Execution decoded(const assembly::Statement& statement) {
-  Execution each{.statement = &statement, .place = statement.place};
+  Execution each;
+  each.statement = &statement;
+  each.place = statement.place;
   std::string_view text = statement.text;
   if (text.starts_with('@')) {
     each.guard = text.substr(0, text.find(' '));
@@ -48,9 +50,9 @@ bool is_branch(const Execution& each) { return each.is_any({"BRA", "BRX", "EXIT"
 
 class Weigher {
  public:
-  Weigher(const assembly::Routine& sass, std::span<const Site> sites,
-          std::span<const Counters> counters)
-      : counters_(counters) {
+  Weigher(const assembly::Routine& sass, const Probed& probed, std::span<const Counters> counters)
+      : counters_(counters), entry_(probed.entry) {
+    const std::vector<Site>& sites = probed.sites;
     for (const assembly::Statement& statement : sass.statements) {
       if (statement.is_label) {
         labels_[std::string_view(statement.text).substr(0, statement.text.size() - 1)] =
@@ -69,14 +71,20 @@ class Weigher {
         if (&by_line != &accesses_ || counters[site].requests > 0) by_line[line] = site;
       }
     }
-    count_copies();
-    for (auto start = starts_.begin(); std::next(start) != starts_.end(); ++start)
-      weigh(std::span(code).subspan(*start, *std::next(start) - *start));
+    in_loop_.resize(code.size());
     for (std::size_t i = 0; i < code.size(); ++i) {
       Execution& each = code[i];
       if (accesses_.contains(each.statement->ptx_line))
         each.access = accesses_.at(each.statement->ptx_line);
       each.loop_start = each.name() == "BRA" ? std::min(target_of(each), i) : i;
+      if (each.loop_start < i)
+        std::ranges::fill(std::span(in_loop_).subspan(each.loop_start, i + 1 - each.loop_start), 1);
+    }
+    copies_ = count_copies(false);
+    copies_in_loops_ = count_copies(true);
+    for (auto start = starts_.begin(); std::next(start) != starts_.end(); ++start)
+      weigh(*start, *std::next(start));
+    for (const Execution& each : code) {
       if (each.name() == "CALL") follow_call(each);
     }
   }
@@ -99,47 +107,71 @@ class Weigher {
 
   // A stretch that was unrolled or duplicated has each of its instructions several times, and the
   // copies share its count.
-  void count_copies() {
+  [[nodiscard]] std::map<int, int> count_copies(bool only_in_loops) const {
     std::map<int, std::map<int, std::map<std::string_view, int>>>
         seen;  // by stretch, line and opcode
-    for (const Execution& each : code)
-      ++seen[stretch_of(each)][each.statement->ptx_line][each.opcode];
+    for (std::size_t i = 0; i < code.size(); ++i) {
+      if (in_loop_[i] != 0 || !only_in_loops)
+        ++seen[stretch_of(code[i])][code[i].statement->ptx_line][code[i].opcode];
+    }
+    std::map<int, int> of_stretches;
     for (const auto& [stretch, lines] : seen) {
       std::vector<int> copies;
       for (const auto& [line, opcodes] : lines)
         copies.push_back(std::ranges::min(std::views::values(opcodes)));
       std::ranges::sort(copies);
-      copies_[stretch] = copies[copies.size() / 2];
+      of_stretches[stretch] = copies[copies.size() / 2];
     }
+    return of_stretches;
   }
 
-  void weigh(std::span<Execution> run) const {
-    const auto count_of = [&](int site) {
-      return static_cast<double>(counters_[site].requests) /
-             (copies_.contains(site) ? copies_.at(site) : 1);
-    };
+  // A loop's copies do nearly all of a stretch's work, and what the compiler put before and after
+  // the loop runs once.
+  [[nodiscard]] double count_of(int site, bool is_in_loop) const {
+    const auto requests = static_cast<double>(counters_[site].requests);
+    if (!copies_in_loops_.contains(site))
+      return requests / (copies_.contains(site) ? copies_.at(site) : 1);
+    return is_in_loop ? requests / copies_in_loops_.at(site)
+                      : std::min(requests / copies_.at(site), code.front().count);
+  }
+
+  // The site whose count the run takes, or -1.
+  [[nodiscard]] int elect(std::span<const Execution> run, bool is_in_loop) const {
     std::vector<int> votes;
     for (const Execution& each : run) {
+      if (each.name() == "CALL" && slow_paths_.contains(each.statement->ptx_line))
+        return slow_paths_.at(each.statement->ptx_line);
       // One under a predicate is issued even where its own stretch is passed over.
       if (stretch_of(each) >= 0 && (each.guard.empty() || is_branch(each)))
         votes.push_back(stretch_of(each));
     }
-    for (const Execution& each : run) {
-      if (votes.empty() && stretch_of(each) >= 0) votes.push_back(stretch_of(each));
-    }
-    if (votes.empty()) return;
-    std::ranges::sort(votes, {}, count_of);
-    int site = votes[votes.size() / 2];
-    const int warps = std::max(std::popcount(counters_[site].warps), 1);
-    for (const Execution& each : run) {
-      if (each.name() == "CALL" && slow_paths_.contains(each.statement->ptx_line))
-        site = slow_paths_.at(each.statement->ptx_line);
-    }
-    const auto requests = static_cast<double>(std::max<Count>(counters_[site].requests, 1));
+    if (votes.empty()) return stretch_of(run.front());
+    std::ranges::sort(votes, {}, [&](int site) { return count_of(site, is_in_loop); });
+    return votes[votes.size() / 2];
+  }
+
+  void weigh(std::size_t begin, std::size_t end) {
+    const std::span<Execution> run = std::span(code).subspan(begin, end - begin);
+    const bool is_in_loop = begin > 0 && in_loop_[begin] != 0;
+    const int site = elect(run, is_in_loop);
+    if (site < 0) return;
+    const Counters& counters = counters_[site];
+    const auto requests = static_cast<double>(std::max<Count>(counters.requests, 1));
+    Weight weight{
+        begin == 0 ? static_cast<double>(counters_[entry_].requests) : count_of(site, is_in_loop),
+        1 - static_cast<double>(counters.idle_lanes) / requests / warp_lanes,
+        std::popcount(counters.warps != 0 ? counters.warps : counters_[entry_].warps)};
+    // Whatever parted at a branch comes to where the paths join, and runs on from there.
+    const auto at_least = [&](const Weight& other) {
+      weight = other.count > weight.count ? other : weight;
+    };
+    if (run.front().name() == "BSYNC") at_least(partings_[run.front().operands]);
+    if (begin > 0 && !is_branch(code[begin - 1]) && stretch_of(code[begin - 1]) >= 0)
+      at_least(code[begin - 1]);
     for (Execution& each : run) {
-      each.count = count_of(site);
-      each.active = 1 - static_cast<double>(counters_[site].idle_lanes) / requests / warp_lanes;
-      each.warps = warps;
+      static_cast<Weight&>(each) = weight;
+      if (each.name() == "BSSY")
+        partings_[each.operands.substr(0, each.operands.find(','))] = weight;
     }
   }
 
@@ -167,13 +199,18 @@ class Weigher {
   }
 
   std::span<const Counters> counters_;
+  int entry_;
   std::map<std::string_view, std::size_t> labels_;
   std::set<std::size_t> starts_;  // of the runs between branches
   // Sites, by their lines of PTX.
   std::map<int, int> stretches_;
   std::map<int, int> slow_paths_;
   std::map<int, int> accesses_;
-  std::map<int, int> copies_;  // of each stretch
+  std::vector<char> in_loop_;  // for each instruction
+  // Of each stretch.
+  std::map<int, int> copies_;
+  std::map<int, int> copies_in_loops_;
+  std::map<std::string_view, Weight> partings_;  // by the barrier at which they join
 };
 
 }  // namespace
@@ -186,9 +223,9 @@ int Execution::words() const {
   return opcode.find(".128") != opcode.npos ? 4 : opcode.find(".64") != opcode.npos ? 2 : 1;
 }
 
-std::vector<Execution> executions_of(const assembly::Routine& sass, std::span<const Site> sites,
+std::vector<Execution> executions_of(const assembly::Routine& sass, const Probed& probed,
                                      std::span<const Counters> counters) {
-  return Weigher(sass, sites, counters).code;
+  return Weigher(sass, probed, counters).code;
 }
 
 }  // namespace kernelscope::trace

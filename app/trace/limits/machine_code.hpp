@@ -12,7 +12,13 @@ namespace kernelscope::trace {
 
 enum class Pipe : std::uint8_t { integer, multiply, single, special, doubles, memory, other };
 
-struct Execution {
+struct Weight {
+  double count = 0;   // of executions by a warp
+  double active = 1;  // the share of the lanes
+  int warps = 1;      // of a block, that share the work
+};
+
+struct Execution : Weight {
   const assembly::Statement* statement = nullptr;
   // These view its text.
   std::string_view guard = {};
@@ -22,9 +28,6 @@ struct Execution {
 
   SharedPlace place = {};      // in a function of the compiler's own, its busiest caller's
   int access = -1;             // a site on its line of PTX, if that ran
-  double count = 0;            // by a warp
-  double active = 1;           // the share of the lanes
-  int warps = 1;               // of a block, that share the work
   std::size_t loop_start = 0;  // of the instructions that it may branch back to, or its own number
 
   [[nodiscard]] std::string_view name() const { return opcode.substr(0, opcode.find('.')); }
@@ -34,7 +37,7 @@ struct Execution {
 };
 
 // In the order of the code.
-std::vector<Execution> executions_of(const assembly::Routine& sass, std::span<const Site> sites,
+std::vector<Execution> executions_of(const assembly::Routine& sass, const Probed& probed,
                                      std::span<const Counters> counters);
 
 }  // namespace kernelscope::trace

@@ -135,7 +135,7 @@ class RateMeter {
     constexpr double sectors_of_vectors = warp_lanes * sizeof(uint4) / sector_bytes;
     const std::size_t copied = std::max<std::size_t>(8 * device_.l2_bytes, 64 << 20);
     Rates rates{.multiprocessors = device_.multiprocessors,
-                .l2_bytes = static_cast<double>(device_.l2_bytes)};
+                .l2_bytes = usable_l2_share * static_cast<double>(device_.l2_bytes)};
     // This also wakes the GPU up to its full clock.
     const double copy_us = stopwatch_.measure_floor(copied, {.repeats = 5}).median_us;
     rates.launch_us = launch_us_ = time([&] { do_nothing<<<1, warp_lanes, 0, stream_>>>(); });
@@ -158,6 +158,7 @@ class RateMeter {
     rates.same_atomics = warp_lanes * rate_of<Load::same_atomic>(1, warp_lanes);
     rates.l2_wait_us = wait_for_load(false);
     rates.dram_wait_us = wait_for_load(true);
+    rates.block_wait_us = wait_for_block();
     rates.cycles = measure_clock(stream_);
     rates.instructions = schedulers * device_.multiprocessors * rates.cycles;
     return rates;
@@ -190,6 +191,21 @@ class RateMeter {
   double wait_for_load(bool is_cold) {
     work_.rounds = 200;
     return time([&] { chase<<<1, 1, 0, stream_>>>(work_); }, is_cold) / work_.rounds;
+  }
+
+  // With all its shared memory, a block has a multiprocessor to itself.
+  double wait_for_block() {
+    constexpr int waves = 200;
+    int bytes = 0;
+    check_cuda(
+        cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device_.index),
+        "asking about the GPU");
+    check_cuda(cudaFuncSetAttribute(do_nothing, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
+               "asking for shared memory");
+    return time([&] {
+             do_nothing<<<waves * device_.multiprocessors, rate_threads, bytes, stream_>>>();
+           }) /
+           waves;
   }
 
   Stopwatch& stopwatch_;

@@ -5,10 +5,13 @@
 
 namespace kernelscope::trace {
 
+// Of the L2 cache. A large one keeps a copy in each of its halves, and none is ever filled evenly.
+inline constexpr double usable_l2_share = 0.45;
+
 // Each rate is of the whole GPU, in a microsecond. An instruction is one warp's.
 struct Rates {
   int multiprocessors = 0;
-  double l2_bytes = 0;
+  double l2_bytes = 0;  // that can be used
   double cycles = 0;
 
   double instructions = 0;
@@ -36,6 +39,7 @@ struct Rates {
   double launch_us = 0;  // of an empty kernel, as the stopwatch sees it
   double l2_wait_us = 0;
   double dram_wait_us = 0;
+  double block_wait_us = 0;  // from one block's end until the next runs in its place
 };
 
 // Of the current device. The first call for each measures them, so nothing else may run on it then.

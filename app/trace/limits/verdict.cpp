@@ -7,12 +7,34 @@
 namespace kernelscope::trace {
 namespace {
 
-// A unit that is this busy makes warps wait, so their waits are then its symptom.
+// A unit this busy is the limit. Blocks then start late and warps wait because of it.
+constexpr double saturated_share = 0.68;
 constexpr double busy_share = 0.6;
-// Less than this explains too little to be called the limit.
+// Of the time beyond the launches. Less explains too little to be called the limit.
 constexpr double explaining_share = 0.4;
 constexpr double blamed_share = 0.25;
 constexpr double near_floor = 1.35;
+
+// The demands are sorted by their time.
+Demand& limit_among(std::array<Demand, limits>& demands, double kernel_us) {
+  const auto longest_before = [&](Limit end) -> Demand& {
+    Demand& longest =
+        *std::ranges::find_if(demands, [&](const Demand& each) { return each.limit < end; });
+    // What streams to or from DRAM passes through the L2 cache too.
+    Demand& dram = *std::ranges::find(demands, Limit::dram, &Demand::limit);
+    const bool streams = longest.limit == Limit::global && longest.unit == Unit::l2 &&
+                         dram.time_us >= 0.8 * longest.time_us;
+    return streams ? dram : longest;
+  };
+  if (longest_before(Limit::blocks).time_us >= saturated_share * kernel_us)
+    return longest_before(Limit::blocks);
+  Demand& busiest = longest_before(Limit::latency);
+  if (busiest.time_us >= busy_share * kernel_us) return busiest;
+  // The few blocks of a tail wait too, as no others hide their waits.
+  Demand& tail = *std::ranges::find(demands, Limit::tail, &Demand::limit);
+  if (tail.time_us >= std::max(explaining_share * kernel_us, busiest.time_us)) return tail;
+  return demands.front().limit < Limit::latency ? busiest : demands.front();
+}
 
 }  // namespace
 
@@ -26,23 +48,25 @@ Line Verdict::line() const {
 
 Verdict judge(const Trace& trace, const KernelTrace& kernel, std::array<Demand, limits> demands) {
   const double kernel_us = kernel.report.total_us;
-  std::ranges::stable_sort(demands, std::greater{}, &Demand::time_us);
-  auto* limit =
-      std::ranges::find_if(demands, [](const Demand& each) { return each.limit < Limit::latency; });
-  if (limit->time_us < busy_share * kernel_us) {
-    // The few blocks of a tail wait too, as no others hide their waits.
-    auto* const tail = std::ranges::find(demands, Limit::tail, &Demand::limit);
-    limit = tail->time_us >= explaining_share * kernel_us && tail < limit ? tail : demands.begin();
+  const bool is_near_floor = trace.time_us <= near_floor * trace.floor_us;
+  if (is_near_floor && kernel_us >= 0.9 * trace.time_us) {
+    // A few megabytes do not reach DRAM's full rate, and the floor's copy has timed these very
+    // bytes.
+    Demand& dram = demands.at(static_cast<std::size_t>(Limit::dram));
+    dram.time_us = std::max(dram.time_us, trace.floor_us - trace.launch_us);
   }
+  std::ranges::stable_sort(demands, std::greater{}, &Demand::time_us);
+  Demand* const limit = &limit_among(demands, kernel_us);
   std::rotate(demands.begin(), limit, limit + 1);
   for (Demand& demand : demands) {
     const double scale = kernel_us / std::max(demand.time_us, kernel_us);
     for (double* us : {&demand.time_us, &demand.own_us, &demand.line_us}) *us *= scale;
     if (demand.line_us < blamed_share * kernel_us) demand.line = {};
   }
+  const double running_us = kernel_us - kernel.launches * trace.launch_us;
   return {.demands = {demands.begin(), demands.end()},
-          .is_explained = demands.front().time_us >= explaining_share * kernel_us,
-          .is_near_floor = trace.time_us <= near_floor * trace.floor_us};
+          .is_explained = demands.front().time_us >= explaining_share * running_us,
+          .is_near_floor = is_near_floor};
 }
 
 }  // namespace kernelscope::trace

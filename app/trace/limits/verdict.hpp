@@ -35,7 +35,7 @@ std::string verdict_text(const Trace& trace, const KernelTrace& kernel, std::str
 std::string_view title_of(Limit limit);
 
 // What the later version does about the limit of the earlier one's longest kernel. Empty if that
-// has none.
+// has none, or was near its floor.
 std::string relief_text(const Trace& earlier, std::string_view earlier_name, const Trace& later);
 
 // As in "25% occupancy, limited by registers".

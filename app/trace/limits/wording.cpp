@@ -174,7 +174,9 @@ class Explainer {
               "Give each launch more work, or fuse it with a neighbouring kernel."};
     }
     return {fmt::format("It has {}, which end as fast as the GPU can start them.", blocks_text()),
-            "Use larger blocks, or give each thread several pixels."};
+            kernel_.launch.grid.threads.x * kernel_.launch.grid.threads.y < 256
+                ? "Use larger blocks, or give each thread several pixels."
+                : "Give each thread several pixels."};
   }
 
   [[nodiscard]] Explanation latency() const {
@@ -260,6 +262,9 @@ std::string verdict_text(const Trace& trace, const KernelTrace& kernel, std::str
           ? fmt::format("Bound by {}, for {:.0f}% of the time.", title_of(first.limit), percent)
           : fmt::format("Nothing that is counted explains its time. The most is {}, with {:.0f}%.",
                         title_of(first.limit), percent);
+  const double launch_percent = 100 * kernel.launches * trace.launch_us / kernel.report.total_us;
+  if (first.limit != Limit::blocks && launch_percent >= 20 && percent + launch_percent <= 100)
+    text += fmt::format(" The launch itself takes another {:.0f}%.", launch_percent);
   if (verdict.is_near_floor) {
     return fmt::format(
         "{} There is little left to gain: it takes {:.2f} times as long as a plain copy of its "
@@ -276,14 +281,15 @@ std::string verdict_text(const Trace& trace, const KernelTrace& kernel, std::str
 
 std::string relief_text(const Trace& earlier, std::string_view earlier_name, const Trace& later) {
   const Verdict& verdict = earlier.longest_kernel().verdict;
-  if (!verdict.is_explained || later.longest_kernel().verdict.demands.empty()) return "";
+  if (!verdict.is_explained || verdict.is_near_floor ||
+      later.longest_kernel().verdict.demands.empty())
+    return "";
   const Limit limit = verdict.demands.front().limit;
   const double before = time_for(limit, earlier);
   const double after = time_for(limit, later);
-  return fmt::format("It {} what bound {}: {} {} from {} to {}.",
+  return fmt::format("It {} the limit of {}: the time for {} goes from {} to {}.",
                      after < 0.9 * before ? "relieves" : "does not relieve", earlier_name,
-                     title_of(limit), after < before ? "falls" : "goes", time_text(before),
-                     time_text(after));
+                     title_of(limit), time_text(before), time_text(after));
 }
 
 }  // namespace kernelscope::trace

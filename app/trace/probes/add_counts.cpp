@@ -58,7 +58,6 @@ class CountProbes {
     code += space <= Space::shared
                 ? fmt::format("@%ks_accesses call ks_{}, {};\n", name_of(space), arguments)
                 : fmt::format("@%ks_counts call ks_distinct, ({}, %ks_address, %ks_on);\n", site);
-    if (space == Space::global) code += fmt::format("@%ks_caches call ks_cache, {};\n", arguments);
     rewriter_.insert(statement, code);
   }
 
@@ -83,14 +82,12 @@ class CountProbes {
 }  // namespace
 
 void add_count_probes(Rewriter& rewriter, const assembly::Routine& routine) {
-  std::string prologue =
-      ".reg .pred %ks_accesses, %ks_counts, %ks_caches;\ncall (%ks_r), ks_interest, ();\n";
-  for (const auto& [name, interest] :
-       {std::pair("accesses", in_accesses), {"counts", in_counts}, {"caches", in_caches}}) {
-    prologue += fmt::format("and.b32 %ks_on, %ks_r, {};\nsetp.ne.u32 %ks_{}, %ks_on, 0;\n",
-                            static_cast<int>(interest), name);
-  }
-  rewriter.begin(routine, prologue);
+  rewriter.begin(routine, R"(.reg .pred %ks_accesses, %ks_counts;
+call (%ks_r), ks_interest, ();
+setp.ge.u32 %ks_accesses, %ks_r, 1;
+setp.ge.u32 %ks_counts, %ks_r, 2;
+)");
+  if (routine.is_kernel) rewriter.probed.entry = static_cast<int>(rewriter.probed.sites.size());
   CountProbes probes(rewriter);
   std::vector<const Statement*> stretch;
   for (const Statement& statement : routine.statements) {

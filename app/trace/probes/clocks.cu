@@ -8,13 +8,15 @@ extern "C" {
 __constant__ BlockClock* ks_control;
 
 __device__ void ks_enter() {
-  if (thread_rank() != 0) return;
+  if ((threadIdx.x | threadIdx.y | threadIdx.z) != 0) return;
   BlockClock& clock = ks_control[block()];
   __builtin_assume(__isGlobal(&clock));
-  u32 nanoseconds = 0;
   clock.start_cycle = clock64();
-  asm volatile("mov.u32 %0, %%globaltimer_lo;" : "=r"(nanoseconds));
-  clock.start_ns = nanoseconds;
+  if (block() < BlockClock::with_timer) {
+    u32 nanoseconds = 0;
+    asm volatile("mov.u32 %0, %%globaltimer_lo;" : "=r"(nanoseconds));
+    clock.start_ns = nanoseconds;
+  }
   clock.multiprocessor = multiprocessor();
 }
 

@@ -86,8 +86,9 @@ __device__ Outcome weigh_shared(u32 lanes, Access access, u32 bytes, u32 address
           Cause::bank_conflict};
 }
 
-// Not atomicAdd: a function with an `atom` in it yields, after which the lanes that wait for a
-// branch to end go on without the rest, and a warp makes more requests than it would untraced.
+// Not atomicAdd: a function with an `atom` in it yields. The lanes that wait for a branch to end
+// then go on without the rest, so a warp makes more requests than it would untraced, and lanes from
+// different accesses can meet in a probe and wait for each other for ever.
 __device__ void add(Count& total, Count more) {
   if (more != 0) asm volatile("red.global.add.u64 [%0], %1;" ::"l"(&total), "l"(more));
 }
@@ -158,11 +159,16 @@ __device__ u32 scrambled(Address value) {
 }
 
 // Puts the item in its place in the table, and says whether another was there. Neighbours lie
-// together, and pages are scattered so that no two buffers keep pushing each other out.
+// together, and pages are scattered so that no two buffers keep pushing each other out. An exchange
+// would yield, so the store follows the load without waiting for it.
 __device__ bool misses(u32* table, u32 places, Address item, u32 salt = 0) {
   constexpr u32 page = 64;
-  const u32 tag = scrambled(item / page + (Address{salt} << 40));
-  return atomicExch(&table[(tag % places + item % page) % places], tag | 1) != (tag | 1);
+  const u32 tag = scrambled(item / page + (Address{salt} << 40)) | 1U;
+  u32* const place = &table[(tag % places + item % page) % places];
+  u32 found = 0;
+  asm volatile("ld.global.L1::no_allocate.u32 %0, [%1];" : "=r"(found) : "l"(place));
+  asm volatile("st.global.L1::no_allocate.u32 [%0], %1;" ::"l"(place), "r"(tag));
+  return found != tag;
 }
 
 // Stores and atomics always go on to the L2 cache, and what they change reaches DRAM once.
@@ -187,13 +193,12 @@ __device__ void look_up(u32 site, u32 lanes, Access access, u32 bytes, Address a
     reaches_l2 =
         misses(caches.l1 + own * caches.l1_sectors, caches.l1_sectors, sector, caches.launch);
   }
-  const bool fetches =
-      reaches_l2 && misses(caches.l2, caches.l2_bursts, burst) && access != Access::store;
-  const bool writes =
-      reaches_l2 && access != Access::load && misses(caches.l2_written, caches.l2_bursts, burst);
   const u32 l2_sectors = vote(lanes, reaches_l2);
-  const u32 fetched = vote(lanes, fetches);
-  const u32 written = vote(lanes, writes);
+  const bool asks = leads(__match_any_sync(lanes, burst) & l2_sectors) && reaches_l2;
+  const u32 fetched =
+      vote(lanes, asks && misses(caches.l2, caches.l2_bursts, burst) && access != Access::store);
+  const u32 written = vote(
+      lanes, asks && access != Access::load && misses(caches.l2_written, caches.l2_bursts, burst));
   if (!leads(lanes)) return;
   Traffic& traffic = counters_of(site).traffic;
   add(traffic.cache_lines, __popc(cache_lines));
@@ -216,6 +221,8 @@ __device__ void probe(u32 site, Access access, u32 bytes, Address address, bool 
     const Outcome outcome = space == Space::global
                                 ? weigh_global(lanes, access, bytes, address)
                                 : weigh_shared(lanes, access, bytes, static_cast<u32>(address));
+    if (space == Space::global && ks_control.pass == Pass::count)
+      look_up(site, lanes, access, bytes, address);
     if (space == Space::shared && access == Access::atomic && ks_control.pass == Pass::count) {
       const int turns = weigh_shared(lanes, Access::load, bytes, static_cast<u32>(address)).cost;
       if (leads(lanes)) add(counters_of(site).traffic.bank_turns, turns);
@@ -230,19 +237,11 @@ __device__ void probe(u32 site, Access access, u32 bytes, Address address, bool 
 
 extern "C" {
 
-// For this warp, the sum of the Interests whose probes it calls.
+// For this warp: 0 to call no probe, 1 for those of global and shared accesses, and 2 for all.
 __device__ __noinline__ u32 ks_interest() {
-  const bool is_sampled = ks_control.stride != 0 && block() % ks_control.stride == 0;
-  switch (ks_control.pass) {
-    case Pass::count:
-      return is_sampled ? in_accesses | in_counts : 0;
-    case Pass::cache:
-      return is_sampled ? in_caches : 0;
-    case Pass::find:
-      return in_accesses;
-    default:
-      return block() == ks_control.block && warp() == ks_control.warp ? in_accesses : 0;
-  }
+  if (ks_control.pass == Pass::find) return 1;
+  if (ks_control.pass == Pass::count) return block() % ks_control.stride == 0 ? 2 : 0;
+  return block() == ks_control.block && warp() == ks_control.warp ? 1 : 0;
 }
 
 __device__ __noinline__ void ks_stretch(u32 site, u32 instructions) {
@@ -277,14 +276,6 @@ __device__ __noinline__ void ks_distinct(u32 site, Address address, u32 on) {
       add(counters.excess[static_cast<int>(Cause::scattered)], distinct - 1);
     }
   }
-  __syncwarp(present);
-}
-
-// This one waits for its atomics, which would split a warp's requests, so it has a pass of its own.
-__device__ __noinline__ void ks_cache(u32 site, u32 access, u32 bytes, Address address, u32 on) {
-  const u32 present = __activemask();
-  const u32 lanes = vote(present, on != 0);
-  if (on != 0) look_up(site, lanes, static_cast<Access>(access), bytes, address);
   __syncwarp(present);
 }
 

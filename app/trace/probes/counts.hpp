@@ -119,13 +119,9 @@ struct Watched {
 
 enum class Pass : std::uint8_t {
   count,  // every access and instruction, in one block of `stride`
-  cache,  // what those blocks' global accesses find in the caches
   find,   // the warp that is tied most closely to a pixel
   follow  // all of one warp's requests
 };
-
-// Which probes a warp calls.
-enum Interest : std::uint8_t { in_accesses = 1, in_counts = 2, in_caches = 4 };
 
 // Each cache is a table of what was last seen at each place.
 struct Caches {

@@ -45,11 +45,13 @@ struct ProbedCode {
   std::string symbol = {};
   std::string ptx = {};  // of that kernel alone; empty if the text has none of that name
   std::uint32_t sites = 0;
+  std::string cubin = {};  // if it is empty, the driver compiles the PTX
 };
 
 struct Probed {
   ProbedCode code = {};
   std::vector<Site> sites = {};
+  int entry = 0;  // of Probes::counts: the site of the kernel's first stretch
   // Of Probes::events: what it does that the log cannot follow.
   std::string_view unfollowed = {};
 };

@@ -24,7 +24,8 @@ void* ProbeMemory::allocate(std::size_t bytes) {
 const ProbedKernels::Loaded& ProbedKernels::load(const void* kernel, Probes probes) {
   if (!loaded_.contains({kernel, probes})) {
     ProbedCode code = prober_(kernel, probes);
-    auto module = std::make_unique<driver::Module>(std::move(code.ptx));
+    auto module =
+        std::make_unique<driver::Module>(std::move(code.cubin.empty() ? code.ptx : code.cubin));
     const driver::Function function = module->function(code.symbol);
     loaded_.emplace(std::pair(kernel, probes), Loaded{std::move(module), function, code.sites});
   }

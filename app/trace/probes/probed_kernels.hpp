@@ -80,7 +80,6 @@ class ProbedKernels {
 
   [[nodiscard]] Stream stream() const { return stream_; }
 
-  // The first call has the driver compile it, which can take a second.
   const Loaded& load(const void* kernel, Probes probes);
 
   // For the launches that are queued after it.

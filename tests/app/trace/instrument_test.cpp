@@ -5,9 +5,7 @@
 
 #include <algorithm>
 
-#include "app/base/process.hpp"
-#include "app/base/temporary_folder.hpp"
-#include "app/io/output/output_file.hpp"
+#include "app/code/assembly/tools.hpp"
 #include "app/measure/version_code.hpp"
 #include "app/trace/probes/instruction.hpp"
 #include "app/trace/trace.hpp"
@@ -21,13 +19,7 @@ using testing::ElementsAre;
 using testing::FieldsAre;
 
 bool assembles(const Probed& probed, int architecture) {
-  const TemporaryFolder folder;
-  return Process({KERNELSCOPE_PTXAS,
-                  {"ptxas", "-O0", "-arch=sm_" + std::to_string(architecture),
-                   io::write_file(folder / "probed.ptx", probed.code.ptx)},
-                  {},
-                  folder.path()})
-             .wait() == 0;
+  return !assembly::assemble(probed.code.ptx, architecture, {}).empty();
 }
 
 bool assembles_with_other_probes(const CodeUnit& unit, const std::string& symbol) {
@@ -118,6 +110,20 @@ TEST(Instrument, TakesEveryKernelOfAFileInFormat2) {
       EXPECT_TRUE(assembles(probed, 90));
       EXPECT_TRUE(assembles_with_other_probes(unit, entry.symbol));
     }
+  }
+}
+
+// Lanes from different accesses could meet in a probe that yields, and never leave it.
+TEST(Instrument, NoCountingProbeYields) {
+  user_kernel::Compiler compiler(90);
+  for (const char* body : {bodies::either_space, bodies::constant_table}) {
+    const auto kernel = bodies::build(compiler, body);
+    const CodeUnit unit = units_of({.kernel = kernel}, 90).front();
+    const Probed probed =
+        instrument(unit.ptx, kernel->file->entries.at(0).symbol, Probes::counts, unit.name_file);
+    const std::string sass = assembly::disassemble(assembly::assemble(probed.code.ptx, 90, {}), {});
+    EXPECT_THAT(sass, testing::AllOf(testing::HasSubstr("ks_global"),
+                                     testing::Not(testing::HasSubstr("YIELD"))));
   }
 }
 

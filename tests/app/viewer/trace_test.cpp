@@ -118,7 +118,7 @@ TEST_F(Tracing, TheVerdictComesUnaskedAndFollowsTheBlockSliders) {
   EXPECT_TRUE(window.says("Bound by starting blocks"));
   window.click("tuned");
   until_traced();
-  EXPECT_TRUE(window.says("what bound "));
+  EXPECT_TRUE(window.says("relieves the limit of column_walk"));
 }
 
 TEST_F(Tracing, ARaceShowsOnTheLadderThoughThePixelsMayBeRight) {
