@@ -166,7 +166,11 @@ class Ledger {
       add(Limit::atomics, Unit::l1_data, site, merged, as_real(counters.traffic.bank_turns),
           rates_.shared_atomics);
     } else {
-      add(Limit::atomics, Unit::l1_data, site, counters, as_real(counters.cost()),
+      // An atomic that the hardware lacks is a loop, with a load and a swap of two wavefronts a
+      // turn.
+      const bool loops =
+          became(site, [](const Execution& each) { return each.opcode.starts_with("ATOMS.CAST"); });
+      add(Limit::atomics, Unit::l1_data, site, counters, (loops ? 3 : 1) * as_real(counters.cost()),
           rates_.shared_atomics);
     }
   }
@@ -197,8 +201,12 @@ class Ledger {
           rates_.spread_atomics);
       return;
     }
+    // The L2 cache serves so many sectors in a microsecond, and so many cache lines.
+    const bool loads = site.access == Access::load;
+    const double lines_a_sector = as_real(traffic.cache_lines) / as_real(counters.cost());
     add(Unit::l2, site.passes_l1 ? counters.cost() : traffic.l2_sectors,
-        site.access == Access::load ? rates_.l2_loads : rates_.l2_stores);
+        std::min(loads ? rates_.l2_loads : rates_.l2_stores,
+                 (loads ? rates_.l2_line_loads : rates_.l2_line_stores) / lines_a_sector));
     if (!is_kept) return;
     add(Unit::l1_data, traffic.bank_turns, rates_.wavefronts);
     add(Unit::l1_tags, traffic.cache_lines, rates_.cache_lines);
@@ -236,8 +244,10 @@ class Ledger {
                          as_real(counters.requests * warp_lanes - counters.idle_lanes));
     const bool loads = site.access == Access::load;
     const double l2_sectors = loads ? sectors * local_l1_misses() : sectors;
-    add(Limit::local, Unit::l1_data, site, counters, words * as_real(counters.cost()),
+    add(Limit::local, Unit::l1_data, site, counters, words * as_real(counters.requests),
         rates_.wavefronts);
+    add(Limit::local, Unit::l1_tags, site, counters, words * as_real(counters.cost()),
+        rates_.cache_lines);
     add(Limit::local, Unit::l2, site, counters, l2_sectors,
         loads ? rates_.l2_loads : rates_.l2_stores);
     add(Limit::local, Unit::dram, site, counters,

@@ -48,6 +48,9 @@ Execution decoded(const assembly::Statement& statement) {
 
 bool is_branch(const Execution& each) { return each.is_any({"BRA", "BRX", "EXIT", "RET"}); }
 
+// A fallback is a second copy of a warp's shuffles, for when its lanes come to them apart.
+enum class Region : std::uint8_t { straight, loop, fallback };
+
 class Weigher {
  public:
   Weigher(const assembly::Routine& sass, const Probed& probed, std::span<const Counters> counters)
@@ -71,15 +74,11 @@ class Weigher {
         if (&by_line != &accesses_ || counters[site].requests > 0) by_line[line] = site;
       }
     }
-    in_loop_.resize(code.size());
-    for (std::size_t i = 0; i < code.size(); ++i) {
-      Execution& each = code[i];
+    for (Execution& each : code) {
       if (accesses_.contains(each.statement->ptx_line))
         each.access = accesses_.at(each.statement->ptx_line);
-      each.loop_start = each.name() == "BRA" ? std::min(target_of(each), i) : i;
-      if (each.loop_start < i)
-        std::ranges::fill(std::span(in_loop_).subspan(each.loop_start, i + 1 - each.loop_start), 1);
     }
+    find_regions();
     copies_ = count_copies(false);
     copies_in_loops_ = count_copies(true);
     for (auto start = starts_.begin(); std::next(start) != starts_.end(); ++start)
@@ -105,20 +104,38 @@ class Weigher {
     return label != labels_.end() ? label->second : code.size();
   }
 
+  void find_regions() {
+    regions_.resize(code.size());
+    for (std::size_t i = 0; i < code.size(); ++i) {
+      const std::size_t target = code[i].name() == "BRA" ? target_of(code[i]) : i;
+      code[i].loop_start = regions_[i] == Region::fallback ? i : std::min(target, i);
+      if (code[i].loop_start < i)
+        std::ranges::fill(std::span(regions_).subspan(target, i + 1 - target), Region::loop);
+      if (!code[i].opcode.starts_with("BRA.DIV")) continue;
+      for (std::size_t at = target; at < code.size(); ++at) {
+        regions_[at] = Region::fallback;
+        if (is_branch(code[at]) && code[at].guard.empty()) break;
+      }
+    }
+  }
+
   // A stretch that was unrolled or duplicated has each of its instructions several times, and the
   // copies share its count.
   [[nodiscard]] std::map<int, int> count_copies(bool only_in_loops) const {
     std::map<int, std::map<int, std::map<std::string_view, int>>>
         seen;  // by stretch, line and opcode
     for (std::size_t i = 0; i < code.size(); ++i) {
-      if (in_loop_[i] != 0 || !only_in_loops)
+      if (regions_[i] == Region::loop || (regions_[i] == Region::straight && !only_in_loops))
         ++seen[stretch_of(code[i])][code[i].statement->ptx_line][code[i].opcode];
     }
     std::map<int, int> of_stretches;
     for (const auto& [stretch, lines] : seen) {
       std::vector<int> copies;
-      for (const auto& [line, opcodes] : lines)
-        copies.push_back(std::ranges::min(std::views::values(opcodes)));
+      for (const auto& [line, opcodes] : lines) {
+        // A loop's own counting is not repeated with its body, so each copy has a vote.
+        const int of_line = std::ranges::min(std::views::values(opcodes));
+        copies.insert(copies.end(), of_line, of_line);
+      }
       std::ranges::sort(copies);
       of_stretches[stretch] = copies[copies.size() / 2];
     }
@@ -152,22 +169,21 @@ class Weigher {
 
   void weigh(std::size_t begin, std::size_t end) {
     const std::span<Execution> run = std::span(code).subspan(begin, end - begin);
-    const bool is_in_loop = begin > 0 && in_loop_[begin] != 0;
+    const bool is_in_loop = begin > 0 && regions_[begin] == Region::loop;
     const int site = elect(run, is_in_loop);
-    if (site < 0) return;
+    if (site < 0 || regions_[begin] == Region::fallback) return;
     const Counters& counters = counters_[site];
     const auto requests = static_cast<double>(std::max<Count>(counters.requests, 1));
     Weight weight{
         begin == 0 ? static_cast<double>(counters_[entry_].requests) : count_of(site, is_in_loop),
         1 - static_cast<double>(counters.idle_lanes) / requests / warp_lanes,
         std::popcount(counters.warps != 0 ? counters.warps : counters_[entry_].warps)};
-    // Whatever parted at a branch comes to where the paths join, and runs on from there.
-    const auto at_least = [&](const Weight& other) {
-      weight = other.count > weight.count ? other : weight;
-    };
-    if (run.front().name() == "BSYNC") at_least(partings_[run.front().operands]);
-    if (begin > 0 && !is_branch(code[begin - 1]) && stretch_of(code[begin - 1]) >= 0)
-      at_least(code[begin - 1]);
+    // What parted at a branch goes on as one from where the paths join.
+    if (run.front().name() == "BSYNC" && partings_.contains(run.front().operands)) {
+      weight = partings_.at(run.front().operands);
+    } else if (begin > 0 && !is_branch(code[begin - 1]) && code[begin - 1].count > weight.count) {
+      weight = static_cast<const Weight&>(code[begin - 1]);
+    }
     for (Execution& each : run) {
       static_cast<Weight&>(each) = weight;
       if (each.name() == "BSSY")
@@ -206,7 +222,7 @@ class Weigher {
   std::map<int, int> stretches_;
   std::map<int, int> slow_paths_;
   std::map<int, int> accesses_;
-  std::vector<char> in_loop_;  // for each instruction
+  std::vector<Region> regions_;  // of each instruction
   // Of each stretch.
   std::map<int, int> copies_;
   std::map<int, int> copies_in_loops_;

@@ -23,6 +23,8 @@ enum class Load : std::uint8_t {
   constant,
   l2_load,
   l2_store,
+  l2_line_load,
+  l2_line_store,
   shared_atomic,
   spread_atomic,
   same_atomic
@@ -50,6 +52,8 @@ __device__ u32 step(u32 value, double& real, u32 turn, u32* shared, const Work& 
   const u32 thread = blockIdx.x * rate_threads + threadIdx.x;
   const auto word = [&](u32 index) { return work.memory + (index & (work.words - 1)); };
   const u32 streamed = (thread + turn * gridDim.x * rate_threads) * 4;
+  // A cache line for each lane.
+  u32* const scattered = word(streamed / 4 * (words_in_line + words_in_sector));
   const float single = __uint_as_float(value);
   if (load == Load::integer) return __funnelshift_l(value, lane, work.zero);
   if (load == Load::multiply) return value * value + work.zero;
@@ -66,6 +70,8 @@ __device__ u32 step(u32 value, double& real, u32 turn, u32* shared, const Work& 
     return value | loaded.x | loaded.y | loaded.z | loaded.w;
   }
   if (load == Load::l2_store) __stcg(reinterpret_cast<uint4*>(word(streamed)), {});
+  if (load == Load::l2_line_load) return value | __ldcg(scattered);
+  if (load == Load::l2_line_store) __stcg(scattered, 0);
   if (load == Load::shared_atomic) atomicAdd(&shared[lane * banks], work.zero);
   if (load == Load::spread_atomic) atomicAdd(word(streamed / 4 * words_in_sector), work.zero);
   if (load == Load::same_atomic) atomicAdd(word(lane * work.zero), work.zero);
@@ -153,6 +159,8 @@ class RateMeter {
     rates.constant_addresses = warp_lanes * rate_of<Load::constant>();
     rates.l2_loads = sectors_of_vectors * rate_of<Load::l2_load>();
     rates.l2_stores = sectors_of_vectors * rate_of<Load::l2_store>();
+    rates.l2_line_loads = warp_lanes * rate_of<Load::l2_line_load>();
+    rates.l2_line_stores = warp_lanes * rate_of<Load::l2_line_store>();
     rates.shared_atomics = warp_lanes * rate_of<Load::shared_atomic>();
     rates.spread_atomics = warp_lanes * rate_of<Load::spread_atomic>();
     rates.same_atomics = warp_lanes * rate_of<Load::same_atomic>(1, warp_lanes);

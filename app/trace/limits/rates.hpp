@@ -40,6 +40,8 @@ struct Rates {
   double l2_wait_us = 0;
   double dram_wait_us = 0;
   double block_wait_us = 0;  // from one block's end until the next runs in its place
+  double l2_line_loads = 0;
+  double l2_line_stores = 0;
 };
 
 // Of the current device. The first call for each measures them, so nothing else may run on it then.

@@ -45,10 +45,12 @@ __device__ Cause cause_of(u32 lanes, Address address, u32 bytes) {
   const Address before = __shfl_sync(lanes, address, previous);
   const Address step = address > before ? address - before : before - address;
   const u32 jumping = vote(lanes, step >= far_step(address));
-  if (jumping != 0) return jumping == followers ? Cause::column : Cause::rows;
+  // Rows are few, where scattered lanes nearly all jump.
+  if (jumping != 0 && 2 * __popc(jumping) <= __popc(followers) + 1) return Cause::rows;
   if (vote(lanes, step > bytes) == 0) return Cause::misaligned;
   // The first lane has no step, which is one more value.
-  return __popc(firsts(lanes, step)) == 2 ? Cause::strided : Cause::scattered;
+  if (__popc(firsts(lanes, step)) != 2) return Cause::scattered;
+  return jumping != 0 ? Cause::column : Cause::strided;
 }
 
 // Accesses are aligned to their size, so a lane's lies in one sector and overlaps no other's.

@@ -229,12 +229,14 @@ TEST_F(Traced, LocalAndConstantAccessesCostTheirDistinctWords) {
             (Tally{warps, 8 * warps, warps, 0}));
 }
 
-TEST_F(Traced, EachByteComesFromDramOnceHoweverOftenItIsRead) {
-  const Traffic traffic =
-      sum_of(of_body(bodies::down_a_column), Space::global, Access::load).traffic;
-  EXPECT_EQ(traffic.cache_lines, 32 * warps);
-  EXPECT_NEAR(traffic.dram_bursts, 128.0 * 128 / dram_burst_bytes, 64)
-      << "warps that miss at one moment each count";
+TEST_F(Traced, ALoadReachesDramUnlessACacheHasItsBytes) {
+  const Traffic once = sum_of(of_body(bodies::vectors), Space::global, Access::load).traffic;
+  EXPECT_EQ(once.l2_sectors, 128U * 128 / sector_bytes);
+  EXPECT_EQ(once.dram_bursts, 128U * 128 / dram_burst_bytes);
+  // Each block reads 32 sectors eight times. Warps that miss at one moment each count.
+  const Traffic often = sum_of(of_body(bodies::down_a_column), Space::global, Access::load).traffic;
+  EXPECT_EQ(often.cache_lines, 32 * warps);
+  EXPECT_LT(often.dram_bursts, often.cache_lines / 4);
 }
 
 TEST_F(Traced, ARaceNeedsTwoThreadsAChangeAndNoBarrier) {

@@ -40,14 +40,14 @@ void show_trace(Driver& window, const std::string& folder) {
   window.press("x");
   window.press("c");
   window.state().display.source_share = 0.3F;
-  window.state().step().block = BlockShape{4, 64};
+  window.state().step().block = BlockShape{2, 128};
   window.state().trace.pixel = {1708, 1503};
-  sweep(window);
+  window.move({2, 2});
   take(window, folder + "/window.png");
   window.state().step().forget_choice();
   window.state().baseline.reset();
   window.state().display = {};
-  window.state().trace = {.is_open = true, .heat = trace::Metric::instructions};
+  window.state().trace = {.is_open = true, .heat = trace::Metric::time};
   window.state().camera = {};
   window.state().tab = viewer::Tab::kernels;
   window.use_chain(Operation::canny);
