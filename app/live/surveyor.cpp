@@ -128,7 +128,7 @@ void Surveyor::take_up(const Request& request) {
   for (const StepId id : working_steps(request.chain, *request.image->pixels))
     survey_.steps.push_back(step_trial(request.chain, id));
   const Version& chosen = version_of(request.settings);
-  for (const Trial* below = nullptr; Trial & rung : survey_.ladder) {
+  for (const Trial* below = nullptr; Trial& rung : survey_.ladder) {
     if (is_too_shallow(rung.version(), request.settings, request.chosen(),
                        *request.image->pixels)) {
       rung.trouble = Trouble::too_shallow;

@@ -313,10 +313,7 @@ std::optional<Transfers> Meter::transfers(const Settings& settings, const Timing
   AnyImage device(Allocation::device);
   pinned.copy_from(chain_.input(), stream);
   const auto time = [&](const std::function<void()>& copy) {
-    return stopwatch_
-        .measure(
-            Memory::device, [&](LaunchObserver*) { copy(); }, method)
-        .timing;
+    return stopwatch_.measure(Memory::device, [&](LaunchObserver*) { copy(); }, method).timing;
   };
   const Transfers transfers{time([&] { device.copy_from(pinned.view(), stream); }), time([&] {
                               if (describe(chain_.version().operation).output == Kind::table) {

@@ -104,7 +104,7 @@ Timeline timeline_of(std::span<const BlockClock> clocks, double cycles_per_us) {
   timeline.figures.longest_block_us =
       std::ranges::max(spans, {}, &BlockSpan::duration_us).duration_us();
   std::ranges::sort(spans, {}, &BlockSpan::start_us);
-  for (const float first = spans.front().start_us; BlockSpan & span : spans) {
+  for (const float first = spans.front().start_us; BlockSpan& span : spans) {
     span.start_us -= first;
     span.end_us -= first;
     timeline.figures.length_us = std::max<double>(timeline.figures.length_us, span.end_us);
@@ -137,7 +137,7 @@ Timeline time_blocks(ProbedKernels& probed, Stopwatch& stopwatch, const Runnable
   if (blocks > most_blocks) return {};
   ProbeMemory memory(probed.stream());
   BlockClock* const clocks = memory.zeros<BlockClock>(blocks);
-  probed.tell(launch.kernel, Probes::clocks, clocks);
+  probed.tell(launch.kernel, Probes::clocks, ClockControl{clocks});
   const auto time = [&](ProbedKernels* replacing) {
     const Method method{.repeats = 5,
                         .budget = std::chrono::milliseconds(5),

@@ -109,7 +109,7 @@ void show(const Ui& ui) {
   ui.state.dialog = dialog;
 }
 
-template <bool Display::*option>
+template <bool Display::* option>
 void flip(const Ui& ui) {
   ui.state.display.*option = !(ui.state.display.*option);
 }

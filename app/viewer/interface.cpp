@@ -151,8 +151,7 @@ void Interface::lay_out(const Ui& ui, const std::function<void()>& sliders_drawn
   const float left = px(is_wide ? 304 : 280);
   const float right = size.x - px(is_wide ? 384 : 356);
 
-  region(
-      "Toolbar", {0, 0}, {size.x, top - 1}, px(14, 10), [&] { draw_toolbar(ui); }, fixed);
+  region("Toolbar", {0, 0}, {size.x, top - 1}, px(14, 10), [&] { draw_toolbar(ui); }, fixed);
   rule({0, top - 1}, {size.x, top});
   region(
       "Chain", {0, top + px(2)}, {right - px(8), top + px(37)}, {0, 0},
@@ -185,8 +184,7 @@ void Interface::lay_out(const Ui& ui, const std::function<void()>& sliders_drawn
 
 void Interface::draw_middle(const Ui& ui, ImVec2 min, ImVec2 max) {
   const float strip = px(38);
-  region(
-      "Views", min, {max.x, min.y + strip - 1}, px(8, 7), [&] { draw_view_bar(ui); }, fixed);
+  region("Views", min, {max.x, min.y + strip - 1}, px(8, 7), [&] { draw_view_bar(ui); }, fixed);
   min.y += strip;
   rule({min.x, min.y - 1}, {max.x, min.y});
   if (ui.state.image && ui.state.image->frames > 1) {
@@ -199,13 +197,11 @@ void Interface::draw_middle(const Ui& ui, ImVec2 min, ImVec2 max) {
   if (ui.state.trace.shows_time()) {
     const float edge = max.y - std::min(px(190), std::round((max.y - min.y) / 2));
     rule({min.x, edge}, {max.x, edge});
-    region(
-        "Timeline", {min.x, edge + 1}, max, px(14, 4), [&] { draw_timeline(ui); }, fixed);
+    region("Timeline", {min.x, edge + 1}, max, px(14, 4), [&] { draw_timeline(ui); }, fixed);
     max.y = edge;
   } else if (!ui.state.display.source && describe(ui.state.operation()).output == Kind::table) {
     const float edge = drag_divide(ui.state.display.table_share, min, max);
-    region(
-        "Table", {min.x, edge + px(6)}, max, px(14, 4), [&] { box_table_.draw(ui); }, fixed);
+    region("Table", {min.x, edge + px(6)}, max, px(14, 4), [&] { box_table_.draw(ui); }, fixed);
     max.y = edge;
   }
   region(

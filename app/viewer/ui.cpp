@@ -5,7 +5,7 @@
 namespace kernelscope::viewer {
 namespace {
 
-Reading reading_in(const Ui& ui, std::vector<Trial> live::Survey::*list, StepId id,
+Reading reading_in(const Ui& ui, std::vector<Trial> live::Survey::* list, StepId id,
                    const Version& version) {
   const live::Survey* survey = ui.results.survey.get();
   const auto& image = ui.state.image;

@@ -69,9 +69,9 @@ __device__ u32 step(u32 value, double& real, u32 turn, u32* shared, const Work& 
     const uint4 loaded = __ldcg(reinterpret_cast<const uint4*>(word(streamed)));
     return value | loaded.x | loaded.y | loaded.z | loaded.w;
   }
-  if (load == Load::l2_store) __stcg(reinterpret_cast<uint4*>(word(streamed)), {});
+  if (load == Load::l2_store) *reinterpret_cast<uint4*>(word(streamed)) = {};
   if (load == Load::l2_line_load) return value | __ldcg(scattered);
-  if (load == Load::l2_line_store) __stcg(scattered, 0);
+  if (load == Load::l2_line_store) *scattered = 0;
   if (load == Load::shared_atomic) atomicAdd(&shared[lane * banks], work.zero);
   if (load == Load::spread_atomic) atomicAdd(word(streamed / 4 * words_in_sector), work.zero);
   if (load == Load::same_atomic) atomicAdd(word(lane * work.zero), work.zero);
@@ -114,11 +114,10 @@ __global__ void chase(Work work) {
 // Between two ticks of the timer, which on some GPUs are a microsecond apart.
 __global__ void count_cycles(double* in_a_microsecond) {
   const auto tick_after = [](Count nanoseconds) {
-    Count now = 0;
-    do {
+    for (Count now = 0;;) {
       asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-    } while (now <= nanoseconds);
-    return now;
+      if (now > nanoseconds) return now;
+    }
   };
   const Count start = tick_after(tick_after(0));
   const long long first_cycle = clock64();
@@ -138,7 +137,7 @@ class RateMeter {
   Rates measure() {
     constexpr int schedulers = 4;  // of a multiprocessor, each of which issues once a cycle
     constexpr int many_blocks = 1 << 17;
-    constexpr double sectors_of_vectors = warp_lanes * sizeof(uint4) / sector_bytes;
+    constexpr double sectors_of_vectors = 1.0 * warp_lanes * sizeof(uint4) / sector_bytes;
     const std::size_t copied = std::max<std::size_t>(8 * device_.l2_bytes, 64 << 20);
     Rates rates{.multiprocessors = device_.multiprocessors,
                 .l2_bytes = usable_l2_share * static_cast<double>(device_.l2_bytes)};

@@ -5,11 +5,11 @@
 namespace kernelscope::trace {
 extern "C" {
 
-__constant__ BlockClock* ks_control;
+__constant__ ClockControl ks_control;
 
 __device__ void ks_enter() {
   if ((threadIdx.x | threadIdx.y | threadIdx.z) != 0) return;
-  BlockClock& clock = ks_control[block()];
+  BlockClock& clock = ks_control.blocks[block()];
   __builtin_assume(__isGlobal(&clock));
   clock.start_cycle = clock64();
   if (block() < BlockClock::with_timer) {
@@ -22,7 +22,7 @@ __device__ void ks_enter() {
 
 // The last warp to leave writes last.
 __device__ void ks_leave() {
-  BlockClock& clock = ks_control[block()];
+  BlockClock& clock = ks_control.blocks[block()];
   __builtin_assume(__isGlobal(&clock));
   clock.end_cycle = clock64();
 }

@@ -17,4 +17,8 @@ struct BlockClock {
   std::uint32_t multiprocessor;
 };
 
+struct ClockControl {
+  BlockClock* blocks;
+};
+
 }  // namespace kernelscope::trace

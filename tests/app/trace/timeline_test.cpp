@@ -30,9 +30,9 @@ TEST(Timeline, TiesEachMultiprocessorsCyclesToTheCoarseTimer) {
 }
 
 TEST(Timeline, ATailIsTheTimeInWhichFewBlocksRunAndItsBlockIsNeverThinnedOut) {
-  std::vector<BlockClock> clocks;
-  for (std::uint32_t block = 0; block < 200'000; ++block)
-    clocks.push_back(clock_of(block % 100, block / 100 * 1000, (block / 100 + 1) * 1000));
+  std::vector<BlockClock> clocks(200'000);
+  for (std::uint32_t block = 0; block < clocks.size(); ++block)
+    clocks[block] = clock_of(block % 100, block / 100 * 1000, (block / 100 + 1) * 1000);
   EXPECT_EQ(timeline_of(clocks, cycles_per_us).figures.tail_us, 0);
   clocks[199'998].end_cycle += 6'000'000;
   Timeline timeline = timeline_of(clocks, cycles_per_us);

@@ -162,8 +162,7 @@ TEST_F(YourKernel, IsTimedSweptAndCheckedAndItsFaultsCostAMessage) {
                    "for (;;) *static_cast<volatile ks::u8*>(job.magnitude.data) = 1;");
   window.until("the crash to be old news", [&] { return !window.says("crashed"); });
   // A new process starts CUDA, runs to the time limit and is torn down.
-  window.until(
-      "the time limit", [&] { return window.says("never ends"); }, 20);
+  window.until("the time limit", [&] { return window.says("never ends"); }, 20);
   window.until_rest();
 
   window.click(window.point_in("Sigma", 0.2));

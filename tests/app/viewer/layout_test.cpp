@@ -301,7 +301,7 @@ std::shared_ptr<const Trial> made_up_trace(const viewer::State& state) {
                      {7580, 0, 7580, 7580, {0, 0, 0, 0, 0, 7580}}};
   // In waves of 132, which grow slower.
   std::vector<BlockClock> clocks(blocks_in(kernel.launch.grid));
-  for (std::uint32_t block = 0; BlockClock & clock : clocks) {
+  for (std::uint32_t block = 0; BlockClock& clock : clocks) {
     const std::uint32_t wave = block / 132;
     const std::uint32_t start = 1000 * wave + 50 * wave * (wave - 1);
     clock = {start, start + 1000 + 100 * wave, start, block++ % 132};
