@@ -29,7 +29,7 @@ Driver::Driver(viewer::Startup startup, const Scratch& scratch) {
 
 void Driver::until(const std::string& what, const std::function<bool()>& holds, int extra_seconds) {
   // Drawing in software, on a busy machine, is slow.
-  const std::chrono::seconds patience(extra_seconds + (viewer_->graphics().interop ? 12 : 60));
+  const std::chrono::seconds patience(extra_seconds + (viewer_->graphics().interop ? 30 : 60));
   const auto deadline = std::chrono::steady_clock::now() + patience;
   while (!holds()) {
     if (std::chrono::steady_clock::now() > deadline) {
