@@ -233,6 +233,7 @@ int trace_versions(TraceOptions& options) {
   const TraceRows rows = trace_rows(options.pixel ? "requests" : options.rows);
   Printout table(options.lineup.format, trace_columns(rows));
   bool all_are_right = true;
+  bool lacks_verdict = false;
   const int status = lineup.for_each_subject([&](const Subject& subject, auto& trials,
                                                  Meter& meter) {
     if (options.pixel && !options.pixel->lies_in(subject.input.pixels.size)) {
@@ -250,13 +251,17 @@ int trace_versions(TraceOptions& options) {
       if (trial.trouble == Trouble::too_slow)
         print_notice(fmt::format("{}: {}; raise --timeout", trial.version().name, trial.failure));
       if (!trial.check || !trial.trace) continue;
+      const auto is_judged = [](const KernelTrace& kernel) {
+        return kernel.verdict.failure.empty();
+      };
+      lacks_verdict |= !std::ranges::all_of(trial.trace->kernels, is_judged);
       table.caption(trace_caption(trial, before));
       print_trace(table, rows, subject, trial);
       if (!trial.is_wrong()) before = &trial;
     }
   });
   table.finish();
-  return all_are_right ? status : exit_failure;
+  return all_are_right && !(lacks_verdict && options.rows == "limits") ? status : exit_failure;
 }
 
 }  // namespace

@@ -10,7 +10,7 @@ namespace {
 // A unit this busy is the limit. Blocks then start late and warps wait because of it.
 constexpr double saturated_share = 0.68;
 constexpr double busy_share = 0.6;
-// Of the time beyond the launches. Less explains too little to be called the limit.
+// Of the time beyond the launches and a tail. Less explains too little to be called the limit.
 constexpr double explaining_share = 0.4;
 constexpr double blamed_share = 0.25;
 constexpr double near_floor = 1.35;
@@ -63,7 +63,11 @@ Verdict judge(const Trace& trace, const KernelTrace& kernel, std::array<Demand, 
     for (double* us : {&demand.time_us, &demand.own_us, &demand.line_us}) *us *= scale;
     if (demand.line_us < blamed_share * kernel_us) demand.line = {};
   }
-  const double running_us = kernel_us - kernel.launches * trace.launch_us;
+  // A tail comes after the rest of the work, so the two explain different parts of the time.
+  const Demand& other_part = demands.front().limit == Limit::tail
+                                 ? demands.at(1)
+                                 : *std::ranges::find(demands, Limit::tail, &Demand::limit);
+  const double running_us = kernel_us - kernel.launches * trace.launch_us - other_part.time_us;
   return {.demands = {demands.begin(), demands.end()},
           .is_explained = demands.front().time_us >= explaining_share * running_us,
           .is_near_floor = is_near_floor};

@@ -19,6 +19,12 @@ std::string amount_text(double amount) {
   return amount < 9.95 ? fmt::format("{:.2g}", amount) : count_text(std::llround(amount));
 }
 
+// Its blocks would start sooner than an empty kernel ends.
+bool is_launch(const Demand& demand, const KernelTrace& kernel) {
+  return demand.limit == Limit::blocks &&
+         demand.count > 1.01 * kernel.launches * static_cast<double>(blocks_in(kernel.launch.grid));
+}
+
 class Explainer {
  public:
   Explainer(const Trace& trace, const KernelTrace& kernel, std::string_view own_file)
@@ -167,8 +173,7 @@ class Explainer {
   }
 
   [[nodiscard]] Explanation blocks() const {
-    if (demand_.count >
-        1.01 * kernel_.launches * static_cast<double>(blocks_in(kernel_.launch.grid))) {
+    if (is_launch(demand_, kernel_)) {
       return {fmt::format("Even an empty kernel takes {}.",
                           time_text(demand_.time_us / kernel_.launches)),
               "Give each launch more work, or fuse it with a neighbouring kernel."};
@@ -257,14 +262,24 @@ std::string verdict_text(const Trace& trace, const KernelTrace& kernel, std::str
   if (verdict.demands.empty()) return "There is no verdict: " + verdict.failure + '.';
   const Demand& first = verdict.demands.front();
   const double percent = 100 * first.time_us / kernel.report.total_us;
+  const std::string_view title = is_launch(first, kernel) ? "its launch" : title_of(first.limit);
   std::string text =
       verdict.is_explained
-          ? fmt::format("Bound by {}, for {:.0f}% of the time.", title_of(first.limit), percent)
+          ? fmt::format("Bound by {}, for {:.0f}% of the time.", title, percent)
           : fmt::format("Nothing that is counted explains its time. The most is {}, with {:.0f}%.",
-                        title_of(first.limit), percent);
-  const double launch_percent = 100 * kernel.launches * trace.launch_us / kernel.report.total_us;
-  if (first.limit != Limit::blocks && launch_percent >= 20 && percent + launch_percent <= 100)
-    text += fmt::format(" The launch itself takes another {:.0f}%.", launch_percent);
+                        title, percent);
+  // These two come before and after the rest of the work.
+  double told = percent;
+  const auto tell = [&](Limit limit, std::string_view what, double us) {
+    const double more = 100 * us / kernel.report.total_us;
+    if (first.limit == limit || more < 20 || told + more > 100) return;
+    text += fmt::format(" {} takes another {:.0f}%.", what, more);
+    told += more;
+  };
+  tell(Limit::blocks, "The launch itself", kernel.launches * trace.launch_us);
+  if (const auto tail = std::ranges::find(verdict.demands, Limit::tail, &Demand::limit);
+      tail != verdict.demands.end())
+    tell(Limit::tail, "A tail of late blocks", tail->time_us);
   if (verdict.is_near_floor) {
     return fmt::format(
         "{} There is little left to gain: it takes {:.2f} times as long as a plain copy of its "

@@ -213,6 +213,11 @@ TEST_F(Judged, BlocksATailTheFloorAndAMysteryAreEachSaidPlainly) {
   EXPECT_THAT(verdict(), HasSubstr("Bound by a tail of late blocks, for 75% of the time. The "
                                    "longest block takes 160 µs, and the median 2.00 µs."));
 
+  kernel.timeline.figures.tail_us = 60;
+  rates.blocks = 4000 / 35.0;
+  EXPECT_THAT(verdict(), HasSubstr("Bound by starting blocks, for 35% of the time. A tail of late "
+                                   "blocks takes another 30%."));
+
   kernel.timeline = {};
   rates.blocks = 4000 / 98.0;
   EXPECT_THAT(
