@@ -2,7 +2,8 @@
 // The canvas's first row is its top.
 
 // As in app/viewer/graphics/scene.hpp.
-const int picture = 0, peaks = 1, cells = 2, marks = 3, ids = 4, black = 5, plain_ids = 6;
+const int picture = 0, peaks = 1, cells = 2, marks = 3, ids = 4, black = 5, plain_ids = 6,
+          distances = 7;
 
 uniform usampler2D pixels;
 uniform int pixel_bytes;  // a pixel of 3 or 6 bytes is three texels
@@ -21,6 +22,7 @@ uniform uint sign_bit;  // of an id, or 0
 uniform uvec2 background;  // whether there is one, and the id
 uniform uvec2 isolated;
 uniform float outline;  // in canvas pixels; 0 fills
+uniform float contours;  // the distance from one line to the next
 
 out vec4 color;
 
@@ -103,11 +105,28 @@ vec4 id_look(uint id) {
   return vec4(id_color(id), tint.a);
 }
 
+float distance_at(vec2 offset) { return min(uintBitsToFloat(fetch(pixel_at(offset))), 1e6); }
+
+// The colours need no greatest distance, so they hold still while a slider moves. A line runs where
+// the next pixel is in another band.
+vec3 distance_look() {
+  float here = distance_at(vec2(0.0));
+  if (here == 0.0) return vec3(0.0);
+  vec2 next = vec2(distance_at(vec2(1.0, 0.0)), distance_at(vec2(0.0, 1.0)));
+  bool is_line = any(notEqual(floor(next / contours), vec2(floor(here / contours))));
+  vec3 heat = heat_color(mix(0.2, 1.0, here / (here + 24.0)));
+  return is_line ? heat * 0.55 : heat;
+}
+
 void main() {
   ivec2 centre = pixel_at(vec2(0.0));
   if (any(lessThan(centre, owned.xy)) || any(greaterThanEqual(centre, owned.zw))) discard;
   if (look == picture || look == black) {
     color = vec4(look == black ? vec3(0.0) : mean_picture() * tint.rgb, 1.0);
+    return;
+  }
+  if (look == distances) {
+    color = vec4(distance_look(), 1.0);
     return;
   }
   uint value = weightiest(centre);

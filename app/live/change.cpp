@@ -34,7 +34,9 @@ std::vector<std::uint16_t> meanings_of(const Snapshot& snapshot) {
 }  // namespace
 
 std::optional<std::int64_t> changed_pixels(const Snapshot& from, const Snapshot& to) {
-  if (from.kind() == Kind::other || to.kind() == Kind::other) return {};
+  for (const Kind kind : {from.kind(), to.kind()}) {
+    if (kind == Kind::other || kind == Kind::distance) return {};
+  }
   if (!has_objects(from) && from.output()->sample != to.output()->sample) return {};
   if (has_objects(from) != has_objects(to) || from.output()->size != to.output()->size) return {};
   const std::vector<std::uint16_t> before = meanings_of(from);

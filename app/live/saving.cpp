@@ -40,7 +40,7 @@ bool holds_ids(const Snapshot& snapshot) {
 
 bool has_no_overlay(const Snapshot& snapshot) {
   return snapshot.kind() == Kind::gray || snapshot.kind() == Kind::magnitude ||
-         snapshot.kind() == Kind::other;
+         snapshot.kind() == Kind::distance || snapshot.kind() == Kind::other;
 }
 
 bool is_no_picture(const Snapshot& snapshot) {
@@ -96,7 +96,11 @@ std::string save_plain(const Snapshot& snapshot, const Destination& to) {
 
 std::string save_with_overlays(const Snapshot& snapshot, const Overlays& overlays,
                                const Destination& to) {
-  const Layer& shown = snapshot.result().painted();
+  Layer shown = snapshot.result().painted();
+  if (snapshot.kind() == Kind::distance) {
+    const auto download = std::make_shared<AnyImage>();
+    shown = depict(make_layer(on_host(*shown, *download, nullptr), download), false).picture;
+  }
   if (!shown) throw Error("an array is no picture; save the plain result, or a screenshot");
   const Size own = shown->size;
   const Size size = size_at_width(own, std::max(overlays.width, own.width));

@@ -256,6 +256,9 @@ std::string other_options(const Preset& preset) {
   return text;
 }
 
+// A PNG holds at most 65,535 labels, and no fractions.
+bool is_wider_than_png(Kind output) { return output == Kind::ids || output == Kind::distance; }
+
 std::string write_result(const Preset& preset, const ScriptInput& input, bool is_deep_gray) {
   const Description& last = describe(preset.chain.last().operation());
   const std::string_view name = name_of(last.operation);
@@ -270,8 +273,8 @@ std::string write_result(const Preset& preset, const ScriptInput& input, bool is
                            ? fmt::format("np.where(np.isnan(stored), np.nan, {})", values)
                            : fmt::format("np.rint({})", values));
   }
-  return fmt::format(last.output == Kind::ids ? fmt::runtime("np.save(\"{}.npy\", {})\n")
-                                              : fmt::runtime("cv2.imwrite(\"{}.png\", {})\n"),
+  return fmt::format(is_wider_than_png(last.output) ? fmt::runtime("np.save(\"{}.npy\", {})\n")
+                                                    : fmt::runtime("cv2.imwrite(\"{}.png\", {})\n"),
                      name, presentation_of(last.operation).result);
 }
 
@@ -292,10 +295,9 @@ std::string as_command_line(const Preset& preset, std::string_view input, InputN
   const std::string_view name = name_of(last.operation());
   const Kind output = describe(last.operation()).output;
   std::string files = (input.starts_with('-') ? "./" : "") + shell_word(input);
-  // A PNG holds at most 65,535 labels.
   if (output != Kind::table)
-    files +=
-        fmt::format(" -o {}.{}", name, output == Kind::ids || needs.writes_tiff ? "tif" : "png");
+    files += fmt::format(" -o {}.{}", name,
+                         is_wider_than_png(output) || needs.writes_tiff ? "tif" : "png");
   std::string line;
   if (const auto options = as_options(preset.chain)) {
     line = fmt::format("kernelscope {} {}{}{}", name, files, *options, other_options(preset));
@@ -343,7 +345,7 @@ std::string as_script(const Preset& preset, const ScriptInput& input,
   imports += fmt::format("import cv2\n{}import numpy as np\n",
                          library == ScriptLibrary::kernelscope ? "import kernelscope as ks\n" : "");
   for (const std::string_view module :
-       {"PIL.Image", "PIL.ImageOps", "skimage.measure", "tifffile"}) {
+       {"PIL.Image", "PIL.ImageOps", "scipy.ndimage", "skimage.measure", "tifffile"}) {
     if (body.find(fmt::format(" = {}.", module)) != std::string::npos)
       imports += fmt::format("import {}\n", module);
   }

@@ -166,7 +166,9 @@ void check_redone_operation(const Plan& plan) {
   const Sample wanted = description.output_shape({}).sample;
   demand(keeps_size(plan) && given.sample == wanted && given.channels == Channels::gray,
          output->line, "{} gives an op.output<{}>(in.width, in.height)", name,
-         wanted == Sample::u8 ? "unsigned char" : "unsigned");
+         wanted == Sample::u8 ? "unsigned char"
+         : is_real(wanted)    ? "float"
+                              : "unsigned");
 }
 
 }  // namespace

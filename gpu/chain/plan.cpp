@@ -50,8 +50,8 @@ void absorb_threshold(PlannedStep& before, PlannedStep& step) {
 }  // namespace
 
 std::string_view in_words(Kind kind) {
-  constexpr std::array words{"a picture", "gray",    "a magnitude", "a mask",
-                             "ids",       "a table", "intensities", "an output of its own"};
+  constexpr std::array words{"a picture", "gray",        "a magnitude",          "a mask",   "ids",
+                             "a table",   "intensities", "an output of its own", "distances"};
   return words.at(static_cast<std::size_t>(kind));
 }
 

@@ -8,8 +8,7 @@
 namespace kernelscope::detail {
 namespace {
 
-// Coordinates with a tile and its halo added must fit an int, and pixel indices 32 bits.
-constexpr int max_side = 1 << 24;
+// Pixel indices must fit 32 bits.
 constexpr std::int64_t max_pixels = 4'000'000'000;
 
 // Left to a kernel's own variables, beside its dynamic shared memory.
@@ -31,6 +30,7 @@ Setup::Setup(std::string_view work, const Version& version, Size max_size, const
       max_size_(max_size),
       max_batch_(options.batch),
       depth_(options.depth) {
+  const int max_side = describe(version.operation).most_side;
   if (max_size.width < 1 || max_size.height < 1 || max_size.width > max_side ||
       max_size.height > max_side || max_size.pixels() > max_pixels) {
     refuse(concat("the size is ", max_size, "; each side must be from 1 to ", max_side,

@@ -119,10 +119,12 @@ void Setup::check(const Call& call) const {
   if (description.output == Kind::table) return;
 
   check_output(call.input, call.output);
-  const int bytes = description.output_shape({}, call.input.sample).pixel_bytes();
-  if (call.output.channels != Channels::gray || call.output.pixel_bytes() != bytes ||
-      is_real(call.output.sample)) {
-    refuse(concat("the output must have one channel of ", 8 * bytes, " bits"));
+  const AnyView wanted = description.output_shape({}, call.input.sample);
+  const bool wants_reals = description.output == Kind::distance;
+  if (call.output.channels != Channels::gray || call.output.pixel_bytes() != wanted.pixel_bytes() ||
+      is_real(call.output.sample) != wants_reals) {
+    refuse(concat("the output must have one channel of ", 8 * wanted.pixel_bytes(),
+                  wants_reals ? "-bit floats" : " bits"));
   }
 }
 

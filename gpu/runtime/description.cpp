@@ -104,6 +104,7 @@ const Parameter& Description::parameter(std::string_view name) const {
 AnyView Description::output_shape(Size size, Sample input) const {
   if (output == Kind::table) return {};
   if (output == Kind::gray) return AnyView(size, input);
+  if (output == Kind::distance) return AnyView(size, Sample::f32);
   return AnyView(size, output == Kind::ids ? Sample::u32 : Sample::u8);
 }
 

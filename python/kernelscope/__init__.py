@@ -13,7 +13,7 @@ ladder, and those that give an image take `out=`.
 
 from . import sam
 from ._bench import bench
-from ._images import blur, canny, clean, edges, gray, label, morph, sobel, threshold
+from ._images import blur, canny, clean, distance, edges, gray, label, morph, sobel, threshold
 from ._native import version as __version__
 from ._tables import boxes, component_boxes, masks_to_boxes, measure
 
@@ -25,6 +25,7 @@ __all__ = [
     "canny",
     "clean",
     "component_boxes",
+    "distance",
     "edges",
     "gray",
     "label",

@@ -179,6 +179,18 @@ def clean(
     return result
 
 
+def distance(mask: Array, *, version: str | None = None, out: Array | None = None) -> Array:
+    """Each foreground pixel's exact Euclidean distance to the nearest background pixel, as float32.
+
+    The mask is as for `clean`, with sides of at most 32,768. With no background it gives infinity.
+
+    >>> ks.distance(np.bool_([[0, 1, 1, 1, 0, 1]])).tolist()
+    [[0.0, 1.0, 2.0, 1.0, 0.0, 1.0]]
+    """
+    result: Array = call("distance", mask, {}, version, out)[0]
+    return result
+
+
 def label(
     mask: Array,
     connectivity: Literal[4, 8] = 8,

@@ -19,6 +19,7 @@ _INPUTS = {
     "threshold": VALUES,
     "morph": (*MASKS, "uint16", "int8", "int16", "uint32"),
     "clean": MASKS,
+    "distance": MASKS,
     "label": MASKS,
     "component_boxes": MASKS,
     "boxes": IDS,
@@ -116,6 +117,8 @@ def results_of(name: str, inputs: Sequence[Form], keywords: Mapping[str, Any]) -
         return Results([Form("int32", shape)] * 2, [])
     if name == "label":
         return Results([Form("int32", shape)], [Form("int32", (*shape[:-2], 2))])
+    if name == "distance":
+        return Results([Form("float32", shape)], [])
     keeps_type = name in ("gray", "blur", "fill_holes_in_mask_scores") or (
         name == "morph" and first.type not in MASKS
     )

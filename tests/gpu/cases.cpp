@@ -1,6 +1,7 @@
 #include "tests/gpu/cases.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -85,9 +86,15 @@ std::vector<Size> awkward_sizes(Operation operation) {
                                {98'305, 1},
                                {16'401, 7}});
   }
+  // This row is too wide for shared memory.
+  if (operation == Operation::distance) sizes.push_back({10'273, 35});
   // Large and small take turns, so that what one call leaves behind would show in the next.
   std::ranges::sort(sizes, {}, [](Size size) { return scramble(size.width, size.height, 0); });
   return sizes;
+}
+
+Pixels one_hole(Size size) {
+  return paint(size, [](int x, int y) { return x != 17 || y != 5; });
 }
 
 std::vector<Named> hard_content(Size size) {
@@ -162,7 +169,7 @@ Case typical_case(Operation operation, Size size, const Variant& variant, std::u
   if (kind == Kind::ids) {
     return {operation, "regions", id_regions(size, seed, variant.input_bytes), variant};
   }
-  if (operation == Operation::clean) {
+  if (operation == Operation::clean || operation == Operation::distance) {
     const Pixels gray = patchwork(size, seed);
     const auto above = [&](int x, int y) { return gray.at(x, y) > 120 ? gray.at(x, y) : 0; };
     return {operation, "cut patchwork", paint(size, above), variant};
@@ -205,6 +212,8 @@ const Cases& sanitizer_cases(Operation operation) {
       if (operation == Operation::boxes)
         cases.push_back(typical_case(operation, {203, 67}, variant));
     }
+    if (operation == Operation::distance)
+      cases.emplace_back(operation, "one hole", one_hole({333, 70}), main.front());
     if (operation == Operation::blur) {
       // A radius may have a kernel of its own.
       for (int size = 1; size < 31; size += 2) {
@@ -244,6 +253,15 @@ const Cases& large_cases(const Version& version) {
     if (operation == Operation::canny) choices.back() = {{{"low", 8}, {"high", 60}, {"l2", 1}}};
     for (const Variant& variant : choices) {
       cases.push_back(typical_case(operation, size, variant));
+    }
+    if (operation == Operation::distance && !version.synchronises) {
+      const auto scattered = [](int x, int y) { return scramble(x, y, 7) % 50'000 != 0; };
+      const auto disc = [](int x, int y) { return std::hypot(x - 900, y - 600) < 590; };
+      add_crossed(cases, operation,
+                  {{"one hole", one_hole(size)},
+                   {"scattered holes", paint(size, scattered)},
+                   {"disc", paint(size, disc)}},
+                  choices);
     }
     if (!follows_chains(operation) && describe(operation).output != Kind::table) return;
     std::vector<Named> contents{{"blobs", blobs(size, 5)}, {"noise", noise(size, 6)}};

@@ -112,6 +112,7 @@ void check_huge(const Version& version) {
 }
 
 TEST_P(FastVersion, MatchesOnMoreThanTwoBillionPixels) {
+  if (huge_side > describe(operation()).most_side) GTEST_SKIP() << "it takes no image so large";
   if (!version().on_gpu() && std::getenv("KERNELSCOPE_HUGE_ON_CPU") == nullptr) {
     GTEST_SKIP() << "this takes up to 12 GB of memory; set KERNELSCOPE_HUGE_ON_CPU=1 to run it";
   }

@@ -172,6 +172,7 @@ TEST_P(GpuVersion, MatchesOnAnImageTallerThan65535Blocks) {
   });
   const int tile_height = largest_tile(version(), usual_variant(), flattest).height;
   const Size size{tile_height > 16 ? 1 : 3, 65537 * tile_height + 1};
+  if (size.height > describe(operation()).most_side) GTEST_SKIP() << "it takes no image so tall";
   const Cases tall{typical_case(operation(), size, usual_variant())};
   Rig rig(version(), tall);
   rig.any().set_block(flattest);

@@ -113,6 +113,15 @@ def test_clean_is_scipys_and_scikit_images(place, theirs, keywords):
     )
 
 
+@pytest.mark.parametrize("shape", [(70, 90), (5, 33, 131), (2, 3, 300, 257)])
+@pytest.mark.parametrize("element", [np.bool_, np.int64, np.float32])
+def test_distance_is_scipys(place, shape, element):
+    masks = hills(shape) > 110
+    right = np.float32(each_image(ndimage.distance_transform_edt, masks))
+    assert right.max() > 3
+    assert_same(place.get(ks.distance(place.put(masks.astype(element)))), right)
+
+
 @pytest.mark.parametrize("connectivity", [4, 8])
 def test_label_is_scipys_with_a_count_for_each_image(place, grays, connectivity):
     masks = grays > 130

@@ -38,7 +38,8 @@ BoxFormat format_of(const BoxesOptions& options) {
 std::vector<OutputPlace> places_of(const BoxesOptions& options) {
   std::vector<OutputPlace> places = {{options.output}};
   if (!options.overlay.empty())
-    places.push_back({options.overlay, image_extension(options.overlay, "")});
+    places.push_back(
+        {options.overlay, image_extension(options.overlay, "", options.job.operation)});
   return places;
 }
 

@@ -166,7 +166,7 @@ FrameFiles FileJob::image_files(const std::string& out, const std::string& forma
     }
     return {out, sources};
   }
-  return {out, image_extension(out, format), inputs, sources};
+  return {out, image_extension(out, format, options_.operation), inputs, sources};
 }
 
 int FileJob::run() {

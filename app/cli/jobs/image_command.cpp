@@ -18,7 +18,8 @@ namespace {
 class ImageJob : public FileJob {
  public:
   explicit ImageJob(const ImageOptions& options)
-      : FileJob(options.job, {{options.output, image_extension(options.output, options.format)}}),
+      : FileJob(options.job, {{options.output, image_extension(options.output, options.format,
+                                                               options.job.operation)}}),
         files_(image_files(options.output, options.format)),
         writing_(frame_writing()) {
     plan.wanted_pixels = plan.settings.last().id();
@@ -111,11 +112,15 @@ int write_images(const ImageOptions& options) {
 void add_image_command(Program& program, Operation operation) {
   const auto options = std::make_shared<ImageOptions>(ImageOptions{{.operation = operation}});
   Command command = program.add(usage_of(operation), [options] { return write_images(*options); });
+  const bool is_real = describe(operation).output == Kind::distance;
   command.option("-o,--output", "OUT",
-                 "A .png, .pgm, .ppm, .tif or .npy file; for several frames, a folder",
+                 fmt::format("A {}.tif or .npy file; for several frames, a folder",
+                             is_real ? "" : ".png, .pgm, .ppm, "),
                  options->output);
   command.option(
-      "--format", "png|pgm|ppm|tif|npy", "The format of the files in a folder [png]",
+      "--format", is_real ? "tif|npy" : "png|pgm|ppm|tif|npy",
+      fmt::format("The format of the files in a folder [{}]",
+                  image_extension("", "", operation).substr(1)),
       [&format = options->format](const auto& text) { format = parse_image_format(text); });
   options->job.add_to(command);
 }

@@ -8,6 +8,7 @@
 #include "app/base/text.hpp"
 #include "app/cli/console.hpp"
 #include "app/io/output/write.hpp"
+#include "kernelscope/description.hpp"
 
 namespace kernelscope::cli {
 
@@ -19,9 +20,10 @@ void require_image_name(const std::string& path) {
   }
 }
 
-std::string image_extension(const std::string& out, const std::string& format) {
+std::string image_extension(const std::string& out, const std::string& format, Operation last) {
   if (!format.empty()) return fmt::format(".{}", format);
-  return io::is_image_output(out) ? std::string(extension_of(out)) : ".png";
+  if (io::is_image_output(out)) return std::string(extension_of(out));
+  return describe(last).output == Kind::distance ? ".tif" : ".png";
 }
 
 bool is_done_already(const std::string& path, const io::WriteOptions& writing) {

@@ -241,6 +241,9 @@ void Canvas::point(const Ui& ui, const Placement& place, ImVec2 at, bool clicked
       if (kind_of(view, snapshot) == Kind::table || !painted || painted->size != size) continue;
       const AnyView patch = probe_.read(snapshot, view, pixel);
       readout_.emplace_back(title_of(view), value_text(view, snapshot, patch, 0, 0, " "));
+      if (kind_of(view, snapshot) == Kind::distance)
+        readout_.emplace_back("Lines every",
+                              std::to_string(contour_spacing(1 / ui.state.camera.zoom)));
       if (kind_of(view, snapshot) != Kind::ids) continue;
       const auto id = static_cast<std::int64_t>(channel_at(patch, 0, 0));
       const bool is_object = id >= 0 && id != background_in(snapshot, view);

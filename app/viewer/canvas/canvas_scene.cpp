@@ -72,6 +72,8 @@ std::vector<Coat> coats_of(const State& state, const live::Snapshot& snapshot, C
   switch (kind_of(view, snapshot)) {
     case Kind::magnitude:
       return {coat_of(snapshot, view, Look::peaks)};
+    case Kind::distance:
+      return {coat_of(snapshot, view, Look::distances)};
     case Kind::mask:
       return overlay_coats(state, snapshot, view, Look::marks);
     case Kind::table:

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <bit>
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -12,7 +14,12 @@
 namespace kernelscope::viewer {
 
 // How a layer's bytes become colours. shaders/layer.frag has the same list.
-enum class Look : std::uint8_t { picture, peaks, cells, marks, ids, black, plain_ids };
+enum class Look : std::uint8_t { picture, peaks, cells, marks, ids, black, plain_ids, distances };
+
+// The distance between contour lines: a power of two that keeps them 8 canvas pixels apart.
+inline int contour_spacing(double stride) {
+  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::ceil(8 * stride))));
+}
 
 // Each layer that can be on show has a texture of its own.
 constexpr std::size_t wrong_slot = 0;

@@ -22,7 +22,8 @@ enum class Kind : std::uint8_t {
   ids,        // any integers as an input, and 32 bits as an output
   table,      // a row for each object, and no image
   intensity,  // any numbers that a table sums up, as a second input that may be left out
-  other       // what an added operation gives, and no operation reads
+  other,      // what an added operation gives, and no operation reads
+  distance    // float32, which no operation reads
 };
 
 // The value of a word, such as "otsu", that takes the place of a number.
@@ -87,6 +88,8 @@ struct Description {
   bool has_sums = false;           // each row of its table has Sums beside its Box
   std::vector<Parameter> parameters = {};
   std::vector<std::string_view> figures = {};  // the 32-bit numbers that it gives for each image
+  int most_side =
+      1 << 24;  // of an image. Coordinates with a tile and its halo added must fit an int.
 
   // Throws an ArgumentError that lists the names.
   [[nodiscard]] const Parameter& parameter(std::string_view name) const;

@@ -24,7 +24,8 @@ enum class Operation : std::uint8_t {
   threshold,
   morph,
   clean,
-  measure
+  measure,
+  distance
 };
 
 std::span<const Operation> operations();

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <regex>
 
+#include "app/io/output/write.hpp"
 #include "app/live/loader.hpp"
 #include "app/live/saving.hpp"
 #include "app/measure/trial.hpp"
@@ -19,9 +20,19 @@ class Copied : public Shell {
  protected:
   void SetUp() override { SKIP_BECAUSE(missing_image_modules()); }
 
-  void expect_output(const std::string& stem, const char* ids_extension, const Answer& expected) {
+  void expect_output(const std::string& stem, const char* wide_extension, const Answer& expected) {
+    if (describe(expected.operation).output == Kind::distance) {
+      io::write_picture(path("right.npy"), expected.pixels.view());
+      run_python(
+          fmt::format("import cv2\nname = '{}{}'\n"
+                      "got = np.load(name) if name.endswith('.npy') else cv2.imread(name, -1)\n"
+                      "assert got.dtype == np.float32 and (got == np.load('right.npy')).all()\n",
+                      stem, wide_extension),
+          system_python());
+      return;
+    }
     const bool is_ids = describe(expected.operation).output == Kind::ids;
-    Pixels got = load_ids(stem + (is_ids ? ids_extension : ".png"));
+    Pixels got = load_ids(stem + (is_ids ? wide_extension : ".png"));
     const AnyView view = is_ids                 ? AnyView(got.view<std::uint32_t>())
                          : got.pixel_bytes == 2 ? AnyView(got.view<std::uint16_t>())
                                                 : AnyView(got.view());

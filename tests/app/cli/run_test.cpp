@@ -48,6 +48,18 @@ TEST_F(RunCommand, WritesTheImagesOfAFolderAndRefusesATablesOptions) {
   EXPECT_TRUE(holds(is_refused("run p.json a.ppm -o b --format csv").err, "--format"));
 }
 
+TEST_F(RunCommand, WritesDistancesAsTiffsAndRefusesFormatsOfWholeNumbers) {
+  write_chain(R"(, {"op": "distance"})");
+  succeeds("run p.json . -o out");
+  EXPECT_EQ(files_in("out"), Lines{"a.tif"});
+  EXPECT_TRUE(holds(fails("run p.json a.ppm -o b.png").err, "cannot hold real values"));
+  SKIP_BECAUSE(missing_python());
+  // The bar is 6 rows high and 20 columns long.
+  EXPECT_EQ(run_python("import tifffile\nd = tifffile.imread('out/a.tif')\n"
+                       "print(d.dtype, d[7:15, 20].tolist())\n"),
+            "float32 [0.0, 1.0, 2.0, 3.0, 3.0, 2.0, 1.0, 0.0]\n");
+}
+
 TEST_F(RunCommand, NamesWhatIsWrongWithAPreset) {
   std::string many;
   for (int step = 0; step < 29; ++step) many += R"(, {"op": "blur"})";

@@ -111,6 +111,25 @@ TEST_F(Canvas, TellsTheValuesUnderTheCursorAndPrintsThemUpClose) {
   EXPECT_EQ(std::ranges::count(window.transcript().texts, "203"), 8 * 16);
 }
 
+TEST_F(Canvas, DrawsDistancesWithContourLinesAsFarApartAsItSays) {
+  // A pixel's distance is its x.
+  const io::Picture ramp =
+      gray_picture({100, 64}, [](int x, int /*y*/) { return x > 0 ? 200 : 0; });
+  viewer::Startup startup = startup_for(Operation::distance, {}, {{"--threshold", 100}});
+  startup.inputs = {io::write_picture(scratch / "ramp.png", ramp.view())};
+  Driver& window = start(startup);
+  expect_reference_on_show();
+  window.press("ctrl+0");
+  window.move(window.point_of_pixel(37, 5));
+  for (const char* text : {"37", "Lines every", "8"}) EXPECT_TRUE(window.says(text)) << text;
+
+  const io::Picture shot = window.viewer().screenshot();
+  const Point corner = window.point_in("Image", 0, 0);
+  const auto red_at = [&](int x) { return color_at(shot, {corner.x + x, corner.y + 40}).r; };
+  EXPECT_EQ(red_at(0), 0);
+  for (int x = 2; x < 99; ++x) EXPECT_EQ(red_at(x) < red_at(x - 1), x % 8 == 7) << x;
+}
+
 TEST_F(Canvas, WipesBetweenTwoViews) {
   const io::Picture flat = gray_picture({64, 48}, [](int /*x*/, int /*y*/) { return 200; });
   Driver& window = start(canny_of(io::write_picture(scratch / "flat.png", flat.view())));
