@@ -44,9 +44,12 @@ TEST_P(GpuVersion, MarksAsShapedJustTheKernelsThatFollowItsBlock) {
   const auto other =
       std::ranges::find(shapes, BlockShape{32, version().blocks.preferred.height - 1});
   ASSERT_NE(other, shapes.end());
+  // Distance gives a narrow row fewer warps than the block has.
+  const Size size = version().synchronises               ? Size{70, 37}
+                    : operation() == Operation::distance ? Size{1100, 70}
+                                                         : past_one_block;
   for (const Variant& variant : main_variants(version())) {
-    const Cases cases{
-        typical_case(operation(), version().synchronises ? Size{70, 37} : past_one_block, variant)};
+    const Cases cases{typical_case(operation(), size, variant)};
     Rig rig(version(), cases);
     KernelLog own;
     KernelLog reshaped;
