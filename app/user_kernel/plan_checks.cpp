@@ -169,6 +169,8 @@ void check_redone_operation(const Plan& plan) {
          wanted == Sample::u8 ? "unsigned char"
          : is_real(wanted)    ? "float"
                               : "unsigned");
+  demand(plan.absolute_tolerance == 0 && plan.relative_tolerance == 0, output->line,
+         "every rung of {} gives the same bits, so its tolerance is {{.absolute = 0}}", name);
 }
 
 }  // namespace

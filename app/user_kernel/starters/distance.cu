@@ -41,7 +41,7 @@ __global__ void search_rows(ks::Image<unsigned> rises, ks::Image<float> distance
 constexpr void describe(ks::Operation& op) {
   op.redo("distance");
   const auto mask = op.gray_input();
-  const auto distances = op.output<float>(mask.width, mask.height);
+  const auto distances = op.output<float>(mask.width, mask.height, {.absolute = 0});
   const auto rises = op.scratch<unsigned>(mask.width, mask.height);
 
   op.rung("mine");
