@@ -115,12 +115,13 @@ void run(const Job& job, const Context& context) {
 }  // namespace
 
 Rung tuned() {
-  return {{.summary = "Every 32nd pixel's nearest column bounds the search of those between.",
-           .stages = {"pack", "reach", "rows"},
-           .blocks = stacked_warps(8, 32),
-           .drawback = "On fine noise, a search of a step or two is less work than 32 columns."},
-          run,
-          reserve<RowHolder>};
+  return {
+      {.summary = "Every 32nd pixel's nearest column bounds the search of those between.",
+       .stages = {"pack", "reach", "rows"},
+       .blocks = stacked_warps(8, 32),
+       .drawback = "Where the background is near, a short search is less work than 32 columns."},
+      run,
+      reserve<RowHolder>};
 }
 
 }  // namespace kernelscope::detail::distance

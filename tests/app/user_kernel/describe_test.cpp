@@ -193,6 +193,9 @@ TEST(Description, EachMistakeIsToldOnceWithItsLine) {
       {good + R"(op.redo("morph");)", R"(op.parameter("radius");)", "it has action, size, shape"},
       {good + R"(op.redo("morph");)", R"(op.flag("fast");)", "the parameters are morph's"},
       {R"(op.redo("label");)", good, "label gives an op.output<unsigned>"},
+      {R"(op.redo("distance");)", good, "distance gives an op.output<float>"},
+      {R"(op.redo("distance"); const auto in = op.gray_input();)",
+       "op.output<float>(in.width, in.height, {.absolute = 1});", "gives the same bits"},
       {R"(op.redo("gray");)", good, "gray reads an rgb_input()"},
       {good, "for (int i = 0; i < 130; ++i) op.zero(out);", "a file may have 128", 0}};
   Compiler compiler(90);
