@@ -302,9 +302,13 @@ std::string relief_text(const Trace& earlier, std::string_view earlier_name, con
   const Limit limit = verdict.demands.front().limit;
   const double before = time_for(limit, earlier);
   const double after = time_for(limit, later);
-  return fmt::format("It {} the limit of {}: the time for {} goes from {} to {}.",
+  const std::string change =
+      time_text(before) == time_text(after)
+          ? "stays at " + time_text(before)
+          : fmt::format("goes from {} to {}", time_text(before), time_text(after));
+  return fmt::format("It {} the limit of {}: the time for {} {}.",
                      after < 0.9 * before ? "relieves" : "does not relieve", earlier_name,
-                     title_of(limit), time_text(before), time_text(after));
+                     title_of(limit), change);
 }
 
 }  // namespace kernelscope::trace

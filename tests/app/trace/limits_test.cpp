@@ -236,7 +236,8 @@ TEST_F(Judged, BlocksATailTheFloorAndAMysteryAreEachSaidPlainly) {
   EXPECT_EQ(
       relief_text(earlier, "naive", trace),
       "It relieves the limit of naive: the time for starting blocks goes from 98.0 µs to 12.0 µs.");
-  EXPECT_THAT(relief_text(earlier, "naive", earlier), HasSubstr("does not relieve"));
+  EXPECT_THAT(relief_text(earlier, "naive", earlier),
+              testing::AllOf(HasSubstr("does not relieve"), HasSubstr("stays at")));
 }
 
 }  // namespace
