@@ -27,10 +27,11 @@ inline Settings random_chain(std::uint32_t seed, Kind input) {
   const auto random = [&](std::size_t count) { return test::scramble(seed, ++draws, 1) % count; };
   Settings chain{.input = input, .steps = {}};
   Kind arriving = input;
+  const auto can_follow = [&](Operation operation) { return fits(arriving, operation); };
   for (const std::size_t length = 1 + random(8);
-       chain.steps.size() < length && arriving != Kind::table;) {
+       chain.steps.size() < length && std::ranges::any_of(operations(), can_follow);) {
     const Operation operation = operations()[random(operations().size())];
-    if (!fits(arriving, operation)) continue;
+    if (!can_follow(operation)) continue;
     Step& step = chain.insert(chain.steps.size(), {Values(operation)});
     for (const Control& control : controls_of(operation)) {
       const auto value =

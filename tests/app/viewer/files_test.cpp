@@ -146,6 +146,18 @@ TEST_F(Files, SavesAtTheImagesOwnSizeAndNeverOverwrites) {
   EXPECT_EQ(io::read_picture(scratch / "kernelscope-2.png").size, (Size{1280, 720}));
 }
 
+TEST_F(Files, SavesDistancesAsFloatsAndAsAPicture) {
+  Driver& window = start(startup_for(Operation::distance, {200, 150}, {{"--threshold", 120}}));
+  for (const char* keys : {"ctrl+shift+s", "ctrl+s"}) window.press(keys);
+  window.until_rest();
+  io::Picture shown = io::read_picture(scratch / "shapes-distance.png");
+  const io::Picture plain = io::read_picture(scratch / "shapes-distance.tif");
+  EXPECT_EQ(plain.facts.stored_sample, Sample::f32);
+  EXPECT_EQ(shown.size, plain.size);
+  const auto [darkest, brightest] = std::minmax_element(shown.row(0), shown.row(149) + 200);
+  EXPECT_EQ(std::pair(+*darkest, +*brightest), std::pair(0, 255));
+}
+
 TEST_F(Files, StepsScrubsAndPlaysAFolderPastABadFrame) {
   for (int i = 1; i <= 11; ++i)
     write_noise(scratch / fmt::format("clip/frame_{}.png", i), {40 + i, 30}, i);

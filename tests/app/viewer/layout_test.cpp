@@ -67,7 +67,7 @@ viewer::State state_for(Operation operation, const char* source) {
   if (source == std::string_view("threshold"))
     options.given.insert({{"--morph", 2}, {"--holes", 9}});
   const bool goes_on =
-      source == std::string_view("threshold") && describe(operation).output != Kind::table;
+      source == std::string_view("threshold") && can_precede(operation, Operation::measure);
   state.chains.adopt(command_settings(goes_on ? Operation::measure : operation, options));
   state.chosen = operation;
   state.image = live::Loader().load(
