@@ -22,6 +22,7 @@ uniform uint sign_bit;  // of an id, or 0
 uniform uvec2 background;  // whether there is one, and the id
 uniform uvec2 isolated;
 uniform float outline;  // in canvas pixels; 0 fills
+uniform float cuts;  // the width of the lines between touching ids, in canvas pixels, or 0
 uniform float contours;  // the distance from one line to the next
 
 out vec4 color;
@@ -95,8 +96,22 @@ uint weightiest(ivec2 centre) {
   return best;
 }
 
+// Whether two objects touch on the way to the pixel under that offset.
+bool is_cut(vec2 offset) {
+  ivec2 at = pixel_at(vec2(0.0));
+  ivec2 end = pixel_at(offset);
+  for (uint id = fetch(at); at != end;) {
+    at += sign(end - at);
+    uint next = fetch(at);
+    if (next != id && id != 0u && next != 0u) return true;
+    id = next;
+  }
+  return false;
+}
+
 vec4 id_look(uint id) {
   if (!is_object(id)) discard;
+  if (cuts > 0.0 && (is_cut(vec2(cuts, 0.0)) || is_cut(vec2(0.0, cuts)))) return vec4(1.0);
   if (outline > 0.0 && fetch(pixel_at(vec2(outline, 0.0))) == id &&
       fetch(pixel_at(vec2(-outline, 0.0))) == id && fetch(pixel_at(vec2(0.0, outline))) == id &&
       fetch(pixel_at(vec2(0.0, -outline))) == id) {

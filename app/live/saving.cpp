@@ -65,7 +65,8 @@ std::string plain_name(const Snapshot& snapshot) {
   const Sample sample = snapshot.output()->sample;
   bool fits_png = sample == Sample::u8 || (sample == Sample::u16 && !is_rescaled(snapshot));
   for (const StepId id : step_ids(snapshot.request.settings)) {
-    if (id.operation == Operation::label) fits_png = snapshot.figures.at(id).at("count") <= 65535;
+    if (describe(id.operation).output == Kind::ids)
+      fits_png = snapshot.figures.at(id).at("count") <= 65535;
   }
   return name_for(snapshot, fits_png ? ".png" : ".tif");
 }

@@ -28,10 +28,14 @@ class CommandChain {
   CommandChain(Operation last, const StepOptions& options, const ChainBase& base)
       : last_(last), options_(options), base_(base) {
     start();
+    const bool parts =
+        !chain.reads_ids() && options.asks_for_watershed() && can_be_in(Operation::watershed, last);
+    if (parts && last == Operation::label) last_ = Operation::watershed;
     end_with_command();
     if (!chain.reads_ids()) {
       take_source();
       switch_steps();
+      if (parts) replace_label();
       feed_steps();
     } else if (options.splits) {
       add(Operation::label);
@@ -95,6 +99,16 @@ class CommandChain {
         }
       }
     }
+  }
+
+  void replace_label() {
+    std::erase_if(chain.steps, [](const Step& step) {
+      if (step.operation() == Operation::label && step.values["invert"] != 0)
+        throw ArgumentError(
+            "the preset's label inverts, which watershed cannot; change the preset");
+      return step.operation() == Operation::label;
+    });
+    add(Operation::watershed);
   }
 
   // A table needs label, and a step that reads a mask needs a threshold if nothing else makes one.
@@ -191,6 +205,11 @@ bool can_precede(Operation first, Operation second) {
          (output == Kind::gray || output == Kind::mask || output == Kind::ids);
 }
 
+bool can_be_in(Operation step, Operation command) {
+  return step == command || can_precede(step, command) ||
+         (step == Operation::watershed && command == Operation::label);
+}
+
 bool switches_off(const Control& control, double value) {
   return control.role == Role::switches && !control.allows(value);
 }
@@ -207,6 +226,10 @@ std::string source_of(const Settings& settings) {
 std::optional<double> StepOptions::value_of(const Control& control) const {
   const auto found = given.find(control.option);
   return found == given.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool StepOptions::asks_for_watershed() const {
+  return given.contains(watershed_option) || value_of(controls_of(Operation::watershed).front());
 }
 
 Settings command_settings(Operation last, const StepOptions& options, const ChainBase& base) {
@@ -241,6 +264,10 @@ std::optional<std::string> as_options(const Settings& settings) {
   if (options.source != source_of(command_settings(last, {}, base)))
     text = " --from " + *options.source;
   if (options.splits) text += " --split";
+  if (last != Operation::watershed && runs(settings, Operation::watershed)) {
+    options.given.emplace(watershed_option, 1);
+    text += fmt::format(" {}", watershed_option);
+  }
   const auto give = [&](const Control& control, double value, const std::string& after) {
     if (options.given.emplace(control.option, value).second)
       text += fmt::format(" {}{}", control.option, after);

@@ -18,6 +18,9 @@ inline constexpr std::string_view ids_source = "ids";
 // A picture's level has no default, so a command for a picture always gives it.
 inline constexpr std::string_view level_option = "--threshold";
 
+// It puts watershed in label's place, and so does watershed's own option.
+inline constexpr std::string_view watershed_option = "--watershed";
+
 // As the value of an option that switches its step by a number.
 inline constexpr double step_off = 0;
 
@@ -28,6 +31,7 @@ struct StepOptions {
   bool splits = false;  // a mask's ids are labelled before its table
 
   [[nodiscard]] std::optional<double> value_of(const Control& control) const;
+  [[nodiscard]] bool asks_for_watershed() const;
 };
 
 // What a command's options are laid over.
@@ -42,6 +46,9 @@ std::span<const Operation> chain_order();
 
 // Whether options can put `first` before `second`.
 bool can_precede(Operation first, Operation second);
+
+// Whether options can put that step in the command's chain.
+bool can_be_in(Operation step, Operation command);
 
 // Whether that value of its option takes a step out of the chain, as `--blur 0` does.
 bool switches_off(const Control& control, double value);

@@ -31,6 +31,15 @@ struct Forest {
     return walk.node;
   }
 
+  // Replaces two nodes by their roots. The walks go in step, so that their loads overlap.
+  __device__ void find_both(u32& a, u32& b) const {
+    Walk first = walk_from(a);
+    Walk second = walk_from(b);
+    while (!first.at_root() || !second.at_root()) step_both(first, second);
+    a = first.node;
+    b = second.node;
+  }
+
   // For a kernel that writes no node.
   [[nodiscard]] __device__ u32 read_root(u32 node) const {
     while (node != anchor && parents[node] != node) node = parents[node];
@@ -57,15 +66,10 @@ struct Forest {
   template <class Order>
   __device__ u32 unite(u32 a, u32 b, Order precedes) const {
     while (true) {
-      // The two walks go in step, so that their loads overlap.
       Walk first = walk_from(a);
       Walk second = walk_from(b);
-      while (first.parent != second.parent && !(first.at_root() && second.at_root())) {
-        const u32 above_first = parent_of(first.parent);
-        const u32 above_second = parent_of(second.parent);
-        step(first, above_first);
-        step(second, above_second);
-      }
+      while (first.parent != second.parent && !(first.at_root() && second.at_root()))
+        step_both(first, second);
       if (first.parent == second.parent) return anchor;
 
       const bool in_order = precedes(first.node, second.node);
@@ -125,6 +129,13 @@ struct Forest {
   __device__ void step(Walk& walk, u32 grandparent) const {
     if (!walk.at_root() && grandparent != walk.parent) set_parent(walk.node, grandparent);
     walk = {walk.parent, grandparent};
+  }
+
+  __device__ void step_both(Walk& first, Walk& second) const {
+    const u32 above_first = parent_of(first.parent);
+    const u32 above_second = parent_of(second.parent);
+    step(first, above_first);
+    step(second, above_second);
   }
 
   __device__ void set_parent(u32 node, u32 parent) const {

@@ -131,6 +131,16 @@ __device__ inline u32 lanes_sum(u32 group, u32 own) {
 #endif
 }
 
+__device__ inline u32 warp_or(u32 bits) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_or_sync(all_lanes, bits);
+#else
+  for (int distance = 1; distance < warp_size; distance *= 2)
+    bits |= __shfl_xor_sync(all_lanes, bits, distance);
+  return bits;
+#endif
+}
+
 __device__ inline u32 warp_min(u32 value) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_min_sync(all_lanes, value);

@@ -3,7 +3,8 @@
 // Thirty-two rows of a column fit in a word, where counting zeros finds the nearest background at
 // once. So the first pass takes the same time whatever the mask holds, and only the rows are
 // searched.
-#include "gpu/distance/column_bits.cuh"
+#include "gpu/distance/rise_plane.cuh"
+#include "gpu/nearest/column_bits.cuh"
 
 namespace kernelscope::detail::distance {
 namespace {

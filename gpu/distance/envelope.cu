@@ -3,8 +3,9 @@
 // This is the textbook's method for a CPU, and its work does not grow with the distances. But it is
 // serial along a row, so it has only a thread for each row, and each lane walks memory of its own.
 // It wins where the background is far away, and loses everywhere else.
-#include "gpu/distance/column_bits.cuh"
-#include "gpu/distance/envelope.hpp"
+#include "gpu/distance/job.hpp"
+#include "gpu/nearest/column_bits.cuh"
+#include "gpu/nearest/envelope.hpp"
 
 namespace kernelscope::detail::distance {
 namespace {

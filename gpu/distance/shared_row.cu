@@ -3,24 +3,26 @@
 // A block works out its row's rises from the bits, and searches them where they lie. So the rises
 // are never written to global memory, and a launch is saved. The search still grows with the
 // distance.
-#include "gpu/distance/held_row.cuh"
+#include "gpu/distance/job.hpp"
+#include "gpu/nearest/held_row.cuh"
 
 namespace kernelscope::detail::distance {
 namespace {
 
 template <bool wide>
 __global__ void search_held_row(RowHolder holder, Plane<float> distances) {
-  const HeldRow row = holder.hold<wide>(distances);
+  wait_for_previous_kernel();
+  const int y = block_row();
+  const HeldRow row = holder.hold<wide>(0, y, distances.width);
   for (int x = thread_rank(); x < row.width; x += block_threads())
-    row.distances[x] =
-        root_of(search_row(x, row.width, [&](int c) { return row.squared_rise(c); }));
+    distances(x, y) = root_of(search_row(x, row.width, [&](int c) { return row.squared_rise(c); }));
 }
 
 void run(const Job& job, const Context& context) {
   const auto holder = context.scratch<RowHolder>();
   holder.bits.fill(job.mask, context);
   context.launch("rows", holder.is_wide() ? search_held_row<true> : search_held_row<false>,
-                 holder.grid(context), holder, job.distances);
+                 moving(shaped(holder.grid(context)), sizeof(float)), holder, job.distances);
 }
 
 }  // namespace

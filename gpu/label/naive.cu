@@ -48,13 +48,13 @@ void run(const Job& job, const Context& context) {
 }  // namespace
 
 Rung naive() {
-  return {
-      {.summary = "Each pixel takes its neighbours' smallest label, relaunched until stable.",
-       .stages = {"histogram", "otsu", "start", "propagate", "count roots", "sum rows", "write"},
-       .blocks = {.preferred = {32, 8}},
-       .synchronises = true},
-      run,
-      reserve<PixelRoots>};
+  return {{.summary = "Each pixel takes its neighbours' smallest label, relaunched until stable.",
+           .stages = {"histogram", "otsu", "start", "propagate", "mark roots", "count roots",
+                      "sum rows", "write"},
+           .blocks = {.preferred = {32, 8}},
+           .synchronises = true},
+          run,
+          reserve<PixelRoots>};
 }
 
 }  // namespace kernelscope::detail::label

@@ -47,8 +47,8 @@ void run(const Job& job, const Context& context) {
 
 Rung row_runs() {
   return {{.summary = "A warp's vote links each run of pixels at once: far fewer atomics.",
-           .stages = {"histogram", "otsu", "start", "unite", "find roots", "flatten", "count roots",
-                      "sum rows", "write"},
+           .stages = {"histogram", "otsu", "start", "unite", "find roots", "flatten", "mark roots",
+                      "count roots", "sum rows", "write"},
            // A warp must lie within one row.
            .blocks = {.preferred = {32, 8}, .width_step = warp_size},
            .drawback = "On noise a run is a pixel or two, so the vote saves few atomics."},

@@ -26,8 +26,8 @@ void run(const Job& job, const Context& context) {
 
 Rung union_find() {
   return {{.summary = "Pixels join trees with atomics: one pass, however long the component.",
-           .stages = {"histogram", "otsu", "start", "unite", "find roots", "flatten", "count roots",
-                      "sum rows", "write"},
+           .stages = {"histogram", "otsu", "start", "unite", "find roots", "flatten", "mark roots",
+                      "count roots", "sum rows", "write"},
            .blocks = {.preferred = {32, 8}},
            .drawback = "Chasing pointers pays off only where components are long."},
           run,

@@ -54,7 +54,7 @@ struct Inspector {
     int width = 1;
   };
 
-  std::string_view counted = {};  // what the histogram counts
+  std::string_view counted = {};  // what the histogram counts; empty if it has none
   int bin_width = 1;
   std::vector<OwnView> views = {};
   // `counts` has `bins` entries, and lies with `cells` in the input's memory. Null if there is

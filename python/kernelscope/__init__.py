@@ -13,7 +13,19 @@ ladder, and those that give an image take `out=`.
 
 from . import sam
 from ._bench import bench
-from ._images import blur, canny, clean, distance, edges, gray, label, morph, sobel, threshold
+from ._images import (
+    blur,
+    canny,
+    clean,
+    distance,
+    edges,
+    gray,
+    label,
+    morph,
+    sobel,
+    threshold,
+    watershed,
+)
 from ._native import version as __version__
 from ._tables import boxes, component_boxes, masks_to_boxes, measure
 
@@ -35,4 +47,5 @@ __all__ = [
     "sam",
     "sobel",
     "threshold",
+    "watershed",
 ]

@@ -221,3 +221,21 @@ def label(
     }
     labels, figures = call("label", mask, keywords, version, out)
     return labels, figures[..., 0]
+
+
+def watershed(
+    mask: Array, tolerance: float = 1, *, version: str | None = None, out: Array | None = None
+) -> tuple[Array, Array]:
+    """Numbers each image's objects as `label` does, and parts those that touch at their necks.
+
+    Two stay apart if both are more than `tolerance` pixels deeper than their neck. The mask is as
+    for `distance`.
+
+    >>> mask = np.pad(np.ones((7, 15), bool), 1)
+    >>> mask[:4, 8] = mask[5:, 8] = False
+    >>> labels, count = ks.watershed(mask)
+    >>> int(labels[4, 4]), int(labels[4, 12]), int(count)
+    (1, 2, 2)
+    """
+    labels, figures = call("watershed", mask, {"tolerance": tolerance}, version, out)
+    return labels, figures[..., 0]

@@ -20,6 +20,7 @@ _INPUTS = {
     "morph": (*MASKS, "uint16", "int8", "int16", "uint32"),
     "clean": MASKS,
     "distance": MASKS,
+    "watershed": MASKS,
     "label": MASKS,
     "component_boxes": MASKS,
     "boxes": IDS,
@@ -115,8 +116,9 @@ def results_of(name: str, inputs: Sequence[Form], keywords: Mapping[str, Any]) -
         return Results([], [Form("float32", (*shape[:-2], 4))])
     if name == "get_connected_components":
         return Results([Form("int32", shape)] * 2, [])
-    if name == "label":
-        return Results([Form("int32", shape)], [Form("int32", (*shape[:-2], 2))])
+    if name in ("label", "watershed"):
+        figures = 2 if name == "label" else 1
+        return Results([Form("int32", shape)], [Form("int32", (*shape[:-2], figures))])
     if name == "distance":
         return Results([Form("float32", shape)], [])
     keeps_type = name in ("gray", "blur", "fill_holes_in_mask_scores") or (

@@ -57,6 +57,10 @@ std::vector<int> each_side_of(std::initializer_list<int> lengths) {
   return sides;
 }
 
+bool finds_distances(Operation operation) {
+  return operation == Operation::distance || operation == Operation::watershed;
+}
+
 std::vector<Size> awkward_sizes(Operation operation) {
   const auto widths = each_side_of(
       {24, 32, 48, 64, 96, 120, 128, 224, 240, 248, 256, 480, 496, 512, 960, 992, 1024, 2048});
@@ -87,7 +91,7 @@ std::vector<Size> awkward_sizes(Operation operation) {
                                {16'401, 7}});
   }
   // This row is too wide for shared memory.
-  if (operation == Operation::distance) sizes.push_back({10'273, 35});
+  if (finds_distances(operation)) sizes.push_back({10'273, 35});
   // Large and small take turns, so that what one call leaves behind would show in the next.
   std::ranges::sort(sizes, {}, [](Size size) { return scramble(size.width, size.height, 0); });
   return sizes;
@@ -135,7 +139,7 @@ void add_crossed(Cases& cases, Operation operation, const std::vector<Named>& co
 
 bool follows_chains(Operation operation) {
   return operation == Operation::canny || operation == Operation::label ||
-         operation == Operation::clean;
+         operation == Operation::clean || operation == Operation::watershed;
 }
 
 }  // namespace
@@ -169,7 +173,7 @@ Case typical_case(Operation operation, Size size, const Variant& variant, std::u
   if (kind == Kind::ids) {
     return {operation, "regions", id_regions(size, seed, variant.input_bytes), variant};
   }
-  if (operation == Operation::clean || operation == Operation::distance) {
+  if (operation == Operation::clean || finds_distances(operation)) {
     const Pixels gray = patchwork(size, seed);
     const auto above = [&](int x, int y) { return gray.at(x, y) > 120 ? gray.at(x, y) : 0; };
     return {operation, "cut patchwork", paint(size, above), variant};
@@ -212,7 +216,7 @@ const Cases& sanitizer_cases(Operation operation) {
       if (operation == Operation::boxes)
         cases.push_back(typical_case(operation, {203, 67}, variant));
     }
-    if (operation == Operation::distance)
+    if (finds_distances(operation))
       cases.emplace_back(operation, "one hole", one_hole({333, 70}), main.front());
     if (operation == Operation::blur) {
       // A radius may have a kernel of its own.
@@ -254,7 +258,7 @@ const Cases& large_cases(const Version& version) {
     for (const Variant& variant : choices) {
       cases.push_back(typical_case(operation, size, variant));
     }
-    if (operation == Operation::distance && !version.synchronises) {
+    if (finds_distances(operation) && !version.synchronises) {
       const auto scattered = [](int x, int y) { return scramble(x, y, 7) % 50'000 != 0; };
       const auto disc = [](int x, int y) { return std::hypot(x - 900, y - 600) < 590; };
       add_crossed(cases, operation,
@@ -265,7 +269,7 @@ const Cases& large_cases(const Version& version) {
     }
     if (!follows_chains(operation) && describe(operation).output != Kind::table) return;
     std::vector<Named> contents{{"blobs", blobs(size, 5)}, {"noise", noise(size, 6)}};
-    if (operation == Operation::clean) {
+    if (operation == Operation::clean || operation == Operation::watershed) {
       for (auto& [name, pixels] : contents) {
         for (std::uint8_t& pixel : pixels.bytes) pixel &= 0x80;
       }

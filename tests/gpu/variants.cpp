@@ -165,6 +165,8 @@ std::vector<Variant> main_variants_of_bytes(Operation operation) {
               {{{"specks", 1500}, {"connectivity", 4}}},
               {{{"specks", 2}, {"clear_border", 1}}},
               {{{"holes", 1500}, {"keep_largest", 1}}}};
+    case Operation::watershed:
+      return {{}, {{{"tolerance", 0}}}, {{{"tolerance", 2.5}}}};
     case Operation::measure:
       return {{.intensity_bytes = 1},
               {.values = {{"background", no_number}}, .input_bytes = 2},

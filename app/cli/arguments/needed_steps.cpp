@@ -9,6 +9,8 @@ namespace {
 
 // The first option given that asks for this step's work. `--blur 0` and `--holes 0` ask for none.
 std::string option_asking_for(Operation step, const StepOptions& flags) {
+  if (step == Operation::watershed && flags.given.contains(watershed_option))
+    return std::string(watershed_option);
   for (const Control& control : controls_of(step)) {
     const std::optional<double> value = flags.value_of(control);
     if (!value || control.role == Control::Role::shared) continue;
@@ -23,8 +25,7 @@ std::string option_asking_for(Operation step, const StepOptions& flags) {
 std::string option_for_missing_step(const Settings& chain, const StepOptions& flags) {
   for (const Operation step : chain_order()) {
     const bool reads_pictures = describe(step).inputs.front() == Kind::picture;
-    if (reads_pictures || runs(chain, step) || !can_precede(step, chain.last().operation()))
-      continue;
+    if (reads_pictures || runs(chain, step) || !can_be_in(step, chain.last().operation())) continue;
     if (std::string option = option_asking_for(step, flags); !option.empty()) return option;
   }
   return "";

@@ -78,6 +78,7 @@ std::string cure_for(const Settings& settings, Operation owner, const Control& c
   const Operation last = settings.last().operation();
   const Presentation& shown = presentation_of(owner);
   if (owner != last && !can_precede(owner, last)) return "";
+  if (owner == Operation::label && runs(settings, Operation::watershed)) return "";
   if (control.is_of_input) return fmt::format("--from {}", ids_source);
   if (runs(settings, owner)) {
     return control.needs.empty() ? "" : std::string(shown.control(control.needs)->option);
@@ -101,8 +102,13 @@ void StepFlags::add_to(Command& command, std::span<const Operation> for_operatio
   add_source(command, for_operations);
   std::set<std::string_view> declared;
   for (const Operation step : chain_order()) {
-    const auto takes_it = [&](Operation last) { return step == last || can_precede(step, last); };
+    const auto takes_it = [&](Operation last) { return can_be_in(step, last); };
     if (std::ranges::none_of(for_operations, takes_it)) continue;
+    if (step == Operation::watershed && for_operations.front() != step) {
+      const std::string option(watershed_option);
+      command.flag(option, "Part the objects that touch",
+                   [this, option] { given_.given[option] = 1; });
+    }
     for (const Control& control : controls_of(step)) {
       if (declared.insert(control.option).second) add_control(command, step, control);
     }
@@ -172,6 +178,8 @@ void StepFlags::tell_of_unused(const Settings& settings) const {
                                     *given_.source, picture_sources(last)));
   }
   std::map<std::string_view, std::string> unused;
+  if (given_.given.contains(watershed_option) && !runs(settings, Operation::watershed))
+    unused[watershed_option];
   std::set<std::string_view> used;
   for (const Operation operation : chain_order()) {
     for (const Control& control : controls_of(operation)) {
@@ -198,6 +206,7 @@ void StepFlags::tell_of_unused(const Settings& settings) const {
 
 std::optional<Operation> StepFlags::implied_operation() const {
   if (given_.source) return Operation::boxes;
+  if (given_.asks_for_watershed()) return Operation::watershed;
   std::optional<Operation> latest;
   for (const Operation operation : chain_order()) {
     for (const Control& control : controls_of(operation)) {

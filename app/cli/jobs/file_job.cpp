@@ -77,8 +77,8 @@ void FileJob::choose_version() {
                     "version here",
                     wanted.kernel));
   }
-  const Version& version =
-      find_version(options_.operation, wanted.kernel.empty() ? "tuned" : wanted.kernel);
+  const Version& version = find_version(plan.settings.last().operation(),
+                                        wanted.kernel.empty() ? "tuned" : wanted.kernel);
   plan.settings = with_version(plan.settings, version);
   plan.settings.last().block = settled_block(version, wanted.block);
   if (auto& split = plan.for_black_and_white) {

@@ -52,7 +52,8 @@ std::vector<Coat> overlay_coats(const State& state, const live::Snapshot& snapsh
   if (look == Look::ids)
     tint = {1, 1, 1, opacity_of(state, snapshot, !draws_outlines(state, snapshot))};
   if (look == Look::marks) tint = over_picture ? mark_tint(mark_opacity(state, snapshot)) : gray(1);
-  const Coat top = coat_of(snapshot, view, look, tint);
+  Coat top = coat_of(snapshot, view, look, tint);
+  top.marks_cuts = look == Look::ids && runs(snapshot.request.settings, Operation::watershed);
   std::vector<Coat> coats{over_picture
                               ? picture_coat(state, snapshot, {}, gray(1 - 0.35F * opacity))
                               : Coat{top.layer, top.slot, Look::black}};

@@ -160,6 +160,7 @@ void Painter::paint_coat(const Coat& coat) {
   glUniform1ui(uniform(program, "sign_bit"),
                is_signed(coat.layer->sample) ? 1U << (8 * bytes - 1) : 0);
   glUniform1f(uniform(program, "outline"), scene_.outline ? scene_.line_width : 0);
+  glUniform1f(uniform(program, "cuts"), coat.marks_cuts ? scene_.line_width : 0);
   glUniform1f(uniform(program, "contours"), static_cast<float>(contour_spacing(scene_.stride)));
   set_optional(program, "background", coat.background);
   for (const LayerTexture::Tile& tile : textures_.at(coat.slot).tiles()) {

@@ -38,6 +38,7 @@ struct Coat {
   CanvasView view = {};  // whose cells they are
   std::optional<std::uint32_t> background = {};
   io::Range contrast = {};  // the values of a picture that are black and white
+  bool marks_cuts = false;  // between ids that touch
 
   friend bool operator==(const Coat&, const Coat&) = default;
 };

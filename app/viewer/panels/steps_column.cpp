@@ -138,7 +138,7 @@ void draw_controls(const Ui& ui, const Settings& chain, StepId id) {
   // A step's other controls take about this much.
   const float spare = ImGui::GetWindowHeight() - px(95) * static_cast<float>(chain.steps.size());
   const float plot_height = std::round(std::clamp(spare / 4, px(24), px(84)));
-  if (presentation_of(id.operation).inspector.run != nullptr) draw_histogram(ui, id, plot_height);
+  if (!presentation_of(id.operation).inspector.counted.empty()) draw_histogram(ui, id, plot_height);
   if (describe(id.operation).output == Kind::table)
     draw_table_options(ui, id.operation, plot_height);
 }

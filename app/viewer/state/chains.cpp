@@ -23,7 +23,23 @@ bool runs_all(const Strip& strip, Kind input, const std::vector<StepId>& wanted)
                              [&](StepId id) { return std::ranges::count(running, id) > 0; });
 }
 
+// Label and watershed take each other's place.
+std::optional<StepId> displaced_by(const Strip& strip, std::size_t place, Operation operation) {
+  if (operation != Operation::label && operation != Operation::watershed) return std::nullopt;
+  const Operation other = operation == Operation::label ? Operation::watershed : Operation::label;
+  for (const std::size_t beside : {place - 1, place}) {
+    if (beside < strip.order.size() && strip.order[beside].operation == other)
+      return strip.order[beside];
+  }
+  return std::nullopt;
+}
+
 StepId insert_into(Strip& strip, std::size_t place, Operation operation) {
+  if (const auto displaced = displaced_by(strip, place, operation)) {
+    place = strip.place_of(*displaced);
+    std::erase(strip.order, *displaced);
+    strip.off.erase(*displaced);
+  }
   StepId id(operation);
   while (strip.has(id)) ++id.serial;
   strip.order.insert(strip.order.begin() + static_cast<std::ptrdiff_t>(place), id);
@@ -68,6 +84,7 @@ std::vector<Operation> Chains::offers_at(std::size_t place) const {
   std::erase_if(offers, [&](Operation operation) {
     Strip longer = strip();
     std::vector<StepId> wanted = running();
+    std::erase(wanted, displaced_by(longer, place, operation));
     wanted.push_back(insert_into(longer, place, operation));
     return !runs_all(longer, input, wanted);
   });

@@ -25,7 +25,8 @@ enum class Operation : std::uint8_t {
   morph,
   clean,
   measure,
-  distance
+  distance,
+  watershed
 };
 
 std::span<const Operation> operations();

@@ -11,9 +11,10 @@
 //            6    1   <- 2 down
 #pragma once
 
-#include "gpu/distance/rise_plane.cuh"
+#include "gpu/device/kernel.cuh"
+#include "gpu/nearest/squares.hpp"
 
-namespace kernelscope::detail::distance {
+namespace kernelscope::detail::nearest {
 
 constexpr int word_rows = 32;
 
@@ -24,7 +25,10 @@ struct ColumnBits {
         words(arena.take<u32>(std::size_t{1} * stride * bands * arena.images)),
         reaches(arena.take<u32>(std::size_t{1} * stride * bands * arena.images)) {}
 
-  // The stages are "pack" and "reach".
+  // The stage is "pack". It also clears a flag, if it is given one.
+  void pack(Plane<const u8> mask, const Context& context, u32* flag = nullptr) const;
+
+  // That and "reach".
   void fill(Plane<const u8> mask, const Context& context) const;
 
   // The stage is "rises".
@@ -34,7 +38,33 @@ struct ColumnBits {
     return (std::size_t{1} * image * bands + band) * stride + x;
   }
 
-  // Of the pixel in that row of a word. A reach has the distance upwards in its low half.
+  // Of the word at that index, with the distance upwards in its low half. It is `endless` where
+  // `most_bands` more words hold no background.
+  [[nodiscard]] __device__ u32 find_reach(std::size_t index, int band, int most_bands) const {
+    return reach_from<-1>(words + index, min(band, most_bands)) |
+           reach_from<1>(words + index, min(bands - 1 - band, most_bands)) << 16;
+  }
+
+  // Four words are loaded at once, so a column with no background takes a quarter of the waits.
+  template <int direction>
+  [[nodiscard]] __device__ u32 reach_from(const u32* word, int bands_beyond) const {
+    constexpr int at_once = 4;
+    for (int passed = 0; passed < bands_beyond; passed += at_once) {
+      u32 beyond[at_once];
+#pragma unroll
+      for (int i = 0; i < at_once; ++i)
+        beyond[i] = passed + i < bands_beyond ? word[direction * (passed + i + 1) * stride] : 0;
+#pragma unroll
+      for (int i = 0; i < at_once; ++i) {
+        if (beyond[i] != 0)
+          return (passed + i) * word_rows + 1 +
+                 (direction < 0 ? __clz(static_cast<int>(beyond[i])) : lowest_bit(beyond[i]));
+      }
+    }
+    return endless;
+  }
+
+  // Of the pixel in that row of a word.
   __device__ static u32 rise_in(u32 word, u32 reach, int row) {
     const u32 above = word << (word_rows - 1 - row);
     const u32 below = word >> row;
@@ -49,4 +79,4 @@ struct ColumnBits {
   u32* reaches;
 };
 
-}  // namespace kernelscope::detail::distance
+}  // namespace kernelscope::detail::nearest

@@ -1,6 +1,6 @@
-#include "gpu/distance/column_bits.cuh"
+#include "gpu/nearest/column_bits.cuh"
 
-namespace kernelscope::detail::distance {
+namespace kernelscope::detail::nearest {
 namespace {
 
 constexpr int packed_columns = 4;  // a thread
@@ -23,8 +23,9 @@ Grid band_grid(const ColumnBits& bits, int images, int columns) {
                                   {band_block.width * columns, band_block.height * word_rows}));
 }
 
-__global__ void pack_columns(Plane<const u8> masks, ColumnBits bits, bool is_aligned) {
+__global__ void pack_columns(Plane<const u8> masks, ColumnBits bits, bool is_aligned, u32* flag) {
   wait_for_previous_kernel();
+  if (flag != nullptr && grid_column() == 0 && grid_row() == 0) *flag = 0;
   const auto [image, x, band] = BandPlace(bits, packed_columns);
   if (image >= masks.images || band >= bits.bands) return;
   const Plane<const u8> mask = masks.image(image);
@@ -62,38 +63,12 @@ __global__ void pack_columns(Plane<const u8> masks, ColumnBits bits, bool is_ali
       words[0] & rows, words[1] & rows, words[2] & rows, words[3] & rows};
 }
 
-// Four words are loaded at once, so a column with no background takes a quarter of the waits.
-template <int direction>
-__device__ u32 reach_from(const u32* word, int stride, int bands_beyond) {
-  constexpr int at_once = 4;
-  for (int passed = 0; passed < bands_beyond; passed += at_once) {
-    u32 beyond[at_once];
-#pragma unroll
-    for (int i = 0; i < at_once; ++i)
-      beyond[i] = passed + i < bands_beyond
-                      ? word[std::ptrdiff_t{direction} * (passed + i + 1) * stride]
-                      : 0;
-#pragma unroll
-    for (int i = 0; i < at_once; ++i) {
-      if (beyond[i] != 0)
-        return (passed + i) * word_rows + 1 +
-               (direction < 0 ? __clz(static_cast<int>(beyond[i])) : lowest_bit(beyond[i]));
-    }
-  }
-  return endless;
-}
-
 __global__ void find_reaches(ColumnBits bits, int images) {
   wait_for_previous_kernel();
   const auto [image, x, band] = BandPlace(bits, 1);
   if (image >= images || band >= bits.bands) return;
   const std::size_t index = bits.index(image, x, band);
-  const u32* const word = bits.words + index;
-  // An end that is background itself needs no reach.
-  const u32 up = (*word & 1U) != 0 ? 0 : reach_from<-1>(word, bits.stride, band);
-  const u32 down =
-      *word >> (word_rows - 1) != 0 ? 0 : reach_from<1>(word, bits.stride, bits.bands - 1 - band);
-  bits.reaches[index] = up | down << 16;
+  bits.reaches[index] = bits.find_reach(index, band, bits.bands);
 }
 
 __global__ void expand_rises(ColumnBits bits, Plane<u16> rises) {
@@ -107,12 +82,16 @@ __global__ void expand_rises(ColumnBits bits, Plane<u16> rises) {
 
 }  // namespace
 
-void ColumnBits::fill(Plane<const u8> mask, const Context& context) const {
+void ColumnBits::pack(Plane<const u8> mask, const Context& context, u32* flag) const {
   const bool is_aligned =
       (reinterpret_cast<std::uintptr_t>(mask.data) | mask.pitch | mask.stride) % packed_columns ==
       0;
   context.launch("pack", pack_columns, moving(band_grid(*this, mask.images, packed_columns), 1),
-                 mask, *this, is_aligned);
+                 mask, *this, is_aligned, flag);
+}
+
+void ColumnBits::fill(Plane<const u8> mask, const Context& context) const {
+  pack(mask, context);
   context.launch("reach", find_reaches, band_grid(*this, mask.images, 1), *this, mask.images);
 }
 
@@ -120,4 +99,4 @@ void ColumnBits::expand(Plane<u16> rises, const Context& context) const {
   context.launch("rises", expand_rises, context.grid(), *this, rises);
 }
 
-}  // namespace kernelscope::detail::distance
+}  // namespace kernelscope::detail::nearest

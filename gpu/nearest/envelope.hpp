@@ -5,13 +5,14 @@
 // to right.
 #pragma once
 
-#include "gpu/distance/job.hpp"
+#include "gpu/nearest/squares.hpp"
 
-namespace kernelscope::detail::distance {
+namespace kernelscope::detail::nearest {
 
 // Of the pixels from `begin` up to `end`, by those columns alone. `stack` has room for them all.
-KERNELSCOPE_HOST_DEVICE inline void lower_envelope(const u16* rises, int begin, int end, u16* stack,
-                                                   float* distances) {
+template <class Out>
+KERNELSCOPE_HOST_DEVICE void lower_envelope(const u16* rises, int begin, int end, u16* stack,
+                                            Out* distances) {
   using Wide = std::int64_t;
   const auto lift = [&](int c) { return Wide{c} * c + Wide{rises[c]} * rises[c]; };
   int size = 0;
@@ -29,8 +30,8 @@ KERNELSCOPE_HOST_DEVICE inline void lower_envelope(const u16* rises, int begin, 
       return static_cast<u32>((x - c) * (x - c)) + u32{rises[c]} * rises[c];
     };
     while (lowest + 1 < size && height(stack[lowest + 1]) <= height(stack[lowest])) ++lowest;
-    distances[x] = root_of(height(stack[lowest]));
+    distances[x] = stored_as<Out>(height(stack[lowest]));
   }
 }
 
-}  // namespace kernelscope::detail::distance
+}  // namespace kernelscope::detail::nearest

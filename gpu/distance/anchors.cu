@@ -1,0 +1,40 @@
+// Distance, with each pixel's search bounded by its neighbours' answers.
+//
+// Every 32nd pixel finds its nearest column first, and the pixels between two of those try only the
+// columns between. So a row costs much the same however far the background is.
+#include "gpu/distance/job.hpp"
+#include "gpu/nearest/anchors.cuh"
+
+namespace kernelscope::detail::distance {
+namespace {
+
+template <bool wide>
+__global__ void bound_by_owners(RowHolder holder, Plane<float> distances) {
+  wait_for_previous_kernel();
+  const int y = block_row();
+  const Anchors anchors = Anchors::of<wide>(holder, 0, y, distances.width);
+  for (int anchor = thread_row(); anchor * warp_size < distances.width; anchor += block_height())
+    anchors.write_from(anchor, distances.row(y));
+}
+
+void run(const Job& job, const Context& context) {
+  const auto holder = context.scratch<RowHolder>();
+  holder.bits.fill(job.mask, context);
+  const Grid rows = holder.grid(context, Anchors::shared_bytes(job.mask.width));
+  context.launch("rows", holder.is_wide() ? bound_by_owners<true> : bound_by_owners<false>,
+                 moving(shaped(rows), sizeof(float)), holder, job.distances);
+}
+
+}  // namespace
+
+Rung anchors() {
+  return {
+      {.summary = "Every 32nd pixel's nearest column bounds the search of those between.",
+       .stages = {"pack", "reach", "rows"},
+       .blocks = stacked_warps(8, 32),
+       .drawback = "Where the background is near, a short search is less work than 32 columns."},
+      run,
+      reserve<RowHolder>};
+}
+
+}  // namespace kernelscope::detail::distance
