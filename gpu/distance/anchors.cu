@@ -9,12 +9,12 @@ namespace kernelscope::detail::distance {
 namespace {
 
 template <bool wide>
-__global__ void bound_by_owners(RowHolder holder, Plane<float> distances) {
+__global__ void __launch_bounds__(1024) bound_by_owners(RowHolder holder, Plane<float> distances) {
   wait_for_previous_kernel();
   const int y = block_row();
   const Anchors anchors = Anchors::of<wide>(holder, 0, y, distances.width);
-  for (int anchor = thread_row(); anchor * warp_size < distances.width; anchor += block_height())
-    anchors.write_from(anchor, distances.row(y));
+  for (int span = thread_row(); span < Anchors::spans_in(distances.width); span += block_height())
+    anchors.write_span(span, distances.row(y));
 }
 
 void run(const Job& job, const Context& context) {

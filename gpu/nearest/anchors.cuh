@@ -1,16 +1,17 @@
 // A row's distances, with each pixel's search bounded by its neighbours' answers.
 //
 // A pixel's owner is the column that holds its nearest background. Along a row, owners never go
-// back to the left. So once every 32nd pixel, an anchor, knows its owner, the pixels between two
-// anchors need try only the columns between those two owners. A row's ranges add up to its width,
-// whatever the mask holds, and all the lanes of a warp try the same columns.
+// back to the left. So once two pixels, the anchors, know their owners, those between them need try
+// only the columns between the two owners. A row's ranges add up to its width, whatever the mask
+// holds, and all the lanes of a warp try the same columns.
 //
 //   owners     o0    o1                 o2 o3
 //              |     |                  |  |
 //   anchors    a0 ------- a1 ------- a2 ------- a3
 //
-// An anchor that is near the background finds its owner by a short search. The others are bounded
-// in the same way, by halves: first the middle one, then those at the quarters, and so on.
+// The first anchors are a span apart, and are found by halves: the middle one, then those at the
+// quarters, and so on. They bound every 32nd pixel, and those bound the rest. Trying a few more
+// columns changes nothing, so an owner is known only to within its aligned four.
 #pragma once
 
 #include "gpu/nearest/held_row.cuh"
@@ -18,99 +19,89 @@
 namespace kernelscope::detail::nearest {
 
 struct Anchors {
-  static constexpr int unknown = -1;
+  static constexpr int span = 256;
 
-  KERNELSCOPE_HOST_DEVICE static int count_in(int width) {
-    return divide_up(width - 1, warp_size) + 1;
-  }
-
-  static std::size_t shared_bytes(int width) { return count_in(width) * sizeof(int); }
+  KERNELSCOPE_HOST_DEVICE static int spans_in(int width) { return divide_up(width, span); }
+  static std::size_t shared_bytes(int width) { return (spans_in(width) + 1) * sizeof(int); }
 
   // The whole block calls it.
   template <bool wide>
   __device__ static Anchors of(const RowHolder& holder, int image, int y, int width) {
     const Anchors anchors{holder.hold<wide>(image, y, width),
-                          dynamic_shared<int>() + (wide ? 0 : holder.bits.stride), count_in(width)};
+                          dynamic_shared<int>() + (wide ? 0 : holder.bits.stride)};
     anchors.find_owners();
     return anchors;
   }
 
-  // The last is the row's last pixel.
-  [[nodiscard]] __device__ int x_of(int anchor) const {
-    return min(anchor * warp_size, row.width - 1);
+  // The least key of the four columns from c.
+  [[nodiscard]] __device__ u32 least_key(int c, int x) const {
+    const uint4 lifts = *reinterpret_cast<const uint4*>(row.lifts + c);
+    return HeldRow::key(
+        min(min(min(lifts.x, HeldRow::key(lifts.y, 1, x)), HeldRow::key(lifts.z, 2, x)),
+            HeldRow::key(lifts.w, 3, x)),
+        c, x);
   }
 
-  [[nodiscard]] __device__ int search_near(int x) const {
-    constexpr int most_steps = 48;
-    u32 best = row.squared_rise(x);
-    int owner = x;
-    for (int step = 1; static_cast<u32>(step * step) < best; ++step) {
-      if (step > most_steps) return unknown;
-      for (const int c : {max(x - step, 0), min(x + step, row.width - 1)}) {
-        const u32 square = HeldRow::square_of(HeldRow::key(row.lifts[c], c, x), x);
-        owner = square < best ? c : owner;
-        best = min(square, best);
-      }
+  // Each group of that many lanes searches for one pixel.
+  template <int lanes>
+  [[nodiscard]] __device__ int owner_of(int x, int first, int last) const {
+    u32 best = ~0U;
+    int owner = 0;
+#pragma unroll 2
+    for (int c = first + 4 * (thread_column() % lanes); c <= last; c += 4 * lanes) {
+      const u32 key = least_key(c, x);
+      owner = key < best ? c : owner;
+      best = min(key, best);
+    }
+#pragma unroll
+    for (int apart = 1; apart < lanes; apart *= 2) {
+      const u32 key = __shfl_xor_sync(all_lanes, best, apart);
+      const int other = __shfl_xor_sync(all_lanes, owner, apart);
+      owner = key < best ? other : owner;
+      best = min(key, best);
     }
     return owner;
   }
 
-  // By a whole warp. Of equally near columns it takes the first.
-  [[nodiscard]] __device__ int search_between(int x, int first, int last) const {
-    u32 best = ~0U;
-    int owner = 0;
-    for (int c = first + lane(); c <= last; c += warp_size) {
-      const u32 key = HeldRow::key(row.lifts[c], c, x);
-      owner = key < best ? c : owner;
-      best = min(key, best);
-    }
-    return static_cast<int>(warp_min(best == warp_min(best) ? owner : ~0U));
-  }
+  // Past the row's end an anchor lies on its last pixel.
+  [[nodiscard]] __device__ int within(int x) const { return min(x, row.width - 1); }
 
   __device__ void find_owners() const {
-    bool is_far = false;
-    for (int anchor = thread_rank(); anchor < count; anchor += block_threads()) {
-      owners[anchor] = search_near(x_of(anchor));
-      is_far |= owners[anchor] == unknown;
-    }
-    if (__syncthreads_or(static_cast<int>(is_far)) == 0) return;
+    const int count = spans_in(row.width) + 1;
     // Counted from 1, each anchor is an odd multiple of just one of these strides.
     for (int stride = 1 << highest_bit(count); stride > 0; stride /= 2) {
       for (int anchor = (2 * thread_row() + 1) * stride - 1; anchor < count;
            anchor += 2 * stride * block_height()) {
-        if (owners[anchor] != unknown) continue;
-        const int owner =
-            search_between(x_of(anchor), anchor >= stride ? owners[anchor - stride] : 0,
-                           anchor + stride < count ? owners[anchor + stride] : row.width - 1);
-        __syncwarp();
-        if (lane() == 0) owners[anchor] = owner;
+        const int owner = owner_of<warp_size>(
+            within(anchor * span), anchor >= stride ? owners[anchor - stride] : 0,
+            anchor + stride < count ? owners[anchor + stride] : row.width - 1);
+        if (thread_column() == 0) owners[anchor] = owner;
       }
       __syncthreads();
     }
   }
 
-  // By a whole warp: the pixels from that anchor up to the next.
+  // By a whole warp.
   template <class Out>
-  __device__ void write_from(int anchor, Out* distances) const {
-    const int x = anchor * warp_size + thread_column();
-    Out distance = 0;
-    if (any_lane(row.squared_rise(x) != 0)) {
-      const int last = owners[min(anchor + 1, count - 1)];
-      u32 best = ~0U;
-      // Trying a few more columns changes nothing, so it takes them in aligned fours.
-      for (int c = owners[anchor] & ~3; c <= last; c += 4) {
-        const uint4 lifts = *reinterpret_cast<const uint4*>(row.lifts + c);
-        best = min(min(best, HeldRow::key(lifts.x, c, x)), HeldRow::key(lifts.y, c + 1, x));
-        best = min(min(best, HeldRow::key(lifts.z, c + 2, x)), HeldRow::key(lifts.w, c + 3, x));
-      }
-      distance = stored_as<Out>(HeldRow::square_of(best, x));
+  __device__ void write_span(int index, Out* distances) const {
+    constexpr int lanes = warp_size * warp_size / span;
+    const int left = index * span;
+    int first = owners[index];
+    const int ends = owner_of<lanes>(within(left + (thread_column() / lanes + 1) * warp_size),
+                                     first, owners[index + 1]);
+    for (int word = 0; word < span / warp_size && left + word * warp_size < row.width; ++word) {
+      const int x = left + word * warp_size + thread_column();
+      const int last = __shfl_sync(all_lanes, ends, word * lanes);
+      u32 best = least_key(first, x);
+#pragma unroll 2
+      for (int c = first + 4; c <= last; c += 4) best = min(best, least_key(c, x));
+      if (x < row.width) distances[x] = stored_as<Out>(HeldRow::square_of(best, x));
+      first = last;
     }
-    if (x < row.width) distances[x] = distance;
   }
 
   HeldRow row;
   int* owners;
-  int count;
 };
 
 }  // namespace kernelscope::detail::nearest

@@ -46,7 +46,7 @@ struct RowHolder {
         wide ? wide_lifts + std::size_t{1} * block_row() * bits.stride : dynamic_shared<u32>();
     const std::size_t start = bits.index(image, 0, y / word_rows);
     const int row = y % word_rows;
-#pragma unroll 4
+#pragma unroll 2
     for (int x = 4 * thread_rank(); x < bits.stride; x += 4 * block_threads()) {
       const uint4 words = *reinterpret_cast<const uint4*>(bits.words + start + x);
       const uint4 reaches = *reinterpret_cast<const uint4*>(bits.reaches + start + x);

@@ -92,7 +92,8 @@ __device__ u32 root_bits(u32 small_square) {
 }
 
 template <class Out>
-__global__ void __launch_bounds__(512) search_near(NearTiles tiles, Plane<Out> batch) {
+__global__ void __launch_bounds__(512, resident_threads / 512)
+    search_near(NearTiles tiles, Plane<Out> batch) {
   __shared__ __align__(16) HeldRises held;
   const ColumnBits& bits = tiles.holder.bits;
   const int image = block_column() / tiles.across;
@@ -150,8 +151,9 @@ __global__ void __launch_bounds__(512) search_near(NearTiles tiles, Plane<Out> b
 
 // Few blocks take the rows in turn, so that with nothing to do the kernel is soon over.
 template <bool wide, class Out>
-__global__ void search_far(NearTiles tiles, Plane<Out> batch) {
-  constexpr int anchors_a_tile = NearTiles::width / warp_size;
+__global__ void __launch_bounds__(512, resident_threads / 640)
+    search_far(NearTiles tiles, Plane<Out> batch) {
+  static_assert(NearTiles::width == Anchors::span);
   wait_for_previous_kernel();
   if (*tiles.any_is_far == 0) return;
   for (int turn = block_row(); turn < batch.images * batch.height;
@@ -164,8 +166,8 @@ __global__ void search_far(NearTiles tiles, Plane<Out> batch) {
       has_work |= is_far[tile];
     if (__syncthreads_or(static_cast<int>(has_work)) == 0) continue;
     const Anchors anchors = Anchors::of<wide>(tiles.holder, image, y, batch.width);
-    for (int anchor = thread_row(); anchor * warp_size < batch.width; anchor += block_height()) {
-      if (is_far[anchor / anchors_a_tile]) anchors.write_from(anchor, batch.image(image).row(y));
+    for (int tile = thread_row(); tile < tiles.across; tile += block_height()) {
+      if (is_far[tile]) anchors.write_span(tile, batch.image(image).row(y));
     }
   }
 }
@@ -188,7 +190,7 @@ void search(const NearTiles& tiles, Plane<const u8> mask, Plane<Out> output, Con
   context.block = {warp_size, knob("KS_FW", 8)};
   Grid far = tiles.holder.grid(context, Anchors::shared_bytes(mask.width));
   const int rows = tiles.holder.is_wide() ? mask.height : mask.height * mask.images;
-  far.blocks.y = std::min<int>(rows, context.multiprocessors * knob("KS_FB", 32) / far.threads.y);
+  far.blocks.y = std::min<int>(rows, context.multiprocessors * knob("KS_FB", 48) / far.threads.y);
   far.tile = {};
   context.launch("far", tiles.holder.is_wide() ? search_far<true, Out> : search_far<false, Out>,
                  far, tiles, output);

@@ -61,8 +61,9 @@ std::span<Pass> link_pixels(const Job& job, const Basins& basins) {
           const Around around = Around::of(job.labels, x, y);
           basins.links[index(Around::own)] = index(around.highest());
           if (around.saddle_passes() == 0) continue;
-          around.each_pass<true>(x, y, [&](u64 key, int cell) {
-            found[count++] = {key, index(Around::own), index(cell)};
+          around.each_pass<true>([&](int rank, int cell) {
+            found[count++] = {Pass::key_of(job.labels(x, y), x, y, rank), index(Around::own),
+                              index(cell)};
             if (count == at_once) hand_over();
           });
         }

@@ -15,50 +15,55 @@ struct TileLinks {
 
 // A lane owns a column of its warp's tile.
 struct TileColumn {
-  // Four rows at a time, so that their loads are in flight together.
+  static constexpr int at_once = 4;  // rows, so that their loads are in flight together
+
   __device__ void link_pixels() {
-    constexpr int at_once = 4;
+    if ((rows >> thread_column() & 1U) != 0)
+      prefetch(&squares(place.left, place.top + thread_column()));
+    // A pixel outside the image reads as the nearest inside, but far lower.
+    const int columns[] = {max(x - 1, 0), x, min(x + 1, squares.width - 1)};
+    const int drops[] = {x > 0 ? 0 : Around::drop, 0, x + 1 < squares.width ? 0 : Around::drop};
     for (int first = 0; first < tile_side; first += at_once) {
-      if ((rows >> first & low_bits(at_once)) == 0) continue;
-      const bool is_wanted = (foreground >> first & low_bits(at_once)) != 0;
+      if ((foreground >> first & low_bits(at_once)) == 0) continue;
       u32 window[at_once + 2][3];
 #pragma unroll
-      for (int i = 0; i < at_once + 2; ++i) {
-        const int y = place.top + first + i - 1;
+      for (int j = 0; j < at_once + 2; ++j) {
+        const int y = place.top + first + j - 1;
+        const int inside = repeat(y, squares.height);
 #pragma unroll
-        for (int j = 0; j < 3; ++j)
-          window[i][j] = is_wanted && squares.contains(x + j - 1, y) ? squares(x + j - 1, y) : 0;
+        for (int i = 0; i < 3; ++i)
+          window[j][i] = squares(columns[i], inside) * Around::scale - drops[i] -
+                         (y == inside ? 0 : Around::drop);
       }
 #pragma unroll
-      for (int i = 0; i < at_once; ++i) {
-        Around around{};
-#pragma unroll
-        for (int cell = 0; cell < 9; ++cell) around.cells[cell] = window[i + cell / 3][cell % 3];
-        link_pixel(first + i, around);
-      }
+      for (int row = 0; row < at_once; ++row)
+        link_pixel(first + row,
+                   Around::from([&](int i, int j) { return window[row + j + 1][i + 1]; }));
     }
-    __syncwarp();
+    ends &= foreground;
   }
 
+  // What it leaves for a background pixel is never read.
   __device__ void link_pixel(int row, const Around& around) {
-    const bool is_foreground = around.cells[Around::own] != 0;
     const int cell = around.highest();
     const u32 column_to = thread_column() + Around::across(cell);
     const u32 row_to = row + Around::down(cell);
-    const bool is_end = is_foreground && (cell == Around::own || (column_to | row_to) >= tile_side);
-    const u32 ends = lanes_where(is_end);
-    const int pixel = row * tile_side + thread_column();
-    u32 link = is_foreground ? row_to * tile_side + column_to : is_number;
-    if (is_end) {
-      const u32 number = fragments + __popc(ends & low_bits(thread_column())) + 1;
-      shared.slots[number] = cell * tile_pixels + pixel;
-      link = is_number + number;
-    }
-    shared.links[pixel] = static_cast<u16>(link);
-    fragments += __popc(ends);
-    const int more = is_foreground ? around.saddle_passes() : 0;
+    const bool is_end = cell == Around::own || (column_to | row_to) >= tile_side;
+    shared.links[row * tile_side + thread_column()] =
+        static_cast<u16>(is_end ? cell : row_to * tile_side + column_to);
+    const int more = around.saddle_passes() * static_cast<int>(foreground >> row & 1U);
+    ends |= is_end ? 1U << row : 0;
+    saddles |= more != 0 ? 1U << row : 0;
     passes += more;
-    if (more != 0) saddles |= 1U << row;
+  }
+
+  __device__ void number_ends(u32 number) const {
+    each_bit(ends, [&](int row) {
+      const int pixel = row * tile_side + thread_column();
+      shared.slots[++number] = shared.links[pixel] * tile_pixels + pixel;
+      shared.links[pixel] = static_cast<u16>(is_number + number);
+    });
+    __syncwarp();
   }
 
   // In `numbers`, of a cell around a pixel of this tile.
@@ -87,29 +92,41 @@ struct TileColumn {
 
   __device__ void list_passes(Pass* to) const {
     each_bit(saddles, [&](int row) {
-      Around::of(squares, x, place.top + row)
-          .each_pass<true>(x, place.top + row, [&](u64 key, int cell) {
-            *to++ = {key, index_of(thread_column(), row, Around::own),
-                     index_of(thread_column(), row, cell)};
-          });
+      const int y = place.top + row;
+      Around::of(squares, x, y).each_pass<true>([&](int rank, int cell) {
+        *to++ = {Pass::key_of(squares(x, y), x, y, rank),
+                 index_of(thread_column(), row, Around::own), index_of(thread_column(), row, cell)};
+      });
     });
   }
 
-  // Each row leaves its numbers in the links, which shortens the paths of those below.
+  // The rows leave their numbers in the links, which shortens the paths of those below.
   __device__ void climb() const {
     u32 above = is_number;
-    each_bit(rows, [&](int row) {
-      const int pixel = row * tile_side + thread_column();
-      u32 link = shared.links[pixel];
-      while (link < is_number) link = shared.links[link];
+    for (int first = 0; first < tile_side; first += at_once) {
+      if ((rows >> first & low_bits(at_once)) == 0) continue;
+      const int start = first * tile_side + thread_column();
+      u32 links[at_once];
+#pragma unroll
+      for (int i = 0; i < at_once; ++i)
+        links[i] =
+            (foreground >> (first + i) & 1U) != 0 ? shared.links[start + i * tile_side] : is_number;
+      while ((links[0] & links[1] & links[2] & links[3]) < is_number) {
+#pragma unroll
+        for (u32& link : links) link = link < is_number ? shared.links[link] : link;
+      }
       __syncwarp();
-      shared.links[pixel] = static_cast<u16>(link);
+#pragma unroll
+      for (int i = 0; i < at_once; ++i) {
+        const int pixel = start + i * tile_side;
+        const u32 number = links[i] - is_number;
+        shared.links[pixel] = static_cast<u16>(links[i]);
+        state.numbers[place.tile * tile_pixels + pixel] = static_cast<u16>(number);
+        if (links[i] != above && number != 0) atomicMin(&shared.slots[number], pixel);
+        above = links[i];
+      }
       __syncwarp();
-      state.numbers[place.tile * tile_pixels + pixel] = static_cast<u16>(link - is_number);
-      if (link != above && link != is_number) atomicMin(&shared.slots[link - is_number], pixel);
-      above = link;
-    });
-    __syncwarp();
+    }
   }
 
   __device__ void mark_firsts(u32 first_node) const {
@@ -129,12 +146,14 @@ struct TileColumn {
   int x;
   u32 foreground;     // a bit for each row
   u32 rows;           // the same for the whole tile
-  u32 fragments = 0;  // likewise
+  u32 fragments = 0;  // of the tile
+  u32 ends = 0;       // the rows of its peaks and exits
   u32 saddles = 0;
   u32 passes = 0;
 };
 
-__global__ void __launch_bounds__(threads_in(most_warps)) find_basins(Job job, Fragments state) {
+__global__ void __launch_bounds__(threads_in(most_warps), resident_threads / 512)
+    find_basins(Job job, Fragments state) {
   const Fragments::Place place = state.own_place();
   const int x = place.left + thread_column();
   const int height = job.labels.height - place.top;
@@ -154,16 +173,20 @@ __global__ void __launch_bounds__(threads_in(most_warps)) find_basins(Job job, F
                     warp_or(foreground)};
   column.link_pixels();
 
-  const u32 passes_so_far = warp_running_sum(column.passes);
+  // The counts of fragments and of passes go through one scan.
+  const u32 own = column.passes << 16 | __popc(column.ends);
+  const u32 so_far = warp_running_sum(own);
+  column.fragments = __shfl_sync(all_lanes, so_far, warp_size - 1) & 0xffff;
   u64 firsts = 0;
   if (thread_column() == warp_size - 1) {
     if (column.rows != 0)
-      firsts = atomicAdd(state.counts, u64{passes_so_far} << 32 | column.fragments);
+      firsts = atomicAdd(state.counts, u64{so_far >> 16} << 32 | column.fragments);
     state.tiles[place.tile] = {static_cast<u32>(firsts), column.fragments, column.rows};
   }
+  column.number_ends((so_far - own) & 0xffff);
   firsts = __shfl_sync(all_lanes, firsts, warp_size - 1);
   column.list_nodes(static_cast<u32>(firsts), job.tolerance);
-  column.list_passes(state.passes + (firsts >> 32) + passes_so_far - column.passes);
+  column.list_passes(state.passes + (firsts >> 32) + ((so_far - own) >> 16));
   column.climb();
   column.mark_firsts(static_cast<u32>(firsts));
 }

@@ -13,8 +13,9 @@ __global__ void visit_pairs(Job job, PixelGroups state) {
   const int x = grid_column();
   const int y = grid_row();
   if (!job.labels.contains(x, y) || job.labels(x, y) == 0) return;
-  Around::of(job.labels, x, y).each_pass<false>(x, y, [&](u64 key, int cell) {
-    const Pass pass{key, state.roots[state.index(x, y)], state.roots[state.index(x, y, cell)]};
+  Around::of(job.labels, x, y).each_pass<false>([&](int rank, int cell) {
+    const Pass pass{Pass::key_of(job.labels(x, y), x, y, rank), state.roots[state.index(x, y)],
+                    state.roots[state.index(x, y, cell)]};
     if (pass.a == pass.b) return;
     if (joins) {
       state.groups.join(pass);

@@ -55,76 +55,79 @@ constexpr std::size_t most_peaks(Size image) {
 }
 constexpr std::size_t most_passes(Size image) { return 3 * most_peaks(image); }
 
-// A foreground pixel and its neighbours, as squared distances. Outside the image they are 0.
+// How far a foreground pixel's neighbours are above it, in sixteenths of a squared pixel.
 //
-//   0 1 2
-//   3 4 5     of two equal cells, the first is the higher
-//   6 7 8
+//   0 1 2     Of two equal pixels the first is the higher, so a cell's number is taken off. Then no
+//   4 5 6     two are equal, and the greatest says in its low bits which it is.
+//   8 9 10
 struct Around {
-  static constexpr int own = 4;
+  static constexpr int own = 5;
+  static constexpr int cell_count = 11;
+  static constexpr u32 scale = 16;
+  static constexpr int drop = 1 << 28;  // puts what is outside the image below any neighbour
 
-  KERNELSCOPE_HOST_DEVICE static int across(int cell) { return cell % 3 - 1; }
-  KERNELSCOPE_HOST_DEVICE static int down(int cell) { return cell / 3 - 1; }
+  KERNELSCOPE_HOST_DEVICE static constexpr int across(int cell) { return (cell & 3) - 1; }
+  KERNELSCOPE_HOST_DEVICE static constexpr int down(int cell) { return (cell >> 2) - 1; }
 
-  KERNELSCOPE_HOST_DEVICE static Around of(Plane<const u32> squares, int x, int y) {
+  // `scaled(i, j)` is the square that far right and down, times the scale. That may overflow, as
+  // neighbours differ by little.
+  template <class Scaled>
+  KERNELSCOPE_HOST_DEVICE static Around from(const Scaled& scaled) {
     Around around{};
-    for (int cell = 0; cell < 9; ++cell) {
-      if (squares.contains(x + across(cell), y + down(cell)))
-        around.cells[cell] = squares(x + across(cell), y + down(cell));
+    for (int cell = 0; cell < cell_count; ++cell) {
+      around.cells[cell] =
+          across(cell) > 1
+              ? -drop
+              : static_cast<int>(scaled(across(cell), down(cell)) - scaled(0, 0)) + own - cell;
     }
     return around;
   }
 
-  [[nodiscard]] KERNELSCOPE_HOST_DEVICE bool is_higher(int cell) const {
-    return cell < own ? cells[cell] >= cells[own] : cells[cell] > cells[own];
+  KERNELSCOPE_HOST_DEVICE static Around of(Plane<const u32> squares, int x, int y) {
+    const auto inside = [&](int i, int j) { return squares(x + i, y + j) * scale; };
+    if (squares.contains(x - 1, y - 1) && squares.contains(x + 1, y + 1)) return from(inside);
+    return from([&](int i, int j) {
+      return squares.contains(x + i, y + j) ? inside(i, j) : inside(0, 0) - drop;
+    });
   }
 
-  // A bit for each cell.
-  [[nodiscard]] KERNELSCOPE_HOST_DEVICE u32 higher_cells() const {
-    u32 bits = 0;
-    for (int cell = 0; cell < 9; ++cell) bits |= is_higher(cell) ? 1U << cell : 0;
-    return bits;
-  }
-
-  // The pixel is a peak if that is its own.
-  [[nodiscard]] KERNELSCOPE_HOST_DEVICE int highest(u32 among = 0x1ff) const {
-    int best = 8;
-    u32 height = 0;
-    for (int cell = 8; cell >= 0; --cell) {
-      if ((among >> cell & 1U) == 0 || cells[cell] < height) continue;
-      best = cell;
-      height = cells[cell];
+  // `among` has a bit for each cell. The pixel is a peak if the highest is its own.
+  [[nodiscard]] KERNELSCOPE_HOST_DEVICE int highest(u32 among = 0x777) const {
+    int best = 0;
+    for (int cell = 0; cell < cell_count; ++cell) {
+      if ((among >> cell & 1U) != 0) best = std::max(best, cells[cell]);
     }
-    return best;
+    return (own - best) & 15;
   }
 
   // One fewer than its higher sides. Going round clockwise, each starts after a lower edge cell.
   [[nodiscard]] KERNELSCOPE_HOST_DEVICE int saddle_passes() const {
     const auto starts = [&](int edge, int corner, int next) {
-      return static_cast<int>(!is_higher(edge) && (is_higher(corner) || is_higher(next)));
+      return static_cast<int>(static_cast<u32>(cells[edge] & ~(cells[corner] & cells[next])) >> 31);
     };
-    return std::max(starts(1, 2, 5) + starts(5, 8, 7) + starts(7, 6, 3) + starts(3, 0, 1) - 1, 0);
+    return std::max(starts(1, 2, 6) + starts(6, 10, 9) + starts(9, 8, 4) + starts(4, 0, 1) - 1, 0);
   }
 
-  // Calls visit(key, cell) from the highest down, for all the higher neighbours but the one that
+  // Calls visit(rank, cell) from the highest down, for all the higher neighbours but the one that
   // the pixel points to. With `saddles_only` it takes just the highest of each further side.
   template <bool saddles_only, class Visit>
-  KERNELSCOPE_HOST_DEVICE void each_pass(int x, int y, const Visit& visit) const {
-    u32 left = higher_cells();
+  KERNELSCOPE_HOST_DEVICE void each_pass(const Visit& visit) const {
+    u32 left = 0;
+    for (int cell = 0; cell < cell_count; ++cell) left |= cells[cell] > 0 ? 1U << cell : 0;
     for (int rank = 0; left != 0; ++rank) {
       const int cell = highest(left);
-      if (rank > 0) visit(Pass::key_of(cells[own], x, y, rank), cell);
+      if (rank > 0) visit(rank, cell);
       u32 side = 1U << cell;
       for (u32 before = 0; saddles_only && side != before;) {
         before = side;
-        side |= (side << 1 & 0666) | (side >> 1 & 0333);
-        side = (side | side << 3 | side >> 3) & left;
+        side |= side << 1 | side >> 1;
+        side = (side | side << 4 | side >> 4) & left;
       }
       left &= ~side;
     }
   }
 
-  u32 cells[9];
+  int cells[cell_count];
 };
 
 }  // namespace kernelscope::detail::watershed

@@ -24,8 +24,9 @@ __global__ void list_saddles(Job job, SaddleList list) {
   if (!job.labels.contains(x, y) || job.labels(x, y) == 0) return;
   const Around around = Around::of(job.labels, x, y);
   if (around.saddle_passes() == 0) return;
-  around.each_pass<true>(x, y, [&](u64 key, int cell) {
-    list.passes[atomicAdd(list.count, 1U)] = {key, list.pixels.index(x, y),
+  around.each_pass<true>([&](int rank, int cell) {
+    list.passes[atomicAdd(list.count, 1U)] = {Pass::key_of(job.labels(x, y), x, y, rank),
+                                              list.pixels.index(x, y),
                                               list.pixels.index(x, y, cell)};
   });
 }

@@ -101,7 +101,7 @@ Rung tuned() {
   return {{.summary = "Warps climb their tiles in shared memory, and one kernel runs every round.",
            .stages = {"pack", "near", "far", "basins", "stitch", "merge", "firsts", "count roots",
                       "sum rows", "write"},
-           .blocks = stacked_warps(4, most_warps),
+           .blocks = stacked_warps(2, most_warps),
            .drawback = "A small image gives it few warps, as each takes a whole tile."},
           run,
           reserve<Fragments>};

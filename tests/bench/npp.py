@@ -60,7 +60,7 @@ class Npp:
         self.context = StreamContext(gpu.stream, 0, *facts, STREAM_NON_BLOCKING)
 
     def scratch(self, get_size: Any, size: Size | int) -> DeviceImage:
-        size_bytes = c.c_int()
+        size_bytes = c.c_size_t()  # most calls write only an int, which is its low half
         checked(get_size, size, c.byref(size_bytes))
         return DeviceImage(self.gpu, np.zeros((1, size_bytes.value), np.uint8))
 
@@ -104,6 +104,15 @@ class Npp:
             self.filters.nppiLabelMarkersUF_8u32u_C1R_Ctx,
             *(source.data, source.pitch, target.data, target.pitch, target.size),
             *(NORM_INF, scratch.data, self.context),
+        )
+
+    def distance(self, source: DeviceImage, target: DeviceImage) -> Callable[[], None]:
+        scratch = self.scratch(self.filters.nppiDistanceTransformPBAGetBufferSize, source.size)
+        background, unwanted = (c.c_uint8(0), c.c_uint8(0)), (None, 0)
+        return lambda: checked(
+            self.filters.nppiDistanceTransformPBA_8u32f_C1R_Ctx,
+            *(source.data, source.pitch, *background, *unwanted, *unwanted, *unwanted),
+            *(target.data, target.pitch, target.size, scratch.data, self.context),
         )
 
     def label_and_number(self, source: DeviceImage, target: DeviceImage) -> Callable[[], None]:

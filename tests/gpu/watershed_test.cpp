@@ -156,11 +156,11 @@ TEST_P(WatershedVersion, TakesAsManyRoundsAsItMust) {
 TEST(Watershed, CountsTheSidesOfEveryNeighbourhood) {
   using detail::watershed::Around;
   for (std::uint32_t higher = 0; higher < 512; ++higher) {
-    Around around{};
-    for (int cell = 0; cell < 9; ++cell)
-      around.cells[cell] = cell == Around::own ? 1 : (higher >> cell & 1U) * (2 + cell);
+    const Around around = Around::from([&](int i, int j) {
+      return Around::scale * (i == 0 && j == 0 ? 1 : (higher >> (3 * j + i + 4) & 1U) * 2);
+    });
     int passes = 0;
-    around.each_pass<true>(1, 1, [&](auto /*key*/, int /*cell*/) { ++passes; });
+    around.each_pass<true>([&](int /*rank*/, int /*cell*/) { ++passes; });
     EXPECT_EQ(around.saddle_passes(), passes) << higher;
   }
 }

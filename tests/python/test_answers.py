@@ -122,6 +122,18 @@ def test_distance_is_scipys(place, shape, element):
     assert_same(place.get(ks.distance(place.put(masks.astype(element)))), right)
 
 
+def test_watershed_parts_discs_and_with_a_great_tolerance_is_label(place):
+    y, x = np.mgrid[:40, :130]
+    discs = [np.hypot(x - 20 - 26 * i, y - 20) < 15 for i in range(4)]
+    masks = np.stack([np.any(discs[:count], axis=0) for count in range(1, 5)])
+    labels, count = ks.watershed(place.put(masks))
+    assert place.get(count).tolist() == [1, 2, 3, 4]
+    assert place.get(labels)[3, 20, 20:99:26].tolist() == [1, 2, 3, 4]
+    masks = hills((3, 70, 90)) > 130
+    labels, _ = ks.watershed(place.put(masks), tolerance=100)
+    assert_same(place.get(labels), each_image(lambda x: ndimage.label(x, EIGHT)[0], masks))
+
+
 @pytest.mark.parametrize("connectivity", [4, 8])
 def test_label_is_scipys_with_a_count_for_each_image(place, grays, connectivity):
     masks = grays > 130

@@ -130,6 +130,36 @@ TEST_F(Canvas, DrawsDistancesWithContourLinesAsFarApartAsItSays) {
   for (int x = 2; x < 99; ++x) EXPECT_EQ(red_at(x) < red_at(x - 1), x % 8 == 7) << x;
 }
 
+TEST_F(Canvas, MarksWatershedsCutsAndShowsItsPeaksAndBasins) {
+  // Two squares of 29, with a gap of 5 in the wall between them.
+  const io::Picture rooms = gray_picture({61, 31}, [](int x, int y) {
+    return x % 60 != 0 && y % 30 != 0 && (x != 30 || std::abs(y - 15) < 3) ? 200 : 0;
+  });
+  viewer::Startup startup = startup_for(Operation::watershed, {}, {{"--threshold", 100}});
+  startup.inputs = {io::write_picture(scratch / "rooms.png", rooms.view())};
+  Driver& window = start(startup);
+  expect_reference_on_show();
+  window.press("ctrl+0");
+  const auto color_of = [&](int x, int y) {
+    window.click(Point{2, 2});
+    const Point corner = window.point_in("Image", 0, 0);
+    return color_at(window.viewer().screenshot(), {corner.x + x, corner.y + y});
+  };
+  constexpr io::Color white{255, 255, 255};
+  EXPECT_EQ(color_of(30, 15), white);
+  for (const int x : {28, 31, 59}) EXPECT_NE(color_of(x, 15), white) << x;
+
+  window.click("View Peaks");
+  constexpr io::Color yellow{255, 217, 89};
+  for (const int x : {15, 45}) EXPECT_EQ(color_of(x, 15), yellow) << x;
+  EXPECT_NE(color_of(30, 15), yellow);
+  window.click("View Basins");
+  EXPECT_EQ(color_of(3, 3), color_of(25, 20));
+  EXPECT_NE(color_of(3, 3), color_of(40, 20));
+  window.move(window.point_of_pixel(40, 20));
+  EXPECT_TRUE(window.says("5, -5"));
+}
+
 TEST_F(Canvas, WipesBetweenTwoViews) {
   const io::Picture flat = gray_picture({64, 48}, [](int /*x*/, int /*y*/) { return 200; });
   Driver& window = start(canny_of(io::write_picture(scratch / "flat.png", flat.view())));

@@ -60,6 +60,17 @@ TEST_F(ChainStrip, ShowsOnlyItsStepsAndOffersThoseThatFit) {
   EXPECT_TRUE(window.says("MORPH 2 LADDER"));
 }
 
+TEST_F(ChainStrip, WatershedAndLabelTakeEachOthersPlace) {
+  Driver& window = start();
+  window.click("The chain for boxes");
+  window.add_step("Watershed", "Clean");
+  EXPECT_EQ(window.state().running(), (Ids{gray, blur, threshold, clean, watershed, boxes}));
+  EXPECT_TRUE(window.says("Tolerance"));
+  expect_reference_on_show();
+  window.add_step("Label", "Watershed");
+  EXPECT_EQ(window.state().running(), (Ids{gray, blur, threshold, clean, label, boxes}));
+}
+
 TEST_F(ChainStrip, AStepIsDraggedOnlyToWhereItFitsAndOthersWaitForOneThatIsOff) {
   Driver& window = start();
   window.click("The chain for boxes");
