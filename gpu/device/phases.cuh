@@ -37,14 +37,14 @@ struct Phases {
   }
 
   __device__ static u32 wait_for(const u32& counter, u32 shares) {
-    u32 seen = 0;
-    do {
+    while (true) {
+      u32 seen = 0;
       asm volatile("ld.acquire.gpu.global.u32 %0, [%1];"
                    : "=r"(seen)
                    : "l"(__cvta_generic_to_global(&counter))
                    : "memory");
-    } while ((seen & 0xffff) < shares);
-    return seen;
+      if ((seen & 0xffff) >= shares) return seen;
+    }
   }
 
   u32 tickets;

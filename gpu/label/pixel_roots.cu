@@ -8,9 +8,7 @@ __global__ void link_to_self(Job job, PixelRoots state) {
   const int x = grid_column();
   const int y = grid_row();
   if (!job.labels.contains(x, y)) return;
-  if (x == 0 && y == 0 && !job.params.otsu) job.summary->threshold = job.params.threshold;
-  state.links[state.index(x, y)] =
-      is_foreground<from_ids>(job, x, y) ? state.index(x, y) : background;
+  state.start_link(job, x, y, is_foreground<from_ids>(job, x, y) ? state.index(x, y) : background);
 }
 
 }  // namespace

@@ -19,6 +19,12 @@ struct PixelRoots {
   // Raster order.
   [[nodiscard]] __device__ u32 index(int x, int y) const { return static_cast<u32>(y) * width + x; }
 
+  // The first pixel also notes a threshold that was given.
+  __device__ void start_link(const Job& job, int x, int y, u32 link) const {
+    if (index(x, y) == 0 && !job.params.otsu) job.summary->threshold = job.params.threshold;
+    links[index(x, y)] = link;
+  }
+
   // Links each foreground pixel to itself. The stages are Otsu's and "start".
   void start(const Job& job, const Context& context) const;
 

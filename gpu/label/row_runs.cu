@@ -23,8 +23,9 @@ __global__ void link_to_runs(Job job, PixelRoots state) {
   const u32 starts = from_ids ? lanes_where(is_set && !joins<true>(job, x, y, -1, 0)) | 1
                               : run_starts(lanes_where(is_set));
   if (!job.labels.contains(x, y)) return;
-  state.links[state.index(x, y)] =
-      is_set ? state.index(x - lane() + highest_bit(starts & low_bits(lane() + 1)), y) : background;
+  state.start_link(job, x, y,
+                   is_set ? state.index(x - lane() + highest_bit(starts & low_bits(lane() + 1)), y)
+                          : background);
 }
 
 template <bool from_ids>

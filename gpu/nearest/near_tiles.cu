@@ -6,8 +6,6 @@
 //                <- [step 1] [own] [step 1] ->
 #include "gpu/nearest/near_tiles.cuh"
 
-#include <cstdlib>
-
 #include "gpu/device/vectors.cuh"
 #include "gpu/nearest/anchors.cuh"
 
@@ -149,9 +147,12 @@ __global__ void __launch_bounds__(512, resident_threads / 512)
   if (is_far) atomicOr(tiles.any_is_far, 1U);
 }
 
+constexpr int far_warps = 4;
+constexpr int far_blocks = resident_threads * 3 / 4 / threads_in(far_warps);
+
 // Few blocks take the rows in turn, so that with nothing to do the kernel is soon over.
 template <bool wide, class Out>
-__global__ void __launch_bounds__(512, resident_threads / 640)
+__global__ void __launch_bounds__(threads_in(far_warps), far_blocks)
     search_far(NearTiles tiles, Plane<Out> batch) {
   static_assert(NearTiles::width == Anchors::span);
   wait_for_previous_kernel();
@@ -172,10 +173,6 @@ __global__ void __launch_bounds__(512, resident_threads / 640)
   }
 }
 
-int knob(const char* name, int usual) {
-  return std::getenv(name) ? std::atoi(std::getenv(name)) : usual;
-}
-
 template <class Out>
 void search(const NearTiles& tiles, Plane<const u8> mask, Plane<Out> output, Context context) {
   constexpr bool is_the_result = std::is_same_v<Out, float>;
@@ -187,10 +184,11 @@ void search(const NearTiles& tiles, Plane<const u8> mask, Plane<Out> output, Con
   context.launch("near", search_near<Out>, is_the_result ? moving(shaped(near), sizeof(Out)) : near,
                  tiles, output);
 
-  context.block = {warp_size, knob("KS_FW", 8)};
+  context.block = {warp_size, far_warps};
   Grid far = tiles.holder.grid(context, Anchors::shared_bytes(mask.width));
   const int rows = tiles.holder.is_wide() ? mask.height : mask.height * mask.images;
-  far.blocks.y = std::min<int>(rows, context.multiprocessors * knob("KS_FB", 48) / far.threads.y);
+  constexpr int warps_each = 48;  // of a multiprocessor
+  far.blocks.y = std::min<int>(rows, context.multiprocessors * warps_each / far.threads.y);
   far.tile = {};
   context.launch("far", tiles.holder.is_wide() ? search_far<true, Out> : search_far<false, Out>,
                  far, tiles, output);
