@@ -1,6 +1,6 @@
 // Distance, with each pixel's search bounded by its neighbours' answers.
 //
-// Every 32nd pixel finds its nearest column first, and the pixels between two of those try only the
+// A few pixels of a row find their nearest columns first, and the pixels between two of those try only the
 // columns between. So a row costs much the same however far the background is.
 #include "gpu/distance/job.hpp"
 #include "gpu/nearest/anchors.cuh"
@@ -29,7 +29,7 @@ void run(const Job& job, const Context& context) {
 
 Rung anchors() {
   return {
-      {.summary = "Every 32nd pixel's nearest column bounds the search of those between.",
+      {.summary = "A few pixels' nearest columns bound the search of those between.",
        .stages = {"pack", "reach", "rows"},
        .blocks = stacked_warps(8, 32),
        .drawback = "Where the background is near, a short search is less work than 32 columns."},

@@ -64,7 +64,7 @@ Rung saddles() {
                       "spread", "mark roots", "count roots", "sum rows", "write"},
            .blocks = {.preferred = {32, 8}},
            .synchronises = true,
-           .drawback = "In noise or a checkerboard, a large share of the pixels are saddles."},
+           .drawback = "Listing the saddles is one more pass, which few rounds may not repay."},
           run,
           reserve<SaddleList>};
 }
