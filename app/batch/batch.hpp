@@ -13,6 +13,7 @@
 
 #include "app/chain/gpu_startup.hpp"
 #include "app/chain/objects.hpp"
+#include "app/io/datasets/outlines.hpp"
 #include "app/io/frames/sequence.hpp"
 #include "app/measure/meter.hpp"
 
@@ -34,6 +35,7 @@ struct BatchPlan {
   bool reports_launches = true;  // so a lone frame waits for the GPU
   int jobs = 0;                  // threads; 0 for one a core
   std::optional<Settings> for_black_and_white = {};  // such a mask is split into its regions
+  std::optional<Settings> for_ids = {};              // any other mask is cleaned as ids
   std::string merging_option = {};  // that would merge ids, so a mask of several fails
 
   [[nodiscard]] bool reads_masks() const {
@@ -48,6 +50,9 @@ struct FrameResult {
   Figures figures = {};
   Objects objects = {};
   std::vector<std::string> run_lengths = {};  // of the boxes, if the sink adds them
+  std::vector<io::Outline> outlines = {};     // likewise
+  std::optional<double> level = {};           // that its last threshold cut at
+  bool has_own_ids = false;                   // it was read as ids
   io::IdCoding coding = {};                   // of a mask
   io::IdVariety variety = {};                 // likewise
   bool has_numbered_regions = false;          // if the sink has put those in place of its id

@@ -8,7 +8,7 @@ namespace kernelscope {
 FramePixels wanted_of(Chain& chain, const BatchPlan& plan) {
   FramePixels wanted;
   if (plan.wanted_pixels) wanted.output = chain.output(*plan.wanted_pixels);
-  if (splits(plan.settings) || (plan.wants_ids && !plan.settings.reads_ids()))
+  if (splits(plan.settings) || (plan.wants_ids && plan.settings.steps.size() > 1))
     wanted.ids = chain.output();
   return wanted;
 }

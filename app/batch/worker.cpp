@@ -8,6 +8,7 @@
 #include "app/base/failure.hpp"
 #include "app/batch/gpu_turn.hpp"
 #include "app/chain/input.hpp"
+#include "app/chain/level_advice.hpp"
 #include "app/io/id_types.hpp"
 
 namespace kernelscope {
@@ -41,11 +42,11 @@ AnyView foreground_of(HostIdView ids, AnyImage& room) {
 }  // namespace
 
 FrameWorker::FrameWorker(const SharedWork& shared) : shared_(shared), plan_(shared.plan) {
-  choose_steps(false);
+  choose_steps(shared.plan.settings);
 }
 
-void FrameWorker::choose_steps(bool splits) {
-  plan_.settings = splits ? *shared_.plan.for_black_and_white : shared_.plan.settings;
+void FrameWorker::choose_steps(const Settings& settings) {
+  plan_.settings = settings;
   const Version& cpu = default_version(plan_.settings.last().operation(), Memory::host);
   cpu_settings_ = plan_.gpu != nullptr ? with_version(plan_.settings, cpu) : plan_.settings;
 }
@@ -105,12 +106,17 @@ ChainInput FrameWorker::inputs_of(FrameResult& /*result*/, const io::Picture& pi
 ChainInput FrameWorker::inputs_of(FrameResult& result, const io::Mask& mask) {
   result.coding = mask.coding;
   result.variety = mask.facts.variety;
-  if (!plan_.merging_option.empty() && mask.facts.variety == io::IdVariety::several) {
+  if (!plan_.merging_option.empty() && !plan_.for_ids &&
+      mask.facts.variety == io::IdVariety::several) {
     throw Error(fmt::format("{} would merge its ids; add --from threshold to take them all as one",
                             plan_.merging_option));
   }
-  const bool is_split = mask.facts.variety == io::IdVariety::black_and_white;
-  if (plan_.for_black_and_white && is_split != splits(plan_.settings)) choose_steps(is_split);
+  const BatchPlan& plan = shared_.plan;
+  const auto& own = mask.facts.variety == io::IdVariety::black_and_white ? plan.for_black_and_white
+                                                                         : plan.for_ids;
+  if (const Settings& wanted = own ? *own : plan.settings; wanted != plan_.settings)
+    choose_steps(wanted);
+  result.has_own_ids = plan_.settings.reads_ids();
   const AnyView ids = mask.view();
   if (plan_.settings.reads_ids()) return {ids};
   const bool can_be_intensity = ids.sample == Sample::u8 || ids.sample == Sample::u16;
@@ -136,7 +142,7 @@ FrameWorker::Photos FrameWorker::read_photos(FrameResult& result, const io::Chan
 
 void FrameWorker::measure_channels(FrameResult& result, const AnyView& ids,
                                    const Photos& photos) const {
-  const bool reads_mask = plan_.settings.steps.size() == 1;
+  const bool reads_mask = keeps_masks_ids(plan_.settings);
   for (const io::Picture& channel : photos.channels) {
     if (channel.size != result.size) throw Error("its channels differ in size");
     AnyImage gray;
@@ -158,6 +164,13 @@ void FrameWorker::process(FrameResult& result, const Image& image) {
     const ChainInput input = whole.within(plan_.crop);
     FramePixels pixels = compute(result, input, on_gpu);
     pixels.input = input.pixels;
+    result.level = level_of(plan_.settings, result.figures);
+    if (const auto advice = advise_on_level(plan_.settings, result.figures, input);
+        advice && advice->splits_noise)
+      result.notices.push_back(
+          fmt::format("the level {:.6g} seems to split the noise of an empty field; --least-level "
+                      "keeps such a field empty",
+                      advice->level));
     AnyImage stored_output;
     pixels.output = in_stored_units(pixels.output, plan_.settings, input, stored_output);
     if (photos.photo) pixels.photo = cropped(photos.photo->view(), plan_.crop);

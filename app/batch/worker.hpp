@@ -37,7 +37,7 @@ class FrameWorker {
   template <class Image>
   void run_on(InOrder& in_order);
   [[nodiscard]] bool takes_gpu(const FrameResult& result);
-  void choose_steps(bool splits);
+  void choose_steps(const Settings& settings);
   [[nodiscard]] bool measures() const {
     return describe(plan_.settings.last().operation()).has_sums;
   }

@@ -91,6 +91,9 @@ void Chain::configure(const Settings& settings) {
   }
   AnyView arriving = input_.pixels;
   const detail::chain::Plan plan = plan_of(settings, input_.pixels.sample != Sample::u8);
+  const bool adds_gray = settings.steps.front().operation() == Operation::color &&
+                         describe(settings.last().operation()).inputs.back() == Kind::intensity;
+  if (adds_gray) add_gray(settings.memory);
   for (std::size_t i = 0; i < plan.steps.size(); ++i) {
     if (plan.steps[i].is_absorbed) continue;
     Link& link = links_[settings.steps[i].id()];
@@ -102,14 +105,25 @@ void Chain::configure(const Settings& settings) {
     link.passes_through = plan.passes_through(i, input_.pixels);
     const auto cut = scaled_cut(plan, i, input_.pixels.channels == Channels::gray, input_.facts);
     link.is_scaled_cut = cut.has_value();
-    if (cut) link.step.values = cut->values;
+    if (cut) link.least_level = std::exchange(link.step.values, cut->values)["least_level"];
     connect(link, cut && cut->reads_stored ? input_.stored : arriving);
-    connect_intensity(link, plan.measures_picture && !active_.empty(),
+    connect_intensity(link, (plan.measures_picture || adds_gray) && !active_.empty(),
                       cut && !cut->reads_stored && input_.facts.has_nan);
     if (!link.passes_through && !link.step.user_kernel) make_operator(link);
     active_.push_back(&link);
     arriving = link.output;
   }
+}
+
+// A chain that starts with color has no gray of its own for measure to read.
+void Chain::add_gray(Memory memory) {
+  Link& link = links_[Operation::gray];
+  link.step = {Values(Operation::gray)};
+  link.version = &default_version(Operation::gray, memory);
+  link.passes_through = input_.pixels.channels == Channels::gray;
+  connect(link, input_.pixels);
+  if (!link.passes_through) make_operator(link);
+  active_.push_back(&link);
 }
 
 void Chain::connect(Link& link, const AnyView& arriving) {
@@ -145,7 +159,9 @@ void Chain::connect_intensity(Link& link, bool measures_picture, bool clears_nan
 void Chain::make_operator(Link& link) {
   const Version& version = *link.version;
   const bool reads_ids = link.step.values.input() == Kind::ids;
-  const Depth depth = depth_of((reads_ids ? link.intensity : link.input).sample);
+  const Depth depth = reads_ids && version.operation == Operation::clean
+                          ? Depth::any
+                          : depth_of((reads_ids ? link.intensity : link.input).sample);
   if (!link.made || &link.made->version() != &version || depth > link.depth) {
     link.depth = depth;
     link.capacity = capacity_for(link.capacity);
@@ -285,8 +301,12 @@ Figures Chain::figures() const {
                                                   : link->made->download(stream_).figures;
     auto& own = all[link->step.id()];
     for (std::size_t i = 0; i < names.size(); ++i) own.emplace(names[i], values.at(i));
-    if (link->is_scaled_cut && input_.facts.scale)
-      own["threshold"] = stored_level(*input_.facts.scale, own["threshold"]);
+    if (link->is_scaled_cut && input_.facts.scale) {
+      // A level that was raised may lie above all the picture's values.
+      const bool is_raised = own["threshold"] == link->step.values["least_level"];
+      const double level = stored_level(*input_.facts.scale, own["threshold"]);
+      own["threshold"] = is_raised && own["threshold"] > 0 ? link->least_level : level;
+    }
     if (link->absorbed) all[*link->absorbed] = own;
   }
   return all;

@@ -118,7 +118,8 @@ class Chain {
     bool warm = false;
     Depth depth = {};  // that `made` serves
     bool is_scaled_cut = false;
-    AnyView arriving;  // the input, where the step before left it
+    double least_level = no_number;  // of such a cut, in stored values
+    AnyView arriving;                // the input, where the step before left it
     AnyView input;
     AnyView arriving_intensity;  // or for a threshold, the stored values whose NaN it clears
     AnyView intensity;
@@ -132,6 +133,7 @@ class Chain {
   [[nodiscard]] Link& last() { return *active_.back(); }
   [[nodiscard]] const Link& last() const { return *active_.back(); }
   void check_input(const Settings& settings) const;
+  void add_gray(Memory memory);
   void connect(Link& link, const AnyView& arriving);
   void connect_intensity(Link& link, bool measures_picture, bool clears_nan);
   void make_operator(Link& link);

@@ -79,7 +79,11 @@ std::optional<ScaledCut> scaled_cut(const detail::chain::Plan& plan, std::size_t
   const detail::Scale& scale = *facts.scale;
   if (!values.reads("level"))
     return ScaledCut{values.set("offset", scale.working_offset(values["offset"])), false};
-  if (values["level"] == no_number) return ScaledCut{values, false};
+  if (is_word(values["level"])) {
+    const double least = values["least_level"];
+    return ScaledCut{values.set("least_level", is_word(least) ? least : scale.working_least(least)),
+                     false};
+  }
   // Only gray comes before it.
   if (step == 1 && is_gray && !scale.is_lossless) return ScaledCut{values, true};
   const double level = std::floor((values["level"] - scale.least) / scale.step);

@@ -108,8 +108,12 @@ std::vector<StepId> working_steps(const Settings& settings, const AnyView& input
 }
 
 bool splits(const Settings& settings) {
-  return settings.reads_ids() && settings.steps.size() > 1 &&
-         describe(settings.last().operation()).output != Kind::ids;
+  return settings.reads_ids() && runs(settings, Operation::label) &&
+         describe(settings.last().operation()).output == Kind::table;
+}
+
+bool keeps_masks_ids(const Settings& settings) {
+  return settings.reads_ids() && !runs(settings, Operation::label);
 }
 
 void give_work(Step& step) {
@@ -130,8 +134,7 @@ std::optional<StepId> edges_step(const Settings& settings) {
 }
 
 AnyView output_shape(const Step& step, const AnyView& input) {
-  if (!is_users(step.operation()))
-    return describe(step.operation()).output_shape(input.size, input.sample);
+  if (!is_users(step.operation())) return step.values.output_shape(input.size, input.sample);
   return output_shape(*step.user_kernel, input, step.values);
 }
 

@@ -108,6 +108,9 @@ std::vector<StepId> working_steps(const Settings& settings, const AnyView& input
 // Whether a table has a row for each connected region of the mask's ids.
 bool splits(const Settings& settings);
 
+// Whether the ids that it ends with are the mask's own, and not labels.
+bool keeps_masks_ids(const Settings& settings);
+
 // A step that only its options enable would do nothing without one, and so takes the first word.
 void give_work(Step& step);
 

@@ -26,6 +26,7 @@ struct TableSink : FrameSink {
     io::FrameBoxes rows = result.objects.rows(result.size);
     rows.file = request->image->sequence->inputs().at(result.frame.input).path;
     rows.frame = result.frame.index;
+    rows.level = result.level;
     writer->add(rows);
   }
 

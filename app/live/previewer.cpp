@@ -118,6 +118,8 @@ void Previewer::keep_outputs(Snapshot& snapshot) {
   const Settings& settings = snapshot.request.settings;
   snapshot.findings = chain.findings();
   snapshot.figures = chain.figures();
+  const Image& image = *snapshot.request.image;
+  snapshot.advice = advise_on_level(settings, snapshot.figures, image.input_with(*image.pixels));
   std::erase_if(outputs_, [&](const auto& pool) {
     return is_users(pool.first.operation) && !runs(settings, pool.first);
   });
@@ -132,7 +134,7 @@ void Previewer::keep_outputs(Snapshot& snapshot) {
       result.cells = before->cells;
       result.histogram = before->histogram;
     } else {
-      inspect(step.values, *snapshot.request.image, result);
+      inspect(step.values, image, result);
     }
 
     const AnyView output = chain.output(id);

@@ -6,13 +6,12 @@ namespace kernelscope::live {
 
 std::optional<std::int64_t> Snapshot::count() const {
   if (kind() == Kind::table) return std::ssize(table.boxes);
-  return kind() == Kind::ids ? std::optional<std::int64_t>(figures.at(request.chosen()).at("count"))
-                             : std::nullopt;
+  if (kind() != Kind::ids || !figures.contains(request.chosen())) return std::nullopt;
+  return figures.at(request.chosen()).at("count");
 }
 
 std::optional<std::uint32_t> Snapshot::background_after(StepId step) const {
-  const bool is_the_masks = describe(step.operation).output == Kind::table && steps.size() == 1;
-  return is_the_masks ? background_of(request.settings) : 0;
+  return keeps_masks_ids(until(request.settings, step)) ? background_of(request.settings) : 0;
 }
 
 std::optional<Timing> Survey::earlier_timing(StepId step, const Version& version) const {

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "app/chain/level_advice.hpp"
 #include "app/chain/objects.hpp"
 #include "app/live/depiction.hpp"
 #include "app/live/loader.hpp"
@@ -83,6 +84,7 @@ struct Snapshot {
   Findings findings = {};  // of the chosen step
   KeptTable table = {};
   Figures figures = {};
+  std::optional<LevelAdvice> advice = {};
   // By the wall clock: running the steps, then copying and inspecting their outputs.
   double run_us = 0;
   double keep_us = 0;

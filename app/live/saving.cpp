@@ -30,7 +30,7 @@ std::string stem_of_all(const Image& image) {
 }
 
 std::string_view ending_of(io::BoxFormat format) {
-  constexpr std::array endings{".txt", ".csv", ".json", "-coco.json", "-yolo.txt"};
+  constexpr std::array endings{".txt", ".csv", ".json", "-coco.json", "-yolo.txt", "-summary.csv"};
   return endings.at(static_cast<std::size_t>(format));
 }
 
@@ -76,8 +76,9 @@ std::string overlay_name(const Snapshot& snapshot) {
   return name_for(snapshot, has_no_overlay(snapshot) ? ".png" : "-overlay.png");
 }
 
-std::string table_name(const Snapshot& snapshot, io::BoxFormat format) {
-  return name_for(snapshot, ending_of(format));
+std::string table_name(const Snapshot& snapshot, const Export& wanted) {
+  const bool is_yolo_seg = wanted.format == io::BoxFormat::yolo && wanted.has_polygons;
+  return name_for(snapshot, is_yolo_seg ? "-yolo-seg.txt" : ending_of(wanted.format));
 }
 
 std::string frames_table_name(const Snapshot& snapshot, io::BoxFormat format) {
@@ -147,14 +148,23 @@ io::MeasureColumns columns_of(const Snapshot& snapshot) {
   return io::measure_columns(io::shape_of(snapshot.table.objects.rows({})));
 }
 
-std::string save_table(const Snapshot& snapshot, io::BoxFormat format, const Destination& to) {
+std::string save_table(const Snapshot& snapshot, const Export& wanted, const Destination& to) {
   const Image& image = *snapshot.request.image;
   io::FrameBoxes rows = snapshot.table.objects.rows(image.whole_size);
   rows.file = image.path.empty() ? image.name : image.path;
   rows.frame = image.index_in_file;
-  return io::write_boxes(to.path, format, rows,
-                         image.is_mask() ? io::ClassMap{} : io::ClassMap::single(),
-                         to.writing.existing, columns_of(snapshot));
+  rows.level = level_of(snapshot.request.settings, snapshot.figures);
+  std::vector<io::Outline> outlines;
+  if (AnyImage room; wanted.has_polygons) {
+    const auto [left, top, size] = image.wanted.crop.value_or(Area{});
+    rows.outlines = outlines =
+        io::outlines(on_host(*snapshot.output(), room, nullptr).ids<Memory::host>(),
+                     snapshot.table.objects.pixel_ids, {image.whole_size, left, top});
+  }
+  return io::write_boxes(
+      to.path, wanted.format, rows,
+      image.is_mask() && wanted.ids_are_classes ? io::ClassMap{} : io::ClassMap::single(),
+      to.writing.existing, columns_of(snapshot));
 }
 
 ScriptInput script_input(const Image& image, const std::string& file, const std::string& made_by) {

@@ -80,12 +80,14 @@ class FusedSteps : public Workload {
     const detail::chain::Plan plan = plan_of(settings, input.sample != Sample::u8);
     std::vector<Values> steps(plan.steps.size());
     std::ranges::transform(plan.steps, steps.begin(), &detail::chain::PlannedStep::values);
-    const Sample arriving = plan.steps.back().reads_deep ? input.sample : Sample::u8;
-    if (!gives_table(last_)) output_.reshape(output_shape(last_, AnyView(input.size, arriving)));
+    AnyView arriving(input.size, input.sample);
+    for (const Values& step : steps) arriving = step.output_shape(input.size, arriving.sample);
+    if (!gives_table(last_)) output_.reshape(arriving);
     for (std::int64_t rows = 0;;) {
       fused_.emplace(
           steps, input.size,
-          Options{.version = std::string(version_.name), .depth = depth_of(input.sample)},
+          Options{.version = std::string(version_.name),
+                  .depth = runs(settings, Operation::clean) ? Depth::any : depth_of(input.sample)},
           capacity_for(rows));
       (*fused_)(input, output_.view(), stream_);
       try {

@@ -27,6 +27,12 @@ std::string package_call(const Values& values, std::string_view input) {
   for (const Parameter& each : description.parameters) {
     // Morph's action has no default in the package.
     const Control* control = presentation.control(each.name);
+    if (control != nullptr && control->role == Control::Role::ends_range) continue;
+    if (control != nullptr && control->role == Control::Role::starts_range) {
+      call += fmt::format(", {}=({}, {})", control->option.substr(2), values[each.name],
+                          values[control[1].name]);
+      continue;
+    }
     const bool is_required = control != nullptr && control->role == Control::Role::switches &&
                              each.type == Parameter::Type::choice;
     if (!values.reads(each.name) || (values[each.name] == each.initial && !is_required)) continue;

@@ -186,7 +186,7 @@ void read_member(const std::string& name, const json& value, Preset& preset) {
 
 json stored_value(const Parameter& parameter, double value) {
   if (parameter.type == Parameter::Type::flag) return value != 0;
-  if (parameter.type == Parameter::Type::choice || value < parameter.least) {
+  if (parameter.type == Parameter::Type::choice || value < parameter.least || is_word(value)) {
     return parameter.word_for(value)->text;
   }
   const bool is_whole = value == std::floor(value) && std::abs(value) < 0x1p53;
@@ -213,7 +213,7 @@ bool has_levels(const Settings& chain) {
   return std::ranges::any_of(chain.steps, [](const Step& step) {
     return step.operation() == Operation::canny ||
            (step.operation() == Operation::threshold &&
-            (step.values["level"] != no_number || !step.values.reads("level")));
+            (!is_word(step.values["level"]) || !step.values.reads("level")));
   });
 }
 

@@ -262,7 +262,8 @@ bool is_wider_than_png(Kind output) { return output == Kind::ids || output == Ki
 std::string write_result(const Preset& preset, const ScriptInput& input, bool is_deep_gray) {
   const Description& last = describe(preset.chain.last().operation());
   const std::string_view name = name_of(last.operation);
-  if (last.output == Kind::table) return finish_table(preset, last);
+  const Kind output = kind_after(preset.chain, preset.chain.last().id());
+  if (output == Kind::table) return finish_table(preset, last);
   if (is_deep_gray && input.picture.scale) {
     const bool is_unchanged = input.is_gray && preset.chain.steps.size() == 1;
     const std::string values =
@@ -273,8 +274,8 @@ std::string write_result(const Preset& preset, const ScriptInput& input, bool is
                            ? fmt::format("np.where(np.isnan(stored), np.nan, {})", values)
                            : fmt::format("np.rint({})", values));
   }
-  return fmt::format(is_wider_than_png(last.output) ? fmt::runtime("np.save(\"{}.npy\", {})\n")
-                                                    : fmt::runtime("cv2.imwrite(\"{}.png\", {})\n"),
+  return fmt::format(is_wider_than_png(output) ? fmt::runtime("np.save(\"{}.npy\", {})\n")
+                                               : fmt::runtime("cv2.imwrite(\"{}.png\", {})\n"),
                      name, presentation_of(last.operation).result);
 }
 
@@ -293,7 +294,7 @@ std::string shell_word(std::string_view text) {
 std::string as_command_line(const Preset& preset, std::string_view input, InputNeeds needs) {
   const Step& last = preset.chain.last();
   const std::string_view name = name_of(last.operation());
-  const Kind output = describe(last.operation()).output;
+  const Kind output = kind_after(preset.chain, last.id());
   std::string files = (input.starts_with('-') ? "./" : "") + shell_word(input);
   if (output != Kind::table)
     files += fmt::format(" -o {}.{}", name,
@@ -329,8 +330,11 @@ std::string as_script(const Preset& preset, const ScriptInput& input,
                   : "intensity = None\n";
   }
   body += read_input(input, settings.reads_ids());
-  if (measures && !settings.reads_ids())
-    body += take_intensity(input, settings.steps.front().values, preset.crop, library);
+  if (const Step& first = settings.steps.front(); measures && !settings.reads_ids()) {
+    body += take_intensity(
+        input, first.operation() == Operation::gray ? first.values : Values(Operation::gray),
+        preset.crop, library);
+  }
   std::string_view variable = settings.reads_ids() ? "ids" : "picture";
   body += crop_variable(variable, preset.crop) +
           (input.picture.scale ? crop_variable("stored", preset.crop) : "") + '\n';
@@ -344,8 +348,8 @@ std::string as_script(const Preset& preset, const ScriptInput& input,
   std::string imports = input.made_by.empty() ? "" : "import subprocess\n\n";
   imports += fmt::format("import cv2\n{}import numpy as np\n",
                          library == ScriptLibrary::kernelscope ? "import kernelscope as ks\n" : "");
-  for (const std::string_view module :
-       {"PIL.Image", "PIL.ImageOps", "scipy.ndimage", "skimage.measure", "tifffile"}) {
+  for (const std::string_view module : {"PIL.Image", "PIL.ImageOps", "scipy.ndimage",
+                                        "skimage.filters", "skimage.measure", "tifffile"}) {
     if (body.find(fmt::format(" = {}.", module)) != std::string::npos)
       imports += fmt::format("import {}\n", module);
   }

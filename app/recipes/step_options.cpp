@@ -37,8 +37,10 @@ class CommandChain {
       switch_steps();
       if (parts) replace_label();
       feed_steps();
-    } else if (options.splits) {
-      add(Operation::label);
+      settle_first_step();
+    } else {
+      switch_steps();
+      if (options.splits) add(Operation::label);
     }
     for (const auto& [option, value] : options.given) take_value(option, value);
     static_cast<void>(plan_of(chain));
@@ -88,7 +90,9 @@ class CommandChain {
     for (const Operation operation : chain_order()) {
       for (const Control& control : controls_of(operation)) {
         const auto value = options_.value_of(control);
-        if (!value || !can_precede(operation, last_)) continue;
+        if (!value || !can_precede(operation, last_) ||
+            (chain.reads_ids() && !takes_ids(operation)))
+          continue;
         if (switches_off(control, *value)) {
           require_one(operation, control);
           std::erase_if(chain.steps,
@@ -99,6 +103,13 @@ class CommandChain {
         }
       }
     }
+  }
+
+  // Color reads the picture itself, and every other step needs gray first.
+  void settle_first_step() {
+    const auto color = std::ranges::find(chain.steps, Operation::color, &Step::operation);
+    color != chain.steps.end() ? void(chain.steps.erase(chain.steps.begin(), color))
+                               : add(Operation::gray);
   }
 
   void replace_label() {
@@ -201,7 +212,7 @@ std::span<const Operation> chain_order() {
 
 bool can_precede(Operation first, Operation second) {
   const Kind output = describe(first).output;
-  return order_of(first) < order_of(second) &&
+  return order_of(first) < order_of(second) && describe(second).inputs.front() != Kind::picture &&
          (output == Kind::gray || output == Kind::mask || output == Kind::ids);
 }
 
@@ -250,7 +261,8 @@ void assign(Values& values, std::string_view assignment) {
 }
 
 std::string value_text(const Parameter& parameter, double value) {
-  const bool is_number = parameter.type != Parameter::Type::choice && value >= parameter.least;
+  const bool is_number =
+      parameter.type != Parameter::Type::choice && value >= parameter.least && !is_word(value);
   return is_number ? fmt::format("{}", value) : std::string(parameter.word_for(value)->text);
 }
 
@@ -284,6 +296,14 @@ std::optional<std::string> as_options(const Settings& settings) {
         continue;
       }
       const double value = step->values[control.name];
+      if (control.role == Role::ends_range) continue;
+      if (control.role == Role::starts_range) {
+        const Control& end = (&control)[1];
+        if (value == control.initial && step->values[end.name] == end.initial) continue;
+        give(control, value, fmt::format(" {},{}", value, step->values[end.name]));
+        options.given.emplace(end.option, step->values[end.name]);
+        continue;
+      }
       const bool must_be_given =
           control.option == level_option ||
           (switches && (!runs(usual, operation) || control.type == Parameter::Type::choice));

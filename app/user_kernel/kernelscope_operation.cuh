@@ -115,7 +115,7 @@ class Operation {
     plan_.built_in = keep(operation);
     plan_.built_in_line = line;
   }
-  // One of its parameters. A word with no number, such as otsu, is -1.
+  // One of its parameters. A word with no number, such as otsu, is -1, and li is -2.
   constexpr Number parameter(const char* name, int line = __builtin_LINE()) {
     return declare(name, Steps::built_in, {}, line);
   }

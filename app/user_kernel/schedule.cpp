@@ -53,7 +53,7 @@ decltype(RunInputs::parameters) parameters_of(const Plan& plan, const Values& va
   decltype(RunInputs::parameters) all{};
   std::ranges::transform(plan.parameters, all.begin(), [&](const auto& parameter) {
     const double value = values[text_of(plan, parameter.name)];
-    return value == no_number ? -1 : value;
+    return !is_word(value) ? value : value == no_number ? -1 : -2;
   });
   return all;
 }

@@ -292,6 +292,8 @@ constexpr std::array table = std::to_array<Action>({
   {Do::boxes_chain, Group::chain, "The chain for boxes", ctrl | ImGuiKey_2, take_chain<Ready::boxes>},
   {Do::count_chain, Group::chain, "The chain for counting", ctrl | ImGuiKey_3,
    take_chain<Ready::count>},
+  {Do::color_chain, Group::chain, "The chain for colours", ctrl | ImGuiKey_4,
+   take_chain<Ready::color>},
   {Do::previous_step, Group::chain, "Previous step", ImGuiKey_PageUp, step_along_chain<-1>},
   {Do::next_step, Group::chain, "Next step", ImGuiKey_PageDown, step_along_chain<1>},
   {Do::add_step, Group::chain, "Add a step after it", ImGuiKey_N, offer_steps, needs_room_for_step},

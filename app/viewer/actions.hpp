@@ -46,6 +46,7 @@ enum class Do : std::uint8_t {
   edges_chain,
   boxes_chain,
   count_chain,
+  color_chain,
   previous_step,
   next_step,
   add_step,

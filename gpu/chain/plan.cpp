@@ -33,12 +33,21 @@ Values as_read(Values given, Kind input, bool is_first) {
   return read;
 }
 
+// Ids that a step has kept still have the background of the chain's input.
+void inherit_background(const PlannedStep& before, Values& step) {
+  if (before.input != Kind::ids || !describe(before.values.operation()).keeps_kind) return;
+  for (const Parameter& each : describe(step.operation()).parameters) {
+    if (each.is_of_input) step.set(each.name, before.values[each.name]);
+  }
+}
+
 // Label's first kernel cuts at a level anyway, which saves writing the mask and reading it back.
 void absorb_threshold(PlannedStep& before, PlannedStep& step) {
   const Values& cut = before.values;
   const Values& own = step.values;
   if (cut.operation() != Operation::threshold || own.operation() != Operation::label ||
-      !cut.reads("level") || own.input() == Kind::ids || own["threshold"] != 0) {
+      !cut.reads("level") || own.input() == Kind::ids || own["threshold"] != 0 ||
+      cut["least_level"] != no_number) {
     return;
   }
   const double level = std::floor(cut["level"]);
@@ -66,11 +75,14 @@ Fit fit_of(Kind given, Operation reader) {
 }
 
 Kind kind_after(Operation operation, Kind given) {
-  return describe(operation).keeps_kind ? given : describe(operation).output;
+  const Description& description = describe(operation);
+  const bool keeps =
+      description.keeps_kind && (given == Kind::ids || description.output == Kind::gray);
+  return keeps ? given : description.output;
 }
 
 bool Plan::passes_through(std::size_t step, const AnyView& input) const {
-  return steps.at(step).input == Kind::picture && input.channels == Channels::gray &&
+  return steps.at(step).values.operation() == Operation::gray && input.channels == Channels::gray &&
          step + 1 < steps.size();
 }
 
@@ -83,7 +95,8 @@ Plan plan_chain(std::span<const WantedStep> steps, Kind input, Fit least, bool i
   for (std::size_t i = 0; i < steps.size(); ++i) {
     const Operation operation = steps[i].values.operation();
     if (fit_of(arriving, operation) < least) refuse(plan, operation, arriving);
-    const Values read = as_read(steps[i].values, arriving, i == 0);
+    Values read = as_read(steps[i].values, arriving, i == 0);
+    if (i > 0) inherit_background(plan.steps.back(), read);
     plan.steps.push_back({read, read, arriving, kind_after(operation, arriving), is_deep});
     is_deep = is_deep && plan.steps.back().output == Kind::gray;
     if (i > 0 && !steps[i - 1].stays_apart && steps[i].is_built_in)
@@ -91,7 +104,7 @@ Plan plan_chain(std::span<const WantedStep> steps, Kind input, Fit least, bool i
     arriving = plan.steps.back().output;
   }
   plan.measures_picture =
-      input != Kind::ids &&
+      input != Kind::ids && steps.front().values.operation() != Operation::color &&
       describe(steps.back().values.operation()).inputs.back() == Kind::intensity;
   return plan;
 }

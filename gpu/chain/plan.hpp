@@ -38,7 +38,8 @@ struct PlannedStep {
 struct Plan {
   std::vector<PlannedStep> steps;
   // The last step reads intensities, and they are the picture in gray: the first step's output if
-  // that step reads a picture, and otherwise the input.
+  // that step reads a picture, and otherwise the input. A chain that starts with color has no such
+  // gray.
   bool measures_picture = false;
 
   // Whether the step has nothing to do, as the input is gray already and another step follows.

@@ -9,9 +9,12 @@
 namespace kernelscope::detail {
 namespace {
 
-AnyView packed_output(const chain::PlannedStep& step, Size size, int images) {
-  AnyView view = describe(step.values.operation())
-                     .output_shape(size, step.reads_deep ? Sample::u16 : Sample::u8);
+// The widest ids are allowed for until the input is known.
+AnyView packed_output(const chain::PlannedStep& step, Size size, int images,
+                      Sample ids = Sample::u32) {
+  AnyView view = step.values.output_shape(size, step.input == Kind::ids ? ids
+                                                : step.reads_deep       ? Sample::u16
+                                                                        : Sample::u8);
   view.pitch = aligned_pitch(view.row_bytes());
   view.stride = view.pitch * size.height;
   view.count = images;
@@ -50,7 +53,7 @@ void Steps::add_links(Size max_size, u32 capacity, const Options& options) {
 }
 
 AnyView Steps::room_after(const Link& link, const AnyView& input) const {
-  AnyView view = packed_output(plan_.steps[link.last], input.size, input.count);
+  AnyView view = packed_output(plan_.steps[link.last], input.size, input.count, input.sample);
   view.data = link.output.data();
   view.memory = link.engine.version().memory;
   return view;
@@ -81,7 +84,7 @@ void Steps::run(const AnyView& input, const AnyView& output, Stream stream, AnyV
     if (link.first == link.last && (step.is_absorbed || plan_.passes_through(link.first, input)))
       continue;
     const bool is_last = &link == &links_.back();
-    const AnyView leaving = is_last ? output : room_after(link, input);
+    const AnyView leaving = is_last ? output : room_after(link, arriving);
     const Values& first = step.launched;
     const Values& last = plan_.steps[link.last].launched;
     const bool runs_as_first = link.engine.version().operation == first.operation();

@@ -3,7 +3,7 @@
 // Union-find joins runs, as in label, and ties those on the border to one anchor. An area is a sum
 // of runs' lengths, and a run is kept or dropped whole, so no label is ever written. It gains least
 // on noise, where a run is a pixel or two.
-#include "gpu/clean/job.hpp"
+#include "gpu/clean/id_job.hpp"
 #include "gpu/components/cpu_runs.hpp"
 
 namespace kernelscope::detail::clean {
@@ -124,7 +124,8 @@ Rung cpu() {
   return {{.memory = Memory::host,
            .summary = "Threads join runs of bits, add up their lengths, and keep whole runs."},
           run,
-          reserve<Scratch>};
+          reserve<Scratch>,
+          clean_ids_on_cpu};
 }
 
 }  // namespace kernelscope::detail::clean

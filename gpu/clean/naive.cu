@@ -3,6 +3,7 @@
 // Union-find gives each pixel its component's root (pixel_parts.cu), and each adds one to that
 // root's area. Atomics on one address run one after another, so a large object makes the whole GPU
 // queue, and when holes are filled so does the background.
+#include "gpu/clean/id_regions.cuh"
 #include "gpu/clean/pixel_parts.cuh"
 
 namespace kernelscope::detail::clean {
@@ -26,10 +27,12 @@ void run(const Job& job, const Context& context) {
 
 Rung naive() {
   return {{.summary = "Every pixel finds its component's root, and adds one to the area there.",
-           .stages = {"start", "unite", "count", "choose", "paint"},
+           .stages = {"init", "join", "count", "choose", "paint"},
            .blocks = {.preferred = {32, 8}}},
           run,
-          reserve<PixelParts>};
+          reserve<PixelParts>,
+          clean_ids,
+          reserve<IdRegions>};
 }
 
 }  // namespace kernelscope::detail::clean

@@ -59,8 +59,8 @@ __global__ void paint(Pass pass, PixelParts parts) {
 void PixelParts::run(const Job& job, void (*count)(Pass, PixelParts),
                      const Context& context) const {
   job.each_pass(between, [&](const Pass& pass) {
-    context.launch("start", start, context.grid(), pass, *this);
-    context.launch("unite", unite_neighbours, context.grid(), pass, *this);
+    context.launch("init", start, context.grid(), pass, *this);
+    context.launch("join", unite_neighbours, context.grid(), pass, *this);
     context.launch("count", count, context.grid(), pass, *this);
     if (pass.only_largest) context.launch("choose", choose_largest, context.grid(), pass, *this);
     context.launch("paint", paint, context.grid(), pass, *this);

@@ -19,7 +19,7 @@ struct PixelParts {
   [[nodiscard]] __device__ u32 index(int x, int y) const { return static_cast<u32>(y) * width + x; }
 
   // Runs the job with a rung's own "count" kernel, which fills in each root's area and border. The
-  // other stages are "start", "unite", "choose" and "paint".
+  // other stages are "init", "join", "choose" and "paint".
   void run(const Job& job, void (*count)(Pass, PixelParts), const Context& context) const;
 
   u64* largest;  // its rank

@@ -10,7 +10,7 @@
 // that has no storage (forest.cuh). So the background and the large objects never queue on one
 // address, and no label is written. It is slowest on noise, where a run is a pixel or two, and when
 // only the largest is kept, as every area must then be counted.
-#include "gpu/clean/job.hpp"
+#include "gpu/clean/id_regions.cuh"
 #include "gpu/components/run_forest.cuh"
 #include "gpu/device/paint_bits.cuh"
 #include "gpu/levels/bytes_above.cuh"
@@ -214,7 +214,9 @@ Rung tuned() {
            .blocks = stacked_warps(8, max_warps),
            .drawback = "A small image gives it few warps, and noise has runs of a pixel or two."},
           run,
-          reserve<Scratch>};
+          reserve<Scratch>,
+          clean_ids,
+          reserve<IdRegions>};
 }
 
 }  // namespace kernelscope::detail::clean

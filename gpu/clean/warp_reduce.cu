@@ -3,6 +3,7 @@
 // Neighbouring pixels nearly always have one root. The lanes that share one find each other with
 // __match_any_sync, and the first adds them all: up to 32 times fewer atomics. What is left is a
 // link for every pixel, and the walk from each to its root.
+#include "gpu/clean/id_regions.cuh"
 #include "gpu/clean/pixel_parts.cuh"
 
 namespace kernelscope::detail::clean {
@@ -27,11 +28,13 @@ void run(const Job& job, const Context& context) {
 
 Rung warp_reduce() {
   return {{.summary = "Lanes with one root count themselves, and one of them adds to the area.",
-           .stages = {"start", "unite", "count", "choose", "paint"},
+           .stages = {"init", "join", "count", "choose", "paint"},
            .blocks = {.preferred = {32, 8}, .threads_step = warp_size},
            .drawback = "Matching roots only adds work where a warp's lanes share few."},
           run,
-          reserve<PixelParts>};
+          reserve<PixelParts>,
+          clean_ids,
+          reserve<IdRegions>};
 }
 
 }  // namespace kernelscope::detail::clean

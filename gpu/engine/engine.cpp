@@ -106,7 +106,10 @@ void Engine::run(const AnyView& input, const AnyView& output, const Values& valu
   setup_.check(batch);
   const OnDevice on_device(device());
   images_run_ = input.count;
-  ran_deep_ = values.input() != Kind::ids && input.sample != Sample::u8;
+  ran_deep_ =
+      values.input() == Kind::ids ? static_cast<bool>(rung_.run_deep) : input.sample != Sample::u8;
+  if (ran_deep_ && setup_.depth() == Depth::bits8 && input.count > 0)
+    setup_.refuse("ids need an Options::depth above bits8");
   has_deep_intensities_ =
       !second.empty() && input.count > 0 && depth_of(second.sample) == Depth::any;
   if (has_table() && (input.count == 0 || takes_turns())) {

@@ -119,7 +119,7 @@ void Setup::check(const Call& call) const {
   if (description.output == Kind::table) return;
 
   check_output(call.input, call.output);
-  const AnyView wanted = description.output_shape({}, call.input.sample);
+  const AnyView wanted = call.values.output_shape({}, call.input.sample);
   const bool wants_reals = description.output == Kind::distance;
   if (call.output.channels != Channels::gray || call.output.pixel_bytes() != wanted.pixel_bytes() ||
       is_real(call.output.sample) != wants_reals) {

@@ -59,11 +59,13 @@ struct FindScale {
 
 struct FindOffset {
   KERNELSCOPE_HOST_DEVICE void operator()(u32 image) const {
-    offsets[image] = surveys[image].scale.working_offset(offset);
+    const Scale& scale = surveys[image].scale;
+    offsets[image] = is_least_level ? scale.working_least(offset) : scale.working_offset(offset);
   }
 
   const Survey* surveys;
   double offset;
+  bool is_least_level;
   int* offsets;
 };
 
@@ -122,10 +124,10 @@ void find_scales(const AnyView& stored, Survey* surveys, Stream stream) {
             FindScale{surveys, !is_real(stored.sample)});
 }
 
-void find_offsets(const AnyView& stored, const Survey* surveys, double offset, int* offsets,
-                  Stream stream) {
+void find_offsets(const AnyView& stored, const Survey* surveys, double offset, bool is_least_level,
+                  int* offsets, Stream stream) {
   each_item("offset", stored.memory, stored.count, context_of(stored, stream),
-            FindOffset{surveys, offset, offsets});
+            FindOffset{surveys, offset, is_least_level, offsets});
 }
 
 void to_working(const AnyView& stored, const Survey* surveys, const AnyView& working,

@@ -19,9 +19,9 @@ struct Survey {
 // A fourth channel has no say.
 void find_scales(const AnyView& stored, Survey* surveys, Stream stream = nullptr);
 
-// For an adaptive threshold of each image, as Call::offsets.
-void find_offsets(const AnyView& stored, const Survey* surveys, double offset, int* offsets,
-                  Stream stream);
+// Each image's offset or least level of a threshold, as Call::offsets.
+void find_offsets(const AnyView& stored, const Survey* surveys, double offset, bool is_least_level,
+                  int* offsets, Stream stream);
 
 // Both have the same channels.
 void to_working(const AnyView& stored, const Survey* surveys, const AnyView& working,

@@ -20,12 +20,6 @@ Values values_of(const LabelIdsParams& params) {
   return tables::set_background(values, params.background);
 }
 
-Parameter background() {
-  Parameter parameter = tables::background_parameter();
-  parameter.needs = "from_ids";
-  return parameter;
-}
-
 }  // namespace
 
 Description description() {
@@ -46,7 +40,7 @@ Description description() {
                       .unless = "from_ids"},
                      components::connectivity_parameter(),
                      {.name = "from_ids", .type = Parameter::Type::flag},
-                     background()},
+                     tables::background_parameter("from_ids")},
       .figures = {"count", "threshold"}};
 }
 

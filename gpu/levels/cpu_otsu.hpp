@@ -1,8 +1,8 @@
-// Otsu's level on the CPU's threads, for threshold and for label.
+// Otsu's or Li's level on the CPU's threads, for threshold and for label.
 #pragma once
 
 #include "gpu/cpu/row_shares.hpp"
-#include "gpu/levels/otsu.hpp"
+#include "gpu/levels/rule.hpp"
 
 namespace kernelscope::detail::levels {
 
@@ -13,7 +13,7 @@ class ShareOtsu {
       : counts_(arena.take<u32>(spacing * most_histograms(arena.image))) {}
 
   // Every share calls it and works out the same level, which is quicker than waiting for one.
-  [[nodiscard]] int level(Plane<const Pixel> gray, cpu::Share share) const {
+  [[nodiscard]] int level(Plane<const Pixel> gray, cpu::Share share, const Rule& rule = {}) const {
     const bool has_room = ways * share.count <= most_histograms({gray.width, gray.height});
     const int each = has_room ? ways : 1;
     u32* const own = counts_ + spacing * each * share.index;
@@ -29,7 +29,7 @@ class ShareOtsu {
       });
     }
     cpu::wait_for_all_shares();
-    return otsu_threshold({counts_, levels_of<Pixel>});
+    return rule.level_of(std::span<const u32>(counts_, levels_of<Pixel>));
   }
 
  private:

@@ -1,4 +1,4 @@
-// Otsu's threshold over 65,536 levels, by the method of otsu.cu.
+// Otsu's or Li's threshold over 65,536 levels, by the method of otsu.cu.
 //
 // The histogram does not fit a block's shared memory, so each block counts one part of the levels,
 // and the image is read once for each part. The splits are then scored 1,024 levels to a block.
@@ -35,19 +35,24 @@ __global__ void clear_tallies(uint4* tallies, int vectors) {
 __device__ void hand_in(const u32* counts, int chunk, Tally& tally) {
   u32 pixels = 0;
   u64 sum = 0;
+  u32 inverted_least = 0;
 #pragma unroll 8
   for (int i = 2 * lane(); i < chunk_levels; i += 2 * warp_size) {
     const u32 level = chunk * chunk_levels + i;
     const uint2 pair = reinterpret_cast<const uint2&>(counts[i]);
     // No count reaches 2^32, so one addition serves two.
-    if ((pair.x | pair.y) != 0)
+    if ((pair.x | pair.y) != 0) {
       atomicAdd(reinterpret_cast<u64*>(&tally.counts[level]), u64{pair.y} << 32 | pair.x);
+      inverted_least = max(inverted_least, ~(pair.x != 0 ? level : level + 1));
+    }
     pixels += pair.x + pair.y;
     sum += u64{pair.x + pair.y} * level + pair.y;
   }
   pixels = warp_running_sum(pixels);
   sum = warp_running_sum(sum);
+  inverted_least = lanes_max(all_lanes, inverted_least);
   if (lane() == warp_size - 1 && pixels != 0) {
+    atomicMax(&tally.inverted_least, inverted_least);
     atomicAdd(&tally.totals[chunk].pixels, u64{pixels});
     atomicAdd(&tally.totals[chunk].sum, sum);
   }
@@ -128,8 +133,9 @@ __device__ Vector own_counts(const Tally& tally, int chunk) {
   return as_words(reinterpret_cast<const uint4*>(tally.counts)[chunk * threads + thread_rank()]);
 }
 
-// Calls visit(split) for each of this thread's levels that has pixels. The whole block calls it.
-template <class Visit>
+// Calls visit(split) for each of this thread's levels that has pixels, or for every one. The whole
+// block calls it.
+template <bool every_level = false, class Visit>
 __device__ void each_split(const Vector& counts, int chunk, Totals before, Visit visit) {
   const int first = chunk * chunk_levels + thread_rank() * own_levels;
   const auto totals_of = [&](int i) {
@@ -140,22 +146,56 @@ __device__ void each_split(const Vector& counts, int chunk, Totals before, Visit
 #pragma unroll
   for (int i = 0; i < own_levels; ++i) {
     dark = dark + totals_of(i);
-    if (counts.words[i] != 0) visit(Split{first + i, dark});
+    if (every_level || counts.words[i] != 0) visit(Split{first + i, dark});
   }
 }
 
-// A block a chunk.
-__global__ void __launch_bounds__(threads) score_splits(Tally* tallies, double per_pixel) {
+// The whole block calls it: the totals below its chunk, and those of the image.
+__device__ RunningSum totals_around(Tally& tally, int chunk) {
   __shared__ Totals before;
+  const RunningSum sums =
+      running_sum(thread_rank() < chunks ? tally.totals[thread_rank()] : Totals{});
+  if (thread_rank() == chunk) before = sums.before;
+  if (grid_column() == 0) tally.all = sums.total;
+  __syncthreads();
+  return {before, sums.total};
+}
+
+// A block a chunk.
+__global__ void __launch_bounds__(threads) find_steps(Tally* tallies, double* steps) {
   Tally& tally = tallies[blockIdx.y];
   const int chunk = block_column();
   wait_and_admit_next_kernel();
   const Vector counts = own_counts(tally, chunk);
-  const RunningSum chunk_sums =
-      running_sum(thread_rank() < chunks ? tally.totals[thread_rank()] : Totals{});
-  if (thread_rank() == chunk) before = chunk_sums.before;
-  if (grid_column() == 0) tally.all = chunk_sums.total;
-  __syncthreads();
+  const int least = static_cast<int>(~tally.inverted_least);
+  const RunningSum sums = totals_around(tally, chunk);
+  // The iteration stays between the image's least and greatest values.
+  if (chunk < least / chunk_levels || sums.before.pixels == sums.total.pixels) return;
+  const LiSteps image{sums.total, least};
+  each_split<true>(counts, chunk, sums.before, [&](const Split& split) {
+    steps[blockIdx.y * all_levels + split.level] = image.after(split.dark);
+  });
+}
+
+// A block an image, of one thread.
+__global__ void follow_steps(const Tally* tallies, const double* steps, Rule rule, int* chosen,
+                             int spacing) {
+  const Tally& tally = tallies[blockIdx.x];
+  wait_for_previous_kernel();
+  const LiSteps image{tally.all, static_cast<int>(~tally.inverted_least)};
+  chosen[block_column() * spacing] =
+      rule.raised(image.level([&](int level) { return steps[blockIdx.x * all_levels + level]; }),
+                  block_column());
+}
+
+// A block a chunk.
+__global__ void __launch_bounds__(threads) score_splits(Tally* tallies, double per_pixel) {
+  Tally& tally = tallies[blockIdx.y];
+  const int chunk = block_column();
+  wait_and_admit_next_kernel();
+  const Vector counts = own_counts(tally, chunk);
+  const RunningSum chunk_sums = totals_around(tally, chunk);
+  const Totals before = chunk_sums.before;
 
   DeepOtsu::Contest own{.before = before};
   u32 highest = 0;
@@ -176,7 +216,8 @@ __global__ void __launch_bounds__(threads) score_splits(Tally* tallies, double p
 
 // A block an image.
 __global__ void __launch_bounds__(threads)
-    choose_deep_threshold(const Tally* tallies, double per_pixel, int* chosen, int spacing) {
+    choose_deep_threshold(const Tally* tallies, double per_pixel, Rule rule, int* chosen,
+                          int spacing) {
   __shared__ DeepOtsu::Contest contests[chunks];
   __shared__ u32 counts[threads];
   __shared__ u32 filled[warps];
@@ -204,7 +245,7 @@ __global__ void __launch_bounds__(threads)
   }
   int& answer = chosen[block_column() * spacing];
   if (__syncthreads_or(is_in_doubt) == 0) {
-    if (rank == 0) answer = best.level;
+    if (rank == 0) answer = rule.raised(best.level, block_column());
     return;
   }
 
@@ -231,7 +272,7 @@ __global__ void __launch_bounds__(threads)
   }
   const u64 variance = bits_of(best_variance);
   best_level = lowest_level(variance == greatest(variance), best_level);
-  if (rank == 0) answer = best_level;
+  if (rank == 0) answer = rule.raised(best_level, block_column());
 }
 
 }  // namespace
@@ -239,7 +280,8 @@ __global__ void __launch_bounds__(threads)
 
 namespace kernelscope::detail::levels {
 
-void DeepOtsu::run(Plane<const u16> gray, int* levels, int spacing, const Context& context) const {
+void DeepOtsu::run(Plane<const u16> gray, int* levels, int spacing, const Context& context,
+                   const Rule& rule) const {
   constexpr int all_levels = deep::all_levels;
   const u32 part_levels =
       std::min<u32>(std::bit_floor(context.shared_bytes / sizeof(u32) - 1), all_levels / 2);
@@ -265,9 +307,17 @@ void DeepOtsu::run(Plane<const u16> gray, int* levels, int spacing, const Contex
     context.launch("histogram", deep::count_deep_levels,
                    moving(with_shared(counting, sizeof(u32) * (part_levels + 1)), 2), some, tallies,
                    part_levels);
+    const Rule own{rule.li, rule.least, rule.leasts != nullptr ? rule.leasts + first : nullptr};
+    int* const chosen = levels + std::ptrdiff_t{first} * spacing;
+    if (rule.li) {
+      context.launch("li", deep::find_steps, grid(dim3(chunks, some.images)), tallies, steps);
+      context.launch("li", deep::follow_steps, grid(some.images, 1), tallies, steps, own, chosen,
+                     spacing);
+      continue;
+    }
     context.launch("otsu", deep::score_splits, grid(dim3(chunks, some.images)), tallies, per_pixel);
-    context.launch("otsu", deep::choose_deep_threshold, grid(some.images), tallies, per_pixel,
-                   levels + std::ptrdiff_t{first} * spacing, spacing);
+    context.launch("otsu", deep::choose_deep_threshold, grid(some.images), tallies, per_pixel, own,
+                   chosen, spacing);
   }
 }
 

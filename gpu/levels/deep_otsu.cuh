@@ -1,4 +1,4 @@
-// Otsu's level of 16-bit images on the GPU.
+// Otsu's or Li's level of 16-bit images on the GPU.
 #pragma once
 
 #include "gpu/levels/otsu.cuh"
@@ -8,7 +8,7 @@ namespace kernelscope::detail::levels {
 struct DeepOtsu {
   static constexpr int chunk_levels = 1024;
   static constexpr int chunks = levels_of<u16> / chunk_levels;
-  // A histogram takes 256 KiB, so a larger batch goes in turns.
+  // An image takes 768 KiB, so a larger batch goes in turns.
   static constexpr int most_images = 64;
 
   // What one chunk of levels came to.
@@ -26,15 +26,20 @@ struct DeepOtsu {
     Totals all;
     u32 highest;  // these two as in DeepSplits
     u32 passed_over;
+    u32 inverted_least;
   };
 
   explicit DeepOtsu(Arena& arena)
-      : tallies(arena.take<Tally>(std::min(arena.images, int{most_images}))) {}
+      : tallies(arena.take<Tally>(std::min(arena.images, int{most_images}))),
+        steps(arena.take<double>(std::size_t{levels_of<u16>} *
+                                 std::min(arena.images, int{most_images}))) {}
 
   // As Otsu::run().
-  void run(Plane<const u16> gray, int* levels, int spacing, const Context& context) const;
+  void run(Plane<const u16> gray, int* levels, int spacing, const Context& context,
+           const Rule& rule) const;
 
   Tally* tallies;
+  double* steps;  // Li's, for each level of each image
 };
 
 template <class Pixel>

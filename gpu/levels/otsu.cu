@@ -3,6 +3,9 @@
 // Where splits tie, rounding decides, and so OpenCV's running mean must be taken in its order, by
 // one thread. That is slow, and seldom needed: every split is first scored from exact sums, and one
 // that leads by more than rounding could make up is the answer.
+//
+// Li's level is an iteration, in which each split leads to the next. So every split's step is
+// worked out at once, and one thread only follows them.
 #include "gpu/levels/otsu.cuh"
 
 #include "gpu/device/scan.cuh"
@@ -61,7 +64,7 @@ constexpr double tiny_class_margin = 0.05;
 
 // A block an image, and a thread a level. Any more threads only help to add up.
 __global__ void __launch_bounds__(max_threads)
-    choose_threshold(const u32* histograms, int shares, double per_pixel, int* chosen,
+    choose_threshold(const u32* histograms, int shares, double per_pixel, Rule rule, int* chosen,
                      int spacing) {
   __shared__ u32 counts[gray_levels];
   __shared__ u32 filled[level_warps];
@@ -98,6 +101,19 @@ __global__ void __launch_bounds__(max_threads)
     if (warp == level / warp_size) dark = dark + all;
     all = all + warp_totals[warp];
   }
+  const auto answer = [&](int found) {
+    chosen[block_column() * spacing] = rule.raised(found, block_column());
+  };
+  if (rule.li) {
+    __shared__ double steps[gray_levels];
+    int word = 0;
+    while (filled[word] == 0) ++word;
+    const LiSteps image{all, word * warp_size + lowest_bit(filled[word])};
+    steps[level] = image.after(dark);
+    __syncthreads();
+    if (level == 0) answer(image.level([&](int at) { return steps[at]; }));
+    return;
+  }
   const double smaller_share =
       fmin(static_cast<double>(dark.pixels), static_cast<double>(all.pixels - dark.pixels)) *
       per_pixel;
@@ -115,9 +131,8 @@ __global__ void __launch_bounds__(max_threads)
   const bool is_rival = score >= block_max(score, best_variance[0]) -
                                      (has_tiny_class ? tiny_class_margin : rounding_margin);
   if (is_rival) atomicMax(&last_rival, level);
-  int& answer = chosen[block_column() * spacing];
   if (__syncthreads_count(is_rival) == 1) {
-    if (is_rival) answer = level;
+    if (is_rival) answer(level);
     return;
   }
 
@@ -127,12 +142,13 @@ __global__ void __launch_bounds__(max_threads)
       classes[level].variance_between(rounded_product(static_cast<double>(all.sum), per_pixel));
   if (variance == block_max(variance, best_variance[1])) atomicMin(&best_level, level);
   __syncthreads();
-  if (level == 0) answer = best_level;
+  if (level == 0) answer(best_level);
 }
 
 }  // namespace
 
-void Otsu::run(Plane<const u8> gray, int* levels, int spacing, const Context& context) const {
+void Otsu::run(Plane<const u8> gray, int* levels, int spacing, const Context& context,
+               const Rule& rule) const {
   const std::int64_t vectors = std::int64_t{divide_up(gray.width, vector_bytes)} * gray.height;
   const int spare = std::min(context.multiprocessors, int{max_sharing_blocks}) / gray.images;
   const int shares = std::max<int>(std::min<std::int64_t>(spare, vectors / gray_levels), 1);
@@ -143,8 +159,8 @@ void Otsu::run(Plane<const u8> gray, int* levels, int spacing, const Context& co
   context.launch("histogram", count_levels, moving(starting_early(blocks), 1), gray, histograms);
   const Grid images{.blocks = dim3(gray.images),
                     .threads = dim3(shares > 1 ? max_threads : gray_levels)};
-  context.launch("otsu", choose_threshold, starting_early(images), histograms, shares,
-                 1.0 / static_cast<double>(context.image.pixels()), levels, spacing);
+  context.launch(rule.li ? "li" : "otsu", choose_threshold, starting_early(images), histograms,
+                 shares, 1.0 / static_cast<double>(context.image.pixels()), rule, levels, spacing);
 }
 
 }  // namespace kernelscope::detail::levels

@@ -1,10 +1,10 @@
-// Otsu's level on the GPU, for threshold and for label.
+// Otsu's or Li's level on the GPU, for threshold and for label.
 #pragma once
 
 #include <algorithm>
 
 #include "gpu/device/kernel.cuh"
-#include "gpu/levels/splits.hpp"
+#include "gpu/levels/rule.hpp"
 
 namespace kernelscope::detail::levels {
 
@@ -15,8 +15,9 @@ struct Otsu {
       : histograms(arena.take<u32>(std::size_t{gray_levels} *
                                    std::max(arena.images, int{max_sharing_blocks}))) {}
 
-  // The stages are "histogram" and "otsu". The images' levels lie `spacing` ints apart.
-  void run(Plane<const u8> gray, int* levels, int spacing, const Context& context) const;
+  // The stages are "histogram", and "otsu" or "li". The images' levels lie `spacing` ints apart.
+  void run(Plane<const u8> gray, int* levels, int spacing, const Context& context,
+           const Rule& rule = {}) const;
 
   u32* histograms;  // one for each block, so that none has to be cleared first
 };

@@ -64,13 +64,4 @@ inline int otsu_threshold(std::span<const u32> histogram) {
   return best;
 }
 
-template <class Pixel>
-int otsu_threshold(Plane<const Pixel> gray) {
-  std::vector<u32> histogram(levels_of<Pixel>);
-  for (int y = 0; y < gray.height; ++y) {
-    for (int x = 0; x < gray.width; ++x) ++histogram[gray(x, y)];
-  }
-  return otsu_threshold(histogram);
-}
-
 }  // namespace kernelscope::detail::levels

@@ -60,14 +60,15 @@ KERNELSCOPE_HOST_DEVICE inline Measures derive_measures(const Box& box, const Su
                          std::fma(to_double(xy), to_double(xy), -square);
   const bool is_round = stretch == 0 && shear == 0;
   const double minor = is_round ? major : std::fmin(std::fmax(product, 0.0) / major, major);
+  const double perimeter =
+      pi / 8 *
+      (static_cast<double>(sums.sides) + static_cast<double>(sums.corners) / std::numbers::sqrt2);
 
   return {.box = box,
           .centroid_x = static_cast<double>(sums.x) / area,
           .centroid_y = static_cast<double>(sums.y) / area,
           .diameter = std::sqrt(4 * area / pi),
-          .perimeter = pi / 8 *
-                       (static_cast<double>(sums.sides) +
-                        static_cast<double>(sums.corners) / std::numbers::sqrt2),
+          .perimeter = perimeter,
           .major_axis = 4 * std::sqrt(major) / area,
           .minor_axis = 4 * std::sqrt(minor) / area,
           .angle = degrees_of(stretch, shear) / 2,
@@ -75,7 +76,8 @@ KERNELSCOPE_HOST_DEVICE inline Measures derive_measures(const Box& box, const Su
           .max = static_cast<double>(sums.max),
           .mean = static_cast<double>(sums.intensity) / area,
           .sum = static_cast<double>(sums.intensity),
-          .std = deviation(box.area, sums.intensity, sums.squares)};
+          .std = deviation(box.area, sums.intensity, sums.squares),
+          .circularity = 4 * pi * area / (perimeter * perimeter)};
 }
 
 }  // namespace kernelscope::detail::measure

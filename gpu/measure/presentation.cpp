@@ -20,10 +20,12 @@ xx, yy, xy = n * total(xs * xs) - x * x, n * total(ys * ys) - y * y, n * total(x
 both, stretch, shear = (np.array(v, float) for v in (xx + yy, xx - yy, 2 * xy))
 major, minor = (4 * np.sqrt(np.maximum(both + s * np.hypot(stretch, shear), 0) / 2) / area for s in (1, -1))
 sides, corners = outline([(-1, 0), (1, 0), (0, -1), (0, 1)]), outline([(-1, -1), (1, -1), (-1, 1), (1, 1)])
-# Those of boxes, then centroid_x, centroid_y, diameter, perimeter, major_axis, minor_axis, angle
+perimeter = np.pi / 8 * (sides + corners / np.sqrt(2))
+# Those of boxes, then centroid_x, centroid_y, diameter, perimeter, major_axis, minor_axis, angle,
+# circularity
 measures = np.c_[boxes, np.float64(x / n), np.float64(y / n), np.sqrt(4 * area / np.pi),
-                 np.pi / 8 * (sides + corners / np.sqrt(2)), major, minor,
-                 np.degrees(np.arctan2(shear, stretch)) / 2]
+                 perimeter, major, minor, np.degrees(np.arctan2(shear, stretch)) / 2,
+                 4 * np.pi * area / perimeter**2]
 if intensity is not None:  # and min, max, mean, sum, std, which leave NaN out
     values = np.float64(intensity[ys, xs])
     known = ~np.isnan(values)

@@ -18,7 +18,10 @@ struct Appearance {
     cuts,      // a level on the inspector's histogram
     switches,  // giving its option puts the operation in a command's chain
     enables,   // so does giving it another value than the initial one
-    shared     // its option sets it in every step that has it
+    shared,    // its option sets it in every step that has it
+    // One option gives this and the next control, as LO,HI. The second's name is only a key.
+    starts_range,
+    ends_range
   };
 
   // Whether it is one of the picture's values, or a difference of two. Its slider then follows the

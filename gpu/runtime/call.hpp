@@ -25,12 +25,13 @@ struct Call {
   u32* figures = nullptr;  // the version writes them all, image after image
   Rows rows = {};
   const Values* partner = nullptr;  // of the step that is fused with this one
-  // For each image, in the version's memory: takes the place of a deep threshold's offset.
+  // For each image, in the version's memory: takes the place of a deep threshold's offset, or of
+  // its least level.
   const int* offsets = nullptr;
 
   // For a parameter that is whole, odd or a choice. A word that is no number reads as 0.
   [[nodiscard]] int integer(std::string_view name) const {
-    return values[name] == no_number ? 0 : static_cast<int>(values[name]);
+    return is_word(values[name]) ? 0 : static_cast<int>(values[name]);
   }
 };
 

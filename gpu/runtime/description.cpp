@@ -44,7 +44,7 @@ std::string Parameter::allowed() const {
   if (most != Parameter{}.most) text += concat(" from ", least, " to ", most);
   if (most == Parameter{}.most && least != -most) text += concat(", ", least, " or more");
   for (const Word& word : words) {
-    if (word.value < least) text += concat(", or ", word.text);
+    if (word.value < least || word.value > most) text += concat(", or ", word.text);
   }
   return text;
 }
@@ -80,16 +80,25 @@ Values& Values::set(std::string_view name, std::string_view word) {
 bool Values::reads(std::string_view name) const {
   const Description& description = describe(operation_);
   const Parameter& parameter = description.parameter(name);
-  return std::ranges::none_of(description.parameters, [&](const Parameter& other) {
-    return other.name ==
-           ((*this)[other.name] == other.initial ? parameter.needs : parameter.unless);
-  });
+  const auto is_set = [&](std::string_view other) {
+    return (*this)[other] != description.parameter(other).initial;
+  };
+  if (!parameter.unless.empty() && is_set(parameter.unless)) return false;
+  return parameter.needs.empty() ||
+         (parameter.needs_word ? is_word((*this)[parameter.needs]) : is_set(parameter.needs));
 }
 
 Kind Values::input() const {
   const Description& description = describe(operation_);
   const bool takes_ids = !description.ids_flag.empty() && (*this)[description.ids_flag] != 0;
   return takes_ids ? Kind::ids : description.inputs.front();
+}
+
+AnyView Values::output_shape(Size size, Sample input) const {
+  const Description& description = describe(operation_);
+  return description.keeps_kind && this->input() == Kind::ids
+             ? AnyView(size, input)
+             : description.output_shape(size, input);
 }
 
 const Parameter& Description::parameter(std::string_view name) const {

@@ -133,7 +133,8 @@ struct Rung {
   Version version;
   Run run;
   void (*reserve)(Arena&) = nullptr;
-  // For an input deeper than 8 bits. Both depths use one workspace, so neither may take zeros.
+  // For an input deeper than 8 bits, or for ids where the first reads a mask. Both use one
+  // workspace, so neither may take zeros.
   Run run_deep = {};
   void (*reserve_deep)(Arena&) = nullptr;
 };

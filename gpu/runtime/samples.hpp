@@ -90,6 +90,11 @@ struct Scale {
         std::fmin(std::fmax(std::ceil(offset / step), -most_working), most_working));
   }
 
+  // A least level's. No pixel at or below that is above it.
+  [[nodiscard]] KERNELSCOPE_HOST_DEVICE int working_least(double level) const {
+    return working(is_lossless ? least + std::floor(level - least) : level);
+  }
+
   friend bool operator==(const Scale&, const Scale&) = default;
 
   double least = 0;

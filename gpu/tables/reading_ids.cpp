@@ -3,13 +3,14 @@
 namespace kernelscope::detail::tables {
 
 // Negative ids are never objects, so naming one leaves 0 an id like any other.
-Parameter background_parameter() {
+Parameter background_parameter(std::string_view needs) {
   return {.name = "background",
           .help = "The id that is no object",
           .type = Parameter::Type::whole,
           .least = INT32_MIN,
           .most = UINT32_MAX,
           .words = {{"none", no_number}},
+          .needs = needs,
           .is_of_input = true};
 }
 

@@ -6,7 +6,7 @@
 
 namespace kernelscope::detail::tables {
 
-Parameter background_parameter();
+Parameter background_parameter(std::string_view needs = {});
 Values& set_background(Values& values, std::optional<u32> background);
 
 Integers integers_of(const AnyView& view);

@@ -81,7 +81,7 @@ void run_typed(const JobOf<Pixel>& job, const Context& context) {
     if constexpr (has_levels<Pixel>) {
       const auto scratch = context.scratch<Scratch<Pixel>>();
       if (job.radius > 0) return cut_at_means(job, scratch, share);
-      if (job.otsu) level = scratch.otsu.level(job.gray, share);
+      if (job.finds_level) level = scratch.otsu.level(job.gray, share, job.rule);
       if (share.index == 0) *job.used_level = level;
     }
     cut_at_level(job, level, share);

@@ -1,14 +1,17 @@
 // What every version of threshold is given.
 #pragma once
 
+#include "gpu/levels/rule.hpp"
 #include "gpu/runtime/call.hpp"
 #include "gpu/runtime/rung.hpp"
 
 namespace kernelscope::detail::threshold {
 
 constexpr int max_radius = 127;
+constexpr double li_word = -no_number;
 
-// Whether such pixels have Otsu's level and the adaptive one. Others are only cut at a given level.
+// Whether such pixels have a level that is found, and the adaptive one. Others are only cut at a
+// given level.
 template <class Pixel>
 constexpr bool has_levels = std::is_same_v<Pixel, u8> || std::is_same_v<Pixel, u16>;
 
@@ -25,14 +28,15 @@ struct JobOf {
   Plane<const Pixel> gray;
   Plane<u8> mask;
   Level level;  // a pixel is above this exactly if it is above the level that was asked for
-  bool otsu;
+  bool finds_level;
+  levels::Rule rule;
   bool invert;
   int radius;  // of the adaptive window, or 0 for one level
   int offset;
   int* used_level;     // the version writes one for each image
   const int* offsets;  // as in Call
 
-  // What it reports unless that is Otsu's.
+  // What it reports unless it finds the level.
   [[nodiscard]] KERNELSCOPE_HOST_DEVICE int given_level() const {
     return has_levels<Pixel> ? static_cast<int>(level) : 0;
   }
@@ -61,9 +65,9 @@ struct JobOf {
     return 2 * window_sum + area < Sum{2} * area * value_and_offset;
   }
 
-  // Once `used_level` holds Otsu's.
+  // Once `used_level` holds a level that was found.
   [[nodiscard]] KERNELSCOPE_HOST_DEVICE u8 cut_at_level(int x, int y) const {
-    return cut(gray(x, y), otsu ? static_cast<Level>(*used_level) : level);
+    return cut(gray(x, y), finds_level ? static_cast<Level>(*used_level) : level);
   }
 
   [[nodiscard]] KERNELSCOPE_HOST_DEVICE u8 cut_at_mean(int x, int y) const {

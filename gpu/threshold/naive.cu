@@ -17,7 +17,7 @@ __global__ void cut(JobOf<Pixel> job) {
   // A grid has at most 65,535 rows of blocks, so taller ones continue in z.
   const int y = (blockIdx.z * gridDim.y + blockIdx.y) * blockDim.y + threadIdx.y;
   if (!job.gray.contains(x, y)) return;
-  if (x == 0 && y == 0 && !job.otsu) *job.used_level = job.given_level();
+  if (x == 0 && y == 0 && !job.finds_level) *job.used_level = job.given_level();
   const bool is_adaptive = has_levels<Pixel> && job.radius > 0;
   job.mask(x, y) = is_adaptive ? job.cut_at_mean(x, y) : job.cut_at_level(x, y);
 }
@@ -25,7 +25,8 @@ __global__ void cut(JobOf<Pixel> job) {
 template <class Pixel>
 void run_typed(const JobOf<Pixel>& job, const Context& context) {
   if constexpr (has_levels<Pixel>) {
-    if (job.otsu) context.scratch<OtsuOf<Pixel>>().run(job.gray, job.used_level, 1, context);
+    if (job.finds_level)
+      context.scratch<OtsuOf<Pixel>>().run(job.gray, job.used_level, 1, context, job.rule);
   }
   context.launch("cut", cut<Pixel>, moving(context.grid(), sizeof(Pixel) + 1), job);
 }
@@ -38,7 +39,7 @@ void run(const Call& call, const Context& context) {
 
 Rung naive() {
   return {{.summary = "One thread a pixel, which adds up the whole of its adaptive window.",
-           .stages = {"histogram", "otsu", "cut"},
+           .stages = {"histogram", "otsu", "li", "cut"},
            .blocks = {.preferred = {32, 8}},
            .depth = Depth::any},
           run,

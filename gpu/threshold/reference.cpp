@@ -1,7 +1,6 @@
 // Threshold, by definition: compare each pixel with the level, or with its window's rounded mean.
 #include <vector>
 
-#include "gpu/levels/otsu.hpp"
 #include "gpu/threshold/job.hpp"
 
 namespace kernelscope::detail::threshold {
@@ -47,7 +46,7 @@ void run_typed(const JobOf<Pixel>& job, const Context& /*context*/) {
   *job.used_level = job.given_level();
   if constexpr (has_levels<Pixel>) {
     if (job.radius > 0) return cut_at_means(job);
-    if (job.otsu) *job.used_level = otsu_threshold(job.gray);
+    if (job.finds_level) *job.used_level = job.rule.level_of(job.gray);
   }
   for (int y = 0; y < job.gray.height; ++y) {
     for (int x = 0; x < job.gray.width; ++x) job.mask(x, y) = job.cut_at_level(x, y);

@@ -62,14 +62,14 @@ __global__ void __launch_bounds__(threads_in(max_warps)) cut(JobOf<Pixel> job) {
   int& used_level = job.used_level[own.place.image];
   const int top = grid_row() * rows_per_cut;
   wait_for_previous_kernel();
-  if (own.x == 0 && top == 0 && !job.otsu) used_level = job.given_level();
+  if (own.x == 0 && top == 0 && !job.finds_level) used_level = job.given_level();
   Vectors<depth> rows[rows_per_cut];
 #pragma unroll
   for (int j = 0; j < rows_per_cut; ++j) {
     if (top + j < gray.height)
       rows[j] = load_vectors<depth>(&gray(own.x * depth, top + j), gray.width - own.x * depth);
   }
-  const auto level = job.otsu ? static_cast<decltype(job.level)>(used_level) : job.level;
+  const auto level = job.finds_level ? static_cast<decltype(job.level)>(used_level) : job.level;
   const u32 flip = job.invert ? ~0U : 0;
 #pragma unroll
   for (int j = 0; j < rows_per_cut; ++j) {
@@ -86,7 +86,7 @@ __global__ void __launch_bounds__(threads_in(max_warps)) cut(JobOf<Pixel> job) {
 
 __global__ void cut_bytes(Job job) {
   write_short_column<column_rows>(job.mask, [&](int x, int y) { return job.cut_at_level(x, y); });
-  if (grid_column() == 0 && grid_row() == 0 && !job.otsu) *job.used_level = job.level;
+  if (grid_column() == 0 && grid_row() == 0 && !job.finds_level) *job.used_level = job.level;
 }
 
 __global__ void cut_bytes_at_mean(Job job) {
@@ -117,7 +117,7 @@ void run_typed(const Job& job, const Context& context) {
     return context.launch("cut at mean", cut_bytes_at_mean,
                           moving(short_columns_grid(context, 1), 2), job);
   }
-  if (job.otsu) scratch.otsu.run(job.gray, job.used_level, 1, context);
+  if (job.finds_level) scratch.otsu.run(job.gray, job.used_level, 1, context, job.rule);
   if (!is_small(context, is_ragged ? 8000 : 1000)) return cut_vectors(job, context);
   context.launch("cut", cut_bytes, moving(short_columns_grid(context, column_rows), 2), job);
 }
@@ -127,7 +127,7 @@ void run_typed(const JobOf<Pixel>& job, const Context& context) {
   if constexpr (has_levels<Pixel>) {
     const auto scratch = context.scratch<Scratch<Pixel>>();
     if (job.radius > 0) return cut_at_means(job, scratch.bands, context);
-    if (job.otsu) scratch.otsu.run(job.gray, job.used_level, 1, context);
+    if (job.finds_level) scratch.otsu.run(job.gray, job.used_level, 1, context, job.rule);
   }
   cut_vectors(job, context);
 }
@@ -140,7 +140,7 @@ void run(const Call& call, const Context& context) {
 
 Rung tuned() {
   return {{.summary = "16 pixels a thread, and running sums that make a window one subtraction.",
-           .stages = {"histogram", "otsu", "cut", "sum bands", "cut at mean"},
+           .stages = {"histogram", "otsu", "li", "cut", "sum bands", "cut at mean"},
            .blocks = stacked_warps(4, max_warps),
            .drawback =
                "A small image gives it few threads, and a small window does not repay the sums.",

@@ -105,24 +105,56 @@ def edges(
 
 def threshold(
     gray: Array,
-    level: float | Literal["otsu"] = 0,
+    level: float | Literal["otsu", "li"] = 0,
     *,
     invert: bool = False,
     adaptive: int | None = None,
     offset: float = 0,
+    least_level: float | None = None,
     version: str | None = None,
     out: Array | None = None,
 ) -> Array:
     """255 where an image is above the level, and 0 elsewhere. NaN is never foreground.
 
-    "otsu" chooses a level for each image. With `adaptive`, odd from 3 to 255, a pixel's level is
-    the mean of a window of that size around it, less `offset`.
+    "otsu" and "li" choose a level for each image, which is raised to `least_level` if it is lower.
+    With `adaptive`, odd from 3 to 255, a pixel's level is the mean of a window of that size around
+    it, less `offset`.
 
     >>> ks.threshold(np.uint8([[10, 20, 200]]), level="otsu").tolist()
     [[0, 0, 255]]
     """
     keywords = {"level": level, "invert": invert, "adaptive": adaptive, "offset": offset}
-    result: Array = call("threshold", gray, keywords, version, out)[0]
+    result: Array = call("threshold", gray, {**keywords, "least_level": least_level}, version, out)[0]
+    return result
+
+
+def color(
+    picture: Array,
+    *,
+    hue: tuple[int, int] = (0, 179),
+    saturation: tuple[int, int] = (0, 255),
+    value: tuple[int, int] = (0, 255),
+    channels_first: bool = False,
+    order: Literal["rgb", "bgr"] = "rgb",
+    version: str | None = None,
+    out: Array | None = None,
+) -> Array:
+    """255 where a uint8 picture's colour lies in all three ranges, as `cv2.inRange` on its HSV.
+
+    Each range includes its ends. Hue runs from 0 to 179, and wraps through 0 if its first end is
+    the greater. The pictures are as for `gray`.
+
+    >>> ks.color(np.uint8([[[200, 0, 20], [0, 200, 0]]]), hue=(170, 8)).tolist()
+    [[255, 0]]
+    """
+    keywords: dict[str, object] = {"channels_first": channels_first, "order": order}
+    for name, ends in (("hue", hue), ("saturation", saturation), ("value", value)):
+        if not isinstance(ends, tuple | list) or len(ends) != 2:
+            raise TypeError(f"color: {name} is {ends!r}; it must be a pair, (low, high)")
+        if name != "hue" and ends[0] > ends[1]:
+            raise ValueError(f"color: {name} is {ends!r}; only hue may start above its end")
+        keywords[f"{name}_low"], keywords[f"{name}_high"] = ends
+    result: Array = call("color", picture, keywords, version, out)[0]
     return result
 
 
@@ -138,7 +170,7 @@ def morph(
     """Erodes, dilates, opens or closes images or masks, as `cv2.morphologyEx`.
 
     `size` is odd, from 1 to 31. An image of 8 or 16 bits, or of uint32, keeps its type. Any other
-    type is a mask, as for `clean`, and comes back as uint8, 0 or 255.
+    type is a mask, as for `distance`, and comes back as uint8, 0 or 255.
 
     >>> ks.morph(np.bool_([[0, 0, 1, 0]]), "dilate").tolist()
     [[0, 255, 255, 255]]
@@ -156,14 +188,18 @@ def clean(
     clear_border: bool = False,
     keep_largest: bool = False,
     connectivity: Literal[4, 8] = 8,
+    from_ids: bool = False,
+    background: int = 0,
     version: str | None = None,
     out: Array | None = None,
 ) -> Array:
     """Fills a mask's holes, and then removes objects, in the keywords' order. It gives 0 or 255.
 
     `holes` and `specks` are the most pixels of one that is filled or removed, and `holes=True` is
-    "all". A mask is bool, uint8, int32, int64, or float32, float16 or bfloat16 scores, and is
-    foreground above 0.
+    "all". A mask is bool, uint8, or float32, float16 or bfloat16 scores, and is foreground above 0.
+
+    Wider integers are ids, as is uint8 with `from_ids`. They keep their values and their type, so
+    objects that touch stay apart, and what is removed becomes `background`.
 
     >>> ks.clean(np.bool_([[1, 0, 1, 1]]), specks=1).tolist()
     [[0, 0, 255, 255]]
@@ -174,6 +210,8 @@ def clean(
         "clear_border": clear_border,
         "keep_largest": keep_largest,
         "connectivity": connectivity,
+        "from_ids": from_ids,
+        "background": background,
     }
     result: Array = call("clean", mask, keywords, version, out)[0]
     return result
@@ -182,7 +220,8 @@ def clean(
 def distance(mask: Array, *, version: str | None = None, out: Array | None = None) -> Array:
     """Each foreground pixel's exact Euclidean distance to the nearest background pixel, as float32.
 
-    The mask is as for `clean`, with sides of at most 32,768. With no background it gives infinity.
+    The mask is bool, uint8, int32, int64 or scores, is foreground above 0, and has sides of at most
+    32,768. With no background it gives infinity.
 
     >>> ks.distance(np.bool_([[0, 1, 1, 1, 0, 1]])).tolist()
     [[0.0, 1.0, 2.0, 1.0, 0.0, 1.0]]
@@ -195,7 +234,7 @@ def label(
     mask: Array,
     connectivity: Literal[4, 8] = 8,
     *,
-    threshold: float | Literal["otsu"] = 0,
+    threshold: float | Literal["otsu", "li"] = 0,
     invert: bool = False,
     from_ids: bool = False,
     background: int | None = 0,

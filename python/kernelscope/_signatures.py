@@ -29,7 +29,7 @@ _INPUTS = {
     "get_connected_components": MASKS,
     "fill_holes_in_mask_scores": SCORES,
 }
-PICTURES = ("gray", "edges")
+PICTURES = ("gray", "edges", "color")
 TABLES = ("boxes", "component_boxes", "measure")
 
 # The names of a table's whole and real columns, by its operation and its number of inputs.
@@ -77,7 +77,9 @@ def image_shape(name: str, shape: Shape, keywords: Mapping[str, Any]) -> Shape:
 
 
 def takes_as_ids(name: str, element: str, keywords: Mapping[str, Any]) -> bool:
-    """Whether label keeps the input's ids apart. What it cuts or inverts has no ids."""
+    """Whether the input's ids are kept apart. What label cuts or inverts has no ids."""
+    if name == "clean" and element in IDS[3:]:
+        return True
     labels = name in ("label", "component_boxes")
     cuts = keywords.get("invert") or keywords.get("threshold")
     return bool(keywords.get("from_ids") or (labels and element in CLASSES and not cuts))
@@ -95,12 +97,11 @@ def results_of(name: str, inputs: Sequence[Form], keywords: Mapping[str, Any]) -
     if keywords.get("from_ids"):
         allowed = IDS
     elif keywords.get("threshold"):
-        allowed = (
-            ("bool", "uint8", "uint16") if keywords["threshold"] == "otsu" else ("bool", *VALUES)
-        )
+        finds_level = keywords["threshold"] in ("otsu", "li")
+        allowed = ("bool", "uint8", "uint16") if finds_level else ("bool", *VALUES)
     hint = ", or ids with from_ids=True" if name == "label" and first.type in IDS else ""
-    if keywords.get("threshold") == "otsu":
-        hint = '; ks.threshold(x, "otsu") makes a mask of any type'
+    if (level := keywords.get("threshold")) in ("otsu", "li"):
+        hint = f'; ks.threshold(x, "{level}") makes a mask of any type'
     _check_type(name, "input", first.type, allowed, hint)
     shape = image_shape(name, first.shape, keywords)
     for intensity in inputs[1:]:
@@ -119,6 +120,8 @@ def results_of(name: str, inputs: Sequence[Form], keywords: Mapping[str, Any]) -
     if name in ("label", "watershed"):
         figures = 2 if name == "label" else 1
         return Results([Form("int32", shape)], [Form("int32", (*shape[:-2], figures))])
+    if name == "clean" and keywords.get("from_ids") and first.type != "bool":
+        return Results([Form(first.type, shape)], [])
     if name == "distance":
         return Results([Form("float32", shape)], [])
     keeps_type = name in ("gray", "blur", "fill_holes_in_mask_scores") or (

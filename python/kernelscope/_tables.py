@@ -59,7 +59,7 @@ def component_boxes(
     mask: Array,
     connectivity: Literal[4, 8] = 8,
     *,
-    threshold: float | Literal["otsu"] = 0,
+    threshold: float | Literal["otsu", "li"] = 0,
     invert: bool = False,
     capacity: int | None = None,
     version: str | None = None,
@@ -86,9 +86,9 @@ def measure(
 ) -> dict[str, Array]:
     """The table of `boxes`, with float64 measures of each object.
 
-    They are `centroid_x`, `centroid_y`, `diameter`, `perimeter`, `major_axis`, `minor_axis` and
-    `angle`. An `intensity` of the ids' shape, of integers or floats, adds `min`, `max`, `mean`,
-    `sum` and `std`, which leave NaN out.
+    They are `centroid_x`, `centroid_y`, `diameter`, `perimeter`, `major_axis`, `minor_axis`,
+    `angle` and `circularity`. An `intensity` of the ids' shape, of integers or floats, adds `min`,
+    `max`, `mean`, `sum` and `std`, which leave NaN out.
 
     >>> table = ks.measure(np.int32([[1, 1, 0]]), np.uint8([[10, 20, 90]]))
     >>> table["centroid_x"].tolist(), table["mean"].tolist()

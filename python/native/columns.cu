@@ -64,9 +64,11 @@ struct WriteRow {
                                   box.area,
                                   as_whole(object.min),
                                   as_whole(object.max)};
-    const double real[] = {object.centroid_x, object.centroid_y, object.diameter, object.perimeter,
-                           object.major_axis, object.minor_axis, object.angle,    object.min,
-                           object.max,        object.mean,       object.sum,      object.std};
+    const double real[] = {object.centroid_x, object.centroid_y,  object.diameter,
+                           object.perimeter,  object.major_axis,  object.minor_axis,
+                           object.angle,      object.circularity, object.min,
+                           object.max,        object.mean,        object.sum,
+                           object.std};
     static_assert(std::size(whole) == whole_columns.size() &&
                   std::size(real) == real_columns.size());
     const std::size_t length = columns.length;

@@ -12,9 +12,9 @@ namespace kernelscope::python {
 // A table has the first so many of each. The package chooses which min and max to keep.
 constexpr std::array whole_columns{"image", "id",     "x0",   "y0",  "x1", "y1",
                                    "width", "height", "area", "min", "max"};
-constexpr std::array real_columns{"centroid_x", "centroid_y", "diameter", "perimeter",
-                                  "major_axis", "minor_axis", "angle",    "min",
-                                  "max",        "mean",       "sum",      "std"};
+constexpr std::array real_columns{
+    "centroid_x",  "centroid_y", "diameter", "perimeter", "major_axis", "minor_axis", "angle",
+    "circularity", "min",        "max",      "mean",      "sum",        "std"};
 
 struct ColumnCounts {
   int whole;

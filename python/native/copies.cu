@@ -146,6 +146,20 @@ struct Narrowed {
   u32* too_wide;
 };
 
+struct Widen {
+  KERNELSCOPE_HOST_DEVICE void operator()(u32 image, int x, int y) const {
+    const u32 id = changed.image(image)(x, y);
+    *reinterpret_cast<u64*>(to.at(image, x, y)) =
+        id == read.image(image)(x, y) ? *reinterpret_cast<const u64*>(original.at(image, x, y))
+                                      : id;
+  }
+
+  Plane<const u32> read;
+  Plane<const u32> changed;
+  Tensor original;
+  Tensor to;
+};
+
 struct SpoilCount {
   KERNELSCOPE_HOST_DEVICE void operator()(u32 image, int /*x*/, int /*y*/) const {
     if (*flag != 0) figures[std::size_t{image} * each] = ~0U;
@@ -225,6 +239,12 @@ void write_back(const Staged& staged, const Tensor& output, const Place& place) 
     each_pixel("scatter", place.memory(), output.size, place.context(output.images),
                Scatter<Bits>{plane_of<const Bits>(staged.view), output});
   });
+}
+
+void write_back_wide(const AnyView& read, const Staged& changed, const Tensor& input,
+                     const Tensor& output, const Place& place) {
+  each_pixel("scatter", place.memory(), output.size, place.context(output.images),
+             Widen{plane_of<const u32>(read), plane_of<const u32>(changed.view), input, output});
 }
 
 void spoil_counts(u32* figures, int each, int images, const u32* flag, const Place& place) {

@@ -72,6 +72,11 @@ Staged read_wide_ids(const Tensor& tensor, std::optional<std::uint32_t> backgrou
 Staged room_for(const Tensor& output, const Tensor& input, const Place& place);
 void write_back(const Staged& staged, const Tensor& output, const Place& place);
 
+// For ids that were narrowed to `read`, and then changed. Those that did not change keep their
+// bits.
+void write_back_wide(const AnyView& read, const Staged& changed, const Tensor& input,
+                     const Tensor& output, const Place& place);
+
 // Makes the first figure of each image -1, if the flag is set.
 void spoil_counts(std::uint32_t* figures, int each, int images, const std::uint32_t* flag,
                   const Place& place);

@@ -36,7 +36,9 @@ Values values_from(Operation operation, const Keywords& keywords) {
   for (const Parameter& each : describe(operation).parameters) {
     if (values.reads(each.name) || values[each.name] == each.initial) continue;
     throw ArgumentError(concat(name_of(operation), "'s ", each.name, " has no effect ",
-                               each.needs.empty() ? "with " : "without ", each.needs, each.unless));
+                               each.needs_word      ? "unless the level is otsu or li"
+                               : each.needs.empty() ? concat("with ", each.unless)
+                                                    : concat("without ", each.needs)));
   }
   return values;
 }
@@ -57,15 +59,16 @@ std::vector<Values> steps_from(const std::vector<Operation>& chain, Keywords key
 
 // The others take a wide type as a mask.
 bool reads_values(Operation operation) {
-  return operation == Operation::gray || operation == Operation::blur ||
-         operation == Operation::threshold;
+  return operation == Operation::gray || operation == Operation::color ||
+         operation == Operation::blur || operation == Operation::threshold;
 }
 
-// Label cuts only bytes itself, at a whole level. Anything else gets a threshold before it.
+// Label cuts only bytes itself, at a whole level or at Otsu's. Anything else gets a threshold
+// before it.
 void place_cut(std::vector<Operation>& chain, Keywords& keywords, Sample input) {
   const auto level = keywords.find("threshold");
   if (level == keywords.end() || level->second == Keywords::mapped_type(0.0)) return;
-  if (input == Sample::u8) {
+  if (input == Sample::u8 && level->second != Keywords::mapped_type(std::string("li"))) {
     if (double* number = std::get_if<double>(&level->second)) *number = std::floor(*number);
     return;
   }
@@ -115,7 +118,8 @@ class Work::Input {
 
   [[nodiscard]] const AnyView& view() const { return staged_.view; }
   [[nodiscard]] Depth depth() const {
-    return steps.front().input() == Kind::ids ? Depth::bits8 : depth_of(view().sample);
+    if (steps.front().input() != Kind::ids) return depth_of(view().sample);
+    return steps.front().operation() == Operation::clean ? Depth::any : Depth::bits8;
   }
 
   // A graph cannot wait to raise an error, so there this gives the flag instead. Null if all is
@@ -191,7 +195,9 @@ void Work::run_image(std::span<const Tensor> tensors, const Arguments& call) con
   const Place& place = call.place;
   const int images = tensors[0].images;
   Input input(*this, tensors[0], place);
-  const Staged output = room_for(tensors[1], tensors[0], place);
+  const bool is_narrowed = tensors[1].sample == Sample::u64;
+  const Staged output = is_narrowed ? packed_like(tensors[1], Sample::u32, place)
+                                    : room_for(tensors[1], tensors[0], place);
   std::optional<WorkingPicture> working;
   if (Values& step = input.steps.front(); WorkingPicture::is_needed(step, input.view().sample))
     step = working.emplace(tensors[0], tensors[1], step, place).working_step();
@@ -207,8 +213,9 @@ void Work::run_image(std::span<const Tensor> tensors, const Arguments& call) con
   };
   run();
   if (call.timed != nullptr) time(run, input.view(), call);
+  if (is_narrowed) return write_back_wide(input.view(), output, tensors[0], tensors[1], place);
   write_back(output, tensors[1], place);
-  if (spoiled != nullptr) {
+  if (spoiled != nullptr && figures != nullptr) {
     spoil_counts(figures, last_step().figures.size(), images, spoiled, place);
   }
 }

@@ -11,8 +11,8 @@ class WorkingPicture {
  public:
   // A threshold at a given level takes such samples as they are.
   static bool is_needed(const Values& step, Sample sample) {
-    const bool cuts = step.operation() == Operation::threshold && step.reads("level") &&
-                      step["level"] != no_number;
+    const bool cuts =
+        step.operation() == Operation::threshold && step.reads("level") && !is_word(step["level"]);
     return step.input() != Kind::ids && depth_of(sample) == Depth::any && !cuts;
   }
 
@@ -24,9 +24,9 @@ class WorkingPicture {
         before_(packed_like(input, Sample::u16, place)),
         after_(cuts() ? Staged{} : packed_like(output, Sample::u16, place)) {}
 
-  // The step's values, without the offset, which differs from image to image.
+  // The step's values, without the offset or the least level, which differ from image to image.
   [[nodiscard]] Values working_step() const {
-    return cuts() ? Values(step_).set("offset", 0) : step_;
+    return cuts() ? Values(step_).set("offset", 0).set("least_level", no_number) : step_;
   }
 
   void run(detail::Steps& steps, const AnyView& stored, const AnyView& output) const {
@@ -40,7 +40,9 @@ class WorkingPicture {
       steps.run(before_.view, after_.view, stream);
       return to_stored(after_.view, surveys, stored, output, stream);
     }
-    find_offsets(stored, surveys, step_["offset"], offsets_.as<int>(), stream);
+    const bool finds_level = step_.reads("level");
+    find_offsets(stored, surveys, step_[finds_level ? "least_level" : "offset"], finds_level,
+                 offsets_.as<int>(), stream);
     steps.last().set_offsets(offsets_.as<int>());
     steps.run(before_.view, output, stream);
     if (is_real(stored.sample)) clear_where_nan(stored, output, stream);

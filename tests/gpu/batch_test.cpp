@@ -63,12 +63,14 @@ struct Batch {
                       : counted(mixture, mixture[0].variant.intensity_at(nullptr, size_of(mixture),
                                                                          0, version.memory)),
                   written, [&](int i) -> auto& { return mixture[i].intensity; }),
-        output(lane,
-               output_bytes(version.operation) == 0
-                   ? AnyView()
-                   : counted(mixture, output_at(version.operation, nullptr, size_of(mixture), 0,
-                                                version.memory, mixture[0].variant.sample)),
-               written) {}
+        output(
+            lane,
+            output_bytes(version.operation) == 0
+                ? AnyView()
+                : counted(mixture,
+                          output_at(version.operation, nullptr, size_of(mixture), 0, version.memory,
+                                    mixture[0].variant.output_sample(version.operation))),
+            written) {}
 
   static Size size_of(const Mixture& mixture) { return mixture[0].input.size; }
   static AnyView counted(const Mixture& mixture, AnyView shape) {

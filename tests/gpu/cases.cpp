@@ -153,14 +153,14 @@ Case::Case(Operation operation, const std::string& content_name, Pixels content,
                 : deepened(widened(std::move(content), variant.input_bytes),
                            bytes_of(variant.sample))),
       intensity(intensity_for(input.size, variant.intensity_bytes)),
-      output(input.size, output_bytes(operation, variant.sample)) {
+      output(input.size, output_bytes(operation, variant.output_sample(operation))) {
   const auto capacity = std::min<std::int64_t>(input.size.pixels(), 1 << 22);
   AnyOperator reference(operation, input.size, {.version = "reference"}, capacity);
   reference(
       variant.input_at(operation, input.bytes.data(), input.size, input.row_bytes(), Memory::host),
       variant.intensity_at(intensity.bytes.data(), input.size, intensity.row_bytes(), Memory::host),
       output_at(operation, output.bytes.data(), input.size, output.row_bytes(), Memory::host,
-                variant.sample),
+                variant.output_sample(operation)),
       variant.values_for(operation));
   findings = reference.download(nullptr);
 }

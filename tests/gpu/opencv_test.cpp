@@ -48,9 +48,25 @@ bool opencv_has(const Values& values) {
   if (values.operation() == Operation::canny) return values["l2"] != 0 || values["high"] < 2e9;
   if (values.input() == Kind::ids) return false;
   if (values.operation() != Operation::threshold) return true;
+  if (values["level"] == -no_number || values["least_level"] != no_number) return false;
   const bool rounds_down =
       values["invert"] != 0 && values["offset"] != std::floor(values["offset"]);
   return values["adaptive"] <= 129 && !rounds_down;
+}
+
+cv::Mat opencv_color(const cv::Mat& picture, bool blue_first, const Values& values) {
+  cv::Mat hsv = picture.clone();
+  if (picture.channels() == 1) cv::cvtColor(picture, hsv, cv::COLOR_GRAY2RGB);
+  cv::cvtColor(hsv, hsv, blue_first ? cv::COLOR_BGR2HSV : cv::COLOR_RGB2HSV);
+  const auto with_hues = [&](double low, double high) {
+    cv::Mat mask;
+    cv::inRange(hsv, cv::Scalar(low, values["saturation_low"], values["value_low"]),
+                cv::Scalar(high, values["saturation_high"], values["value_high"]), mask);
+    return mask;
+  };
+  const double low = values["hue_low"];
+  const double high = values["hue_high"];
+  return low <= high ? with_hues(low, high) : cv::Mat(with_hues(low, 179) | with_hues(0, high));
 }
 
 testing::AssertionResult matches_opencv(Operation operation, const Case& ours) {
@@ -65,6 +81,8 @@ testing::AssertionResult matches_opencv(Operation operation, const Case& ours) {
   std::vector<std::uint32_t> figures;
   if (operation == Operation::gray) {
     theirs = opencv_gray(input, ours.variant.blue_first);
+  } else if (operation == Operation::color) {
+    theirs = opencv_color(input, ours.variant.blue_first, values);
   } else if (operation == Operation::blur) {
     cv::GaussianBlur(input, theirs, {whole("size"), whole("size")}, values["sigma"]);
   } else if (operation == Operation::sobel) {
@@ -134,13 +152,21 @@ class Reference : public testing::TestWithParam<Operation> {};
 
 INSTANTIATE_TEST_SUITE_P(, Reference,
                          testing::Values(Operation::gray, Operation::blur, Operation::sobel,
-                                         Operation::canny, Operation::threshold, Operation::label),
+                                         Operation::canny, Operation::threshold, Operation::label,
+                                         Operation::color),
                          [](const auto& info) { return std::string(name_of(info.param)); });
 
 TEST_P(Reference, MatchesOpenCvWithEveryParameter) {
   for (const Case& each : parameter_cases(GetParam())) {
     ASSERT_TRUE(matches_opencv(GetParam(), each));
   }
+}
+
+TEST(ColorReference, MatchesOpenCvOnEveryColour) {
+  const Pixels all = paint({4096, 4096}, [](int x, int y) { return y * 4096 + x; }, 3);
+  const Variant ranges{
+      {{"hue_low", 163}, {"hue_high", 77}, {"saturation_low", 41}, {"saturation_high", 203}}, 3};
+  EXPECT_TRUE(matches_opencv(Operation::color, {Operation::color, "every colour", all, ranges}));
 }
 
 TEST_P(Reference, MatchesOpenCvOnRandomSizes) {

@@ -170,7 +170,7 @@ void Rig::place(Slot& slot, const Pixels& pixels, Placement placement, int align
     slot.buffer = lane_.allocate(slot.used * 3 / 2);
   }
   slot.view = output_at(version_.operation, slot.buffer.data() + slot.lead, pixels.size, pitch,
-                        version_.memory, case_->variant.sample);
+                        version_.memory, case_->variant.output_sample(version_.operation));
 }
 
 void Rig::place_input(Slot& slot, const Pixels& pixels, Placement placement, const AnyView& type) {

@@ -70,7 +70,7 @@ std::vector<Variant> at_16_bits(Operation operation, std::vector<Variant> varian
   for (Variant& variant : variants) {
     variant.sample = Sample::u16;
     for (auto& [name, value] : variant.values) {
-      if (name == "level" || name == "offset") value *= 257;
+      if (name == "level" || name == "offset" || name == "least_level") value *= 257;
     }
   }
   return variants;
@@ -107,7 +107,32 @@ std::vector<Variant> traps(Operation operation) {
       }
     }
   }
+  if (operation == Operation::clean) {
+    for (Variant variant : input_types(Operation::boxes)) {
+      for (const double connectivity : {8, 4}) {
+        const double background = connectivity == 8 ? 0 : variant.signed_ids ? -1 : 255;
+        variant.values = {{"from_ids", 1},
+                          {"background", background},
+                          {"connectivity", connectivity},
+                          {"holes", 40},
+                          {"specks", 2}};
+        all.push_back(variant);
+      }
+    }
+  }
+  if (operation == Operation::color) {
+    for (const double low : {0, 1, 149, 150, 151, 179}) {
+      for (const double high : {0, 30, 149, 150, 179})
+        all.push_back({{{"hue_low", low}, {"hue_high", high}}, 3});
+    }
+    for (const auto& [low, high] : {std::pair(0, 0), {255, 255}, {90, 91}, {91, 90}}) {
+      all.push_back({{{"saturation_low", low}, {"saturation_high", high}}, 3});
+      all.push_back({{{"value_low", low}, {"value_high", high}}, 4});
+    }
+  }
   if (operation == Operation::threshold) {
+    for (const double level : {no_number, -no_number})
+      all.push_back({{{"level", level}, {"least_level", 140}}});
     for (const double size : {3, 23, 25, 27, 33, 63, 65, 101})
       all.push_back({{{"adaptive", size}, {"offset", -15}}});
   }
@@ -146,6 +171,7 @@ std::vector<Variant> main_variants_of_bytes(Operation operation) {
       return {{{{"level", 150}}},
               {{{"adaptive", 7}, {"offset", 3}}},
               {{{"adaptive", 101}, {"offset", -15}, {"invert", 1}}},
+              {{{"level", -no_number}, {"least_level", 60}}},
               {{{"level", no_number}, {"invert", 1}}}};
     case Operation::label:
       return {{{{"threshold", 150}}},
@@ -164,7 +190,18 @@ std::vector<Variant> main_variants_of_bytes(Operation operation) {
               {{{"holes", no_number}, {"connectivity", 4}}},
               {{{"specks", 1500}, {"connectivity", 4}}},
               {{{"specks", 2}, {"clear_border", 1}}},
+              {{{"from_ids", 1}, {"holes", no_number}, {"specks", 30}, {"clear_border", 1}}, 2},
+              {{{"from_ids", 1}, {"holes", 9}, {"keep_largest", 1}, {"connectivity", 4}}, 4},
               {{{"holes", 1500}, {"keep_largest", 1}}}};
+    case Operation::color: {
+      std::vector<Variant> all = input_types(operation);
+      for (Variant& variant : all)
+        variant.values = {{"hue_low", variant.blue_first ? 140 : 20},
+                          {"hue_high", 70},
+                          {"saturation_low", variant.input_bytes == 1 ? 0 : 60},
+                          {"value_high", 220}};
+      return all;
+    }
     case Operation::watershed:
       return {{}, {{{"tolerance", 0}}}, {{{"tolerance", 2.5}}}};
     case Operation::measure:
@@ -200,6 +237,12 @@ AnyView Variant::input_at(Operation operation, void* data, Size size, std::size_
   return view;
 }
 
+Sample Variant::output_sample(Operation operation) const {
+  return operation == Operation::clean && input_kind(operation) == Kind::ids
+             ? integer_sample(input_bytes, signed_ids)
+             : sample;
+}
+
 AnyView Variant::intensity_at(void* data, Size size, std::size_t pitch, Memory memory) const {
   if (intensity_bytes == 0) return {};
   AnyView view = output_at(Operation::gray, data, size, pitch, memory);
@@ -223,7 +266,9 @@ std::string Variant::describe(Operation operation) const {
 
 AnyView output_at(Operation operation, void* data, Size size, std::size_t pitch, Memory memory,
                   Sample input) {
-  AnyView view(size, describe(operation).output_shape(size, input).sample);
+  AnyView view(size, operation == Operation::clean
+                         ? input
+                         : describe(operation).output_shape(size, input).sample);
   view.data = data;
   view.pitch = pitch;
   view.memory = memory;
@@ -231,7 +276,9 @@ AnyView output_at(Operation operation, void* data, Size size, std::size_t pitch,
 }
 
 int output_bytes(Operation operation, Sample input) {
-  return static_cast<int>(describe(operation).output_shape({1, 1}, input).row_bytes());
+  return describe(operation).output == Kind::table
+             ? 0
+             : output_at(operation, nullptr, {}, 0, {}, input).pixel_bytes();
 }
 
 std::vector<Variant> main_variants(Operation operation) {
@@ -254,6 +301,11 @@ std::vector<Variant> main_variants(const Version& version) {
 std::vector<Variant> all_variants(Operation operation) {
   std::vector<Variant> all = input_types(operation);
   for (const Parameter& parameter : describe(operation).parameters) {
+    // Crossing these would make far too many. traps() has them.
+    if (operation == Operation::color || parameter.name == "least_level" ||
+        (operation == Operation::clean &&
+         (parameter.name == "from_ids" || parameter.name == "background")))
+      continue;
     for (const Variant& variant : std::exchange(all, {})) {
       for (const double value : samples_of(operation, parameter)) {
         all.push_back(variant);

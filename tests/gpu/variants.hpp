@@ -24,6 +24,8 @@ struct Variant {
   [[nodiscard]] AnyView input_at(Operation operation, void* data, Size size, std::size_t pitch,
                                  Memory memory) const;
   [[nodiscard]] AnyView intensity_at(void* data, Size size, std::size_t pitch, Memory memory) const;
+  // What the output's type goes by.
+  [[nodiscard]] Sample output_sample(Operation operation) const;
   [[nodiscard]] std::string describe(Operation operation) const;
   [[nodiscard]] bool suits(const Version& version) const {
     return depth_of(sample) <= version.depth;

@@ -11,7 +11,7 @@ import torch
 import torchvision
 from conftest import assert_same, each_image, hills
 from scipy import ndimage
-from skimage import measure, segmentation
+from skimage import filters, measure, segmentation
 
 EIGHT = np.ones((3, 3))
 
@@ -120,6 +120,43 @@ def test_distance_is_scipys(place, shape, element):
     right = np.float32(each_image(ndimage.distance_transform_edt, masks))
     assert right.max() > 3
     assert_same(place.get(ks.distance(place.put(masks.astype(element)))), right)
+
+
+@pytest.mark.parametrize("element", [np.uint8, np.uint16])
+def test_lis_level_is_scikit_images_for_each_image(place, element):
+    scale = 1 if element == np.uint8 else 99
+    grays = hills((4, 70, 90)).astype(element) // np.arange(1, 5, dtype=element)[:, None, None]
+    grays *= scale
+    levels = np.array([filters.threshold_li(each, tolerance=0.5) for each in grays])[:, None, None]
+    assert_same(place.get(ks.threshold(place.put(grays), "li")), np.uint8(grays > levels) * 255)
+    raised = ks.threshold(place.put(grays), "li", least_level=50 * scale)
+    assert_same(place.get(raised), np.uint8(grays > np.maximum(levels, 50 * scale)) * 255)
+
+
+def test_a_least_level_keeps_an_empty_field_of_floats_empty(place):
+    fields = np.random.default_rng(0).normal(-2, 0.1, (2, 40, 50)).astype(np.float32)
+    fields[0, 9:19, 9:19] = 3
+    masks = place.get(ks.threshold(place.put(fields), "otsu", least_level=0))
+    assert_same(masks, np.uint8(fields > 0) * 255)
+
+
+def test_color_is_opencvs(place):
+    pictures = np.random.default_rng(1).integers(0, 256, (3, 40, 53, 3), np.uint8)
+    hue, saturation, _ = np.stack([cv2.cvtColor(x, cv2.COLOR_RGB2HSV) for x in pictures]).T
+    right = np.uint8(((hue >= 170) | (hue <= 8)) & (saturation >= 90)).T * 255
+    assert_same(place.get(ks.color(place.put(pictures), hue=(170, 8), saturation=(90, 255))), right)
+    with pytest.raises(ValueError, match="only hue"):
+        ks.color(pictures, value=(9, 8))
+
+
+@pytest.mark.parametrize("element", [np.int8, np.int16, np.int32, np.int64])
+def test_clean_keeps_ids_and_their_type(place, element):
+    before = [[0] * 7, [0, 5, 5, 5, 7, 7, 9], [0, 5, 0, 5, 7, 7, -1], [0, 5, 5, 5, 0, 0, 0], [0] * 7]
+    right = np.array([before] * 2, element)
+    cleaned = ks.clean(place.put(right), holes="all", clear_border=True, from_ids=element == np.int8)
+    cleaned = place.get(cleaned)
+    right[:, 2, 2], right[:, 1, 6] = 5, 0
+    assert_same(cleaned, right)
 
 
 def test_watershed_parts_discs_and_with_a_great_tolerance_is_label(place):

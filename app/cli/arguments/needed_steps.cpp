@@ -45,16 +45,21 @@ std::optional<std::string> source_asked_for(Operation operation, const StepOptio
   if (has_level(flags)) return threshold;
   if (!option_asking_for(Operation::canny, flags).empty())
     return std::string(presentation_of(Operation::canny).source);
-  if (base.preset &&
-      (runs(*base.preset, Operation::threshold) || runs(*base.preset, Operation::canny)))
+  if (!option_asking_for(Operation::color, flags).empty())
+    return std::string(presentation_of(Operation::color).source);
+  if (base.preset && (runs(*base.preset, Operation::threshold) ||
+                      runs(*base.preset, Operation::canny) || runs(*base.preset, Operation::color)))
     return std::nullopt;
   const Settings chain = command_settings(operation, flags, base);
+  const bool has_background = flags.given.contains("--background") && takes_ids(operation);
+  // Each mask then decides whether it is cleaned as ids.
+  const bool may_clean_foreground =
+      runs(chain, Operation::clean) && !base.preset && !has_background;
   if (!runs(chain, Operation::threshold) &&
-      (chain.reads_ids() ? !option_for_missing_step(chain, flags).empty()
+      (chain.reads_ids() ? may_clean_foreground || !option_for_missing_step(chain, flags).empty()
                          : !option_asking_for(Operation::threshold, flags).empty())) {
     return threshold;
   }
-  const bool has_background = flags.given.contains("--background") && takes_ids(operation);
   return has_background && !chain.reads_ids() ? std::optional(std::string(ids_source))
                                               : std::nullopt;
 }
@@ -105,6 +110,12 @@ CommandSteps with_needed_steps(Operation operation, const StepOptions& flags,
     steps.mask_use = io::MaskUse::foreground;
     if (!names_source && can_precede(Operation::threshold, operation))
       steps.merging_option = option_for_missing_step(command_settings(operation), flags);
+    if (!names_source && !base.preset && runs(chain, Operation::clean) && takes_ids(operation)) {
+      StepOptions on_ids = flags;
+      on_ids.source = ids_source;
+      const Settings ids_chain = command_settings(operation, on_ids, base);
+      if (option_for_missing_step(ids_chain, flags).empty()) steps.for_ids = ids_chain;
+    }
   }
   if (!steps.merging_option.empty() &&
       flags.value_of(*presentation_of(Operation::boxes).control("background")).value_or(0) != 0) {

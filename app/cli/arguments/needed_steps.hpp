@@ -14,6 +14,8 @@ struct CommandSteps {
   Settings chain = {};
   io::MaskUse mask_use = io::MaskUse::ids;
   std::string merging_option = {};  // that would make one object of a mask's touching ids
+  std::optional<Settings> for_ids =
+      {};  // in the chain's place, for a mask that is not black and white
 };
 
 // For the command of that operation. The flags override the preset. Throws an ArgumentError where

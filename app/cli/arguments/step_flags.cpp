@@ -38,7 +38,7 @@ std::string placeholder(const Control& control) {
   std::vector<std::string_view> forms;
   if (control.type != Type::choice) forms.emplace_back("N");
   for (const Parameter::Word& word : control.words) {
-    if (control.type == Type::choice || word.value == no_number) forms.push_back(word.text);
+    if (control.type == Type::choice || is_word(word.value)) forms.push_back(word.text);
   }
   return fmt::format("{}", fmt::join(forms, "|"));
 }
@@ -80,6 +80,8 @@ std::string cure_for(const Settings& settings, Operation owner, const Control& c
   if (owner != last && !can_precede(owner, last)) return "";
   if (owner == Operation::label && runs(settings, Operation::watershed)) return "";
   if (control.is_of_input) return fmt::format("--from {}", ids_source);
+  if (runs(settings, Operation::color) && shown.order < presentation_of(Operation::color).order)
+    return "";
   if (runs(settings, owner)) {
     return control.needs.empty() ? "" : std::string(shown.control(control.needs)->option);
   }
@@ -140,6 +142,8 @@ void StepFlags::add_source(Command& command, std::span<const Operation> for_oper
 
 void StepFlags::add_control(Command& command, Operation operation, const Control& control) {
   const std::string option(control.option);
+  if (control.role == Role::ends_range) return;
+  if (control.role == Role::starts_range) return add_range(command, control, (&control)[1]);
   if (control.type == Type::flag) {
     return command.flag(option, std::string(control.help),
                         [this, option] { given_.given[option] = 1; });
@@ -151,6 +155,19 @@ void StepFlags::add_control(Command& command, Operation operation, const Control
                   default_text(operation, control)),
       [this, option, &control](const std::string& text) {
         given_.given[option] = parse_value(control, text);
+      });
+}
+
+void StepFlags::add_range(Command& command, const Control& start, const Control& end) {
+  command.option(
+      std::string(start.option), "LO,HI",
+      fmt::format("{} [{},{}]", start.help, start.initial, end.initial),
+      [this, &start, &end](const std::string& text) {
+        const std::vector<std::string> ends = split_list(text);
+        if (ends.size() != 2) refuse_value(text, "two numbers, LO,HI");
+        const double low = given_.given[std::string(start.option)] = parse_value(start, ends[0]);
+        const double high = given_.given[std::string(end.option)] = parse_value(end, ends[1]);
+        if (low > high && start.option != "--hue") refuse_value(text, "LO,HI, with LO at most HI");
       });
 }
 
@@ -184,7 +201,8 @@ void StepFlags::tell_of_unused(const Settings& settings) const {
   for (const Operation operation : chain_order()) {
     for (const Control& control : controls_of(operation)) {
       const auto value = given_.value_of(control);
-      if (!value || (takes_off(control) && *value == step_off)) continue;
+      if (!value || control.role == Role::ends_range || (takes_off(control) && *value == step_off))
+        continue;
       for (const Step& step : settings.steps) {
         if (step.operation() == operation && is_read(settings, step.id(), control))
           used.insert(control.option);
@@ -195,6 +213,8 @@ void StepFlags::tell_of_unused(const Settings& settings) const {
   const std::string source = source_of(settings);
   for (const auto& [option, cure] : unused) {
     if (used.contains(option)) continue;
+    if (option == "--least-level")
+      throw ArgumentError("--least-level needs --threshold otsu or li");
     // Such as --offset without --adaptive, which has no default.
     if (is_option_of_a_step(cure) && !given_.given.contains(cure))
       throw ArgumentError(fmt::format("{} needs {}", option, cure));

@@ -27,6 +27,7 @@ class StepFlags {
  private:
   void add_source(Command& command, std::span<const Operation> for_operations);
   void add_control(Command& command, Operation operation, const Control& control);
+  void add_range(Command& command, const Control& start, const Control& end);
 
   StepOptions given_;
 };

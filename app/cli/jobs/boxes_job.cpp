@@ -20,8 +20,10 @@ namespace {
 using io::BoxFormat;
 
 BoxFormat format_of(const BoxesOptions& options) {
-  if (options.run_lengths && options.format != BoxFormat::coco) {
-    throw ArgumentError("--segmentation is part of COCO; add --format coco");
+  if (options.segmentation != Segmentation::none && options.format != BoxFormat::coco) {
+    throw ArgumentError(
+        "--segmentation is part of COCO; add --format coco, or for YOLO's polygons give --format "
+        "yolo-seg alone");
   }
   if (options.format) return *options.format;
   const std::string extension = lower_case(extension_of(options.output));
@@ -36,7 +38,8 @@ BoxFormat format_of(const BoxesOptions& options) {
 }
 
 std::vector<OutputPlace> places_of(const BoxesOptions& options) {
-  std::vector<OutputPlace> places = {{options.output}};
+  std::vector<OutputPlace> places = {{options.output},
+                                     {options.summary.empty() ? options.output : options.summary}};
   if (!options.overlay.empty())
     places.push_back(
         {options.overlay, image_extension(options.overlay, "", options.job.operation)});
@@ -70,20 +73,22 @@ BoxesJob::BoxesJob(const BoxesOptions& options)
       table_(options.job.chain.table()),
       measures_(describe(options.job.operation).has_sums),
       format_(format_of(options)),
-      dataset_(options, format_, plan.settings.reads_ids(), inputs, sources) {
+      dataset_(options, format_, plan.settings, inputs, sources) {
   if (is_for_training(format_) && dataset_.classes().goes_by_color() &&
       plan.read.ids == io::IdColors::automatic) {
     plan.read.ids = io::IdColors::rgb;
   }
   if (!plan.merging_option.empty() && !options.ignored.empty()) {
-    throw ArgumentError(fmt::format("{} works on all that is above 0, so it takes no --ignore",
-                                    plan.merging_option));
+    throw ArgumentError(fmt::format("{} works on all that is above 0, so it takes no --ignore{}",
+                                    plan.merging_option, plan.for_ids ? "; add --from ids" : ""));
   }
   open_outputs(settle_columns());
+  open_summary();
   check_names();
   check_background_class();
   if (overlays_) plan.wanted_pixels = edges_step(plan.settings);
-  plan.wants_ids = options.run_lengths;
+  plan.wants_ids =
+      options.segmentation != Segmentation::none || options.is_yolo_seg || (overlays_ && measures_);
 }
 
 void BoxesJob::check_names() {
@@ -118,7 +123,7 @@ void BoxesJob::check_background_class() {
 
 io::WriteOptions BoxesJob::writing_with_ignored() const {
   io::WriteOptions writing = frame_writing();
-  writing.recipe += fmt::format("{}", options_.ignored);
+  writing.recipe += fmt::format("{}{}", options_.ignored, options_.is_yolo_seg ? " polygons" : "");
   return writing;
 }
 
@@ -155,22 +160,34 @@ void BoxesJob::open_outputs(const io::MeasureColumns& columns) {
     throw ArgumentError("YOLO has a file for each image; add -o FOLDER");
   }
   if (output != "-") {
-    if (output.ends_with('/') || is_folder(output)) {
-      throw ArgumentError(
-          fmt::format("{}: this is a folder, and these boxes go in one file", output));
-    }
     if (overlays_ && is_same_path(output, options_.overlay)) {
       throw ArgumentError(fmt::format("{}: -o and --overlay need a name each", output));
     }
-    sources.check(output);
-    if (io::holds_picture(output)) {
-      throw ArgumentError(
-          fmt::format("{}: this table would replace a picture; write somewhere else", output));
-    }
+    check_table_path(output);
   }
   document_.emplace(output);
   if (may_prove_ambiguous()) document_->hold_back();
   writer_ = io::make_box_writer(format_, *document_, dataset_.classes(), columns);
+}
+
+void BoxesJob::check_table_path(const std::string& path) const {
+  if (path.ends_with('/') || is_folder(path))
+    throw ArgumentError(fmt::format("{}: this is a folder, and these boxes go in one file", path));
+  sources.check(path);
+  if (io::holds_picture(path))
+    throw ArgumentError(
+        fmt::format("{}: this table would replace a picture; write somewhere else", path));
+}
+
+void BoxesJob::open_summary() {
+  const std::string& path = options_.summary;
+  if (path.empty()) return;
+  for (const std::string& other : {options_.output, options_.overlay}) {
+    if (path == other || (!other.empty() && is_same_path(path, other)))
+      throw ArgumentError(fmt::format("{}: --summary needs a file of its own", path));
+  }
+  if (path != "-") check_table_path(path);
+  summary_writer_ = io::make_box_writer(BoxFormat::summary, summary_.emplace(path));
 }
 
 void BoxesJob::draw_overlay(const FrameResult& result, const FramePixels& pixels) const {
@@ -191,14 +208,16 @@ void BoxesJob::choose_boxes(FrameResult& result, const AnyView& ids) const {
     });
   });
   // A lone region keeps its id, as it may be the only object of a mask of ids.
-  result.has_numbered_regions = plan.for_black_and_white && objects.boxes.size() > 1 &&
+  result.has_numbered_regions = goes_by_variety() && objects.boxes.size() > 1 &&
                                 result.variety == io::IdVariety::black_and_white;
   if (result.has_numbered_regions) objects.number_regions();
   objects.keep_if([&](const Box& box) { return table_.keeps(box); });
-  if (!options_.run_lengths) return;
   const auto [left, top, size] = plan.crop.value_or(Area{});
-  result.run_lengths =
-      io::run_lengths(ids.ids<Memory::host>(), result.objects.pixel_ids, {result.size, left, top});
+  const io::Whole whole{result.size, left, top};
+  if (options_.segmentation == Segmentation::run_lengths)
+    result.run_lengths = io::run_lengths(ids.ids<Memory::host>(), objects.pixel_ids, whole);
+  if (options_.wants_polygons())
+    result.outlines = io::outlines(ids.ids<Memory::host>(), objects.pixel_ids, whole);
 }
 
 // A black and white mask has one id, which is neither an object nor a class.
@@ -217,19 +236,23 @@ void BoxesJob::advise_on_white(FrameResult& result, const AnyView& mask) const {
   }
   if (has_only_white && is_for_training(format_) && dataset_.classes().names().empty()) {
     result.notices.push_back(
-        fmt::format("it is black and white, so its class is {}; --classes with a file of one name "
-                    "makes that 0, and --classes-from-folders takes its folder's",
+        fmt::format("it is black and white, so its class is {}; --class NAME "
+                    "makes that the first, and --classes-from-folders takes its folder's",
                     boxes.front().id));
   }
 }
 
 bool BoxesJob::is_done(const io::Frame& frame) const {
-  if (!yolo_files_ || !yolo_files_->is_done(frame)) return false;
+  // A summary is always made whole.
+  if (!yolo_files_ || summary_ || !yolo_files_->is_done(frame)) return false;
   // The masks of one image are skipped together, or the rest would wait for those that were.
   return !overlays_ || (yolo_files_->has_one_mask(frame) && overlays_->is_done(frame));
 }
 
 void BoxesJob::encode(FrameResult& result, const FramePixels& pixels) {
+  if (plan.for_ids && result.has_own_ids && is_for_training(format_) && !options_.names_classes())
+    throw Error(
+        "its ids could be classes or instances; add --from ids for a class each, or --class NAME");
   choose_boxes(result, pixels.ids);
   advise_on_white(result, pixels.input);
   // An overlay or an intensity of the wrong size is an error of its own.
@@ -246,7 +269,11 @@ void BoxesJob::encode(FrameResult& result, const FramePixels& pixels) {
   }
 }
 
-bool BoxesJob::may_prove_ambiguous() const { return plan.for_black_and_white && !is_one_image; }
+bool BoxesJob::goes_by_variety() const {
+  return plan.for_black_and_white || (measures_ && plan.for_ids);
+}
+
+bool BoxesJob::may_prove_ambiguous() const { return goes_by_variety() && !is_one_image; }
 
 // Beside masks of several ids, a mask of 0 and 1 may be one object in several pieces.
 void BoxesJob::require_one_kind_of_mask(const FrameResult& result) {
@@ -263,10 +290,17 @@ void BoxesJob::require_one_kind_of_mask(const FrameResult& result) {
 
 void BoxesJob::record(const FrameResult& result) {
   if (may_prove_ambiguous()) require_one_kind_of_mask(result);
-  if (plan.settings.reads_ids() && !result.has_numbered_regions) {
+  if (result.has_own_ids && !result.has_numbered_regions) {
     const std::string& path = inputs.at(result.frame.input).path;
     if (const auto notice = agreement_.check(path, result.coding, result.objects.boxes))
       notify(*notice);
+  }
+  if (summary_writer_) {
+    io::FrameBoxes rows = result.objects.rows(result.size);
+    rows.file = inputs.at(result.frame.input).path;
+    rows.frame = result.frame.index;
+    if (!plan.reads_masks()) rows.level = result.level;
+    summary_writer_->add(rows);
   }
   if (yolo_files_) return yolo_files_->record(result);
   const bool is_printed = options_.output == "-" && !may_prove_ambiguous();
@@ -289,15 +323,22 @@ void BoxesJob::clear_up() {
 }
 
 void BoxesJob::finish(bool had_failures) {
+  if (yolo_files_) {
+    if (const auto notice = yolo_files_->write_description(options_.output, options_.photos))
+      notify(*notice);
+  }
+  const auto commit = [&](io::OutputFile& file, const std::string& path) {
+    const std::string previous = had_failures ? file.keep_previous() : "";
+    file.commit();
+    if (!previous.empty())
+      notify(
+          fmt::format("{} lacks what failed; the file that it replaced is now {}", path, previous));
+  };
+  if (summary_) commit(*summary_, options_.summary);
   if (!document_) return;
   writer_->finish();
-  const std::string previous = had_failures ? document_->keep_previous() : "";
-  document_->commit();
+  commit(*document_, options_.output);
   if (measures_ && !options_.job.quiet) print_detail(counted(objects_, "object") + '\n');
-  if (!previous.empty()) {
-    notify(fmt::format("{} lacks what failed; the file that it replaced is now {}", options_.output,
-                       previous));
-  }
 }
 
 }  // namespace kernelscope::cli

@@ -18,6 +18,9 @@ class BoxesJob : public FileJob {
  private:
   [[nodiscard]] io::MeasureColumns settle_columns();
   void open_outputs(const io::MeasureColumns& columns);
+  void check_table_path(const std::string& path) const;
+  void open_summary();
+  [[nodiscard]] bool goes_by_variety() const;
   [[nodiscard]] io::WriteOptions writing_with_ignored() const;
   [[nodiscard]] bool may_prove_ambiguous() const;
   void require_one_kind_of_mask(const FrameResult& result);
@@ -47,6 +50,8 @@ class BoxesJob : public FileJob {
   std::optional<YoloFiles> yolo_files_;
   std::optional<io::OutputFile> document_;
   std::unique_ptr<io::BoxWriter> writer_;
+  std::optional<io::OutputFile> summary_;
+  std::unique_ptr<io::BoxWriter> summary_writer_;
 };
 
 }  // namespace kernelscope::cli

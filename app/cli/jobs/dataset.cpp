@@ -37,9 +37,10 @@ bool is_scaled_from(Size mask, Size photo) {
 
 }  // namespace
 
-Dataset::Dataset(const BoxesOptions& options, BoxFormat format, bool reads_ids,
+Dataset::Dataset(const BoxesOptions& options, BoxFormat format, const Settings& chain,
                  std::vector<io::Input>& inputs, ProtectedFiles& sources)
     : options_(options), format_(format), inputs_(inputs), folder_classes_(inputs.size()) {
+  const bool reads_ids = chain.reads_ids();
   read_classes(reads_ids, sources);
   images_ = inputs;
   if (options.classes_from_folders && is_for_training(format)) take_classes_from_folders();
@@ -47,6 +48,16 @@ Dataset::Dataset(const BoxesOptions& options, BoxFormat format, bool reads_ids,
   for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i].error = images_[i].error;
   group_masks();
   if (format != BoxFormat::coco) return;
+
+  // A list that begins with the masks' background counts its objects from 1 already.
+  const std::optional<std::uint32_t> background = background_of(chain);
+  const auto coding =
+      classes_.goes_by_color() ? io::IdCoding::Kind::color : io::IdCoding::Kind::number;
+  const bool begins_with_background = !options.classes_from_folders &&
+                                      classes_.names().size() > 1 && background &&
+                                      classes_.class_of(*background, coding) == 0U;
+  classes_.counts_objects_from_0 |=
+      classes_.ids_are_places && !classes_.states_numbers && !begins_with_background;
 
   // Masks of one name in different folders have different photos, named with those folders.
   coco_stems_ = OutputNames(images_).folder_stems;
@@ -56,12 +67,17 @@ Dataset::Dataset(const BoxesOptions& options, BoxFormat format, bool reads_ids,
 }
 
 void Dataset::read_classes(bool reads_ids, ProtectedFiles& sources) {
-  if (!is_for_training(format_) && (!options_.classes.empty() || options_.classes_from_folders)) {
-    print_notice(fmt::format("--classes{} has no effect without --format coco or --format yolo",
-                             options_.classes_from_folders ? "-from-folders" : ""));
+  if (!is_for_training(format_) && options_.names_classes()) {
+    print_notice(fmt::format("--class{} has no effect without --format coco or --format yolo",
+                             options_.only_class             ? ""
+                             : options_.classes_from_folders ? "es-from-folders"
+                                                             : "es"));
   }
   if (options_.classes.empty()) {
-    if (!reads_ids) classes_ = io::ClassMap::single();
+    if (options_.only_class)
+      classes_ = io::ClassMap::single(*options_.only_class);
+    else if (!reads_ids)
+      classes_ = io::ClassMap::single();
     return;
   }
   classes_ = io::ClassMap::read(options_.classes);
@@ -182,6 +198,7 @@ io::FrameBoxes Dataset::boxes_of(const FrameResult& result) const {
   rows.coding = result.coding.kind;
   rows.class_of_all = folder_classes_.at(frame.input);
   rows.run_lengths = result.run_lengths;
+  rows.outlines = result.outlines;
   rows.may_share_image = !options_.photos.empty() || !options_.photo_extension.empty() ||
                          options_.classes_from_folders;
   return rows;

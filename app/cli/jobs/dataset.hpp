@@ -13,7 +13,7 @@ namespace kernelscope::cli {
 class Dataset {
  public:
   // Gives an error to each input that has no photo or no class, and protects the files it reads.
-  Dataset(const BoxesOptions& options, io::BoxFormat format, bool reads_ids,
+  Dataset(const BoxesOptions& options, io::BoxFormat format, const Settings& chain,
           std::vector<io::Input>& inputs, ProtectedFiles& sources);
 
   [[nodiscard]] const io::ClassMap& classes() const { return classes_; }

@@ -49,6 +49,7 @@ FileJob::FileJob(const JobOptions& options, const std::vector<OutputPlace>& outp
           .crop = options.chain.crop(),
           .reports_launches = !options.quiet,
           .jobs = options.jobs,
+          .for_ids = steps.for_ids,
           .merging_option = steps.merging_option};
   plan.read.shares_channel = describe(options.operation).inputs.back() == Kind::intensity;
   plan.read.mask_use = steps.mask_use;
@@ -81,9 +82,10 @@ void FileJob::choose_version() {
                                         wanted.kernel.empty() ? "tuned" : wanted.kernel);
   plan.settings = with_version(plan.settings, version);
   plan.settings.last().block = settled_block(version, wanted.block);
-  if (auto& split = plan.for_black_and_white) {
-    split->memory = plan.settings.memory;
-    split->last() = plan.settings.last();
+  for (std::optional<Settings>* other : {&plan.for_black_and_white, &plan.for_ids}) {
+    if (!*other) continue;
+    (*other)->memory = plan.settings.memory;
+    (*other)->last() = plan.settings.last();
   }
   if (wanted.kernel.empty() && !wanted.device) {
     plan.stand_in = wanted.block ? CpuStandIn::without_gpu : CpuStandIn::until_gpu_is_ready;

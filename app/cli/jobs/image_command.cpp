@@ -44,7 +44,7 @@ class ImageJob : public FileJob {
                       "else, or delete it");
     }
     tell_if_redone(path, writing_, result.notices);
-    if (makes_labels()) {
+    if (makes_labels() || result.has_own_ids) {
       io::write_ids(path, pixels.output.ids<Memory::host>(), writing_);
     } else {
       io::write_picture(path, pixels.output, writing_);
@@ -58,8 +58,7 @@ class ImageJob : public FileJob {
           std::llround(result.figures.at(plan.settings.last().id()).at("count")), "component"));
     std::vector<double> levels;
     for (const StepId id : step_ids(plan.settings)) {
-      if (id.operation == Operation::threshold &&
-          values_read(plan.settings, id)["level"] == no_number)
+      if (id.operation == Operation::threshold && is_word(values_read(plan.settings, id)["level"]))
         levels.push_back(result.figures.at(id).at("threshold"));
     }
     if (!levels.empty())

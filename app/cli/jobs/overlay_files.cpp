@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "app/io/output/overlay.hpp"
@@ -34,11 +35,13 @@ bool OverlayFiles::is_done(const io::Frame& frame) const {
 
 void OverlayFiles::draw(const BatchPlan& plan, const FrameResult& result, const FramePixels& pixels,
                         const AnyView& photo) const {
-  const bool colors_the_mask = plan.settings.reads_ids() || !photo.empty();
+  const bool measures = describe(plan.settings.last().operation()).has_sums;
+  const bool colors_the_mask = result.has_own_ids || !photo.empty();
   io::Picture canvas = !photo.empty()    ? io::make_canvas(photo)
                        : colors_the_mask ? io::make_canvas(pixels.input.size)
                                          : io::make_canvas(pixels.input);
-  if (colors_the_mask) {
+  // An outline leaves a photo's pixels to be seen.
+  if (colors_the_mask && (!measures || photo.empty())) {
     io::draw_mask(canvas, pixels.input.ids<Memory::host>(),
                   {.opacity = 0.5F, .background = background_of(plan.settings)});
   }
@@ -47,7 +50,15 @@ void OverlayFiles::draw(const BatchPlan& plan, const FrameResult& result, const 
   std::vector<Box> boxes = result.objects.boxes;
   const auto [left, top, size] = plan.crop.value_or(Area{});
   for (Box& box : boxes) box = moved(box, -left, -top);
-  io::draw_boxes(canvas, boxes);
+  if (measures) {
+    std::vector<std::uint32_t> kept = result.objects.pixel_ids;
+    std::ranges::sort(kept);
+    io::draw_tags(canvas, boxes);
+    io::draw_mask(canvas, pixels.ids.ids<Memory::host>(),
+                  {.outline = true, .background = std::nullopt, .among = kept});
+  } else {
+    io::draw_boxes(canvas, boxes);
+  }
   io::write_picture(path_of(result.frame), canvas.view(), writing_);
 }
 

@@ -31,17 +31,19 @@ int run_preset(RunOptions& options) {
   if (!for_training) {
     refuse_if_given(last, {{"--classes", !table.classes.empty()},
                            {"--classes-from-folders", table.classes_from_folders},
-                           {"--segmentation", table.run_lengths},
+                           {"--class", table.only_class.has_value()},
+                           {"--segmentation", table.segmentation != Segmentation::none},
                            {"--photo-ext", !table.photo_extension.empty()}});
   }
   if (!gives_table) {
     refuse_if_given(last, {{"--overlay", !table.overlay.empty()},
+                           {"--summary", !table.summary.empty()},
                            {"--ignore", !table.ignored.empty()},
                            {"--photos", !table.photos.empty()}});
   }
   try {
     if (gives_table && !options.format.empty())
-      table.format = parse_table_format(options.format, for_training);
+      take_table_format(table, options.format, for_training);
     if (!gives_table && !options.format.empty()) parse_image_format(options.format);
   } catch (const ArgumentError& error) {
     throw ArgumentError(fmt::format("--format: {}", error.what()));
@@ -65,7 +67,7 @@ void add_run(Program& program) {
                  options->table.output);
   command.option("--format", "FORMAT", "Likewise: an image's format, or a table's",
                  options->format);
-  command.option("--overlay", "FILE", "Draw a table's boxes too; for several frames, a folder",
+  command.option("--overlay", "FILE", "Draw a table's objects too; for several frames, a folder",
                  options->table.overlay);
   options->table.job.add_to(command, false);
   add_dataset_options(command, options->table, true);

@@ -22,22 +22,29 @@ void add_output_options(Command& command, BoxesOptions& options, bool for_traini
       "-o,--output", "OUT",
       for_training ? "A file, or for yolo a folder [standard output]" : "A file [standard output]",
       options.output);
-  command.option("--format", for_training ? "table|csv|json|coco|yolo" : "table|csv|json",
+  command.option("--format", for_training ? "table|csv|json|coco|yolo|yolo-seg" : "table|csv|json",
                  "[by OUT's extension, or table]", [&options, for_training](const auto& text) {
-                   options.format = parse_table_format(text, for_training);
+                   take_table_format(options, text, for_training);
                  });
-  command.option("--overlay", "FILE", "Draw the boxes too; for several frames, a folder",
+  command.option("--overlay", "FILE",
+                 for_training ? "Draw the boxes too; for several frames, a folder"
+                              : "Draw the outlines too; for several frames, a folder",
                  options.overlay);
 }
 
 }  // namespace
 
-BoxFormat parse_table_format(const std::string& text, bool for_training) {
+void take_table_format(BoxesOptions& options, const std::string& text, bool for_training) {
   using enum BoxFormat;
-  if (!for_training)
-    return parse_choice<BoxFormat>(text, {{"table", table}, {"csv", csv}, {"json", json}});
-  return parse_choice<BoxFormat>(
-      text, {{"table", table}, {"csv", csv}, {"json", json}, {"coco", coco}, {"yolo", yolo}});
+  options.format = for_training ? parse_choice<BoxFormat>(text, {{"table", table},
+                                                                 {"csv", csv},
+                                                                 {"json", json},
+                                                                 {"coco", coco},
+                                                                 {"yolo", yolo},
+                                                                 {"yolo-seg", yolo}})
+                                : parse_choice<BoxFormat>(
+                                      text, {{"table", table}, {"csv", csv}, {"json", json}});
+  options.is_yolo_seg = text == "yolo-seg";
 }
 
 void add_dataset_options(Command& command, BoxesOptions& options, bool for_training) {
@@ -47,19 +54,29 @@ void add_dataset_options(Command& command, BoxesOptions& options, bool for_train
                    for (const std::string& part : split_list(text))
                      options.ignored.push_back(parse_id_range(part));
                  });
+  command.option("--summary", "FILE",
+                 "Also write a CSV with the count, area and level of each frame", options.summary);
   if (!for_training) {
     return command.option("--photos", "FOLDER",
                           "Each mask's photo, for its intensities; for one mask, also a file",
                           options.photos);
   }
+  command.option("--class", "NAME", "For coco and yolo: the one class of every object",
+                 [&options](const auto& text) {
+                   if (trim(text).empty() || !is_utf8(text)) refuse_value(text, "a name, in UTF-8");
+                   options.only_class = text;
+                 });
   command.option("--classes", "FILE",
                  "For coco and yolo: names, IDS,CLASS,NAME, a table, YAML or a labelmap",
                  options.classes);
   command.flag("--classes-from-folders", "Each mask's class is the name of its folder",
                options.classes_from_folders);
-  command.option("--segmentation", "rle", "For coco: each object's pixels, as run lengths",
+  command.option("--segmentation", "rle|polygon",
+                 "For coco: each object's pixels as run lengths, or its outline",
                  [&options](const auto& text) {
-                   options.run_lengths = parse_choice<bool>(text, {{"rle", true}});
+                   options.segmentation = parse_choice<Segmentation>(
+                       text,
+                       {{"rle", Segmentation::run_lengths}, {"polygon", Segmentation::polygons}});
                  });
   command.option("--photos", "FOLDER",
                  "Each mask's photo, which coco and yolo name and overlays show", options.photos);
@@ -72,6 +89,9 @@ void add_dataset_options(Command& command, BoxesOptions& options, bool for_train
 int write_table(const BoxesOptions& options) {
   if (!options.photos.empty() && !options.photo_extension.empty())
     throw ArgumentError("--photos finds each photo's extension; leave out --photo-ext");
+  if (options.only_class && (!options.classes.empty() || options.classes_from_folders))
+    throw ArgumentError(
+        "--class gives every object one class; leave out the other --classes option");
   return BoxesJob(options).run();
 }
 

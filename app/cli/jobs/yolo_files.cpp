@@ -2,9 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 #include <utility>
+
+#include "app/io/datasets/yolo_description.hpp"
+#include "app/io/input_file.hpp"
+#include "app/io/output/stamp.hpp"
 
 namespace kernelscope::cli {
 
@@ -51,6 +56,7 @@ void YoloFiles::encode(FrameResult& result) const {
 }
 
 void YoloFiles::record(const FrameResult& result) {
+  for (const Box& box : result.objects.boxes) greatest_id_ = std::max(greatest_id_, box.id);
   const io::Frame image = image_of(result.frame);
   if (has_one_mask(image)) return;
   const std::string path = files_.path_of(image);
@@ -58,6 +64,35 @@ void YoloFiles::record(const FrameResult& result) {
   gathered.lines += io::yolo_lines(dataset_.boxes_of(result), dataset_.classes());
   if (++gathered.masks < masks_.at(image.input)) return;
   io::write_file(path, gathered_.extract(path).mapped().lines, writing_of(image));
+}
+
+std::optional<std::string> YoloFiles::write_description(const std::string& folder,
+                                                        const std::string& photos) const {
+  const std::string path = (std::filesystem::path(folder) / "data.yaml").string();
+  const io::ClassMap& classes = dataset_.classes();
+  std::error_code missing;
+  const bool exists = std::filesystem::exists(path, missing);
+  if (files_.is_protected(path)) return std::nullopt;  // it gave the classes
+  const bool is_ours = exists && io::read_intact_stamp(path);
+  std::uint32_t last = classes.names().empty() ? greatest_id_ : classes.names().rbegin()->first;
+  // The frames that were skipped, or an earlier run into this folder, may have greater ids.
+  if (is_ours && classes.names().empty())
+    last = std::max(last, io::ClassMap::read(path).names().rbegin()->first);
+  if (last >= io::most_yolo_classes) {
+    return fmt::format(
+        "{}: not written, as YOLO would need {} classes; add --class NAME or --classes FILE", path,
+        last + std::uint64_t{1});
+  }
+  const std::string text = io::yolo_description(folder, photos, classes, last + 1);
+  if (exists && io::InputFile(path).all() == text) return std::nullopt;
+  if (exists && !is_ours)
+    return path +
+           ": kept, as it has been edited or is someone else's; check that its classes are these";
+  std::filesystem::create_directories(folder, missing);
+  io::WriteOptions writing(io::Existing::replace);
+  writing.recipe = "data.yaml";
+  io::write_file(path, text, writing);
+  return std::nullopt;
 }
 
 // A video that fails, or a stack that does not open, also fails the frames that it never reached.

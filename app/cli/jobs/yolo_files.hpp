@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,10 @@ class YoloFiles {
   // Returns a notice for each image that is left without a file.
   [[nodiscard]] std::vector<std::string> set_aside_stale_files() const;
 
+  // After the last frame: data.yaml, in the folder of the labels. Returns a notice if it did not.
+  [[nodiscard]] std::optional<std::string> write_description(const std::string& folder,
+                                                             const std::string& photos) const;
+
  private:
   struct Gathered {
     int masks = 0;
@@ -49,6 +54,7 @@ class YoloFiles {
   std::vector<std::string> recipes_;          // what those masks add to the image's
   std::map<std::string, Gathered> gathered_;  // by path
   std::vector<io::Frame> failed_;
+  std::uint32_t greatest_id_ = 0;
 };
 
 }  // namespace kernelscope::cli

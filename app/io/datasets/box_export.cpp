@@ -162,6 +162,23 @@ class CsvWriter : public RowWriter {
   }
 };
 
+class SummaryWriter : public BoxWriter {
+ public:
+  explicit SummaryWriter(OutputFile& out) : out_(out) {
+    out.write("file,frame,count,area,level\n");
+  }
+
+  void add(const FrameBoxes& frame) override {
+    std::uint64_t area = 0;
+    for (const Box& box : frame.boxes) area += box.area;
+    print(out_, "{},{},{},{},{}\n", csv_path(frame.file), frame.frame, frame.boxes.size(), area,
+          frame.level ? fmt::format("{:.12g}", *frame.level) : "");
+  }
+
+ private:
+  OutputFile& out_;
+};
+
 class JsonWriter : public RowWriter {
  public:
   JsonWriter(OutputFile& out, MeasureColumns columns) : RowWriter(out, std::move(columns)) {
@@ -214,16 +231,11 @@ class CocoWriter : public BoxWriter {
     categories_.insert(numbers.begin(), numbers.end());
     for (std::size_t i = 0; i < numbers.size(); ++i) {
       const Box& box = frame.boxes[i];
-      const std::string segmentation =
-          frame.run_lengths.empty()
-              ? "[]"
-              : fmt::format(R"({{"size": [{}, {}], "counts": {}}})", frame.size.height,
-                            frame.size.width, json_string(frame.run_lengths[i]));
       print(out_,
             R"({}  {{"id": {}, "image_id": {}, "category_id": {}, "bbox": [{}, {}, {}, {}], )"
             R"("area": {}, "iscrowd": 0, "segmentation": {}, "mask_id": {}}})",
-            annotation_separator_.next(), ++annotation_id_, image_id, numbers[i], box.x0, box.y0,
-            box.width(), box.height(), box.area, segmentation, box.id);
+            annotation_separator_.next(), ++annotation_id_, image_id, category_of(numbers[i]),
+            box.x0, box.y0, box.width(), box.height(), box.area, segmentation_of(frame, i), box.id);
     }
   }
 
@@ -233,8 +245,8 @@ class CocoWriter : public BoxWriter {
     out_.write("\n],\n\"categories\": [");
     Separator separator;
     for (const std::uint32_t number : categories_) {
-      print(out_, R"({}  {{"id": {}, "name": {}, "supercategory": ""}})", separator.next(), number,
-            json_string(classes_.name_of(number)));
+      print(out_, R"({}  {{"id": {}, "name": {}, "supercategory": ""}})", separator.next(),
+            category_of(number), json_string(classes_.name_of(number)));
     }
     out_.write("\n]}\n");
   }
@@ -244,6 +256,26 @@ class CocoWriter : public BoxWriter {
     std::uint64_t id;
     Size size;
   };
+
+  // To torchvision, 0 is the background.
+  [[nodiscard]] std::uint64_t category_of(std::uint32_t number) const {
+    return std::uint64_t{number} + (classes_.counts_objects_from_0 ? 1 : 0);
+  }
+
+  static std::string segmentation_of(const FrameBoxes& frame, std::size_t row) {
+    if (!frame.run_lengths.empty()) {
+      return fmt::format(R"({{"size": [{}, {}], "counts": {}}})", frame.size.height,
+                         frame.size.width, json_string(frame.run_lengths[row]));
+    }
+    if (frame.outlines.empty()) return "[]";
+    std::string text;
+    for (const Polygon& polygon : frame.outlines[row]) {
+      const char* before = text.empty() ? "[[" : "], [";
+      for (const auto [x, y] : polygon.corners)
+        fmt::format_to(std::back_inserter(text), "{}{}, {}", std::exchange(before, ", "), x, y);
+    }
+    return text + "]]";
+  }
 
   std::uint64_t image_of(const FrameBoxes& frame) {
     if (frame.may_share_image) {
@@ -297,6 +329,8 @@ std::unique_ptr<BoxWriter> make_box_writer(BoxFormat format, OutputFile& out,
       return std::make_unique<CsvWriter>(out, columns);
     case BoxFormat::json:
       return std::make_unique<JsonWriter>(out, columns);
+    case BoxFormat::summary:
+      return std::make_unique<SummaryWriter>(out);
     case BoxFormat::coco:
       return std::make_unique<CocoWriter>(out, classes);
     case BoxFormat::yolo:
@@ -310,6 +344,13 @@ std::string yolo_lines(const FrameBoxes& frame, const ClassMap& classes) {
   const auto [width, height] = frame.size;
   std::string lines;
   for (std::size_t i = 0; i < numbers.size(); ++i) {
+    if (!frame.outlines.empty()) {
+      lines += std::to_string(numbers[i]);
+      for (const auto [x, y] : joined(frame.outlines[i]))
+        lines += fmt::format(" {} {}", share(x, width), share(y, height));
+      lines += '\n';
+      continue;
+    }
     const Box& box = frame.boxes[i];
     lines += fmt::format("{} {} {} {} {}\n", numbers[i], share(box.x0 + box.width() / 2.0, width),
                          share(box.y0 + box.height() / 2.0, height), share(box.width(), width),

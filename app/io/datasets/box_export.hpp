@@ -14,7 +14,8 @@
 
 namespace kernelscope::io {
 
-enum class BoxFormat : std::uint8_t { table, csv, json, coco, yolo };
+// A summary is CSV with a row for each frame. With outlines, COCO and YOLO hold polygons.
+enum class BoxFormat : std::uint8_t { table, csv, json, coco, yolo, summary };
 
 // Writes one document. YOLO is a document for each image: give each its own file and writer.
 //

@@ -7,10 +7,11 @@
 
 namespace kernelscope::io {
 
-ClassMap ClassMap::single(std::uint32_t number, const std::string& name) {
+ClassMap ClassMap::single(const std::string& name) {
   ClassMap map;
-  map.add_others(number);
-  map.add_name(number, name);
+  map.add_others(0);
+  map.add_name(0, name);
+  map.counts_objects_from_0 = true;
   return map;
 }
 

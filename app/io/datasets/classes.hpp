@@ -18,7 +18,7 @@ class ClassMap {
   ClassMap() = default;
 
   // Every id is this one class, as in an instance mask or after labelling.
-  static ClassMap single(std::uint32_t number = 0, const std::string& name = "object");
+  static ClassMap single(const std::string& name = "object");
 
   // Ids and classes 0, 1, 2...
   static ClassMap listed(const std::vector<std::string>& names);
@@ -53,8 +53,10 @@ class ClassMap {
   // Whether it knows its classes by colour alone.
   [[nodiscard]] bool goes_by_color() const { return !colors_.empty() && ids_are_places; }
 
-  bool ids_are_places = false;       // the file states none, so they count its rows
-  std::vector<std::string> notices;  // on how the file was read
+  bool ids_are_places = false;         // the file states none, so they count its rows
+  bool states_numbers = false;         // of its classes, beside their colours
+  bool counts_objects_from_0 = false;  // nobody stated its numbers, and 0 is not the background
+  std::vector<std::string> notices;    // on how the file was read
 
  private:
   struct Span {

@@ -23,13 +23,14 @@ struct Shape {
   int dimension;
 };
 
-constexpr std::array<Shape, 7> shapes{{{"centroid_x", &Measures::centroid_x, 1},
+constexpr std::array<Shape, 8> shapes{{{"centroid_x", &Measures::centroid_x, 1},
                                        {"centroid_y", &Measures::centroid_y, 1},
                                        {"diameter", &Measures::diameter, 1},
                                        {"perimeter", &Measures::perimeter, 1},
                                        {"major_axis", &Measures::major_axis, 1},
                                        {"minor_axis", &Measures::minor_axis, 1},
-                                       {"angle", &Measures::angle, 0}}};
+                                       {"angle", &Measures::angle, 0},
+                                       {"circularity", &Measures::circularity, 0}}};
 
 constexpr std::array intensities{std::tuple{"min", &Measures::min, &Intensity::min},
                                  std::tuple{"max", &Measures::max, &Intensity::max},

@@ -155,6 +155,8 @@ void draw_tag(Picture& canvas, const Box& box, int scale) {
   }
 }
 
+int line_scale(Size canvas) { return 1 + std::min(canvas.width, canvas.height) / 1000; }
+
 }  // namespace
 
 Picture make_canvas(const AnyView& given) {
@@ -207,25 +209,32 @@ void draw_mask(Picture& canvas, HostIdView ids, const MaskStyle& style) {
         const std::int64_t id = +typed.row(y)[x];
         if (id < 0 || id == style.background || (style.only && id != style.only)) continue;
         if (style.outline && !on_outline(typed, x, y)) continue;
+        if (style.among && !std::ranges::binary_search(*style.among, id)) continue;
         blend(canvas.row(y), x, id_color(id), weight);
       }
     }
   });
 }
 
+void draw_tags(Picture& canvas, std::span<const Box> boxes) {
+  check_canvas(canvas, canvas.size);
+  const int scale = line_scale(canvas.size);
+  std::int64_t tag_pixels = 0;
+  for (const Box& box : boxes)
+    tag_pixels += tag_size(std::to_string(box.id).size(), scale).pixels();
+  // More tags would hide the picture and each other.
+  if (tag_pixels > canvas.size.pixels()) return;
+  for (const Box& box : boxes) draw_tag(canvas, box, scale);
+}
+
 void draw_boxes(Picture& canvas, std::span<const Box> boxes, bool with_ids) {
   check_canvas(canvas, canvas.size);
-  const int scale = 1 + std::min(canvas.size.width, canvas.size.height) / 1000;
-  std::int64_t tag_pixels = 0;
+  const int scale = line_scale(canvas.size);
   std::int64_t frame_pixels = 0;
   for (const Box& box : boxes) {
-    tag_pixels += tag_size(std::to_string(box.id).size(), scale).pixels();
     for (const Bar& bar : bars_of(box, scale)) frame_pixels += bar.size.pixels();
   }
-  // More tags would hide the picture and each other.
-  if (with_ids && tag_pixels <= canvas.size.pixels()) {
-    for (const Box& box : boxes) draw_tag(canvas, box, scale);
-  }
+  if (with_ids) draw_tags(canvas, boxes);
   // Last, so that no tag hides where a box ends.
   constexpr int cheap_overdraw = 8;
   if (frame_pixels > cheap_overdraw * canvas.size.pixels())

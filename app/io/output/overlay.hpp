@@ -48,7 +48,8 @@ struct MaskStyle {
   float opacity = 1;
   bool outline = false;  // only pixels with another id to the left, right, above or below
   std::optional<std::uint32_t> background = 0;
-  std::optional<std::uint32_t> only = {};  // draw this id alone
+  std::optional<std::uint32_t> only = {};                    // draw this id alone
+  std::optional<std::span<const std::uint32_t>> among = {};  // or only these, which rise
 };
 
 void draw_mask(Picture& canvas, HostIdView ids, const MaskStyle& style = {});
@@ -56,5 +57,8 @@ void draw_mask(Picture& canvas, HostIdView ids, const MaskStyle& style = {});
 // A rectangle on each box's outermost pixels, in its id's colour, with the id on a tag. There are
 // no tags where together they would have more pixels than the canvas.
 void draw_boxes(Picture& canvas, std::span<const Box> boxes, bool with_ids = true);
+
+// Those tags alone.
+void draw_tags(Picture& canvas, std::span<const Box> boxes);
 
 }  // namespace kernelscope::io

@@ -1,4 +1,5 @@
-// A cut at one level, at Otsu's or at each pixel's local mean, with one thread for each pixel.
+// A cut at one level, at Otsu's or Li's, or at each pixel's local mean, with one thread for each
+// pixel.
 //
 // Each save recompiles this file, then times it and checks it against the reference.
 // To try: cut 16 pixels a thread, or count each block's histogram in shared memory first.
@@ -12,7 +13,7 @@ __device__ int2 own_pixel() {
                    ks::block_row() * blockDim.y + threadIdx.y);
 }
 
-// A level of -1 is Otsu's, which `used` holds by now.
+// A level of -1 is Otsu's and one of -2 is Li's, which `used` holds by now.
 __global__ void cut(Gray gray, ks::Image<ks::u8> mask, int level, bool invert, unsigned* used) {
   const auto [x, y] = own_pixel();
   if (!gray.contains(x, y)) return;
@@ -56,6 +57,35 @@ __global__ void find_otsu(const unsigned* counts, double pixels, unsigned* used)
   }
 }
 
+// Values count from the least.
+__global__ void find_li(const unsigned* counts, unsigned* used) {
+  int least = 0;
+  while (counts[least] == 0) ++least;
+  const auto mean_of = [&](int first, int last) {
+    double pixels = 0;
+    double sum = 0;
+    for (int value = first; value <= last; ++value) {
+      pixels += counts[least + value];
+      sum += 1.0 * value * counts[least + value];
+    }
+    return sum / pixels;
+  };
+  double level = mean_of(0, 255 - least);
+  for (double before = -1; fabs(level - before) > 0.5;) {
+    before = level;
+    const double dark = mean_of(0, static_cast<int>(level));
+    if (dark == 0) break;
+    const double light = mean_of(static_cast<int>(level) + 1, 255 - least);
+    level = (dark - light) / (log(dark) - log(light));
+  }
+  *used = least + static_cast<int>(level);
+}
+
+// With no least level, that is -1.
+__global__ void raise_level(int least, unsigned* used) {
+  *used = max(static_cast<int>(*used), least);
+}
+
 __global__ void sum_rows(Gray gray, ks::Image<int> sums, int radius) {
   const auto [x, y] = own_pixel();
   if (!gray.contains(x, y)) return;
@@ -88,7 +118,10 @@ constexpr void describe(ks::Operation& op) {
     const auto counts = op.scratch<unsigned>(256);
     op.zero(counts);
     op.launch<count_levels>({.over = gray}, gray, counts);
-    op.launch<find_otsu>({.block = {1}}, counts, gray.width * gray.height, used);
+    op.when(level == -1,
+            [&] { op.launch<find_otsu>({.block = {1}}, counts, gray.width * gray.height, used); });
+    op.when(level == -2, [&] { op.launch<find_li>({.block = {1}}, counts, used); });
+    op.launch<raise_level>({.block = {1}}, op.parameter("least_level"), used);
   });
   op.when(window == 0, [&] { op.launch<cut>({.over = gray}, gray, mask, level, invert, used); });
   op.when(window > 0, [&] {

@@ -8,6 +8,7 @@
 
 #include "app/base/failure.hpp"
 #include "app/viewer/source/trace.hpp"
+#include "app/viewer/state/color_pick.hpp"
 
 namespace kernelscope::viewer {
 namespace {
@@ -233,6 +234,10 @@ void Canvas::point(const Ui& ui, const Placement& place, ImVec2 at, bool clicked
     const Area pixel{static_cast<int>(x), static_cast<int>(y), {1, 1}};
     if (clicked && ui.state.trace.is_open && has_inputs_size)
       ui.state.trace.pixel = {pixel.x, pixel.y};
+    if (clicked && !ui.state.trace.is_open && snapshot.request.operation() == Operation::color) {
+      pick_color(ui.state.chains[snapshot.request.chosen()].values, *snapshot.request.image->pixels,
+                 pixel.x, pixel.y, ImGui::GetIO().KeyShift);
+    }
     const Area crop =
         has_inputs_size ? snapshot.request.image->wanted.crop.value_or(Area{}) : Area{};
     readout_ = {{"x", std::to_string(crop.x + pixel.x)}, {"y", std::to_string(crop.y + pixel.y)}};

@@ -33,8 +33,9 @@ bool is_left_out(const Column& column, bool has_channels) {
   const std::string& name = column.name;
   if (name.size() == 1) return true;
   const bool is_of_channel = std::isdigit(name.back()) != 0;
-  return is_of_channel ? !name.starts_with("mean")
-                       : has_channels && column.dimension == 0 && name != "angle";
+  return is_of_channel
+             ? !name.starts_with("mean")
+             : has_channels && column.dimension == 0 && name != "angle" && name != "circularity";
 }
 
 // With a pixel size, the scaled columns take the places of their own.
@@ -55,6 +56,7 @@ std::vector<Column> columns_for(const live::Snapshot& snapshot) {
     // The full names do not fit a small window.
     if (column.name.starts_with("centroid_")) column.name = column.name.back();
     if (column.name.ends_with("_axis")) column.name.resize(column.name.find('_'));
+    if (column.name == "circularity") column.name = "circ.";
   }
   return columns;
 }
@@ -75,21 +77,36 @@ void draw_number(float y, double value, ImU32 tint) {
 void draw_export(const Ui& ui) {
   if (!begin_menu("Export", "Export", {})) return;
   using io::BoxFormat;
-  const auto item = [&](const char* name, BoxFormat format, Do action) {
+  const live::Image& image = *ui.results.snapshot->request.image;
+  const auto item = [&](const char* name, const live::Export& wanted,
+                        Do action = Do::export_boxes) {
     if (ImGui::MenuItem(name)) {
-      ui.state.export_format = format;
+      ui.state.last_export = wanted;
       perform(ui, action);
     }
     name_last_item(name);
   };
-  item("CSV", BoxFormat::csv, Do::export_boxes);
-  item("JSON", BoxFormat::json, Do::export_boxes);
-  item("COCO", BoxFormat::coco, Do::export_boxes);
-  item("YOLO", BoxFormat::yolo, Do::export_boxes);
-  if (ui.results.snapshot->request.image->frames > 1) {
+  // Nothing in a mask says which its ids are.
+  const auto for_training = [&](const char* name, BoxFormat format, bool has_polygons) {
+    if (!image.is_mask()) return item(name, {format, has_polygons});
+    const bool is_open = ImGui::BeginMenu(name);
+    if (!is_open) return name_last_item(name);
+    item("Ids are instances of one class", {format, has_polygons, false});
+    item("Ids are classes", {format, has_polygons, true});
+    ImGui::EndMenu();
+  };
+  item("CSV", {BoxFormat::csv});
+  item("JSON", {BoxFormat::json});
+  item("Summary", {BoxFormat::summary});
+  for_training("COCO", BoxFormat::coco, false);
+  for_training("COCO with polygons", BoxFormat::coco, true);
+  for_training("YOLO", BoxFormat::yolo, false);
+  for_training("YOLO with polygons", BoxFormat::yolo, true);
+  if (image.frames > 1) {
     ImGui::Separator();
-    item("Every frame, as CSV", BoxFormat::csv, Do::export_frames);
-    item("Every frame, as JSON", BoxFormat::json, Do::export_frames);
+    item("Every frame, as CSV", {BoxFormat::csv}, Do::export_frames);
+    item("Every frame, as JSON", {BoxFormat::json}, Do::export_frames);
+    item("Every frame's summary", {BoxFormat::summary}, Do::export_frames);
   }
   ImGui::EndPopup();
 }

@@ -54,6 +54,28 @@ void draw_table_options(const Ui& ui, Operation operation, float plot_height) {
   if (describe(operation).has_sums) draw_pixel_size(ui.state);
 }
 
+namespace {
+
+void draw_advice(const Ui& ui, const live::Snapshot& snapshot, ImVec2 corner) {
+  const std::optional<LevelAdvice>& advice = snapshot.advice;
+  if (!advice) return;
+  if (advice->splits_noise) {
+    draw_chip(corner + px(0, 12), " This seems to be an empty field's noise. Raise At least. ",
+              {color::warning}, faded(color::panel, 0.9F));
+  } else if (advice->takes_background) {
+    Values& values = ui.state.chains[advice->step].values;
+    const bool is_inverted = snapshot.request.settings[advice->step].values["invert"] != 0;
+    ImGui::SetCursorScreenPos(corner);
+    if (button("Take the other side",
+               is_inverted ? "The objects seem bright: do not invert"
+                           : "The objects seem dark: invert",
+               {.on = true}))
+      values.set("invert", is_inverted ? 0 : 1);
+  }
+}
+
+}  // namespace
+
 void draw_count(const Ui& ui) {
   const live::Snapshot* snapshot = ui.whole();
   const auto count = snapshot != nullptr ? snapshot->count() : std::nullopt;
@@ -77,6 +99,7 @@ void draw_count(const Ui& ui) {
   draw_text(at + ImVec2(used + px(7), px((big.size - type::body.size) / 3.6F)), words,
             {color::muted});
   name_place("Count", corner, corner + size);
+  draw_advice(ui, *snapshot, corner + ImVec2(0, size.y + px(6)));
 }
 
 }  // namespace kernelscope::viewer

@@ -50,8 +50,9 @@ void draw_number(const Control& control, double shown, double& value) {
     const double end = control.slider_end > 0 ? control.slider_end : control.most;
     const auto digits = std::max(1L, 2 - std::lround(std::log10(end - control.least)));
     const std::string format = word != nullptr ? fmt::format("%.0f ({})", control.label_of(*word))
-                               : control.role == Control::Role::cuts ? "%.0f"
-                                                                     : fmt::format("%.{}f", digits);
+                               : control.role == Control::Role::cuts && end > 100
+                                   ? "%.0f"
+                                   : fmt::format("%.{}f", digits);
     slider(label.c_str(), value, control.least, end, format.c_str());
   } else if (control.slider_end > 0) {
     const Parameter::Word* word = control.word_for(value);
@@ -76,24 +77,31 @@ void draw_number(const Control& control, double shown, double& value) {
   }
 }
 
-// With a button after it for a word, such as Otsu, that takes the number's place.
+// With a button after it for each word, such as Otsu, that takes the number's place.
 void draw_number_or_word(const Ui& ui, StepId id, const Control& control, double& value) {
   const double shown = number_on_show(ui, id, control);
-  const Parameter::Word* word = control.word_for(no_number);
-  const float word_width = px(46);
-  ImGui::PushItemWidth(word != nullptr ? -word_width - px(4) : -FLT_MIN);
+  std::vector<const Parameter::Word*> words;
+  float words_width = 0;
+  const auto width_of_word = [&](const Parameter::Word& word) {
+    return control.words.size() > 1 ? width_of(control.label_of(word)) + px(12) : px(46);
+  };
+  for (const Parameter::Word& word : control.words) {
+    if (is_word(word.value)) words_width += width_of_word(*words.emplace_back(&word)) + px(4);
+  }
+  ImGui::PushItemWidth(words.empty() ? -FLT_MIN : -words_width);
   if (control.unit == Control::Unit::own) {
     draw_number(control, shown, value);
   } else {
     draw_level(std::string(control.label).c_str(), span_of(ui.state, id, control), shown, value);
   }
   ImGui::PopItemWidth();
-  if (word == nullptr) return;
-  if (!ImGui::IsItemActive()) tooltip(control.help);
-  ImGui::SameLine(0, px(4));
-  const std::string_view label = control.label_of(*word);
-  if (button(label, label, {.on = value == no_number, .width = word_width}))
-    value = value == no_number ? shown : no_number;
+  for (const Parameter::Word* word : words) {
+    if (!ImGui::IsItemActive()) tooltip(control.help);
+    ImGui::SameLine(0, px(4));
+    const std::string_view label = control.label_of(*word);
+    if (button(label, label, {.on = value == word->value, .width = width_of_word(*word)}))
+      value = value == word->value ? shown : word->value;
+  }
 }
 
 bool is_toggle(const Control& control) {
@@ -120,6 +128,9 @@ void draw_control(const Ui& ui, const Settings& chain, StepId id, const Control&
 // Label's Invert is there for edges. After a threshold, which has its own, it would only confuse.
 bool is_offered(const Settings& chain, StepId id, const Control& control) {
   if (!may_be_read(chain, id, control)) return false;
+  // These two are never read together, so they share a line.
+  if (control.name == "least_level") return chain[id].values.reads("level");
+  if (control.name == "offset") return !chain[id].values.reads("level");
   return id.operation != Operation::label || control.name != "invert" ||
          chain[id].values["invert"] != 0 || !runs(until(chain, id), Operation::threshold);
 }
@@ -134,6 +145,12 @@ void draw_controls(const Ui& ui, const Settings& chain, StepId id) {
     if (shares_line) ImGui::SameLine(0, 0);
     draw_control(ui, chain, id, control);
     has_room_beside = is_toggle(control) && !shares_line;
+  }
+  if (id.operation == Operation::color) {
+    draw_text(next_row(px(16)).from_left(),
+              id == ui.state.shown() ? "Click an object; Shift widens"
+                                     : "Show this step to pick a colour",
+              {color::muted, type::small});
   }
   // A step's other controls take about this much.
   const float spare = ImGui::GetWindowHeight() - px(95) * static_cast<float>(chain.steps.size());
@@ -161,7 +178,7 @@ void draw_name(State& state, StepId id) {
 
 double number_on_show(const Ui& ui, StepId step, const Control& control) {
   const double value = ui.state.chains[step].values[control.name];
-  if (value != no_number) return value;
+  if (!is_word(value)) return value;
   // A step reports what it chose under the option's name.
   const std::string_view name = control.option.substr(2);
   for (const live::Snapshot* snapshot : {ui.results.snapshot.get(), ui.whole()}) {
@@ -169,7 +186,8 @@ double number_on_show(const Ui& ui, StepId step, const Control& control) {
         snapshot->figures.at(step).contains(name))
       return snapshot->figures.at(step).at(name);
   }
-  return control.initial;
+  if (!is_word(control.initial)) return control.initial;
+  return span_of(ui.state, step, control).slider.low;
 }
 
 void StepsColumn::draw(const Ui& ui) {

@@ -67,7 +67,8 @@ void draw_ready_chains(const Ui& ui) {
   const std::vector<StepId> running = ui.state.running();
   for (const auto& [which, action, label] : {std::tuple(Ready::edges, Do::edges_chain, "Edges"),
                                              std::tuple(Ready::boxes, Do::boxes_chain, "Boxes"),
-                                             std::tuple(Ready::count, Do::count_chain, "Count")}) {
+                                             std::tuple(Ready::count, Do::count_chain, "Count"),
+                                             std::tuple(Ready::color, Do::color_chain, "Color")}) {
     ImGui::SameLine(0, px(which == Ready::edges ? 24 : 4));
     action_button(ui, action, label,
                   {.on = running == step_ids(ready_chain(which, ui.state.chains.input))});

@@ -23,22 +23,33 @@ bool runs_all(const Strip& strip, Kind input, const std::vector<StepId>& wanted)
                              [&](StepId id) { return std::ranges::count(running, id) > 0; });
 }
 
-// Label and watershed take each other's place.
-std::optional<StepId> displaced_by(const Strip& strip, std::size_t place, Operation operation) {
-  if (operation != Operation::label && operation != Operation::watershed) return std::nullopt;
+// Label and watershed take each other's place. Color takes that of all that first makes a mask, and
+// gives it back to gray.
+std::vector<StepId> displaced_by(const Strip& strip, std::size_t place, Operation operation) {
+  const std::vector<StepId>& order = strip.order;
+  if (place == 0 && !order.empty() && order.front().operation != operation) {
+    if (operation == Operation::gray && order.front().operation == Operation::color)
+      return {order.front()};
+    if (operation == Operation::color && order.front().operation == Operation::gray) {
+      const auto cut = std::ranges::find(order, Kind::mask,
+                                         [](StepId id) { return describe(id.operation).output; });
+      return {order.begin(), cut == order.end() ? cut : cut + 1};
+    }
+  }
+  if (operation != Operation::label && operation != Operation::watershed) return {};
   const Operation other = operation == Operation::label ? Operation::watershed : Operation::label;
   for (const std::size_t beside : {place - 1, place}) {
-    if (beside < strip.order.size() && strip.order[beside].operation == other)
-      return strip.order[beside];
+    if (beside < order.size() && order[beside].operation == other) return {order[beside]};
   }
-  return std::nullopt;
+  return {};
 }
 
 StepId insert_into(Strip& strip, std::size_t place, Operation operation) {
-  if (const auto displaced = displaced_by(strip, place, operation)) {
-    place = strip.place_of(*displaced);
-    std::erase(strip.order, *displaced);
-    strip.off.erase(*displaced);
+  for (const StepId displaced : displaced_by(strip, place, operation)) {
+    place = strip.place_of(displaced);
+    std::erase(strip.order, displaced);
+    strip.off.erase(displaced);
+    if (displaced.operation == Operation::color) insert_into(strip, 0, Operation::threshold);
   }
   StepId id(operation);
   while (strip.has(id)) ++id.serial;
@@ -84,7 +95,8 @@ std::vector<Operation> Chains::offers_at(std::size_t place) const {
   std::erase_if(offers, [&](Operation operation) {
     Strip longer = strip();
     std::vector<StepId> wanted = running();
-    std::erase(wanted, displaced_by(longer, place, operation));
+    for (const StepId displaced : displaced_by(longer, place, operation))
+      std::erase(wanted, displaced);
     wanted.push_back(insert_into(longer, place, operation));
     return !runs_all(longer, input, wanted);
   });
@@ -105,6 +117,7 @@ bool Chains::can_do_without(StepId id) const {
 
 StepId Chains::insert(std::size_t place, Operation operation) {
   const StepId id = insert_into(strip(), place, operation);
+  for (const StepId each : strip().order) step_for(each);
   give_work(step_for(id));
   return id;
 }
@@ -164,11 +177,19 @@ std::vector<Step> Chains::known_steps() const {
 Settings ready_chain(Ready which, Kind input) {
   if (which == Ready::edges) return command_settings(Operation::canny);
   const Operation table = which == Ready::boxes ? Operation::boxes : Operation::measure;
-  if (input == Kind::ids) return command_settings(table);
-  return command_settings(
-      table,
-      {"threshold",
-       {{"--blur", 5}, {"--threshold", no_number}, {"--holes", no_number}, {"--specks", 20}}});
+  if (input == Kind::ids && which != Ready::color) return command_settings(table);
+  StepOptions options{"threshold", {{"--holes", no_number}, {"--specks", 20}}};
+  if (which != Ready::boxes) options.given.emplace(watershed_option, 1);
+  if (which == Ready::color) {
+    // Until a colour is picked, it takes all that is vivid.
+    options.source = "color";
+    options.given.insert({{"--saturation", 90}, {"--value", 50}});
+  } else {
+    const double level =
+        Values(Operation::threshold).set("level", which == Ready::count ? "li" : "otsu")["level"];
+    options.given.insert({{"--blur", 5}, {"--threshold", level}});
+  }
+  return command_settings(table, options);
 }
 
 }  // namespace kernelscope::viewer

@@ -66,9 +66,9 @@ struct Chains {
 };
 
 // The chains that are one click away.
-enum class Ready : std::uint8_t { edges, boxes, count };
+enum class Ready : std::uint8_t { edges, boxes, count, color };
 
-// Edges always read a picture.
+// Edges and color always read a picture.
 Settings ready_chain(Ready which, Kind input);
 
 }  // namespace kernelscope::viewer

@@ -25,7 +25,7 @@ void fit_levels_to_picture(State& state) {
     Values& values = state.chains[id].values;
     for (const Control& control : controls_of(id.operation)) {
       const double value = values[control.name];
-      if (control.unit == Control::Unit::own || value == no_number) continue;
+      if (control.unit == Control::Unit::own || is_word(value)) continue;
       const auto [low, high] = span_of(state, id, control).allowed;
       if (value >= low && value <= high) continue;
       values.set(control.name,

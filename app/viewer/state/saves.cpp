@@ -50,7 +50,7 @@ bool may_be_photo_of(const live::Image& image, const std::string& path) {
 }
 
 Save saving(const State& state, const SharedSnapshot& snapshot, const SaveAs& wanted,
-            io::BoxFormat format, io::Existing existing) {
+            const live::Export& format, io::Existing existing) {
   live::Destination to{wanted.path, existing};
   if (wanted.what == Saved::overlay || wanted.what == Saved::plain) to.writing.recipe = saved_here;
   to.writing.is_overlay = wanted.what == Saved::overlay;
@@ -73,22 +73,24 @@ Save saving(const State& state, const SharedSnapshot& snapshot, const SaveAs& wa
 }  // namespace
 
 std::string suggested_path(const State& state, const live::Snapshot& snapshot, Saved what) {
-  const std::array names{overlay_name(snapshot), plain_name(snapshot),
-                         table_name(snapshot, frames_format(state)),
-                         chain_name(*snapshot.request.image)};
+  const std::array names{
+      overlay_name(snapshot), plain_name(snapshot),
+      table_name(snapshot, {state.last_export.format == io::BoxFormat::json ? io::BoxFormat::json
+                                                                            : io::BoxFormat::csv}),
+      chain_name(*snapshot.request.image)};
   return state.save_folder + '/' + names.at(static_cast<std::size_t>(what));
 }
 
 Save quick_save(const State& state, const SharedSnapshot& snapshot, Saved what) {
-  const std::string path =
-      what == Saved::table ? state.save_folder + '/' + table_name(*snapshot, state.export_format)
-                           : suggested_path(state, *snapshot, what);
-  return saving(state, snapshot, {what, path}, state.export_format, io::Existing::keep);
+  const std::string path = what == Saved::table
+                               ? state.save_folder + '/' + table_name(*snapshot, state.last_export)
+                               : suggested_path(state, *snapshot, what);
+  return saving(state, snapshot, {what, path}, state.last_export, io::Existing::keep);
 }
 
 Save save_as(const State& state, const SharedSnapshot& snapshot) {
   return saving(state, snapshot, state.save_as,
-                table_format_of(state.save_as.path).value_or(io::BoxFormat::csv),
+                {table_format_of(state.save_as.path).value_or(io::BoxFormat::csv)},
                 io::Existing::replace);
 }
 
@@ -136,7 +138,8 @@ std::string save_as_problem(const State& state, const SaveAs& wanted,
 }
 
 io::BoxFormat frames_format(const State& state) {
-  return state.export_format == io::BoxFormat::json ? io::BoxFormat::json : io::BoxFormat::csv;
+  const io::BoxFormat last = state.last_export.format;
+  return last == io::BoxFormat::json || last == io::BoxFormat::summary ? last : io::BoxFormat::csv;
 }
 
 }  // namespace kernelscope::viewer

@@ -164,7 +164,7 @@ void take_ready_chain(State& state, Ready which) {
   if (!ready.reads_ids()) state.chains.adopt(ready);
   if (!ready.reads_ids()) state.contrast = {state.contrast.range};
   if (ready.reads_ids()) state.splits_unasked = false;
-  state.chosen = ready.last().id();
+  state.chosen = (which == Ready::color ? ready.steps.front() : ready.last()).id();
   state.display.view.reset();
   state.selection = {};
   split_if_black_and_white(state);
@@ -178,7 +178,7 @@ void split_if_black_and_white(State& state) {
     return;
   }
   state.chains.remove(Operation::label);
-  state.chains.insert(0, Operation::label);
+  state.chains.insert(state.chains.strip().place_of(chain.last().id()), Operation::label);
   state.splits_unasked = true;
 }
 

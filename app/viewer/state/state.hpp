@@ -10,6 +10,7 @@
 
 #include "app/io/datasets/box_export.hpp"
 #include "app/live/results.hpp"
+#include "app/live/saving.hpp"
 #include "app/user_kernel/watcher.hpp"
 #include "app/viewer/state/canvas_views.hpp"
 #include "app/viewer/state/history.hpp"
@@ -169,7 +170,7 @@ struct State {
   Tab tab = Tab::kernels;
   Dialog dialog = Dialog::none;
   std::size_t adding_at = 0;  // the place in the strip of Dialog::add_step
-  io::BoxFormat export_format = io::BoxFormat::csv;
+  live::Export last_export;
   std::string save_folder;
   SaveAs save_as;
   std::vector<Errand> errands;

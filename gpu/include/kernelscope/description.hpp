@@ -29,6 +29,9 @@ enum class Kind : std::uint8_t {
 // The value of a word, such as "otsu", that takes the place of a number.
 inline constexpr double no_number = -std::numeric_limits<double>::infinity();
 
+// A parameter's second such word, such as "li", is the other infinity.
+constexpr bool is_word(double value) { return value == no_number || value == -no_number; }
+
 struct Parameter {
   enum class Type : std::uint8_t { flag, choice, whole, odd, real };
   struct Word {
@@ -46,6 +49,7 @@ struct Parameter {
   std::string_view needs = {};   // it is read only while that parameter is not its initial
   std::string_view unless = {};  // and only while this one is
   bool is_of_input = false;      // it is about a chain's input, so only the first step reads it
+  bool needs_word = false;       // what it needs must be a word, and no number
 
   [[nodiscard]] bool allows(double value) const;
   [[nodiscard]] std::string allowed() const;  // "odd, from 1 to 31"
@@ -71,6 +75,9 @@ class Values {
   // What the operation's first input must be, with these values.
   [[nodiscard]] Kind input() const;
 
+  // As Description::output_shape(). Ids that stay ids keep their type.
+  [[nodiscard]] AnyView output_shape(Size size, Sample input) const;
+
   friend bool operator==(const Values&, const Values&) = default;
 
  private:
@@ -83,7 +90,8 @@ struct Description {
   std::string_view summary = {};
   std::vector<Kind> inputs = {};
   Kind output = {};
-  bool keeps_kind = false;         // its output is of its input's kind, so a mask stays a mask
+  bool keeps_kind =
+      false;  // its output is of its input's kind, so a mask stays a mask, and ids stay ids
   std::string_view ids_flag = {};  // the parameter that makes it read ids, if it has one
   bool has_sums = false;           // each row of its table has Sums beside its Box
   std::vector<Parameter> parameters = {};

@@ -26,7 +26,8 @@ enum class Operation : std::uint8_t {
   clean,
   measure,
   distance,
-  watershed
+  watershed,
+  color
 };
 
 std::span<const Operation> operations();

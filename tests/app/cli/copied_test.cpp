@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <regex>
 
+#include "app/chain/pixels.hpp"
 #include "app/io/output/write.hpp"
 #include "app/live/loader.hpp"
 #include "app/live/saving.hpp"
@@ -29,6 +30,16 @@ class Copied : public Shell {
                       "assert got.dtype == np.float32 and (got == np.load('right.npy')).all()\n",
                       stem, wide_extension),
           system_python());
+      return;
+    }
+    if (expected.operation == Operation::clean &&
+        std::filesystem::exists(path(stem + wide_extension))) {
+      const Pixels got = load_ids(stem + wide_extension);
+      const AnyView right = expected.pixels.view();
+      EXPECT_EQ(got.bytes, paint(
+                               right.size, [&](int x, int y) { return channel_at(right, x, y); },
+                               got.pixel_bytes)
+                               .bytes);
       return;
     }
     const bool is_ids = describe(expected.operation).output == Kind::ids;
@@ -97,7 +108,7 @@ void Copied::expect_every_operation(bool and_command) {
       if (variant.sample != Sample::u8 || variant.intensity_bytes > 2) continue;
       const char* source = ++turn % 2 == 0 ? "edges" : "threshold";
       const bool from_ids =
-          operation == Operation::label && variant.input_kind(operation) == Kind::ids;
+          describe(operation).output != Kind::table && variant.input_kind(operation) == Kind::ids;
       Settings settings = command_settings(
           operation,
           {from_ids ? "ids" : source, {{"--threshold", 120}, {"--blur", turn % 3 == 0 ? 5 : 0}}});

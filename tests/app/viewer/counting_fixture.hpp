@@ -55,9 +55,11 @@ class Count : public Window {
     ASSERT_EQ(script.size(), rows.size());
     for (std::size_t row = 0; row < rows.size(); ++row) {
       std::istringstream cells(script[row]);
-      for (const char* name : {"id", "x0", "y0", "x1", "y1", "area", "centroid_x", "centroid_y",
-                               "diameter", "perimeter", "major_axis", "minor_axis", "angle", "min",
-                               "max", "mean", "sum", "std", "area_scaled"}) {
+      for (const char* name :
+           {"id",         "x0",         "y0",         "x1",          "y1",
+            "area",       "centroid_x", "centroid_y", "diameter",    "perimeter",
+            "major_axis", "minor_axis", "angle",      "circularity", "min",
+            "max",        "mean",       "sum",        "std",         "area_scaled"}) {
         std::string cell;
         if (!rows[row].contains(name)) continue;
         std::getline(cells, cell, ',');

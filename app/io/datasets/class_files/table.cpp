@@ -171,6 +171,7 @@ std::optional<ClassMap> read_class_table(const ClassFile& file) {
   ClassMap map;
   settle_columns(header, rows, map);
   map.ids_are_places = !header.id;
+  map.states_numbers = header.number.has_value();
   if (unsure && header.name == 0U) file.at(*unsure, fail_name_or_comment);
   for (const TableRow& row : rows) {
     file.at(row.line, [&] {

@@ -27,6 +27,11 @@ class Clean : public Operator {
                   const CleanParams& params, Stream stream = nullptr);
   void operator()(HostView<const std::uint8_t> mask, HostView<std::uint8_t> cleaned,
                   const CleanParams& params);
+
+  // Here an object is a connected region of one id, and the output has the input's type. A hole
+  // gets the id around it if it touches only one object, and what is removed becomes `background`.
+  void from_ids(const AnyView& ids, const AnyView& cleaned, const CleanParams& params,
+                std::uint32_t background = 0, Stream stream = nullptr);
 };
 
 }  // namespace kernelscope

@@ -57,6 +57,7 @@ struct Measures {
   double mean = 0;
   double sum = 0;
   double std = 0;
+  double circularity = 0;  // 4 pi area / perimeter^2, which is near 1 for a large disc
 
   friend bool operator==(const Measures&, const Measures&) = default;
 };

@@ -11,6 +11,8 @@ struct ThresholdParams {
   bool invert = false;
   int adaptive = 0;  // or odd, from 3 to 255: the level is then the mean of a window of this size
   int offset = 0;    // taken from that mean; as large as a level, either way
+  bool li = false;   // as `otsu`, by Li's method
+  std::optional<int> least_level = {};  // either of those is raised to it
 
   friend bool operator==(const ThresholdParams&, const ThresholdParams&) = default;
 };
@@ -27,7 +29,7 @@ class Threshold : public Operator {
   void operator()(const AnyView& gray, const AnyView& mask, const ThresholdParams& params = {},
                   Stream stream = nullptr);
 
-  // The last call's, which Otsu's method may have chosen; 0 if adaptive. Waits for the stream.
+  // The last call's, which it may have chosen; 0 if adaptive. Waits for the stream.
   [[nodiscard]] int download_level(Stream stream = nullptr) const;
 };
 
