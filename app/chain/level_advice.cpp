@@ -51,20 +51,20 @@ struct Glance {
       for (int i = 0; i < patch_side * patch_side; ++i) {
         const double value = above_level(left + i % patch_side, top + i / patch_side);
         if (!std::isfinite(value)) continue;
-        for (Moments* each : {&own, &pixels, &sides.at(value > 0 ? 1 : 0)}) each->add(value);
+        sides.at(value > 0 ? 1 : 0).add(value);
+        own.add(value > 0 ? 1 : 0);
       }
       if (own.count == 0) continue;
       patches.add(own.mean());
       const bool is_on_border =
           left == 0 || top == 0 || left + patch_side == width || top + patch_side == height;
-      if (is_on_border) border.add(own.mean() > 0 ? 1 : 0);
+      if (is_on_border) border.add(own.mean());
     }
   }
 
-  Moments pixels;
   std::array<Moments, 2> sides;  // the pixels up to the level, and those above it
-  Moments patches;               // their means
-  Moments border;                // 1 for each patch there that is above the level
+  Moments patches;               // the share of each that is above it
+  Moments border;                // the same, of those that lie there
 };
 
 }  // namespace
@@ -95,9 +95,9 @@ std::optional<LevelAdvice> advise_on_level(const Settings& settings, const Figur
   const auto& [dark, bright] = glance.sides;
   if (dark.count == 0 || bright.count == 0) return advice;
 
-  const double bright_share = bright.count / glance.pixels.count;
+  const double bright_share = glance.patches.mean();
   // Noise averages out over a patch, and objects do not.
-  const bool has_no_shapes = glance.patches.variance() < 0.1 * glance.pixels.variance();
+  const bool has_no_shapes = glance.patches.variance() < 0.1 * bright_share * (1 - bright_share);
   // Uneven light survives that. But it leaves one narrow hump, and no gap between the two sides.
   const double gap = bright.mean() - dark.mean();
   const bool is_one_hump = gap * gap < 16 * std::min(dark.variance(), bright.variance()) &&

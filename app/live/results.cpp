@@ -11,7 +11,9 @@ std::optional<std::int64_t> Snapshot::count() const {
 }
 
 std::optional<std::uint32_t> Snapshot::background_after(StepId step) const {
-  return keeps_masks_ids(until(request.settings, step)) ? background_of(request.settings) : 0;
+  const Settings& chain = request.settings;
+  return runs(chain, step) && keeps_masks_ids(until(chain, step)) ? background_of(request.settings)
+                                                                  : 0;
 }
 
 std::optional<Timing> Survey::earlier_timing(StepId step, const Version& version) const {

@@ -116,6 +116,10 @@ void read_preset_steps(const json& stored, int format, Settings& chain) {
   for (std::size_t i = 0; i < steps.size(); ++i) require_use(steps[i], chain, chain.steps[i].id());
   for (Step& step : chain.steps) {
     for (const Control& control : controls_of(step.operation())) {
+      if (const Control* end = &control + 1; control.role == Control::Role::starts_range &&
+                                             !control.wraps &&
+                                             step.values[control.name] > step.values[end->name])
+        fail("{}'s '{}' is above its '{}'", name_of(step.operation()), control.name, end->name);
       if (!may_be_read(chain, step.id(), control)) step.values.set(control.name, control.initial);
     }
   }

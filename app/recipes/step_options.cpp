@@ -105,11 +105,12 @@ class CommandChain {
     }
   }
 
-  // Color reads the picture itself, and every other step needs gray first.
+  // Color reads the picture itself, so gray comes and goes with it.
   void settle_first_step() {
     const auto color = std::ranges::find(chain.steps, Operation::color, &Step::operation);
-    color != chain.steps.end() ? void(chain.steps.erase(chain.steps.begin(), color))
-                               : add(Operation::gray);
+    if (color != chain.steps.end()) chain.steps.erase(chain.steps.begin(), color);
+    if (describe(chain.steps.front().operation()).inputs.front() != Kind::picture)
+      add(Operation::gray);
   }
 
   void replace_label() {

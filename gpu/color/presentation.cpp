@@ -22,8 +22,9 @@ std::string python(const Values& values, std::string_view input) {
 
 Presentation presentation(const Description& described) {
   const auto start = [&](std::string_view name, std::string_view option, std::string_view label) {
-    return Control{described.parameter(name),
-                   {.option = option, .label = label, .role = Role::starts_range}};
+    return Control{
+        described.parameter(name),
+        {.option = option, .label = label, .role = Role::starts_range, .wraps = name == "hue_low"}};
   };
   const auto end = [&](std::string_view name, std::string_view option, std::string_view label) {
     return Control{described.parameter(name),

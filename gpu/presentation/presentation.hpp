@@ -34,6 +34,7 @@ struct Appearance {
   Unit unit = Unit::own;
   double slider_end = 0;                           // if below the parameter's `most`
   std::vector<std::string_view> word_labels = {};  // one for each of the parameter's words
+  bool wraps = false;  // the range that it starts may start above its end
 };
 
 // A parameter that users set. A chain sets the others.

@@ -49,6 +49,7 @@ INPUTS = {
     "label": ["photos/coins.png", "--threshold", "107"],  # Otsu's, without its two kernels
     "clean": ["photos/coins.png", "--threshold", "107", "--specks", "200"],
     "distance": ["photos/coins.png", "--threshold", "107"],
+    "color": [PHOTO, "--hue", "20,70", "--saturation", "60,255"],
     "watershed": ["photos/coins.png", "--threshold", "107"],
     "boxes": ["masks/davis_goldfish.png"],
     "measure": ["masks/davis_goldfish.png"],

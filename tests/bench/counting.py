@@ -47,6 +47,10 @@ def drop_specks(mask: Pixels, most: int) -> Pixels:
     return np.asarray(kept[labels])
 
 
+def in_range(colours: Pixels, least: tuple[int, ...], most: tuple[int, ...]) -> Pixels:
+    return np.asarray(cv2.inRange(cv2.cvtColor(colours, cv2.COLOR_RGB2HSV), least, most))
+
+
 def morph_works(photo: Pixels, name: str) -> Iterator[Work]:
     out = np.zeros_like(photo)
     actions = {"erode": cv2.MORPH_ERODE, "open": cv2.MORPH_OPEN}
@@ -60,6 +64,7 @@ def picture_works(photo: Pixels) -> Iterator[Work]:
     work = partial(Work, name="mountain", pixels=photo, peer="OpenCV")
     cut = partial(cv2.threshold, photo, 127, 255, cv2.THRESH_BINARY, out)
     yield work("threshold --threshold 127", peer_call=cut)
+    yield from (work(f"threshold --threshold {level}") for level in ("otsu", "li"))
     for size in (3, 25, 101, 255):
         kinds = cv2.ADAPTIVE_THRESH_MEAN_C, cv2.THRESH_BINARY
         adapt = partial(cv2.adaptiveThreshold, photo, 255, *kinds, size, 0, out)
@@ -84,6 +89,7 @@ def deep_works(data: Path) -> Iterator[Work]:
     for name, pixels in (("mountain16", photo), ("mountain x 257", photo // 256 * 257)):
         otsu = partial(cv2.threshold, pixels, 0, 255, cv2.THRESH_OTSU, out)
         yield work("threshold --threshold otsu", name=name, pixels=pixels, peer_call=otsu)
+        yield work("threshold --threshold li", name=name, pixels=pixels)
     for size in (3, 25, 101, 255):
         yield work(f"threshold --adaptive {size}")
     yield from morph_works(photo, "mountain16")
@@ -94,6 +100,9 @@ def works(data: Path) -> Iterator[Work]:
         return inputs.tiled(inputs.read(data, operation, name), 3840, 2160)
 
     yield from picture_works(read("blur", "mountain"))
+    colours = read("gray", "mountain")
+    select = partial(in_range, colours, (20, 60, 0), (70, 255, 255))
+    yield Work("color --hue 20,70 --saturation 60,255", "mountain", colours, "OpenCV", select)
     for name in ("coins", "nuclei"):
         mask = read("label", name)
         yield Work("label", name, mask)
@@ -104,6 +113,8 @@ def works(data: Path) -> Iterator[Work]:
     for name in ("fish8", "nuclei16", "cells16", "panoptic32"):
         ids = read("boxes", name)
         yield Work("label --from ids", name, ids, "scikit-image", partial(regions.label, ids))
+        yield Work("clean --from ids --holes all", name, ids)
+        yield Work("clean --from ids --clear-border", name, ids)
         yield Work("boxes", name, ids)
         yield Work("measure", name, ids)
     # A tiled mask repeats its ids, and scikit-image is slow on objects that span the image.

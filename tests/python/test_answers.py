@@ -220,6 +220,7 @@ def test_measure_is_scikit_images(place):
         "major_axis": lambda r: r.axis_major_length,
         "minor_axis": lambda r: r.axis_minor_length,
         "angle": None,
+        "circularity": lambda r: 4 * np.pi * r.area / r.perimeter_crofton**2,
         "min": lambda r: r.intensity_min,
         "max": lambda r: r.intensity_max,
         "mean": lambda r: r.intensity_mean,
@@ -316,6 +317,9 @@ def test_every_version_gives_the_same_and_bench_times_each(place):
 def test_each_operations_keywords_and_defaults_are_its_descriptions():
     for name, (parameters, _) in ks._native.describe().items():
         own = dict(list(inspect.signature(getattr(ks, name)).parameters.items())[1:])
+        for ends in ("hue", "saturation", "value") if name == "color" else ():
+            pair = parameters.pop(f"{ends}_low")[0], parameters.pop(f"{ends}_high")[0]
+            assert own.pop(ends).default == pair
         for keyword, (number, word) in parameters.items():
             default = own.pop(keyword).default
             assert default in (number, word, inspect.Parameter.empty) or (default, word) == (

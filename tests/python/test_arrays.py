@@ -288,7 +288,7 @@ def test_a_mask_from_argmax_serves_as_a_mask_and_label_keeps_its_ids_apart(place
     assert_same(place.get(ks.component_boxes(given)["area"]), areas)
     for call in (
         lambda x: ks.label(x, invert=True)[0],
-        lambda x: ks.clean(x, specks=3),
+        ks.distance,
         lambda x: ks.morph(x, "open"),
         ks.masks_to_boxes,
         lambda x: ks.sam.get_connected_components(x)[1],

@@ -167,7 +167,7 @@ void StepFlags::add_range(Command& command, const Control& start, const Control&
         if (ends.size() != 2) refuse_value(text, "two numbers, LO,HI");
         const double low = given_.given[std::string(start.option)] = parse_value(start, ends[0]);
         const double high = given_.given[std::string(end.option)] = parse_value(end, ends[1]);
-        if (low > high && start.option != "--hue") refuse_value(text, "LO,HI, with LO at most HI");
+        if (low > high && !start.wraps) refuse_value(text, "LO,HI, with LO at most HI");
       });
 }
 

@@ -56,7 +56,10 @@ std::vector<Column> columns_for(const live::Snapshot& snapshot) {
     // The full names do not fit a small window.
     if (column.name.starts_with("centroid_")) column.name = column.name.back();
     if (column.name.ends_with("_axis")) column.name.resize(column.name.find('_'));
-    if (column.name == "circularity") column.name = "circ.";
+    for (const auto& [whole, cut] :
+         {std::pair("circularity", "circ."), {"diameter", "diam."}, {"perimeter", "perim."}}) {
+      if (column.name == whole) column.name = cut;
+    }
   }
   return columns;
 }

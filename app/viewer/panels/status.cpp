@@ -36,8 +36,8 @@ Readout describe_image(const Ui& ui) {
   if (const auto& snapshot = ui.results.snapshot; snapshot && snapshot->kind() == Kind::table) {
     facts.emplace_back(describe(snapshot->request.operation()).has_sums ? "Objects" : "Boxes",
                        count_text(std::ssize(snapshot->table.boxes)));
-  } else if (snapshot && snapshot->kind() == Kind::ids) {
-    facts.emplace_back("Labels", count_text(snapshot->count().value()));
+  } else if (const auto labels = snapshot ? snapshot->count() : std::nullopt) {
+    facts.emplace_back("Labels", count_text(*labels));
   } else if (snapshot && snapshot->kind() == Kind::other) {
     const live::StepResult& result = snapshot->result();
     const Size size = result.output->size;

@@ -129,8 +129,9 @@ void draw_control(const Ui& ui, const Settings& chain, StepId id, const Control&
 bool is_offered(const Settings& chain, StepId id, const Control& control) {
   if (!may_be_read(chain, id, control)) return false;
   // These two are never read together, so they share a line.
-  if (control.name == "least_level") return chain[id].values.reads("level");
-  if (control.name == "offset") return !chain[id].values.reads("level");
+  if (id.operation == Operation::threshold &&
+      (control.name == "least_level" || control.name == "offset"))
+    return chain[id].values.reads("least_level") == (control.name == "least_level");
   return id.operation != Operation::label || control.name != "invert" ||
          chain[id].values["invert"] != 0 || !runs(until(chain, id), Operation::threshold);
 }

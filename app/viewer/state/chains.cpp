@@ -150,6 +150,15 @@ void Chains::set_value(StepId id, const Parameter& parameter, double value) {
     if (each == id || (parameter.is_of_input && own != nullptr && own->is_of_input))
       step.values.set(parameter.name, value);
   }
+  // One end of a range pushes the other along.
+  const Control* const own = presentation_of(id.operation).control(parameter.name);
+  if (own == nullptr ||
+      (own->role != Control::Role::starts_range && own->role != Control::Role::ends_range))
+    return;
+  const Control* const start = own->role == Control::Role::starts_range ? own : own - 1;
+  Values& values = steps.at(id).values;
+  if (!start->wraps && values[start->name] > values[start[1].name])
+    values.set(start->name, value).set(start[1].name, value);
 }
 
 void Chains::adopt(const Settings& chain) {

@@ -36,7 +36,8 @@ inline Settings random_chain(std::uint32_t seed, Kind input) {
     for (const Control& control : controls_of(operation)) {
       const auto value =
           static_cast<double>(control.role == Control::Role::cuts ? 40 + random(120) : random(9));
-      if (control.allows(value)) step.values.set(control.name, value);
+      if (control.allows(value) && control.role != Control::Role::ends_range)
+        step.values.set(control.name, value);
     }
     arriving = kind_after(chain, step.id());
   }

@@ -147,7 +147,7 @@ TEST_F(BoxesCommand, YoloHasAFileForEachImageNamedAfterItsPhoto) {
   const Outcome outcome =
       fails("boxes masks --format yolo -o labels --photos photos --classes classes.txt");
   EXPECT_TRUE(holds(outcome.err, "orphan.png"));
-  EXPECT_EQ(files_in("labels"), (Lines{"a.txt", "b.txt"}));
+  EXPECT_EQ(files_in("labels"), (Lines{"a.txt", "b.txt", "data.yaml"}));
   EXPECT_EQ(read("labels/a.txt"), "0 0.35 0.2 0.3 0.2\n");
   EXPECT_EQ(read("labels/b.txt"), "");
   is_refused("boxes masks --format yolo");
@@ -159,7 +159,7 @@ TEST_F(BoxesCommand, AnIdWithNoClassFailsItsMaskAlone) {
   write("classes.txt", "2,0\n");
   EXPECT_TRUE(
       holds(fails("boxes a.png b.png --format yolo -o out --classes classes.txt").err, "a.png"));
-  EXPECT_EQ(files_in("out"), Lines{"b.txt"});
+  EXPECT_EQ(files_in("out"), (Lines{"b.txt", "data.yaml"}));
   EXPECT_TRUE(holds(fails("boxes a.png b.png --format coco --classes classes.txt").out, "b.png"));
 }
 

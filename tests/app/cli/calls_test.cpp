@@ -45,7 +45,7 @@ TEST_F(Calls, AWrongCallNamesWhatIsAllowedAndWritesNothing) {
       {"gray a.png a.png -o a.png", "folder"},
       {"label a.png -o b.png --threshold high", "otsu"},
       {"label a.png -o b.png --connectivity 6", "8, 4"},
-      {"clean a.png -o b.png --holes 9 --from ids", "--from threshold"},
+      {"clean a.png -o b.png --holes 9 --morph open --from ids", "--from threshold"},
       {"threshold a.png -o b.png --adaptive 9 --threshold 9", "only one"},
       {"threshold a.png -o b.png --adaptive 8", "odd, from 3 to 255"},
       {"threshold a.png -o b.png --low 8", "--low"},

@@ -69,17 +69,17 @@ TEST_F(CountingJob, ALeastLevelIsInAFloatPicturesOwnValues) {
 TEST_F(CountingJob, LisLevelSurvivesABrightArtefactAndRealPicturesAreNoNoise) {
   SKIP_WITHOUT_DATA();
   succeeds(
-      "measure $DATA/objects/bbbc039_{a02,k12,f22}.png --blur 5 --threshold li --holes all "
+      "measure $DATA/objects/bbbc039_???.png --blur 5 --threshold li --holes all "
       "--specks 20 --watershed --summary s.csv");
   Lines found;
   for (const Record& row : records_of(read("s.csv")))
     found.push_back(fmt::format("{} {} {}", row.at("level"), row.at("count"), row.at("area")));
-  EXPECT_EQ(found, (Lines{"284 104 78410", "302 200 135288", "318 137 93638"}));
+  EXPECT_EQ(found, (Lines{"284 104 78410", "318 137 93638", "302 200 135288"}));
   for (const char* level : {"otsu", "li"}) {
-    const Outcome all = succeeds(
-        fmt::format("boxes $DATA/objects/{{bbbc039_???,dsb_clumps,dsb_small,dsb_stained}}.png "
-                    "$DATA/photos/{{coins,text,chelsea}}.png --threshold {}",
-                    level));
+    const Outcome all =
+        succeeds(fmt::format("boxes $DATA/objects/*[!s].png $DATA/objects/dsb_clumps.png "
+                             "$DATA/photos/*.png $DATA/values/levels/*.tif --threshold {}",
+                             level));
     EXPECT_FALSE(holds(all.err, "noise")) << all.err;
   }
 }

@@ -37,7 +37,7 @@ TEST_F(Dataset, TheMasksOfOnePhotoMakeOneImageWithTheirFoldersClasses) {
     shell("rm -rf out");
     EXPECT_TRUE(holds(succeeds("boxes --classes-from-folders --format yolo -o out " + inputs).err,
                       "0 cat, 1 dog"));
-    EXPECT_EQ(files_in("out"), (Lines{"barn.txt", "yard.txt"})) << inputs;
+    EXPECT_EQ(files_in("out"), (Lines{"barn.txt", "data.yaml", "yard.txt"})) << inputs;
     Lines lines = lines_of(read("out/yard.txt"));
     std::ranges::sort(lines);
     EXPECT_EQ(lines, (Lines{"0 0.125 0.5 0.25 1", "1 0.625 0.5 0.25 1"}));
@@ -46,7 +46,7 @@ TEST_F(Dataset, TheMasksOfOnePhotoMakeOneImageWithTheirFoldersClasses) {
   const Outcome outcome =
       fails("boxes masks -r --classes-from-folders --classes names.txt --format coco");
   EXPECT_TRUE(holds(outcome.err, "no class named cat"));
-  EXPECT_EQ(count(outcome.out, R"("category_id": 1,)"), 2U);
+  EXPECT_EQ(count(outcome.out, R"("category_id": 2,)"), 2U);
 }
 
 TEST_F(Dataset, AMaskThatFailsLeavesNoYoloFileOfAnEarlierRun) {
@@ -59,7 +59,7 @@ TEST_F(Dataset, AMaskThatFailsLeavesNoYoloFileOfAnEarlierRun) {
     const std::string earlier = read("out/yard.txt");
     write("masks/dog/yard.png", damaged + std::string(1, '\0'));
     EXPECT_TRUE(holds(fails(call).err, "yard.txt: not written"));
-    EXPECT_EQ(files_in("out"), (Lines{"barn.txt", "yard.txt.previous"}));
+    EXPECT_EQ(files_in("out"), (Lines{"barn.txt", "data.yaml", "yard.txt.previous"}));
     EXPECT_EQ(read("out/yard.txt.previous"), earlier);
   }
   write("stack.pgm", "P5 1 1 255\n\2P5 1 1 255\n\3");
@@ -86,7 +86,7 @@ TEST_F(Dataset, ABlackAndWhiteMaskGetsAdviceThatGivesItsObjects) {
   write("m.pgm", "P2 4 1 255  255 0 255 0\n");
   const std::string advice = succeeds("boxes m.pgm --format yolo").err;
   EXPECT_TRUE(holds(advice, "--split"));
-  EXPECT_TRUE(holds(advice, "--classes with a file of one name"));
+  EXPECT_TRUE(holds(advice, "--class NAME"));
   write("one.txt", "road\n");
   const Outcome followed =
       succeeds("boxes m.pgm --format yolo --split --classes one.txt -q --kernel cpu");

@@ -134,7 +134,7 @@ TEST_F(Defaults, WithNoLevelAMaskIsCutAtZeroOnItsStoredIds) {
   for (const std::string file : {"red.png", "deep.png", "wide.tif"}) {
     EXPECT_EQ(column("measure --from threshold " + file), both) << file;
     EXPECT_TRUE(holds(succeeds("label -o l.png " + file).out, "2 components"));
-    succeeds("clean --specks 2 -o c.png " + file);
+    succeeds("clean --from threshold --specks 2 -o c.png " + file);
     EXPECT_EQ(load_ids("c.png").bytes, two_objects(255, 255).bytes) << file;
   }
   // A TGA whose index 0 is white and whose index 1 is black.
@@ -171,12 +171,12 @@ TEST_F(Defaults, AnOptionBringsItsStepOrIsRefused) {
   EXPECT_EQ(column("measure m.png --invert"), Lines{"2552"});
   EXPECT_TRUE(holds(is_refused("measure m.png --offset 3").err, "--offset needs --adaptive"));
   EXPECT_TRUE(holds(is_refused("measure m.png --morph-size 5").err, "--morph-size needs --morph"));
-  EXPECT_TRUE(holds(is_refused("measure m.png --holes all --background 255").err, "--invert"));
+  EXPECT_TRUE(holds(is_refused("measure m.png --morph open --background 255").err, "--invert"));
 }
 
 TEST_F(Defaults, AnOptionThatWouldMergeIdsNeedsFromThreshold) {
   save("ids.png", two_objects(1, 2));
-  for (const std::string option : {"--morph close", "--holes all", "--blur 3", "--invert"}) {
+  for (const std::string option : {"--morph close", "--watershed", "--blur 3", "--invert"}) {
     EXPECT_TRUE(holds(fails("measure ids.png " + option).err, "add --from threshold"));
     EXPECT_TRUE(holds(is_refused("measure ids.png --from ids " + option).err, "--from threshold"));
     succeeds("measure ids.png --from threshold " + option);

@@ -135,7 +135,7 @@ TEST_F(Counting, APixelSizeAddsColumnsAndAreasChooseRows) {
   EXPECT_EQ(boxes("ids.png --max-area 31"), Lines{"3,12,15,12,15,1"});
   EXPECT_EQ(boxes("ids.png --min-area 32 --max-area 32", "measure"), Lines{"7,2,5,25,8,32"});
   EXPECT_TRUE(holds(succeeds("measure ids.png --format json --pixel-size 2mm").out,
-                    R"("angle": 0, "unit": "mm", "width_scaled": 2,)"));
+                    R"("unit": "mm", "width_scaled": 2,)"));
   for (const char* bad : {"0.5", "0um", "um", "1=cmd", "nanum"}) {
     EXPECT_TRUE(
         holds(is_refused(fmt::format("measure ids.png --pixel-size {}", bad)).err, "0.65um"));

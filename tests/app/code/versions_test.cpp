@@ -102,7 +102,8 @@ TEST(BuiltIn, EveryGpuVersionHasTheSameKernelsInBothAndTheirLinesAreOnShow) {
       const Assembly ptx = assembly_of({Language::ptx, version}, {});
       const Assembly sass = assembly_of({Language::sass, version}, {});
       EXPECT_FALSE(ptx.routines.empty());
-      EXPECT_EQ(kernels_of(ptx), kernels_of(sass));
+      // The assembler may emit the instances of one template in another order.
+      EXPECT_THAT(kernels_of(ptx), testing::UnorderedElementsAreArray(kernels_of(sass)));
       const std::vector<std::string> files = files_of(*version);
       for (const Routine& routine : ptx.routines) {
         EXPECT_EQ(std::ranges::count(ptx.routines, routine.name, &Routine::name), 1)

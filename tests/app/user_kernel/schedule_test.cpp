@@ -220,7 +220,7 @@ TEST(Schedule, AStarterLaunchesOnlyWhatItsValuesCallFor) {
   };
   EXPECT_THAT(launched(initial(kernel)), ElementsAre("cut"));
   EXPECT_THAT(launched(initial(kernel).set("level", "otsu")),
-              ElementsAre("zero", "count_levels", "find_otsu", "cut"));
+              ElementsAre("zero", "count_levels", "find_otsu", "raise_level", "cut"));
   EXPECT_THAT(launched(initial(kernel).set("adaptive", 5)),
               ElementsAre("sum_rows", "cut_at_means"));
 }

@@ -17,22 +17,21 @@ TEST_F(Count, ReachesTheTwentyFourCoins) {
   window.open(data_file("photos/coins.png"));
   window.until_says("coins.png");
   window.click("The chain for counting");
-  window.click("Switch Blur");
   window.type_into("Adaptive", "101");
   window.type_into("Offset", "-15");
-  window.add_step("Morph", "Threshold");
-  window.click("Morph Close");
-  window.type_into("Morph Size", "5");
   window.type_into("Specks", "200");
   window.click("Step Measure");
   EXPECT_EQ(count(), 24);
   // The mean area, and its deviation.
-  for (const char* words : {"24 objects", "39,346 pixels in all", "1639", "535.6"})
+  for (const char* words : {"24 objects", "39,080 pixels in all", "1628", "518.7"})
     window.until_says(words);
   EXPECT_TRUE(
-      copied("ctrl+c").ends_with("coins.png --from threshold --adaptive 101 --offset -15 --morph "
-                                 "close --morph-size 5 --holes all --specks 200"));
+      copied("ctrl+c").ends_with("coins.png --from threshold --watershed --blur 5 --adaptive 101 "
+                                 "--offset -15 --holes all --specks 200"));
   expect_one_table("coins-measure.csv");
+  // A coin that took a strip of the background would be far from round.
+  for (const Measures& coin : window.results().snapshot->table.objects.measures)
+    EXPECT_GT(coin.circularity, 0.85);
 
   window.press("ctrl+p");
   window.until_rest();

@@ -42,8 +42,8 @@ class Window : public testing::Test {
     const Answer expected = compute_answer(chain, by_reference(settings));
     EXPECT_EQ(compare(snapshot.findings.boxes, expected.findings.boxes).description, "");
     viewer::CanvasView drawn{viewer::CanvasView::Part::output, snapshot.request.chosen()};
-    if (snapshot.kind() == Kind::table)
-      drawn.step = edges_step(settings).value_or(Operation::label);
+    if (snapshot.kind() == Kind::table && settings.steps.size() > 1)
+      drawn.step = edges_step(settings).value_or(settings.steps.end()[-2].id());
     const bool is_the_mask =
         settings.reads_ids() && settings.steps.size() == 1 && snapshot.kind() == Kind::table;
     const AnyView right = is_the_mask ? chain.input() : chain.output(drawn.step);

@@ -79,16 +79,16 @@ TEST_F(Keyboard, TabReachesSwitchesAndSlidersAndEscapeGivesTheKeysBack) {
 
 TEST_F(Keyboard, NoControlMovesAsAnotherComesIntoUse) {
   Driver& window = start(startup_for(Operation::threshold));
-  const auto tops = [&] {
+  const auto tops = [&](const char* last) {
     std::vector<float> all;
-    for (const char* name : {"Level", "Otsu", "Invert", "Adaptive", "Offset"})
+    for (const char* name : {"Level", "Otsu", "Invert", "Adaptive", last})
       all.push_back(window.place_of(name).top);
     return all;
   };
-  const std::vector<float> before = tops();
+  const std::vector<float> before = tops("At least");
   window.drag(window.point_in("Adaptive", 0.02), window.point_in("Adaptive", 0.5));
   EXPECT_GT(window.state().step().values["adaptive"], 100);
-  EXPECT_EQ(tops(), before);
+  EXPECT_EQ(tops("Offset"), before);
 }
 
 }  // namespace

@@ -66,6 +66,7 @@ viewer::State state_for(Operation operation, const char* source) {
   StepOptions options{source, {{"--blur", 5}}};
   if (source == std::string_view("threshold"))
     options.given.insert({{"--morph", 2}, {"--holes", 9}});
+  if (operation == Operation::color) options.source = "color";
   if (operation == Operation::watershed) options.given.emplace(watershed_option, 1);
   const bool goes_on =
       source == std::string_view("threshold") && can_precede(operation, Operation::measure);

@@ -39,8 +39,7 @@ TEST(Chains, NoEditLeavesAChainThatCannotRun) {
 TEST_F(ChainStrip, ShowsOnlyItsStepsAndOffersThoseThatFit) {
   Driver& window = start();
   const auto& controls = window.transcript().controls;
-  EXPECT_FALSE(controls.contains("Step Sobel") || controls.contains("Add first") ||
-               controls.contains("Remove Gray"));
+  EXPECT_FALSE(controls.contains("Step Sobel") || controls.contains("Remove Gray"));
   window.click("Add after Blur");
   for (const Operation operation : operations()) {
     const bool reads_gray = describe(operation).inputs.front() == Kind::gray;

@@ -77,13 +77,9 @@ void show_chain(Driver& window, const std::string& folder, const std::string& da
   window.open(data + "/photos/coins.png");
   window.until_shown();
   window.click("The chain for counting");
-  window.click("Switch Blur");
-  window.add_step("Morph", "Threshold");
-  window.click("Step Measure");
   window.state().tab = viewer::Tab::kernels;
   viewer::Chains& chain = window.state().chains;
   chain[Operation::threshold].values.set("adaptive", 101).set("offset", -15);
-  chain[Operation::morph].values.set("action", "close").set("size", 5);
   chain[Operation::clean].values.set("specks", 200);
   window.until_shown();
   window.move({2, 2});
