@@ -1,7 +1,7 @@
 // Distance, with each pixel's search bounded by its neighbours' answers.
 //
-// A few pixels of a row find their nearest columns first, and the pixels between two of those try only the
-// columns between. So a row costs much the same however far the background is.
+// A few pixels of a row find their nearest columns first, and the pixels between two of those try
+// only the columns between. So a row costs much the same however far the background is.
 #include "gpu/distance/job.hpp"
 #include "gpu/nearest/anchors.cuh"
 
