@@ -11,8 +11,6 @@
 
 namespace kernelscope::detail::canny {
 
-using gradients::bits_of;
-using gradients::halves_of;
 using gradients::PairRow;
 using gradients::pairs_per_lane;
 

@@ -16,10 +16,13 @@ constexpr int hue_scale = hues / 6 << shift;
 
 struct Hsv {
   // A float's quotient is never near enough to a half to be rounded the wrong way.
+  KERNELSCOPE_HOST_DEVICE static int factor(int scale, int divisor) {
+    return static_cast<int>(static_cast<float>(2 * scale + divisor) /
+                            static_cast<float>(2 * std::max(divisor, 1)));
+  }
+
   KERNELSCOPE_HOST_DEVICE static int scaled(int value, int scale, int divisor) {
-    const int factor = static_cast<int>(static_cast<float>(2 * scale + divisor) /
-                                        static_cast<float>(2 * std::max(divisor, 1)));
-    return (value * factor + (1 << (shift - 1))) >> shift;
+    return (value * factor(scale, divisor) + (1 << (shift - 1))) >> shift;
   }
 
   KERNELSCOPE_HOST_DEVICE static Hsv of(int red, int green, int blue) {

@@ -1,96 +1,162 @@
-// Color, tuned: 16 pixels a thread, and whole-number arithmetic done in floats.
+// Color, tuned: two pixels an instruction, and no pixel's hue or saturation is ever worked out.
 //
-// A multiprocessor starts twice as many float instructions as integer ones, and a float holds these
-// numbers exactly. The bits of the smallest floats, the subnormals, are the whole numbers
-// themselves. So multiplying into that range rounds a quotient for nothing, and a range is one
-// comparison of bits. Hue and saturation are never shifted back: the ranges' ends are shifted up
-// instead.
+// A pixel's spread is its greatest channel less its least, and its turn says how far round the
+// wheel it lies, from -3 to 3 spreads. Among pixels of one value, saturation grows with the spread,
+// and among those of one spread, hue grows with the turn. So a block first tabulates where the
+// ranges end, for each value and each spread, and a pixel is then two lookups and no division.
 #include "gpu/color/job.hpp"
+#include "gpu/device/halves.cuh"
 #include "gpu/device/warp_rows.cuh"
 
 namespace kernelscope::detail::color {
 namespace {
 
-constexpr float unit = 0x1p-149F;
+constexpr int levels = 256;
+constexpr int seam = hues / 2;              // the hue at which turns begin and end
+constexpr std::int64_t busy_threads = 768;  // of one multiprocessor
+constexpr int most_rows = 6;
+constexpr u32 signs = 0x80008000;
 
-// The products that are shifted back to a range of whole numbers.
-struct Products {
-  static Products giving(int low, int high) {
-    if (low > high) return {-1, 0};
-    return {static_cast<float>((1 << (shift - 1)) - low * (1 << shift)) * unit,
-            ((high - low + 1U) << shift) - 1};
+// Kept in halves, whose bits below 2048 are a whole number in units of the smallest half.
+struct Ends {
+  // From `first` up to just before `end`.
+  __device__ static Ends of(int first, int end) {
+    const auto half_of = [](int number) {
+      return min(abs(number), 2047) | (number >> 31 & 0x8000);
+    };
+    return {halves_of(half_of(-first) | half_of(end - 1) << 16)};
   }
 
-  // Of a value and `scale` over the divisor. Over 0 that is capped, and the value is then 0 too.
-  [[nodiscard]] __device__ bool include(float value, int scale, float divisor) const {
-    float inverse = 0;
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(divisor));
-    const float factor = __saturatef(inverse * __int_as_float(scale));
-    return __float_as_uint(fmaf(value, factor, from_first)) <= span;
+  // Of one number in both halves. A half is negative if the number lies beyond that end.
+  [[nodiscard]] __device__ u32 margins(half2 number) const {
+    return bits_of(__hfma2(number, __floats2half2_rn(1, -1), both));
   }
 
-  float from_first;  // below the first, the sum's sign bit is set
-  u32 span;
+  half2 both;
 };
 
-struct Ranges {
-  // Before 180 is added to a negative one, hues run from -30 to 150, and those two are the same. So
-  // of a range and all the rest, the one without them lies in one piece.
-  static Ranges of(const ColorParams& ranges) {
-    constexpr int seam = 150;
-    const auto unwrapped = [](int hue) { return (hue + 2 * hues - seam) % hues + seam - hues; };
-    const auto [low, high] = ranges.hue;
-    const bool has_seam = Hsv{seam, 0, 0}.lies_in({ranges.hue});
-    const bool has_all = (high + 1) % hues == low;
-    return {has_all ? Products::giving(1, 0)
-                    : Products::giving(unwrapped(has_seam ? high + 1 : low),
-                                       unwrapped(has_seam ? low - 1 : high)),
-            has_seam, Products::giving(ranges.saturation.low, ranges.saturation.high),
-            static_cast<float>(ranges.value.low + ranges.value.high) / 2,
-            static_cast<float>(ranges.value.high - ranges.value.low) / 2};
+// The least number that Hsv::scaled() takes to `result` or more.
+__device__ int least_giving(int result, int factor) {
+  return __float2int_ru(static_cast<float>(result * (1 << shift) - (1 << (shift - 1))) /
+                        static_cast<float>(factor));
+}
+
+// A range of hues that does not hold the seam, counted from -89: the one asked for, or all the
+// rest.
+struct Arc {
+  static Arc of(ColorParams::Range hue) {
+    const auto signed_hue = [](int own) { return (own + seam) % hues - seam; };
+    if ((hue.high + 1) % hues == hue.low) return {1, 0, ~0U};
+    if (!Hsv{seam, 0, 0}.lies_in({hue})) return {signed_hue(hue.low), signed_hue(hue.high), 0};
+    return {signed_hue(hue.high + 1), signed_hue(hue.low - 1 + hues), ~0U};
   }
 
-  // Each channel is a float's bits: 2^23 and the byte.
-  [[nodiscard]] __device__ bool include(u32 red, u32 green, u32 blue) const {
-    const auto gap = [](u32 a, u32 b) { return __uint_as_float(a) - __uint_as_float(b); };
-    const u32 most = max(max(red, green), blue);
-    const float value = __uint_as_float(most) - 0x1p23F;
-    const float spread = gap(most, min(min(red, green), blue));
-    float turn = fmaf(4, spread, gap(red, green));
-    if (most == green) turn = fmaf(2, spread, gap(blue, red));
-    if (most == red) turn = gap(green, blue);
-    const bool has_hue = hue.include(turn, hue_scale, spread) != takes_other_hues;
-    const bool has_saturation = saturation.include(spread, saturation_scale, value);
-    return has_hue && has_saturation && fabsf(value - middle_value) <= value_reach;
+  [[nodiscard]] __device__ Ends turns_at(int spread) const {
+    const int factor = Hsv::factor(hue_scale, spread);
+    const auto first_turn = [&](int hue) {
+      // Where blue is the greatest channel, OpenCV counts the other way round the wheel.
+      const int rounds = hue <= -hues / 6 ? 1 : 0;
+      return least_giving(hue + rounds * hues, factor) - rounds * 6 * max(spread, 1);
+    };
+    return Ends::of(first_turn(low), first_turn(high + 1));
   }
 
-  Products hue;
-  bool takes_other_hues;
-  Products saturation;
-  float middle_value;
-  float value_reach;
+  int low;
+  int high;
+  u32 is_the_rest;  // in every bit
 };
+
+// Four pixels' margins, as a byte each that is 255 if either end is missed.
+__device__ u32 misses(const u32 (&margins)[4]) {
+  const auto signs_of = [](u32 a, u32 b) {
+    u32 bytes = 0;
+    asm("prmt.b32 %0, %1, %2, 0xfbd9;" : "=r"(bytes) : "r"(a), "r"(b));
+    return bytes;
+  };
+  const u32 first = signs_of(margins[0], margins[1]);
+  const u32 second = signs_of(margins[2], margins[3]);
+  return __byte_perm(first, second, 0x5410) | __byte_perm(first, second, 0x7632);
+}
+
+struct Tables {
+  __device__ void fill(const ColorParams& ranges, Arc arc) {
+    for (int level = thread_rank(); level < levels; level += blockDim.x * blockDim.y) {
+      const int factor = Hsv::factor(saturation_scale, level);
+      const bool has_value = level >= ranges.value.low && level <= ranges.value.high;
+      spreads[level] = Ends::of(least_giving(ranges.saturation.low, factor),
+                                has_value ? least_giving(ranges.saturation.high + 1, factor) : 0);
+      turns[level] = arc.turns_at(level);
+    }
+    __syncthreads();
+  }
+
+  // Of two pixels, whose channels have 16 bits each.
+  __device__ void find_margins(u32 red, u32 green, u32 blue, u32* of_spread, u32* of_turn) const {
+    const u32 value = __vimax3_u16x2(red, green, blue);
+    const u32 least = __vimin3_u16x2(red, green, blue);
+    const u32 spread = value - least;
+    const u32 side = bits_of(halves_of(green) - halves_of(blue)) & signs;
+    const u32 turn = (green + blue - red + spread - least) | side;
+    const auto look_up = [](const Ends* table, u32 level, u32 numbers, u32* margins) {
+      const auto at = [&](u32 weights) {
+        return *reinterpret_cast<const Ends*>(reinterpret_cast<const u8*>(table) +
+                                              __dp2a_lo(level, weights, 0U));
+      };
+      margins[0] = at(sizeof(Ends)).margins(__low2half2(halves_of(numbers)));
+      margins[1] = at(sizeof(Ends) << 8).margins(__high2half2(halves_of(numbers)));
+    };
+    look_up(spreads, value, spread, of_spread);
+    look_up(turns, spread, turn, of_turn);
+  }
+
+  Ends spreads[levels];  // by value
+  Ends turns[levels];    // by spread
+};
+
+// One channel of pixels `first` and the next.
+template <int channels>
+__device__ u32 channel_pair(const Vectors<channels>& colors, int first, int channel) {
+  const int byte = first * channels + (channels > 1 ? channel : 0);
+  const int next = byte + channels;
+  const u32 word = colors.words[byte / 4];
+  if (byte / 4 == next / 4) return __byte_perm(word, 0, 0x4040 + byte % 4 + (next % 4 << 8));
+  return __byte_perm(word, colors.words[next / 4], 0x0400 + byte % 4 + (next % 4 << 8)) & 0xff00ff;
+}
 
 template <int channels, bool blue_first>
 __global__ void __launch_bounds__(1024)
-    select_vectors(Plane<const u8> picture, Plane<u8> mask, Ranges ranges) {
+    select_vectors(Plane<const u8> picture, Plane<u8> mask, ColorParams ranges, Arc arc, int rows) {
+  __shared__ Tables tables;
   const VectorColumn own(mask, SideBySide::of(mask, vector_bytes));
-  const int y = grid_row();
+  const int top = grid_row() * rows;
+  const int bottom = min(top + rows, mask.height);
+  const auto load = [&](int y) {
+    return load_vectors<channels>(&picture.image(own.place.image)(own.x * channels, y),
+                                  (picture.width - own.x) * channels);
+  };
   wait_for_previous_kernel();
-  if (y >= mask.height) return;
-  const auto colors = load_vectors<channels>(&picture.image(own.place.image)(own.x * channels, y),
-                                             (picture.width - own.x) * channels);
-  Vector selected{};
+  // Each row is on its way while the tables are filled, or the row above is worked on.
+  Vectors<channels> next{};
+  if (top < bottom) next = load(top);
+  tables.fill(ranges, arc);
+  for (int y = top; y < bottom; ++y) {
+    const auto colors = next;
+    if (y + 1 < bottom) next = load(y + 1);
+    Vector selected;
 #pragma unroll
-  for (int i = 0; i < vector_bytes; ++i) {
-    const auto channel = [&](int index) {
-      const int byte = i * channels + (channels > 1 ? index : 0);
-      return __byte_perm(colors.words[byte / 4], 0x4b000000, 0x7440 + byte % 4);
-    };
-    if (ranges.include(channel(blue_first ? 2 : 0), channel(1), channel(blue_first ? 0 : 2)))
-      selected.words[i / 4] += 255U << 8 * (i % 4);
+    for (int word = 0; word < 4; ++word) {
+      u32 of_spread[4];
+      u32 of_turn[4];
+#pragma unroll
+      for (int i = 0; i < 4; i += 2) {
+        const auto pair = [&](int channel) { return channel_pair(colors, 4 * word + i, channel); };
+        tables.find_margins(pair(blue_first ? 2 : 0), pair(1), pair(blue_first ? 0 : 2),
+                            of_spread + i, of_turn + i);
+      }
+      selected.words[word] = ~(misses(of_spread) | (misses(of_turn) ^ arc.is_the_rest));
+    }
+    own.store(selected.get(), y, dynamic_shared<RaggedRow>()[thread_rank() / warp_size]);
   }
-  own.store(selected.get(), y, dynamic_shared<RaggedRow>()[thread_rank() / warp_size]);
 }
 
 template <int channels>
@@ -102,19 +168,23 @@ void run(const Job& job, const Context& context) {
   auto* const kernel = job.channels == 1   ? select_vectors<1, false>
                        : job.channels == 3 ? kernel_for<3>(job.blue_first)
                                            : kernel_for<4>(job.blue_first);
-  const std::size_t rows = sizeof(RaggedRow) * context.block.threads() / warp_size;
-  const Grid grid = context.grid(SideBySide::of(job.mask, vector_bytes), {vector_bytes, 1});
-  context.launch("select", kernel, starting_early(with_shared(grid, rows)), job.picture, job.mask,
-                 Ranges::of(job.ranges));
+  // More rows a thread repay the tables, so long as every multiprocessor still has work.
+  const std::int64_t vectors = context.image.pixels() * context.images / vector_bytes;
+  const int rows = static_cast<int>(
+      std::min(1 + vectors / (busy_threads * context.multiprocessors), std::int64_t{most_rows}));
+  const std::size_t room = sizeof(RaggedRow) * context.block.threads() / warp_size;
+  const Grid grid = context.grid(SideBySide::of(job.mask, vector_bytes), {vector_bytes, rows});
+  context.launch("select", kernel, starting_early(with_shared(grid, room)), job.picture, job.mask,
+                 job.ranges, Arc::of(job.ranges.hue), rows);
 }
 
 }  // namespace
 
 Rung tuned() {
-  return {{.summary = "16 pixels a thread, in floats that round and compare as whole numbers.",
+  return {{.summary = "Two pixels an instruction, against tables of where the ranges end.",
            .stages = {"select"},
-           .blocks = {.preferred = {32, 4}, .width_step = warp_size},
-           .drawback = "At 16 pixels a thread, a small image has too few threads to fill the GPU."},
+           .blocks = {.preferred = {32, 8}, .width_step = warp_size},
+           .drawback = "Every block fills its own tables, which a small image does not repay."},
           run};
 }
 

@@ -5,8 +5,7 @@
 // makes a pair's neighbours whole registers too.
 #pragma once
 
-#include <cuda_fp16.h>
-
+#include "gpu/device/halves.cuh"
 #include "gpu/device/strip.cuh"
 
 namespace kernelscope::detail::gradients {
@@ -15,9 +14,6 @@ constexpr int pairs_per_lane = vector_bytes / 2;
 
 // What one gray level is worth.
 constexpr float unit = 0x1p-24F;
-
-__device__ inline u32 bits_of(half2 pair) { return reinterpret_cast<const u32&>(pair); }
-__device__ inline half2 halves_of(u32 bits) { return reinterpret_cast<const half2&>(bits); }
 
 // The second of one pair and the first of another.
 __device__ inline half2 straddle(half2 a, half2 b) {

@@ -24,12 +24,17 @@ TEST_P(ColorVersion, TakesRedsOnBothSidesOfZero) {
 TEST_P(ColorVersion, MatchesOnEveryColour) {
   if (!version().on_gpu()) GTEST_SKIP() << "it shares the reference's arithmetic";
   const Pixels all = paint({4096, 4096}, [](int x, int y) { return y * 4096 + x; }, 3);
-  for (const int turn : {0, 1, 2, 3}) {
-    const Case found = answer(all, {{{"hue_low", 7 + 53 * turn},
-                                     {"hue_high", (100 + 37 * turn) % 180},
-                                     {"saturation_low", 3 + 40 * turn},
-                                     {"saturation_high", 254 - 21 * turn}},
+  // `tuned` cuts the wheel at 90, and OpenCV at 150.
+  const std::array<std::pair<int, int>, 8> hues{
+      {{7, 100}, {60, 137}, {113, 174}, {166, 31}, {91, 89}, {90, 150}, {150, 90}, {151, 0}}};
+  int turn = 0;
+  for (const auto& [low, high] : hues) {
+    const Case found = answer(all, {{{"hue_low", low},
+                                     {"hue_high", high},
+                                     {"saturation_low", 19 * turn},
+                                     {"saturation_high", 255 - 11 * turn}},
                                     3});
+    ++turn;
     EXPECT_GT(std::ranges::count(found.output.bytes, 255), 100'000);
   }
 }
