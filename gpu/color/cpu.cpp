@@ -7,20 +7,25 @@ namespace {
 
 using namespace detail::cpu;
 
+constexpr int stretch = 256;
+
+// A stretch has its channels pulled apart first: the compiler makes no vectors of both in one loop.
 template <int channels>
 void select_row(const Job& job, int y) {
-  vector_for(0, job.mask.width,
-             [colors = job.picture.row(y), mask = job.mask.row(y), ranges = job.ranges,
-              swaps = job.blue_first](int x) {
-               const u8* const pixel = colors + std::ptrdiff_t{x} * channels;
-               const int first = pixel[0];
-               const int third = pixel[channels > 1 ? 2 : 0];
-               mask[x] = Hsv::of(swaps ? third : first, pixel[channels > 1 ? 1 : 0],
-                                 swaps ? first : third)
-                                 .lies_in(ranges)
-                             ? 255
-                             : 0;
-             });
+  const ColorParams ranges = job.ranges;
+  u8 apart[3][stretch];
+  const u8* const red = apart[job.blue_first ? 2 : 0];
+  const u8* const blue = apart[job.blue_first ? 0 : 2];
+  for (int left = 0; left < job.mask.width; left += stretch) {
+    const int count = std::min(job.mask.width - left, stretch);
+    const u8* const colors = &job.picture(left * channels, y);
+    u8* const mask = &job.mask(left, y);
+    for (int x = 0; x < count; ++x) {
+      for (int i = 0; i < 3; ++i) apart[i][x] = colors[x * channels + (channels > 1 ? i : 0)];
+    }
+    for (int x = 0; x < count; ++x)
+      mask[x] = Hsv::of(red[x], apart[1][x], blue[x]).lies_in(ranges) ? 255 : 0;
+  }
 }
 
 void run(const Job& job, const Context& context) {

@@ -15,10 +15,12 @@ constexpr int saturation_scale = 255 << shift;
 constexpr int hue_scale = hues / 6 << shift;
 
 struct Hsv {
-  // A float's quotient is never near enough to a half to be rounded the wrong way.
+  // A float's quotient is never near enough to a half to be rounded the wrong way. A divisor of 0
+  // counts as 1, by arithmetic: a compiler will not make vectors of a division behind a branch.
   KERNELSCOPE_HOST_DEVICE static int factor(int scale, int divisor) {
+    const int above_zero = divisor - ((divisor - 1) >> 31);
     return static_cast<int>(static_cast<float>(2 * scale + divisor) /
-                            static_cast<float>(2 * std::max(divisor, 1)));
+                            static_cast<float>(2 * above_zero));
   }
 
   KERNELSCOPE_HOST_DEVICE static int scaled(int value, int scale, int divisor) {
@@ -26,8 +28,8 @@ struct Hsv {
   }
 
   KERNELSCOPE_HOST_DEVICE static Hsv of(int red, int green, int blue) {
-    const int value = std::max({red, green, blue});
-    const int spread = value - std::min({red, green, blue});
+    const int value = std::max(std::max(red, green), blue);
+    const int spread = value - std::min(std::min(red, green), blue);
     const int turn = value == red     ? green - blue
                      : value == green ? blue - red + 2 * spread
                                       : red - green + 4 * spread;

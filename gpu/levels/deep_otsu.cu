@@ -177,15 +177,27 @@ __global__ void __launch_bounds__(threads) find_steps(Tally* tallies, double* st
   });
 }
 
-// A block an image, of one thread.
-__global__ void follow_steps(const Tally* tallies, const double* steps, Rule rule, int* chosen,
-                             int spacing) {
+// A block an image. The steps shrink, so most of them land in the chunk that it has already
+// fetched.
+__global__ void __launch_bounds__(threads)
+    follow_steps(const Tally* tallies, const double* steps, Rule rule, int* chosen, int spacing) {
+  __shared__ double near[chunk_levels];
   const Tally& tally = tallies[blockIdx.x];
   wait_for_previous_kernel();
   const LiSteps image{tally.all, static_cast<int>(~tally.inverted_least)};
-  chosen[block_column() * spacing] =
-      rule.raised(image.level([&](int level) { return steps[blockIdx.x * all_levels + level]; }),
-                  block_column());
+  u32 fetched = chunks;
+  const int found = image.level([&](u32 level) {
+    if (level / chunk_levels != fetched) {
+      fetched = level / chunk_levels;
+      const double* const from = steps + blockIdx.x * all_levels + fetched * chunk_levels;
+      __syncthreads();
+#pragma unroll
+      for (int i = 0; i < chunk_levels; i += threads) near[i + threadIdx.x] = from[i + threadIdx.x];
+      __syncthreads();
+    }
+    return near[level % chunk_levels];
+  });
+  if (thread_rank() == 0) chosen[block_column() * spacing] = rule.raised(found, block_column());
 }
 
 // A block a chunk.
@@ -311,7 +323,7 @@ void DeepOtsu::run(Plane<const u16> gray, int* levels, int spacing, const Contex
     int* const chosen = levels + std::ptrdiff_t{first} * spacing;
     if (rule.li) {
       context.launch("li", deep::find_steps, grid(dim3(chunks, some.images)), tallies, steps);
-      context.launch("li", deep::follow_steps, grid(some.images, 1), tallies, steps, own, chosen,
+      context.launch("li", deep::follow_steps, grid(some.images), tallies, steps, own, chosen,
                      spacing);
       continue;
     }

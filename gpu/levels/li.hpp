@@ -27,23 +27,28 @@ KERNELSCOPE_HOST_DEVICE inline double logarithm(double value) {
 struct LiSteps {
   static constexpr double stop = -1;
 
+  [[nodiscard]] KERNELSCOPE_HOST_DEVICE double sum_of(Totals some) const {
+    return static_cast<double>(some.sum - some.pixels * least);
+  }
+  [[nodiscard]] KERNELSCOPE_HOST_DEVICE double mean_of(Totals some) const {
+    return sum_of(some) / static_cast<double>(some.pixels);
+  }
+
   // Where a split with this dark class leads.
   [[nodiscard]] KERNELSCOPE_HOST_DEVICE double after(Totals dark) const {
-    const auto mean_of = [&](Totals some) {
-      return static_cast<double>(some.sum - some.pixels * least) / static_cast<double>(some.pixels);
-    };
     if (dark.sum == dark.pixels * least || dark.pixels == all.pixels) return stop;
-    const double low = mean_of(dark);
-    const double high = mean_of(all - dark);
-    return (high - low) / logarithm(high / low);
+    const Totals light = all - dark;
+    // The ratio of the two means, which need not wait for them.
+    const double ratio = sum_of(light) * static_cast<double>(dark.pixels) /
+                         (sum_of(dark) * static_cast<double>(light.pixels));
+    return (mean_of(light) - mean_of(dark)) / logarithm(ratio);
   }
 
   // `step_at(level)` is after() of the pixels up to that level.
   template <class StepAt>
   [[nodiscard]] KERNELSCOPE_HOST_DEVICE int level(const StepAt& step_at) const {
     const auto level_of = [&](double above_least) { return least + static_cast<int>(above_least); };
-    double now =
-        static_cast<double>(all.sum - all.pixels * least) / static_cast<double>(all.pixels);
+    double now = start;
     while (true) {
       const double next = step_at(level_of(now));
       if (next == stop) return level_of(now);
@@ -54,6 +59,7 @@ struct LiSteps {
 
   Totals all;
   int least;
+  double start = mean_of(all);
 };
 
 inline int li_threshold(std::span<const u32> histogram) {

@@ -124,7 +124,8 @@ def threshold(
     [[0, 0, 255]]
     """
     keywords = {"level": level, "invert": invert, "adaptive": adaptive, "offset": offset}
-    result: Array = call("threshold", gray, {**keywords, "least_level": least_level}, version, out)[0]
+    keywords["least_level"] = least_level
+    result: Array = call("threshold", gray, keywords, version, out)[0]
     return result
 
 

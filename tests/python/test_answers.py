@@ -151,9 +151,17 @@ def test_color_is_opencvs(place):
 
 @pytest.mark.parametrize("element", [np.int8, np.int16, np.int32, np.int64])
 def test_clean_keeps_ids_and_their_type(place, element):
-    before = [[0] * 7, [0, 5, 5, 5, 7, 7, 9], [0, 5, 0, 5, 7, 7, -1], [0, 5, 5, 5, 0, 0, 0], [0] * 7]
+    before = [
+        [0] * 7,
+        [0, 5, 5, 5, 7, 7, 9],
+        [0, 5, 0, 5, 7, 7, -1],
+        [0, 5, 5, 5, 0, 0, 0],
+        [0] * 7,
+    ]
     right = np.array([before] * 2, element)
-    cleaned = ks.clean(place.put(right), holes="all", clear_border=True, from_ids=element == np.int8)
+    cleaned = ks.clean(
+        place.put(right), holes="all", clear_border=True, from_ids=element == np.int8
+    )
     cleaned = place.get(cleaned)
     right[:, 2, 2], right[:, 1, 6] = 5, 0
     assert_same(cleaned, right)
