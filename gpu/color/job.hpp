@@ -28,8 +28,8 @@ struct Hsv {
   }
 
   KERNELSCOPE_HOST_DEVICE static Hsv of(int red, int green, int blue) {
-    const int value = std::max(std::max(red, green), blue);
-    const int spread = value - std::min(std::min(red, green), blue);
+    const int value = std::max({red, green, blue});
+    const int spread = value - std::min({red, green, blue});
     const int turn = value == red     ? green - blue
                      : value == green ? blue - red + 2 * spread
                                       : red - green + 4 * spread;
