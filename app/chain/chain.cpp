@@ -91,8 +91,7 @@ void Chain::configure(const Settings& settings) {
   }
   AnyView arriving = input_.pixels;
   const detail::chain::Plan plan = plan_of(settings, input_.pixels.sample != Sample::u8);
-  const bool adds_gray = settings.steps.front().operation() == Operation::color &&
-                         describe(settings.last().operation()).inputs.back() == Kind::intensity;
+  const bool adds_gray = needs_gray_beside(settings);
   if (adds_gray) add_gray(settings.memory);
   for (std::size_t i = 0; i < plan.steps.size(); ++i) {
     if (plan.steps[i].is_absorbed) continue;

@@ -48,6 +48,11 @@ bool runs(const Settings& settings, Operation operation) {
   return std::ranges::count(settings.steps, operation, &Step::operation) > 0;
 }
 
+bool needs_gray_beside(const Settings& settings) {
+  return settings.steps.front().operation() == Operation::color &&
+         describe(settings.last().operation()).inputs.back() == Kind::intensity;
+}
+
 bool runs_users_operation(const Settings& settings) {
   return std::ranges::any_of(settings.steps, is_users, &Step::operation);
 }

@@ -77,6 +77,9 @@ bool runs(const Settings& settings, Operation operation);  // in any step
 // Whether a step is a user's operation, which no command but those that measure can run.
 bool runs_users_operation(const Settings& settings);
 
+// Whether the chain measures a gray picture that none of its steps makes, as it starts with color.
+bool needs_gray_beside(const Settings& settings);
+
 // The chain up to and with that step.
 Settings until(Settings settings, StepId last);
 

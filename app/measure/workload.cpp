@@ -156,7 +156,7 @@ bool can_fuse(const Settings& settings, const ChainInput& input) {
   const bool needs_stored = input.facts.scale || (!input.stored.empty() &&
                                                   describe(settings.last().operation()).has_sums);
   return !settings.reads_ids() && !runs_users_operation(settings) && !needs_stored &&
-         working_steps(settings, input.pixels).size() > 1;
+         !needs_gray_beside(settings) && working_steps(settings, input.pixels).size() > 1;
 }
 
 }  // namespace kernelscope

@@ -35,6 +35,12 @@ TEST_P(MeterIn, WhatIsTimedAsFusedGivesTheAnswerOfAnyChain) {
     chains.push_back(random_chain(seed, Kind::picture));
   for (Settings& settings : chains) {
     settings.memory = GetParam();
+    if (settings.steps.front().operation() == Operation::color &&
+        settings.last().operation() == Operation::measure) {
+      // The library's chain would leave out the intensities, so its time would flatter.
+      EXPECT_FALSE(can_fuse(settings, {chain.input()}));
+      continue;
+    }
     const Answer fused = fused_chain({chain, stopwatch, options}, settings)->answer();
     EXPECT_EQ(compare(fused, compute_answer(chain, by_reference(settings))).description, "");
   }
