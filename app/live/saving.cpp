@@ -7,6 +7,7 @@
 
 #include "app/base/text.hpp"
 #include "app/chain/reshape.hpp"
+#include "app/io/datasets/yolo_description.hpp"
 #include "app/io/output/write.hpp"
 
 namespace kernelscope::live {
@@ -161,10 +162,24 @@ std::string save_table(const Snapshot& snapshot, const Export& wanted, const Des
         io::outlines(on_host(*snapshot.output(), room, nullptr).ids<Memory::host>(),
                      snapshot.table.objects.pixel_ids, {image.whole_size, left, top});
   }
-  return io::write_boxes(
-      to.path, wanted.format, rows,
-      image.is_mask() && wanted.ids_are_classes ? io::ClassMap{} : io::ClassMap::single(),
-      to.writing.existing, columns_of(snapshot));
+  const bool has_classes = image.is_mask() && wanted.ids_are_classes;
+  const io::ClassMap classes = has_classes ? io::ClassMap{} : io::ClassMap::single();
+  const bool is_yolo = wanted.format == io::BoxFormat::yolo;
+  const std::uint32_t last_class = has_classes && !rows.boxes.empty() ? rows.boxes.back().id : 0;
+  if (is_yolo && last_class >= io::most_yolo_classes) {
+    throw Error(fmt::format("YOLO would need {} classes; export the ids as instances of one class",
+                            last_class + std::uint64_t{1}));
+  }
+  std::string saved = io::write_boxes(to.path, wanted.format, rows, classes, to.writing.existing,
+                                      columns_of(snapshot));
+  if (is_yolo) {
+    // It takes the labels' name, as a data.yaml in this folder may describe other classes.
+    const auto description = std::filesystem::path(saved).replace_extension(".yaml");
+    io::write_file(description,
+                   io::yolo_description(description.parent_path(), "", classes, last_class + 1),
+                   io::WriteOptions(io::Existing::keep));
+  }
+  return saved;
 }
 
 ScriptInput script_input(const Image& image, const std::string& file, const std::string& made_by) {

@@ -64,16 +64,23 @@ std::vector<Column> columns_for(const live::Snapshot& snapshot) {
   return columns;
 }
 
+// The whole table has one size of type, by the width of its average column.
+Type cell_type() {
+  const float column = ImGui::GetWindowWidth() / static_cast<float>(ImGui::TableGetColumnCount());
+  return column < px(56) ? type::tiny : type::small;
+}
+
+float room_in_cell() { return ImGui::GetContentRegionAvail().x + px(3); }
+
 void draw_cell(float y, std::string_view text, ImU32 tint, float indent = 0) {
-  const float room = ImGui::GetContentRegionAvail().x + px(4) - indent;
-  draw_text(
-      {ImGui::GetCursorScreenPos().x + indent, y}, text,
-      {tint, width_of(text, type::small) > room ? type::tiny : type::small, Align::left, room});
+  draw_text({ImGui::GetCursorScreenPos().x + indent, y}, text,
+            {tint, cell_type(), Align::left, room_in_cell() - indent});
 }
 
 void draw_number(float y, double value, ImU32 tint) {
-  const float room = ImGui::GetContentRegionAvail().x + px(4);
-  const auto fits = [=](std::string_view text) { return width_of(text, type::tiny) <= room; };
+  const auto fits = [](std::string_view text) {
+    return width_of(text, cell_type()) <= room_in_cell();
+  };
   draw_cell(y, number_that_fits(value, fits), tint);
 }
 
@@ -204,12 +211,10 @@ void BoxTable::draw_head() const {
     ImGui::TableNextColumn();
     // ImGui would cut every name short, to keep room for an arrow that only one column has.
     const ImVec2 corner = ImGui::GetCursorScreenPos();
-    const float room = ImGui::GetContentRegionAvail().x;
+    const float room = room_in_cell();
     ImGui::TableHeader(("##" + column.name).c_str());
-    draw_text(
-        corner + ImVec2(0, ImGui::GetTextLineHeight() / 2), title_of(column),
-        {color::text, room < width_of(title_of(column), type::small) ? type::tiny : type::small,
-         Align::left, room + px(4)});
+    draw_text(corner + ImVec2(0, ImGui::GetTextLineHeight() / 2), title_of(column),
+              {color::text, cell_type(), Align::left, room});
     name_last_item(fmt::format("Column {}", column.name));
   }
   for (std::size_t line = 0; !summaries_.empty() && line < summary_names.size(); ++line) {

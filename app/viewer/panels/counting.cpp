@@ -92,12 +92,14 @@ void draw_count(const Ui& ui) {
   const float pad = px(big.size / 3);
   const ImVec2 corner = ImGui::GetWindowPos() + ImVec2(pad, pad);
   const ImVec2 size{width_of(number, big) + width_of(words) + 2 * pad + px(7), px(1.4F * big.size)};
-  ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size, faded(color::panel, 0.9F),
-                                            px(7));
+  // It fades under the pointer, to show the corner that it covers.
+  const float opacity = ImGui::IsMouseHoveringRect(corner, corner + size) ? 0.15F : 1;
+  ImGui::GetWindowDrawList()->AddRectFilled(corner, corner + size,
+                                            faded(color::panel, 0.9F * opacity), px(7));
   const ImVec2 at = corner + ImVec2(pad, size.y / 2);
-  const float used = draw_text(at, number, {color::text, big});
+  const float used = draw_text(at, number, {faded(color::text, opacity), big});
   draw_text(at + ImVec2(used + px(7), px((big.size - type::body.size) / 3.6F)), words,
-            {color::muted});
+            {faded(color::muted, opacity)});
   name_place("Count", corner, corner + size);
   draw_advice(ui, *snapshot, corner + ImVec2(0, size.y + px(6)));
 }

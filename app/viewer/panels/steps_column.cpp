@@ -30,10 +30,13 @@ void draw_odd(const char* label, const Control& control, double& value) {
     value = size;
 }
 
-void draw_level(const char* label, const LevelSpan& span, double shown, double& value) {
+void draw_level(const Control& control, const LevelSpan& span, double shown, double& value) {
   const auto [low, high] = span.slider;
-  if (!slider(label, shown, low, high, slider_format(high - low, span.is_whole).c_str(),
-              Scale::open))
+  // A word chooses the number of a level that cuts. Elsewhere it means that there is no number.
+  const std::string format = is_word(value) && control.role != Control::Role::cuts
+                                 ? std::string(control.word_for(value)->text)
+                                 : slider_format(high - low, span.is_whole);
+  if (!slider(std::string(control.label).c_str(), shown, low, high, format.c_str(), Scale::open))
     return;
   value =
       std::clamp(span.is_whole ? std::round(shown) : shown, span.allowed.low, span.allowed.high);
@@ -92,7 +95,7 @@ void draw_number_or_word(const Ui& ui, StepId id, const Control& control, double
   if (control.unit == Control::Unit::own) {
     draw_number(control, shown, value);
   } else {
-    draw_level(std::string(control.label).c_str(), span_of(ui.state, id, control), shown, value);
+    draw_level(control, span_of(ui.state, id, control), shown, value);
   }
   ImGui::PopItemWidth();
   for (const Parameter::Word* word : words) {

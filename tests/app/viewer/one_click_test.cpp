@@ -91,6 +91,10 @@ TEST_F(Count, AnExportForTrainingAsksWhatAMasksIdsAre) {
   EXPECT_EQ(first_line("Ids are classes", "squares-boxes-yolo-seg.txt"), "5" + square);
   EXPECT_EQ(first_line("Ids are instances of one class", "squares-boxes-yolo-seg-2.txt"),
             "0" + square);
+  EXPECT_NE(text_of(scratch / "squares-boxes-yolo-seg.yaml").find("\n  5: \"5\"\n"),
+            std::string::npos);
+  EXPECT_TRUE(
+      text_of(scratch / "squares-boxes-yolo-seg-2.yaml").ends_with("names:\n  0: \"object\"\n"));
 
   window.add_step("Clean", "");
   window.type_into("Clean Specks", "9");
