@@ -12,9 +12,7 @@ namespace kernelscope::detail::color {
 namespace {
 
 constexpr int levels = 256;
-constexpr int seam = hues / 2;              // the hue at which turns begin and end
-constexpr std::int64_t busy_threads = 768;  // of one multiprocessor
-constexpr int most_rows = 6;
+constexpr int seam = hues / 2;  // the hue at which turns begin and end
 constexpr u32 signs = 0x80008000;
 
 // Kept in halves, whose bits below 2048 are a whole number in units of the smallest half.
@@ -164,14 +162,27 @@ auto* kernel_for(bool blue_first) {
   return blue_first ? select_vectors<channels, true> : select_vectors<channels, false>;
 }
 
+// More rows a thread repay the tables, which cost about half a row, but share the work less evenly.
+// This takes the number that leaves the busiest multiprocessor the least to do.
+int rows_for(const Job& job, const Context& context) {
+  // A warp at a ragged end cannot load ahead, and would finish long after the others.
+  const int most = has_whole_rows(job.picture) && has_whole_rows(job.mask) ? 6 : 2;
+  const auto cost = [&](int rows) {
+    const dim3 blocks =
+        context.grid(SideBySide::of(job.mask, vector_bytes), {vector_bytes, rows}).blocks;
+    const std::int64_t count = std::int64_t{blocks.x} * blocks.y * blocks.z;
+    return (1 + (count - 1) / context.multiprocessors) * (2 * rows + 1);
+  };
+  int best = 1;
+  for (int rows = 2; rows <= most; ++rows) best = cost(rows) < cost(best) ? rows : best;
+  return best;
+}
+
 void run(const Job& job, const Context& context) {
   auto* const kernel = job.channels == 1   ? select_vectors<1, false>
                        : job.channels == 3 ? kernel_for<3>(job.blue_first)
                                            : kernel_for<4>(job.blue_first);
-  // More rows a thread repay the tables, so long as every multiprocessor still has work.
-  const std::int64_t vectors = context.image.pixels() * context.images / vector_bytes;
-  const int rows = static_cast<int>(
-      std::min(1 + vectors / (busy_threads * context.multiprocessors), std::int64_t{most_rows}));
+  const int rows = rows_for(job, context);
   const std::size_t room = sizeof(RaggedRow) * context.block.threads() / warp_size;
   const Grid grid = context.grid(SideBySide::of(job.mask, vector_bytes), {vector_bytes, rows});
   context.launch("select", kernel, starting_early(with_shared(grid, room)), job.picture, job.mask,
