@@ -14,5 +14,6 @@ dependencies:
   - cuda-version=12.9  # so that drivers for CUDA 12 serve too
   - cuda-nvcc
   - cuda-cudart-static
+  - cuda-nvrtc-dev  # for its header alone
   - gxx_linux-64=13
   - sysroot_linux-64=2.28  # the oldest glibc that it runs on

@@ -22,9 +22,9 @@ add_layer(trace PUBLIC kernelscope_code)
 add_layer(user_kernel PUBLIC kernelscope_trace kernelscope_presentation)
 add_layer(chain PUBLIC kernelscope_user_kernel)
 add_layer(recipes PUBLIC kernelscope_chain)
-add_layer(measure PUBLIC kernelscope_chain)
+add_layer(measure PUBLIC kernelscope_recipes)
 add_layer(batch PUBLIC kernelscope_measure PRIVATE OpenMP::OpenMP_CXX)
-add_layer(live PUBLIC kernelscope_batch kernelscope_recipes kernelscope_scenes)
+add_layer(live PUBLIC kernelscope_batch kernelscope_scenes)
 add_layer(viewer PUBLIC kernelscope_live kernelscope_glad imgui::imgui implot::implot glfw
   PRIVATE kernelscope_egl)
 
@@ -74,7 +74,7 @@ target_compile_definitions(kernelscope_code PRIVATE KERNELSCOPE_CUDA_TOOLS="${KE
 
 target_sources(kernelscope_trace PRIVATE trace/limits/rates.cu)
 
-set_source_files_properties(user_kernel/child/nvrtc.cpp PROPERTIES
+set_source_files_properties(user_kernel/core/nvrtc.cpp PROPERTIES
   COMPILE_DEFINITIONS KERNELSCOPE_TOOLKIT_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 
 # Laying out panels takes microseconds either way, and this builds much sooner. Under the

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "app/base/fail.hpp"
+#include "app/base/text.hpp"
 
 namespace kernelscope {
 
@@ -26,6 +27,11 @@ nlohmann::json parse_json(std::string_view text, RepeatedMembers repeated) {
   };
   [[maybe_unused]] const auto nothing = nlohmann::json::parse(text, check);
   return nlohmann::json::parse(text);
+}
+
+std::string json_string(std::string_view text) {
+  return nlohmann::json(as_utf8(text))
+      .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace kernelscope

@@ -1,15 +1,14 @@
 // Small helpers for file names and text files.
 #include "app/base/text.hpp"
 
-#include <fmt/format.h>
 #include <iconv.h>
 
 #include <algorithm>
 #include <charconv>
 #include <memory>
-#include <nlohmann/json.hpp>
 
-#include "app/base/fail.hpp"
+#include "gpu/runtime/text.hpp"
+#include "kernelscope/error.hpp"
 
 namespace kernelscope {
 namespace {
@@ -18,7 +17,8 @@ namespace {
 // returns the rest.
 std::string_view convert(std::string_view bytes, const char* encoding, std::string& text) {
   iconv_t converter = iconv_open("UTF-8", encoding);
-  if (converter == reinterpret_cast<iconv_t>(-1)) fail("iconv cannot read {}", encoding);
+  if (converter == reinterpret_cast<iconv_t>(-1))
+    throw Error(detail::concat("iconv cannot read ", encoding));
   const std::unique_ptr<void, int (*)(iconv_t)> owner(converter, iconv_close);
   std::size_t room = 2 * bytes.size();
   text.resize(text.size() + room);
@@ -80,8 +80,8 @@ std::string decode_text(std::string_view bytes) {
   const char* encoding = has_utf16_mark(bytes) ? "UTF-16" : "UTF-8";
   std::string text;
   if (!convert(without_utf8_mark(bytes), encoding, text).empty()) {
-    fail("line {} is not {}; save the file as UTF-8, which a spreadsheet calls CSV UTF-8",
-         split_lines(text + '?').size(), encoding);
+    throw Error(detail::concat("line ", split_lines(text + '?').size(), " is not ", encoding,
+                               "; save the file as UTF-8, which a spreadsheet calls CSV UTF-8"));
   }
   return text;
 }
@@ -109,14 +109,11 @@ bool is_utf8(std::string_view bytes) {
 std::string as_utf8(std::string_view bytes) {
   std::string text;
   for (; !(bytes = convert(bytes, "UTF-8", text)).empty(); bytes.remove_prefix(1)) {
-    text += fmt::format("\uFFFD{:02X}", static_cast<unsigned char>(bytes.front()));
+    constexpr std::string_view digits = "0123456789ABCDEF";
+    const auto byte = static_cast<unsigned char>(bytes.front());
+    text += detail::concat("\uFFFD", digits[byte / 16], digits[byte % 16]);
   }
   return text;
-}
-
-std::string json_string(std::string_view text) {
-  return nlohmann::json(as_utf8(text))
-      .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 std::string csv_field(std::string_view text) {

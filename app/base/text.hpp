@@ -43,7 +43,7 @@ bool is_utf8(std::string_view bytes);
 // different.
 std::string as_utf8(std::string_view bytes);
 
-// as_utf8(), with JSON's quotes and escapes.
+// as_utf8(), with JSON's quotes and escapes. In json.cpp.
 std::string json_string(std::string_view text);
 
 // Quoted only if it must be.

@@ -36,7 +36,8 @@ struct BatchPlan {
   int jobs = 0;                  // threads; 0 for one a core
   std::optional<Settings> for_black_and_white = {};  // such a mask is split into its regions
   std::optional<Settings> for_ids = {};              // any other mask is cleaned as ids
-  std::string merging_option = {};  // that would merge ids, so a mask of several fails
+  std::string merging_option = {};        // that would merge ids, so a mask of several fails
+  user_kernel::Runner* runner = nullptr;  // for users' kernels, which `cpu` cannot stand in for
 
   [[nodiscard]] bool reads_masks() const {
     return settings.reads_ids() || read.mask_use == io::MaskUse::foreground;

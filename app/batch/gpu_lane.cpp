@@ -23,6 +23,7 @@ FramePixels GpuLane::run(const ChainInput& input, const BatchPlan& plan, Downloa
   for (const auto& [view, room] : uploads) {
     if (!(input.*view).empty()) uploaded.*view = room->reshape(input.*view);
   }
+  chain_.use_runner(plan.runner);
   chain_.load(uploaded);
   chain_.configure(plan.settings);
   const FramePixels wanted = wanted_of(chain_, plan);

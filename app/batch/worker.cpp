@@ -41,14 +41,16 @@ AnyView foreground_of(HostIdView ids, AnyImage& room) {
 
 }  // namespace
 
-FrameWorker::FrameWorker(const SharedWork& shared) : shared_(shared), plan_(shared.plan) {
+FrameWorker::FrameWorker(const SharedWork& shared)
+    : shared_(shared), plan_(shared.plan), cpu_chain_(nullptr, plan_.runner) {
   choose_steps(shared.plan.settings);
 }
 
 void FrameWorker::choose_steps(const Settings& settings) {
-  plan_.settings = settings;
-  const Version& cpu = default_version(plan_.settings.last().operation(), Memory::host);
-  cpu_settings_ = plan_.gpu != nullptr ? with_version(plan_.settings, cpu) : plan_.settings;
+  cpu_settings_ = plan_.settings = settings;
+  if (plan_.gpu != nullptr && plan_.runner == nullptr)
+    cpu_settings_ =
+        with_version(settings, default_version(settings.last().operation(), Memory::host));
 }
 
 BatchReport FrameWorker::run(InOrder& in_order) {
@@ -193,6 +195,7 @@ FramePixels FrameWorker::compute(FrameResult& result, const ChainInput& inputs, 
     FramePixels pixels;
     const auto work = [&](GpuLane& lane) { pixels = compute_on_gpu(lane, result, inputs); };
     if (shared_.lanes.run(inputs.pixels.size.pixels(), work)) return pixels;
+    if (plan_.runner != nullptr) throw Error("it does not fit the GPU's free memory");
     ++report_.effort.oversized_frames;
     result.notices.emplace_back("it does not fit the GPU's free memory, so `cpu` took it");
   }
@@ -233,7 +236,8 @@ void FrameWorker::describe_launches(Chain& chain, const KernelLog& log) {
   report_.first_launches = log.kernels();
   // A first launch also loads its code, which takes far longer than a quick kernel runs.
   constexpr Seconds quick{0.05};
-  if (shared_.frame_count != 1U || report_.effort.gpu_kernels > quick) return;
+  if (shared_.frame_count != 1U || report_.effort.gpu_kernels > quick || plan_.runner != nullptr)
+    return;
   Trial trial{plan_.settings};
   Meter(chain).time(
       {&trial, 1},

@@ -104,6 +104,7 @@ void Chain::configure(const Settings& settings) {
     link.passes_through = plan.passes_through(i, input_.pixels);
     const auto cut = scaled_cut(plan, i, input_.pixels.channels == Channels::gray, input_.facts);
     link.is_scaled_cut = cut.has_value();
+    link.users_values = values_for_users_step(plan, i, input_);
     if (cut) link.least_level = std::exchange(link.step.values, cut->values)["least_level"];
     connect(link, cut && cut->reads_stored ? input_.stored : arriving);
     connect_intensity(link, (plan.measures_picture || adds_gray) && !active_.empty(),
@@ -251,14 +252,14 @@ std::vector<trace::Surface> Chain::surfaces() const {
 user_kernel::Outcome Chain::run_user_kernel(Link& link, const std::optional<Method>& method,
                                             const user_kernel::Tracing* tracing) {
   if (runner_ == nullptr || !link.step.user_kernel) throw Error("there is no user's kernel to run");
-  user_kernel::Outcome outcome =
-      runner_->run(*link.step.user_kernel, link.input, {link.step.values, link.step.block, method},
-                   stream_, tracing);
+  AnyImage room;
+  const bool gives_table = describe(link.step.operation()).output == Kind::table;
+  user_kernel::Outcome outcome = runner_->run(
+      *link.step.user_kernel, users_input(link.users_values, link.input, input_, room, stream_),
+      {link.step.values, link.step.block, method, fitted_inputs(link.step, input_),
+       gives_table ? AnyView() : link.output},
+      stream_, tracing);
   link.users_findings = std::move(outcome.findings);
-  if (!outcome.pixels.empty()) {
-    copy_pixels(outcome.pixels, link.output, stream_);
-    synchronise(stream_);  // the runner's next call reuses those pixels
-  }
   return outcome;
 }
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "app/chain/input.hpp"
+#include "app/chain/users_inputs.hpp"
 #include "app/user_kernel/runner.hpp"
 #include "kernelscope/any_operator.hpp"
 #include "kernelscope/resources.hpp"
@@ -34,6 +34,8 @@ class Chain {
   // Users' kernels need a runner, which outlives the chain.
   explicit Chain(Stream stream = nullptr, user_kernel::Runner* runner = nullptr)
       : stream_(stream), runner_(runner) {}
+
+  void use_runner(user_kernel::Runner* runner) { runner_ = runner; }
 
   // An image or a batch, which must outlive the runs on it. Its pixels are copied to the other
   // memory once, if a version needs them there.
@@ -88,6 +90,8 @@ class Chain {
   // Views last until the next load() or configure(). A step that was not launched has an empty
   // output, and that of a table's step is the ids that it read.
   [[nodiscard]] const AnyView& input() const { return input_.pixels; }
+  [[nodiscard]] const ChainInput& whole_input() const { return input_; }
+  [[nodiscard]] Size rated_size() const { return kernelscope::rated_size(step(), last().input); }
   [[nodiscard]] AnyView last_input() const { return last().input; }
   [[nodiscard]] AnyView last_intensity() const { return last().intensity; }  // may be empty
   [[nodiscard]] AnyView output(StepId id) const;
@@ -127,6 +131,7 @@ class Chain {
     Room input_room;
     Room intensity_room;
     Room output_room;
+    ValuesFrom users_values = {};
     Findings users_findings;
   };
 

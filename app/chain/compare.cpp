@@ -36,6 +36,51 @@ Difference compare_sums(const Findings& actual, const Findings& expected) {
   return difference;
 }
 
+// The difference of two ids, or of two bytes of a mask, says nothing.
+Difference with_largest_error(Difference difference, Operation operation) {
+  const Kind kind = describe(operation).output;
+  if (kind == Kind::mask || kind == Kind::ids || kind == Kind::table) difference.largest_error = 0;
+  if (difference.any() && difference.largest_error > 0)
+    difference.description +=
+        fmt::format("; the largest error is {:.4g}", difference.largest_error);
+  return difference;
+}
+
+std::string shape_text(const AnyView& image) {
+  const int channels = channel_count(image.channels);
+  return fmt::format("{}x{}{}", image.size.width, image.size.height,
+                     channels == 1 ? "" : fmt::format(" in {} channels", channels));
+}
+
+// Other programs save gray as three equal channels, add an opaque alpha, and give a mask as 0
+// and 1.
+AnyView as_meant(const AnyView& saved, const Answer& actual, bool is_mask, AnyImage& room) {
+  const AnyView& shape = actual.pixels.view();
+  const int has = channel_count(saved.channels);
+  const int gets = channel_count(shape.channels);
+  const bool is_same_array = actual.is_array && saved.pixels() * has == shape.pixels() * gets;
+  if (!is_same_array && (saved.size != shape.size || has < gets)) return saved;
+  AnyView wide = shape;
+  wide.sample = Sample::f64;
+  auto* const values = static_cast<double*>(room.reshape(wide).data);
+  for (int y = 0, item = 0; y < saved.size.height; ++y) {
+    for (int x = 0; x < saved.size.width; ++x) {
+      for (int channel = 0; channel < has; ++channel) {
+        double value = channel_at(saved, x, y, channel);
+        if (!is_same_array && channel >= gets) {
+          if (channel < 3 && value != channel_at(saved, x, y)) return saved;
+          continue;
+        }
+        if (is_mask && value == 1) value = 255;
+        (is_same_array ? values[item++]
+                       : room.view().view<double, Memory::host>().row(y)[x * gets + channel]) =
+            value;
+      }
+    }
+  }
+  return room.view();
+}
+
 Findings of_image(const Answer& answer, std::uint32_t image) {
   const Findings& all = answer.findings;
   const auto part = [](const auto& whole, std::size_t first, std::size_t count) {
@@ -92,10 +137,14 @@ Answer download_answer(Chain& chain) {
 Difference compare(const AnyView& actual, const AnyView& expected, Tolerance tolerance,
                    bool is_array) {
   Difference difference;
-  for_each_wrong_pixel(actual, expected, tolerance, [&](int x, int y) {
-    if (difference.count++ > 0) return;
-    difference = {1, y, x,
-                  fmt::format("{}, not {}", pixel_text(actual, x, y), pixel_text(expected, x, y))};
+  for_each_unequal_pixel(actual, expected, tolerance, [&](const PixelError& pixel) {
+    const auto [x, y, error, is_wrong] = pixel;
+    difference.largest_error = std::max(difference.largest_error, error);
+    if (!is_wrong || difference.count++ > 0) return;
+    difference.row = y;
+    difference.column = x;
+    difference.description =
+        fmt::format("{}, not {}", pixel_text(actual, x, y), pixel_text(expected, x, y));
   });
   if (is_array && difference.any()) {
     difference.description = fmt::format("{} {}, first at index {}: {}", difference.count,
@@ -130,10 +179,26 @@ Difference compare(const std::vector<Box>& actual, const std::vector<Box>& expec
   return difference;
 }
 
+Difference compare(const Answer& actual, const OutsideAnswer& expected, const Settings& settings,
+                   const ChainInput& input) {
+  AnyImage stored;
+  AnyImage meant;
+  const AnyView got = in_stored_units(actual.pixels.view(), settings, input, stored);
+  const bool is_mask = kind_after(settings, settings.last().id()) == Kind::mask;
+  const AnyView wanted = as_meant(expected.values.view(), actual, is_mask, meant);
+  if (shape_text(got) != shape_text(wanted)) {
+    throw ArgumentError(fmt::format("{} is {}, and the output is {}", expected.path,
+                                    shape_text(wanted), shape_text(got)));
+  }
+  return with_largest_error(compare(got, wanted, actual.tolerance, actual.is_array),
+                            actual.operation);
+}
+
 Difference compare(const Answer& actual, const Answer& expected) {
   Difference all;
   for (int image = 0; image < expected.images; ++image) {
     const Difference own = compare_image(actual, expected, image);
+    const double largest = std::max(all.largest_error, own.largest_error);
     if (own.any() && !all.any()) {
       all = own;
       if (expected.images > 1)
@@ -141,8 +206,9 @@ Difference compare(const Answer& actual, const Answer& expected) {
     } else {
       all.count += own.count;
     }
+    all.largest_error = largest;
   }
-  return all;
+  return with_largest_error(all, expected.operation);
 }
 
 }  // namespace kernelscope

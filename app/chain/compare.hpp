@@ -25,6 +25,7 @@ struct Difference {
   int row = 0;             // the first in raster order; for boxes, the top left of the first by id
   int column = 0;
   std::string description = {};  // "3 pixels differ, first at row 7, column 2: 0, not 255"
+  double largest_error = 0;      // of any pixel, even within the tolerance
 
   [[nodiscard]] bool any() const { return count != 0; }
 };
@@ -34,9 +35,20 @@ Answer download_answer(Chain& chain);
 
 Difference compare(const Answer& actual, const Answer& expected);
 
-// Both lie on the host, with one size and one type.
+// Both lie on the host, with one size.
 Difference compare(const AnyView& actual, const AnyView& expected, Tolerance tolerance = {},
                    bool is_array = false);
+
+// An answer that was made elsewhere.
+struct OutsideAnswer {
+  std::string path;
+  AnyImage values;
+};
+
+// The pixels of a chain's last run, in the picture's own units. Throws an ArgumentError if the
+// file's shape is not theirs.
+Difference compare(const Answer& actual, const OutsideAnswer& expected, const Settings& settings,
+                   const ChainInput& input);
 
 // Both are sorted by id.
 Difference compare(const std::vector<Box>& actual, const std::vector<Box>& expected);

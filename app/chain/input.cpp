@@ -35,7 +35,8 @@ ChainInput input_of(const io::Picture& picture, AnyImage& room) {
   return {picture.view(),
           {},
           picture.stored.size() > 0 ? intensity_of(picture, room) : AnyView(),
-          picture.facts};
+          picture.facts,
+          picture.stored_view()};
 }
 
 void require_size_of_mask(const io::Picture& photo, const std::string& path, Size mask,
@@ -50,10 +51,10 @@ bool needs_8_bits(const Settings& settings, const SharedKernel& kernel) {
   const detail::chain::Plan plan = plan_of(settings, true);
   return std::ranges::any_of(settings.steps, [&](const Step& step) {
     const Operation operation = step.operation();
-    return plan.steps[settings.place_of(step.id())].reads_deep &&
-           (step.user_kernel || is_users(operation) ||
-            (kernel && kernel->version.operation == operation) ||
-            default_version(operation, Memory::host).depth == Depth::bits8);
+    if (!plan.steps[settings.place_of(step.id())].reads_deep) return false;
+    if (is_users(operation)) return !takes_depth(*step.user_kernel);
+    return step.user_kernel || (kernel && kernel->version.operation == operation) ||
+           default_version(operation, Memory::host).depth == Depth::bits8;
   });
 }
 
@@ -101,7 +102,8 @@ double stored_level(const detail::Scale& scale, double level) {
 
 AnyView in_stored_units(const AnyView& output, const Settings& settings, const ChainInput& input,
                         AnyImage& room) {
-  if (!input.facts.scale || output.sample != Sample::u16) return output;
+  if (!input.facts.scale || output.sample != Sample::u16 || runs_users_operation(settings))
+    return output;
   if (settings.steps.size() == 1 && input.pixels.channels == Channels::gray) return input.stored;
   const detail::working::Survey survey{0, 0, *input.facts.scale};
   const AnyView& result = room.reshape(input.stored);

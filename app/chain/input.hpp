@@ -18,9 +18,19 @@ struct ChainInput {
   AnyView intensity = {};  // a photo's, which measure takes in place of the picture's
   AnyView stored = {};     // the picture's own values in gray, unless its pixels are those
   io::PictureFacts facts = {};
+  AnyView stored_colors = {};  // the same with all its channels, on the host
+  // These say where it was cut from before any tiling, so that a further input can follow it.
+  Size whole = pixels.size;
+  std::optional<Area> crop = {};
 
-  [[nodiscard]] ChainInput within(const std::optional<Area>& crop) const {
-    return {cropped(pixels, crop), cropped(intensity, crop), cropped(stored, crop), facts};
+  [[nodiscard]] ChainInput within(const std::optional<Area>& part) const {
+    return {cropped(pixels, part),
+            cropped(intensity, part),
+            cropped(stored, part),
+            facts,
+            cropped(stored_colors, part),
+            whole,
+            part};
   }
 };
 

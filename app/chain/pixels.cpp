@@ -8,16 +8,6 @@
 #include "app/io/image.hpp"
 
 namespace kernelscope {
-namespace {
-
-bool agrees(double got, double wanted, Tolerance tolerance) {
-  if (!std::isfinite(got) || !std::isfinite(wanted)) {
-    return got == wanted || (std::isnan(got) && std::isnan(wanted));
-  }
-  return std::abs(got - wanted) <= tolerance.absolute + tolerance.relative * std::abs(wanted);
-}
-
-}  // namespace
 
 double channel_at(const AnyView& image, int x, int y, int channel) {
   const int column = x * channel_count(image.channels) + channel;
@@ -36,26 +26,30 @@ std::string pixel_text(const AnyView& image, int x, int y, std::string_view betw
   return text;
 }
 
-void for_each_wrong_pixel(const AnyView& actual, const AnyView& expected, Tolerance tolerance,
-                          const std::function<void(int x, int y)>& visit) {
-  if (actual.size != expected.size || actual.pixel_bytes() != expected.pixel_bytes()) {
+void for_each_unequal_pixel(const AnyView& actual, const AnyView& expected, Tolerance tolerance,
+                            const std::function<void(const PixelError&)>& visit) {
+  const int channels = channel_count(expected.channels);
+  if (actual.size != expected.size || channel_count(actual.channels) != channels)
     throw ArgumentError("images of different sizes or types cannot be compared");
-  }
-  const std::size_t bytes = expected.pixel_bytes();
-  const auto is_right = [&](int x, int y) {
-    if (!is_real(expected.sample))
-      return std::memcmp(actual.row(y) + x * bytes, expected.row(y) + x * bytes, bytes) == 0;
-    for (int channel = 0; channel < channel_count(expected.channels); ++channel) {
-      if (!agrees(channel_at(actual, x, y, channel), channel_at(expected, x, y, channel),
-                  tolerance))
-        return false;
-    }
-    return true;
-  };
   for (int y = 0; y < expected.size.height; ++y) {
-    if (std::memcmp(actual.row(y), expected.row(y), expected.row_bytes()) == 0) continue;
+    if (actual.sample == expected.sample &&
+        std::memcmp(actual.row(y), expected.row(y), expected.row_bytes()) == 0)
+      continue;
     for (int x = 0; x < expected.size.width; ++x) {
-      if (!is_right(x, y)) visit(x, y);
+      PixelError pixel{x, y};
+      for (int channel = 0; channel < channels; ++channel) {
+        const double got = channel_at(actual, x, y, channel);
+        double wanted = channel_at(expected, x, y, channel);
+        // No float can come nearer to a double than that.
+        if (actual.sample == Sample::f32) wanted = static_cast<float>(wanted);
+        if (got == wanted || (std::isnan(got) && std::isnan(wanted))) continue;
+        const bool is_finite = std::isfinite(got) && std::isfinite(wanted);
+        const double error = is_finite ? std::abs(got - wanted) : HUGE_VAL;
+        pixel.error = std::max(pixel.error, error);
+        pixel.is_wrong |=
+            !is_finite || error > tolerance.absolute + tolerance.relative * std::abs(wanted);
+      }
+      if (pixel.error > 0) visit(pixel);
     }
   }
 }

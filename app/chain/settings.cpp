@@ -19,7 +19,7 @@ void Step::choose(const SharedKernel& rung) {
 
 void Step::forget_choice() {
   const SharedKernel first = is_users(operation()) ? rungs_of(user_kernel).front() : nullptr;
-  *this = {.values = values, .serial = serial, .user_kernel = first};
+  *this = {.values = values, .serial = serial, .user_kernel = first, .with = with};
 }
 
 std::size_t Settings::place_of(StepId id) const {
@@ -55,6 +55,10 @@ bool needs_gray_beside(const Settings& settings) {
 
 bool runs_users_operation(const Settings& settings) {
   return std::ranges::any_of(settings.steps, is_users, &Step::operation);
+}
+
+bool runs_users_kernel(const Settings& settings) {
+  return std::ranges::any_of(settings.steps, [](const Step& step) { return !!step.user_kernel; });
 }
 
 Settings until(Settings settings, StepId last) {
@@ -140,7 +144,13 @@ std::optional<StepId> edges_step(const Settings& settings) {
 
 AnyView output_shape(const Step& step, const AnyView& input) {
   if (!is_users(step.operation())) return step.values.output_shape(input.size, input.sample);
-  return output_shape(*step.user_kernel, input, step.values);
+  return output_shape(*step.user_kernel, input, step.values, step.with);
+}
+
+Size rated_size(const Step& step, const AnyView& input) {
+  const bool may_resize =
+      is_users(step.operation()) && !user_kernel::gives_array(step.user_kernel->file->plan);
+  return may_resize ? output_shape(step, input).size : input.size;
 }
 
 std::optional<std::uint32_t> background_of(const Settings& settings) {

@@ -39,7 +39,8 @@ struct Step {
   int serial = 0;
   std::string version = {};  // empty while nobody has chosen one
   std::optional<BlockShape> block = {};
-  SharedKernel user_kernel = {};  // in place of `version`; a user's operation always has one
+  SharedKernel user_kernel = {};         // in place of `version`; a user's operation always has one
+  user_kernel::FurtherInputs with = {};  // of a user's operation
 
   [[nodiscard]] Operation operation() const { return values.operation(); }
   [[nodiscard]] StepId id() const { return {operation(), serial}; }
@@ -74,8 +75,8 @@ std::vector<StepId> step_ids(const Settings& settings);
 bool runs(const Settings& settings, StepId id);
 bool runs(const Settings& settings, Operation operation);  // in any step
 
-// Whether a step is a user's operation, which no command but those that measure can run.
 bool runs_users_operation(const Settings& settings);
+bool runs_users_kernel(const Settings& settings);  // also in a built-in operation's place
 
 // Whether the chain measures a gray picture that none of its steps makes, as it starts with color.
 bool needs_gray_beside(const Settings& settings);
@@ -122,6 +123,10 @@ std::optional<StepId> edges_step(const Settings& settings);
 
 // With no memory, and of no size for a table. A user's operation may throw a KernelError.
 AnyView output_shape(const Step& step, const AnyView& input);
+
+// The image whose pixels a step's rates count, and a trace follows: its output, or its input if it
+// gives an array or a table.
+Size rated_size(const Step& step, const AnyView& input);
 
 // The id that is no object, if any: the mask's, or else that of labels.
 std::optional<std::uint32_t> background_of(const Settings& settings);

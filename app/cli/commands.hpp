@@ -20,6 +20,7 @@ void add_sweep(Program& program);
 void add_trace(Program& program);
 void add_new_kernel(Program& program);
 void add_new_operation(Program& program);
+void add_compile(Program& program);
 void add_info(Program& program);
 
 }  // namespace kernelscope::cli

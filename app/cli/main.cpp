@@ -40,7 +40,7 @@ int main(int argc, char** argv) {
                                                 : add_image_command(program, operation);
     }
     for (const auto add : {add_run, add_generate, add_list, add_verify, add_bench, add_sweep,
-                           add_trace, add_new_kernel, add_new_operation, add_info}) {
+                           add_trace, add_new_kernel, add_new_operation, add_compile, add_info}) {
       add(program);
     }
     return program.run({argv + 1, argv + argc});

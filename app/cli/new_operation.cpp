@@ -38,7 +38,7 @@ void add_new_operation(Program& program) {
   command.optional_argument("FOLDER", "Where to write it; no file is replaced [.]",
                             options->folder);
   command.option(
-      "--example", "transpose|histogram|median", "Start from a worked example",
+      "--example", "transpose|histogram|median|bilateral", "Start from a worked example",
       [options](const auto& text) { options->source = user_kernel::operation_source(text); });
 }
 

@@ -80,8 +80,9 @@ int view(const ViewOptions& options) {
   if (has_operation && has_kernel) {
     throw ArgumentError(startup.kernel_file + " is a file already, so --kernel names its rung");
   }
-  if (!has_operation && !startup.assignments.empty()) {
-    throw ArgumentError("--set is for an operation of your own, given as --op FILE.cu");
+  if (!has_operation && startup.choices.any()) {
+    throw ArgumentError(std::string(startup.choices.inputs.empty() ? "--set" : "--with") +
+                        " is for an operation of your own, given as --op FILE.cu");
   }
   const bool has_file = has_operation || has_kernel;
   const bool names_version = !has_file && (!version.kernel.empty() || version.block);
@@ -125,8 +126,9 @@ void add_window_options(Command& command, ViewOptions& options) {
                      options.operation = find_operation(text);
                    }
                  });
-  command.option("--set", "NAME=VALUE", "A parameter of your own operation; give it once for each",
-                 [&startup](const auto& text) { startup.assignments.push_back(text); });
+  add_users_options(command, startup.choices);
+  command.option("--baseline", "OLD.json", "Mark the times of that run of bench on the ladder",
+                 startup.baseline);
   command.option("--photo", "FILE",
                  "A photo to lay the mask over; for many masks, their photos' folder",
                  startup.photo);

@@ -34,4 +34,7 @@ template <class Image>
 inline constexpr Content content_of =
     std::is_same_v<Image, Mask> ? Content::mask : Content::picture;
 
+// As read_values() gives them. The view lies in the raster.
+AnyView stored_values(StoredRaster& raster);
+
 }  // namespace kernelscope::io

@@ -43,6 +43,13 @@ void apply_palette(StoredRaster& raster) {
                                     });
 }
 
+void apply_any_palette(StoredRaster& raster) {
+  if (raster.palette.empty()) return;
+  raster.type.bytes == 1 ? apply_palette<std::uint8_t>(raster)
+                         : apply_palette<std::uint16_t>(raster);
+  raster.white = 255;
+}
+
 template <class From, class To>
 void cast_samples(StoredRaster& raster, Number number) {
   const int channels = raster.channels;
@@ -133,6 +140,14 @@ void make_working_pixels(Picture& picture) {
 
 }  // namespace
 
+AnyView stored_values(StoredRaster& raster) {
+  if (raster.channels > 4) fail("it has {} channels; it must have 1, 3 or 4", raster.channels);
+  if (raster.channels == 2) keep_channels(raster, 0, 1);
+  if (!raster.colors_are_for_display) apply_any_palette(raster);
+  apply_orientation(raster);
+  return as_image(raster);
+}
+
 std::optional<Spread> deep_spread(StoredRaster& raster) {
   if (raster.type == SampleType{} || !raster.palette.empty()) return std::nullopt;
   keep_channels(raster, 0, color_channels(raster));
@@ -157,11 +172,7 @@ void interpret(StoredRaster& raster, const ReadOptions& options, Picture& pictur
   const bool plain_rgba =
       raster.channels == 4 && raster.type == SampleType{} && raster.white == 255 && !options.range;
   if (!plain_rgba) keep_channels(raster, 0, color_channels(raster));
-  if (!raster.palette.empty()) {
-    raster.type.bytes == 1 ? apply_palette<std::uint8_t>(raster)
-                           : apply_palette<std::uint16_t>(raster);
-    raster.white = 255;
-  }
+  apply_any_palette(raster);
   apply_orientation(raster);
 
   const AnyView values = as_image(raster);

@@ -70,6 +70,22 @@ Mask read_mask(const std::string& path, const ReadOptions& options, const std::s
   return read_image<Mask>(path, options, photo);
 }
 
+AnyImage read_values(const std::string& path, Content content) {
+  const ReadOptions options;
+  const Input input = with_frames({.path = path}, Content::picture, options);
+  return naming_errors(input.path, [&] {
+    if (input.frames > 1 || input.kind == InputKind::video)
+      fail("it has several frames or planes; it must be one image, of 1, 3 or 4 channels");
+    Buffer samples;
+    StoredRaster raster(samples, options.max_pixels);
+    StillDecoder().decode(input, 0, raster);
+    if (content == Content::mask) raster.palette.clear();
+    AnyImage values;
+    values.copy_from(stored_values(raster));
+    return values;
+  });
+}
+
 PictureHeader read_picture_header(const std::string& path) {
   return naming_errors(path, [&] {
     Buffer samples;

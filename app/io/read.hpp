@@ -80,6 +80,10 @@ Picture read_picture(const std::string& path, const ReadOptions& options = {},
 Mask read_mask(const std::string& path, const ReadOptions& options = {},
                const std::string& photo = "");
 
+// One image or array with the very numbers that its file stores, upright, in 1, 3 or 4 channels. A
+// palette gives its colours unless ids are wanted.
+AnyImage read_values(const std::string& path, Content content = Content::picture);
+
 struct PictureHeader {
   Size size;       // upright
   bool is_turned;  // or mirrored, by an orientation tag

@@ -61,9 +61,8 @@ Depiction stretched(const AnyView& image) {
 Depiction depict(const Layer& output, bool is_array) {
   if (is_array) return {.plot = plot_of(*output)};
   if (output->sample == Sample::u8) return {.picture = output};
-  if (output->sample == Sample::f32) return stretched<float>(*output);
-  return is_signed(output->sample) ? stretched<std::int32_t>(*output)
-                                   : stretched<std::uint32_t>(*output);
+  return detail::visit_sample(
+      output->sample, [&]<class Value>(Value /*type*/) { return stretched<Value>(*output); });
 }
 
 }  // namespace kernelscope::live

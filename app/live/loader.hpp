@@ -88,8 +88,9 @@ struct Image {
   [[nodiscard]] const Image& backdrop() const { return photo_file ? *photo_file : *this; }
   // With a copy of its pixels, in either memory.
   [[nodiscard]] ChainInput input_with(const AnyView& copy) const {
-    return {copy, intensity ? *intensity : AnyView(), stored_gray ? *stored_gray : AnyView(),
-            picture};
+    return {copy,       intensity ? *intensity : AnyView(), stored_gray ? *stored_gray : AnyView(),
+            picture,    stored ? *stored : AnyView(),       whole_size,
+            wanted.crop};
   }
 
   // The pixels that the screen shows as black and as white. `chosen` is in stored values.

@@ -202,6 +202,7 @@ void Previewer::record(const Measurement& measured, bool settled) {
   }
   timings.settings = request.settings;
   timings.size = request.image->size();
+  timings.rated_size = rated_size(request.settings.last(), *last_->input);
   timings.timing = measured.timing;
   timings.settled = settled;
   remember(timings.history_us, measured.timing.median_us);

@@ -13,6 +13,7 @@
 #include "app/live/depiction.hpp"
 #include "app/live/loader.hpp"
 #include "app/measure/meter.hpp"
+#include "app/measure/saved_bench.hpp"
 #include "app/measure/version_code.hpp"
 #include "kernelscope/device.hpp"
 
@@ -33,6 +34,7 @@ struct Request {
   bool traces = false;
   std::optional<trace::Pixel> pixel = {};  // whose warps the chosen version's trace follows
   TableOptions table = {};
+  std::shared_ptr<const SavedBench> baseline = {};
 
   [[nodiscard]] StepId chosen() const { return settings.last().id(); }
   [[nodiscard]] Operation operation() const { return chosen().operation; }
@@ -119,6 +121,7 @@ struct Timings {
   bool settled = false;  // from many runs, rather than the one that keeps up with a slider
   std::vector<double> history_us = {};
   std::map<std::string, std::vector<double>> kernel_history_us = {};
+  Size rated_size = size;
 };
 
 // The slow questions about one request, as far as they have been answered.
@@ -136,6 +139,8 @@ struct Survey {
   std::map<std::pair<StepId, std::string>, Timing> earlier = {};
   // Of each of the user's rungs as the file was saved before, on the same image and values.
   std::map<std::string, Timing, std::less<>> save_before = {};
+  SavedBench::Baseline baseline = {};
+  std::string baseline_problem = {};  // why the request's has no timings for it
 
   [[nodiscard]] std::optional<Timing> earlier_timing(StepId step, const Version& version) const;
 };

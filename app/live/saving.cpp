@@ -50,7 +50,8 @@ bool is_no_picture(const Snapshot& snapshot) {
 }
 
 bool is_rescaled(const Snapshot& snapshot) {
-  return snapshot.request.image->picture.scale && snapshot.output()->sample == Sample::u16;
+  return snapshot.request.image->picture.scale && snapshot.output()->sample == Sample::u16 &&
+         snapshot.kind() != Kind::other;
 }
 
 AnyView stored_output(const Snapshot& snapshot, AnyImage& download, AnyImage& room) {
@@ -93,8 +94,10 @@ std::string save_plain(const Snapshot& snapshot, const Destination& to) {
   AnyImage download;
   AnyImage room;
   const AnyView output = stored_output(snapshot, download, room);
-  return holds_ids(snapshot) ? io::write_ids(to.path, output.ids<Memory::host>(), to.writing)
-                             : io::write_picture(to.path, output, to.writing);
+  io::WriteOptions writing = to.writing;
+  writing.is_array = snapshot.result().is_array();
+  return holds_ids(snapshot) ? io::write_ids(to.path, output.ids<Memory::host>(), writing)
+                             : io::write_picture(to.path, output, writing);
 }
 
 std::string save_with_overlays(const Snapshot& snapshot, const Overlays& overlays,

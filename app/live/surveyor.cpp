@@ -37,8 +37,10 @@ Layer mark_wrong(const Answer& actual, const Answer& expected, Size size) {
   std::memset(marks.row(0), 0, size.pixels());
   mark_wrong_boxes(actual.findings.boxes, expected.findings.boxes, marks);
   mark_wrong_boxes(expected.findings.boxes, actual.findings.boxes, marks);
-  for_each_wrong_pixel(actual.pixels.view(), expected.pixels.view(), expected.tolerance,
-                       [&](int x, int y) { marks.row(y)[x] = 255; });
+  for_each_unequal_pixel(actual.pixels.view(), expected.pixels.view(), expected.tolerance,
+                         [&](const PixelError& pixel) {
+                           if (pixel.is_wrong) marks.row(pixel.y)[pixel.x] = 255;
+                         });
   return make_layer(marks, room);
 }
 
@@ -84,6 +86,7 @@ void Surveyor::survey(const Request& request, const std::shared_ptr<const Snapsh
                       const std::stop_token& stop) {
   stop_ = stop;
   take_up(request);
+  if (request.baseline) find_baseline();
   publish();
   Meter& meter = bench_.meter;
   meter.sweep(survey_.sweep, timing(40ms));
@@ -169,6 +172,17 @@ void Surveyor::take_up(const Request& request) {
   if (!sweeps && std::ranges::equal(shapes, before.sweep, {}, &Trial::settings, &Trial::settings)) {
     survey_.sweep = before.sweep;
   }
+}
+
+void Surveyor::find_baseline() {
+  const Request& request = survey_.request;
+  const Image& image = *request.image;
+  if (summed_.lock() != request.image) checksum_ = checksum_of(image.input_with(*image.pixels));
+  summed_ = request.image;
+  survey_.baseline_problem = failure_of([&] {
+    survey_.baseline = request.baseline->baseline_for(timed_work(
+        name_of(request.operation()), request.settings, image.name, *image.pixels, checksum_));
+  });
 }
 
 TimingOptions Surveyor::timing(Seconds budget) {

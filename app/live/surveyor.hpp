@@ -27,6 +27,7 @@ class Surveyor {
 
  private:
   void take_up(const Request& request);
+  void find_baseline();
   void time_ladder(Memory memory);
   void if_it_fits(const std::function<void()>& measure);
   void time_steps();
@@ -44,6 +45,8 @@ class Surveyor {
   Mailbox& mailbox_;
   std::stop_token stop_;
   Survey survey_;
+  std::weak_ptr<const Image> summed_;
+  std::string checksum_;         // of that image
   std::optional<Trial> traced_;  // until it has been checked
 };
 

@@ -15,6 +15,9 @@ namespace {
 
 using Turn = std::unique_lock<std::mutex>;
 
+// A race need not show in every run.
+constexpr int runs_of_a_definition = 5;
+
 // Checks and users' kernels take a turn too, as they would disturb a timing.
 std::mutex measuring;
 std::atomic<int> busy_cores = 0;
@@ -44,10 +47,6 @@ bool compile_between_turns(Turn& turn, const TimingOptions& options,
   }
   turn = wait_for_turn(options);
   return turn.owns_lock();
-}
-
-bool has_user_kernel(const Settings& settings) {
-  return std::ranges::any_of(settings.steps, [](const Step& step) { return !!step.user_kernel; });
 }
 
 Settings on_gpu(const Settings& settings) {
@@ -107,10 +106,12 @@ Answer Meter::compute(const Settings& settings, const TimingOptions& options) {
 void Meter::record(Trial& trial, Workload::Run run, const Workload& workload,
                    const TimingOptions& options) {
   if (options.is_cancelled()) return;  // it may have shared the machine with what came next
+  trial.rated_size = rated_size(trial.settings.last(), chain_.input());
+  const std::int64_t pixels = trial.rated_size.pixels() * chain_.input().count;
   std::vector<KernelReport>& kernels = run.measured.kernels;
   if (kernels.size() == 1 && kernels.front().launches == 1) {
     // A lone kernel moves all the bytes itself, which need not be a whole number for each pixel.
-    const double bytes = 1.0 * workload.bytes_moved() / chain_.input().pixels();
+    const double bytes = 1.0 * workload.bytes_moved() / pixels;
     const bool is_whole = std::abs(bytes - std::round(bytes)) < 0.005 * bytes;
     kernels.front().grid.pixel_bytes = is_whole ? static_cast<int>(std::round(bytes)) : 0;
   }
@@ -154,7 +155,6 @@ void Meter::trace(Trial& trial, std::optional<trace::Pixel> pixel, const TimingO
       .repeats = 11, .budget = std::chrono::milliseconds(30), .with_kernels = true};
   Turn turn = wait_for_turn(options);
   if (!turn) return;
-  if (pixel && !pixel->lies_in(chain_.input().size)) pixel.reset();
   const auto enqueue = [&](LaunchObserver* observer) {
     if (options.is_cancelled()) throw Stopped();
     Deadline deadline(trial.version(), options.patience, options.cancelled, observer);
@@ -164,6 +164,7 @@ void Meter::trace(Trial& trial, std::optional<trace::Pixel> pixel, const TimingO
                                 trial.version().synchronises};
   attempt(trial, options, [&] {
     const auto workload = prepare(trial.settings, options);
+    if (pixel && !pixel->lies_in(chain_.rated_size())) pixel.reset();
     Workload::Run run = workload->run(method);
     if (run.had_wrong_capacity) run = workload->run(method);
     const double floor_us = stopwatch_.measure_floor(workload->bytes_moved(), method).median_us;
@@ -210,8 +211,8 @@ void Meter::check_shared(Trial& trial, const TimingOptions& options) {
 bool Meter::preview(Trial& trial, const TimingOptions& options) {
   // Below this a second run, for the kernels or after a cold one, delays nobody.
   constexpr double brief_us = 2000;
-  const Turn turn = has_user_kernel(trial.settings) ? wait_for_turn(options)
-                                                    : try_for_turn(trial.version().memory);
+  const Turn turn = runs_users_kernel(trial.settings) ? wait_for_turn(options)
+                                                      : try_for_turn(trial.version().memory);
   if (options.is_cancelled()) return false;
   bool finished = false;
   attempt(trial, options, [&] {
@@ -257,6 +258,20 @@ void Meter::verify(std::span<Trial> trials, const TimingOptions& options) {
   }
 }
 
+void Meter::check_against(const OutsideAnswer& outside, Trial& trial,
+                          const TimingOptions& options) {
+  const Turn turn = wait_for_turn(options);
+  if (!turn) return;
+  attempt(trial, options, [&] {
+    Difference difference;
+    const int runs = defines_the_answer(trial.settings) ? runs_of_a_definition : 1;
+    for (int run = 0; run < runs && !difference.any(); ++run)
+      difference =
+          compare(compute(trial.settings, options), outside, trial.settings, chain_.whole_input());
+    trial.check = difference;
+  });
+}
+
 void Meter::check(Trial& trial, const TimingOptions& options) {
   const Answer* right = nullptr;
   try {
@@ -276,9 +291,7 @@ void Meter::check(Trial& trial, const TimingOptions& options) {
     if (const auto kept = std::exchange(trial.unchecked_answer, {})) {
       difference = compare(*kept, *right);
     } else if (is_definition) {
-      // A race need not show in every run.
-      constexpr int further_runs = 4;
-      for (int run = 0; run < further_runs && !difference.any(); ++run)
+      for (int run = 1; run < runs_of_a_definition && !difference.any(); ++run)
         difference = run_and_compare();
     } else if (trial.settings != expected_->first) {
       difference = run_and_compare();

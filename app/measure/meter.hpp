@@ -56,6 +56,9 @@ class Meter {
   // The version's own shape first. If that one takes too long, the rest are not tried.
   void sweep(std::span<Trial> shapes, const TimingOptions& options);
 
+  // In place of verify(), by which the first rung or the reference is right.
+  void check_against(const OutsideAnswer& outside, Trial& trial, const TimingOptions& options);
+
   // Looks for races in a user's rung that has been checked, and for reads of what nothing wrote.
   void check_shared(Trial& trial, const TimingOptions& options);
 

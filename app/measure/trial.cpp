@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "app/user_kernel/core/schedule.hpp"
+
 namespace kernelscope {
 
 std::string Trial::own_file() const {
@@ -92,10 +94,12 @@ std::vector<Trial> sweep_of(const Settings& settings) {
   return sweep;
 }
 
+double noise_between(const Timing& a, const Timing& b) {
+  return std::max(a.spread_us + b.spread_us, 0.01 * std::max(a.median_us, b.median_us));
+}
+
 bool within_noise(const Timing& a, const Timing& b) {
-  const double noise =
-      std::max(a.spread_us + b.spread_us, 0.01 * std::max(a.median_us, b.median_us));
-  return std::abs(a.median_us - b.median_us) <= noise;
+  return std::abs(a.median_us - b.median_us) <= noise_between(a, b);
 }
 
 std::vector<const Trial*> fastest_of(std::span<const Trial> trials) {
@@ -144,9 +148,17 @@ std::optional<double> gigabytes_a_second(const KernelReport& kernel, Size image)
 std::size_t floor_bytes(const AnyView& given, const Step& step, const AnyView& intensity) {
   const AnyView input = is_users(step.operation()) ? input_shape(*step.user_kernel, given) : given;
   const AnyView output = output_shape(step, given);
-  return ((input.row_bytes() + intensity.row_bytes()) * input.size.height +
-          output.row_bytes() * output.size.height) *
-         given.count;
+  std::size_t further_bytes = 0;
+  if (is_users(step.operation())) {
+    const user_kernel::Plan& plan = step.user_kernel->file->plan;
+    const user_kernel::Schedule schedule(
+        plan, inputs_for(*step.user_kernel, given, step.values, step.with));
+    for (const int place : user_kernel::further_inputs(plan))
+      further_bytes += schedule.region(place).size.pixels() * plan.buffers[place].type.bytes;
+  }
+  return further_bytes + ((input.row_bytes() + intensity.row_bytes()) * input.size.height +
+                          output.row_bytes() * output.size.height) *
+                             given.count;
 }
 
 }  // namespace kernelscope

@@ -44,6 +44,7 @@ struct Trial {
   std::shared_ptr<const trace::Trace> trace = {};
   std::shared_ptr<const trace::SharedCheck> shared_check = {};  // of a user's rung
   std::shared_ptr<const Answer> unchecked_answer = {};  // of the traced or the last timed run
+  Size rated_size = {};                                 // of one image, once it is measured
 
   [[nodiscard]] const Version& version() const { return version_of(settings); }
   [[nodiscard]] BlockShape block() const { return block_of(settings); }
@@ -80,8 +81,9 @@ std::vector<Trial> ladder_of(const Settings& settings, const SharedKernel& kerne
 std::vector<BlockShape> sweep_shapes(const BlockRule& rule);
 std::vector<Trial> sweep_of(const Settings& settings);
 
-// Whether they differ by no more than their spreads together, or than 1%: runs a few seconds
-// apart differ by more than the samples within one do.
+// In microseconds: their spreads together, or 1% if that is more, as runs a few seconds apart
+// differ by more than the samples within one do.
+double noise_between(const Timing& a, const Timing& b);
 bool within_noise(const Timing& a, const Timing& b);
 
 // For a timing that includes_host_waits().

@@ -144,6 +144,8 @@ std::unique_ptr<Workload> last_step(const Equipment& equipment, const Settings& 
 }
 
 std::unique_ptr<Workload> whole_chain(const Equipment& equipment, const Settings& settings) {
+  if (runs_users_kernel(settings))
+    throw ArgumentError("a kernel of your own is timed alone; name its file in place of chain");
   return std::make_unique<BuiltInSteps>(equipment, settings, true);
 }
 

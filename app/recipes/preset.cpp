@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <map>
 #include <utility>
 #include <vector>
@@ -13,6 +14,9 @@
 #include "app/base/json.hpp"
 #include "app/base/text.hpp"
 #include "app/io/input_file.hpp"
+#include "app/io/pipe.hpp"
+#include "app/recipes/users_choices.hpp"
+#include "app/user_kernel/compiler.hpp"
 
 namespace kernelscope {
 namespace {
@@ -26,6 +30,7 @@ constexpr std::size_t most_preset_mebibytes = 1;
 struct StatedStep {
   Operation operation;
   std::map<std::string, double> values = {};
+  Step start = {Values(operation)};
 };
 
 std::string text_of_member(const std::string& name, const json& value) {
@@ -33,8 +38,58 @@ std::string text_of_member(const std::string& name, const json& value) {
   return value;
 }
 
-StatedStep read_stated_step(const json& stored) {
+// A parameter may have any name, so the values lie apart from the step's other members.
+Step read_users_step(const json& stored, const PresetPlace& place) {
+  const auto path_of = [&](const std::string& name, const json& value) {
+    return (std::filesystem::path(place.folder) / text_of_member(name, value)).string();
+  };
+  SharedKernel rung = user_kernel::compile_or_throw(path_of("op", stored["op"]),
+                                                    user_kernel::architecture_of(place.device));
+  if (!is_users(rung->version.operation))
+    fail("{} redoes {}; name that as the 'op'", rung->file->path, name_of(rung->version.operation));
+  if (stored.contains("kernel"))
+    rung = named_rung(rung, text_of_member("kernel", stored["kernel"]));
+  Step step = users_step(rung);
+  for (const auto& [member, all] : stored.items()) {
+    if (member == "op" || member == "kernel") continue;
+    if ((member != "set" && member != "with") || !all.is_object())
+      fail(
+          R"(a step of your own has 'op', 'kernel', 'set' and 'with', as in "set": {{"size": 5}})");
+    for (const auto& [name, value] : all.items()) {
+      if (member == "with") {
+        give_input(step, name, path_of(name, value));
+      } else {
+        step.values.set(
+            name, read_value(value, step.operation(), describe(step.operation()).parameter(name)));
+      }
+    }
+  }
+  return step;
+}
+
+void store_users_step(const Step& step, const std::string& folder, nlohmann::ordered_json& stored) {
+  const auto path_text = [&](const std::string& path) {
+    const std::filesystem::path whole = std::filesystem::absolute(path);
+    const std::string text = folder.empty() ? whole : std::filesystem::proximate(whole, folder);
+    if (!is_utf8(text))
+      fail("a chain is JSON, which cannot name {}; rename it in UTF-8", as_utf8(text));
+    return user_kernel::names_a_file(text) ? text : "./" + text;
+  };
+  stored["op"] = path_text(step.user_kernel->file->path);
+  stored["kernel"] = step.user_kernel->version.name;
+  for (const Control& control : controls_of(step.operation()))
+    stored["set"][control.name] = stored_value(control, step.values[control.name]);
+  for (const std::string& name : further_input_names(step)) {
+    if (step.with.contains(name)) stored["with"][name] = path_text(step.with.at(name)->path);
+  }
+}
+
+StatedStep read_stated_step(const json& stored, const std::optional<PresetPlace>& place) {
   if (!stored.contains("op")) fail(R"(each of its 'steps' needs an 'op', as in {{"op": "gray"}})");
+  if (place && user_kernel::names_a_file(text_of_member("op", stored["op"]))) {
+    const Step own = read_users_step(stored, *place);
+    return {own.operation(), {}, own};
+  }
   StatedStep step{find_operation(text_of_member("op", stored["op"]))};
   const Description& description = describe(step.operation);
   const auto takes_otsu = std::ranges::find_if(description.parameters, [](const Parameter& each) {
@@ -92,13 +147,14 @@ void require_use(const StatedStep& stated, const Settings& chain, StepId id) {
   }
 }
 
-void read_preset_steps(const json& stored, int format, Settings& chain) {
+void read_preset_steps(const json& stored, int format, const std::optional<PresetPlace>& place,
+                       Settings& chain) {
   if (!stored.is_array() || stored.empty()) fail("'steps' must list one step or more");
   if (stored.size() > most_steps)
     fail("it has {} 'steps', and a chain has at most {}", stored.size(), most_steps);
   std::vector<StatedStep> steps;
   for (const json& each : stored) {
-    StatedStep step = read_stated_step(each);
+    StatedStep step = read_stated_step(each, place);
     if (step.operation == Operation::label && !steps.empty() &&
         steps.back().operation == Operation::threshold) {
       move_cut_to_threshold(steps.back(), step, format);
@@ -108,7 +164,7 @@ void read_preset_steps(const json& stored, int format, Settings& chain) {
   if (format == 1) share_values_of_format_1(steps);
   chain.steps.clear();
   for (const StatedStep& stated : steps) {
-    Step& step = chain.insert(chain.steps.size(), {Values(stated.operation)});
+    Step& step = chain.insert(chain.steps.size(), stated.start);
     for (const auto& [name, value] : stated.values) {
       if (presentation_of(stated.operation).control(name) != nullptr) step.values.set(name, value);
     }
@@ -245,7 +301,7 @@ std::vector<std::pair<std::string_view, std::string>> reading_choices(const Pres
   return made;
 }
 
-nlohmann::ordered_json stored_preset(const Preset& preset) {
+nlohmann::ordered_json stored_preset(const Preset& preset, const std::string& folder) {
   const Settings& chain = preset.chain;
   nlohmann::ordered_json root{{"kernelscope_chain", preset_format},
                               {"input", chain.reads_ids() ? "mask" : "picture"}};
@@ -255,6 +311,10 @@ nlohmann::ordered_json stored_preset(const Preset& preset) {
   for (const Step& step : chain.steps) {
     auto& stored =
         root["steps"].emplace_back(nlohmann::ordered_json{{"op", name_of(step.operation())}});
+    if (is_users(step.operation())) {
+      store_users_step(step, folder, stored);
+      continue;
+    }
     for (const Control& control : controls_of(step.operation())) {
       if (is_read(chain, step.id(), control))
         stored[control.name] = stored_value(control, step.values[control.name]);
@@ -268,7 +328,7 @@ nlohmann::ordered_json stored_preset(const Preset& preset) {
   return root;
 }
 
-Preset preset_from(const json& stored) {
+Preset preset_from(const json& stored, const std::optional<PresetPlace>& place) {
   if (!stored.contains("kernelscope_chain") || !stored.contains("steps")) {
     fail("this is no chain; the window saves one with Save, then Save the chain");
   }
@@ -279,14 +339,14 @@ Preset preset_from(const json& stored) {
   const json input = stored.value("input", json("picture"));
   if (input != "picture" && input != "mask") fail("'input' must be picture or mask");
   if (input == "mask") preset.chain.input = Kind::ids;
-  read_preset_steps(stored["steps"], format, preset.chain);
+  read_preset_steps(stored["steps"], format, place, preset.chain);
   for (const auto& [name, value] : stored.items()) read_member(name, value, preset);
   if (format == 1 && !preset.reading.range && has_levels(preset.chain))
     preset.reading.to_bytes = io::ToBytes::by_full_range;
   return preset;
 }
 
-Preset read_preset(const std::string& path) {
+Preset read_preset(const std::string& path, int device) {
   return naming_errors(path, [&] {
     json stored;
     try {
@@ -295,13 +355,14 @@ Preset read_preset(const std::string& path) {
     } catch (const json::exception& error) {
       fail("this is no chain, as it is not JSON: {}", text_after(error.what(), "]"));
     }
-    return preset_from(stored);
+    const std::string folder = io::is_pipe(path) ? "" : std::filesystem::path(path).parent_path();
+    return preset_from(stored, PresetPlace{folder, device});
   });
 }
 
 std::string write_preset(const std::string& path, const Preset& preset, io::Existing existing) {
   io::OutputFile out(path, existing);
-  out.write(stored_preset(preset).dump(2) + '\n');
+  out.write(stored_preset(preset, std::filesystem::absolute(path).parent_path()).dump(2) + '\n');
   return out.commit();
 }
 

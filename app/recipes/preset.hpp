@@ -12,7 +12,9 @@
 namespace kernelscope {
 
 struct Preset {
-  Settings chain = {};  // its versions and block shapes change no result, and are not stored
+  // Its versions and block shapes change no result, and are not stored. The rung of a user's
+  // operation may, within its tolerance, and is.
+  Settings chain = {};
   std::optional<Area> crop = {};
   io::ReadOptions reading = {};  // only what stored_part() keeps
   TableOptions table = {};
@@ -31,14 +33,21 @@ bool has_levels(const Settings& chain);
 // Those that have a word and are not the default, as the name and the word: "channel", "blue".
 std::vector<std::pair<std::string_view, std::string>> reading_choices(const Preset& preset);
 
-// In format 2, with only the values that the steps read.
-nlohmann::ordered_json stored_preset(const Preset& preset);
+// In format 2, with only the values that the steps read. A user's files are named from the folder,
+// or without one in full.
+nlohmann::ordered_json stored_preset(const Preset& preset, const std::string& folder = "");
 
-// Throws an Error that names whatever it does not know or allow.
-Preset preset_from(const nlohmann::json& stored);
+// Where a preset's own files are found, and the GPU that they are compiled for.
+struct PresetPlace {
+  std::string folder;
+  int device = 0;
+};
+
+// Throws an Error that names whatever it does not know or allow. A user's step needs a place.
+Preset preset_from(const nlohmann::json& stored, const std::optional<PresetPlace>& place = {});
 
 // These throw a FileError.
-Preset read_preset(const std::string& path);
+Preset read_preset(const std::string& path, int device = 0);
 std::string write_preset(const std::string& path, const Preset& preset, io::Existing existing);
 
 // A value as the settings and the presets store it. Reading throws for one that is not allowed.

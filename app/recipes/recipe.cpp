@@ -10,6 +10,7 @@
 #include "app/chain/input.hpp"
 #include "app/recipes/package_calls.hpp"
 #include "app/recipes/step_options.hpp"
+#include "app/recipes/users_choices.hpp"
 
 namespace kernelscope {
 namespace {
@@ -256,6 +257,10 @@ std::string other_options(const Preset& preset) {
   return text;
 }
 
+std::string path_word(std::string_view path) {
+  return (path.starts_with('-') ? "./" : "") + shell_word(path);
+}
+
 // A PNG holds at most 65,535 labels, and no fractions.
 bool is_wider_than_png(Kind output) { return output == Kind::ids || output == Kind::distance; }
 
@@ -293,25 +298,42 @@ std::string shell_word(std::string_view text) {
 
 std::string as_command_line(const Preset& preset, std::string_view input, InputNeeds needs) {
   const Step& last = preset.chain.last();
+  const bool is_own = is_users(last.operation());
   const std::string_view name = name_of(last.operation());
   const Kind output = kind_after(preset.chain, last.id());
-  std::string files = (input.starts_with('-') ? "./" : "") + shell_word(input);
-  if (output != Kind::table)
-    files += fmt::format(" -o {}.{}", name,
-                         is_wider_than_png(output) || needs.writes_tiff ? "tif" : "png");
+  std::string files = path_word(input);
+  if (output != Kind::table) {
+    const std::string_view extension = is_own ? extension_for(*last.user_kernel)
+                                       : is_wider_than_png(output) || needs.writes_tiff ? ".tif"
+                                                                                        : ".png";
+    files += " -o " + path_word(fmt::format("{}{}", without_extension(name), extension));
+  }
+  const std::optional<std::string> options = as_options(preset.chain);
   std::string line;
-  if (const auto options = as_options(preset.chain)) {
+  if (is_own && options && !preset.crop &&
+      step_ids(preset.chain) ==
+          step_ids(command_settings(last.operation(), {}, {.known = {last}})) &&
+      preset.chain.steps.front().values ==
+          (preset.chain.steps.size() > 1 ? Values(Operation::gray) : last.values)) {
+    line = fmt::format("kernelscope run {} {}{}{} --kernel {}",
+                       path_word(last.user_kernel->file->path), files, *options,
+                       other_options(preset), last.user_kernel->version.name);
+    for (const std::string& input_name : further_input_names(last)) {
+      if (last.with.contains(input_name))
+        line +=
+            fmt::format(" --with {}={}", input_name, shell_word(last.with.at(input_name)->path));
+    }
+  } else if (options && !is_own) {
     line = fmt::format("kernelscope {} {}{}{}", name, files, *options, other_options(preset));
     if (needs.says_ids) line += " --from ids";
   } else {
     line = fmt::format("printf %s {} | kernelscope run /dev/stdin {}",
                        shell_word(stored_preset(preset).dump()), files);
   }
-  // These commands run only the built-in versions, all of which give a right kernel's pixels.
-  if (!last.user_kernel) {
-    if (!last.version.empty()) line += " --kernel " + shell_word(last.version);
-    if (last.block) line += fmt::format(" --block {}x{}", last.block->width, last.block->height);
-  }
+  // A built-in version gives the pixels of a right rung that redoes it.
+  if (last.user_kernel && !is_own) return line;
+  if (!is_own && !last.version.empty()) line += " --kernel " + shell_word(last.version);
+  if (last.block) line += fmt::format(" --block {}x{}", last.block->width, last.block->height);
   return line;
 }
 

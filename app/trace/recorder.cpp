@@ -22,6 +22,12 @@ constexpr Count fewest_sampled_blocks = 1000;
 // The L1 cache has about this much beside what shared memory can take from it.
 constexpr std::size_t least_l1_bytes = 28 << 10;
 
+// The image in which a followed pixel lies: the output, or else the input.
+Size size_of_followed(const std::vector<Surface>& surfaces) {
+  const auto output = std::ranges::find(surfaces, Role::output, &Surface::role);
+  return (output != surfaces.end() ? *output : surfaces.front()).view.size;
+}
+
 Control control_for(Pass pass, const std::vector<Surface>& surfaces, Pixel pixel = {}) {
   Control control{};
   control.pass = pass;
@@ -31,7 +37,9 @@ Control control_for(Pass pass, const std::vector<Surface>& surfaces, Pixel pixel
     control.images.at(control.image_count++) = {
         .begin = begin,
         .end = begin + view.pitch * view.size.height,
-        .pixel = reinterpret_cast<Address>(view.crop(pixel.x, pixel.y, {1, 1}).data),
+        .pixel = view.size == size_of_followed(surfaces)
+                     ? reinterpret_cast<Address>(view.crop(pixel.x, pixel.y, {1, 1}).data)
+                     : 0,
         .pitch = view.pitch,
         .written = role == Role::output ? Tie::wrote_output : Tie::wrote_scratch,
         .read = role == Role::input ? Tie::read_input : Tie::read_other};
@@ -109,7 +117,9 @@ class Recorder {
       });
     };
     for (std::size_t i = 0; i < kernels_.size(); ++i) {
-      kernels_[i].followed = owner_of(pixel, kernels_[i].launch.grid);
+      const Grid& grid = kernels_[i].launch.grid;
+      if (grid.covered(surfaces_.front().view.size) == size_of_followed(surfaces_))
+        kernels_[i].followed = owner_of(pixel, grid);
       const Count finding = pack(kernels_[i].followed);
       memory.copy(&logs[i].finding, &finding, sizeof finding);
     }

@@ -18,7 +18,7 @@ struct KernelTrace : KernelRecord {
 };
 
 struct Trace {
-  Size image = {};
+  Size image = {};                  // that its rates count, and in which the pixel lies
   std::optional<Pixel> pixel = {};  // that was followed
   std::vector<KernelTrace> kernels = {};
   std::vector<Surface> surfaces = {};

@@ -17,14 +17,15 @@ const Surface* surface_at(const Trace& trace, Address address) {
   return found != trace.surfaces.end() ? &*found : nullptr;
 }
 
-std::vector<Stretch> stretches_of(const Trace& trace, const SectorBytes& sectors) {
+std::vector<Stretch> stretches_of(const Trace& trace, const SectorBytes& sectors,
+                                  std::optional<Size> image) {
   std::vector<Stretch> stretches;
   Address next = 0;  // the byte that would lengthen the last strip
   for (const auto& [sector, bytes] : sectors) {
     for (std::uint32_t rest = bytes; rest != 0; rest &= rest - 1) {
       const Address address = sector + std::countr_zero(rest);
       const Surface* surface = surface_at(trace, address);
-      if (surface == nullptr) continue;
+      if (surface == nullptr || surface->view.size != image.value_or(surface->view.size)) continue;
       const AnyView& view = surface->view;
       const Address offset = address - reinterpret_cast<Address>(view.data);
       const Address column = offset % view.pitch;
@@ -53,7 +54,7 @@ SectorBytes bytes_used(const Request& request, const Site& site) {
 }
 
 Footprint footprint(const Trace& trace, const KernelTrace& kernel,
-                    std::span<const Request> requests) {
+                    std::span<const Request> requests, std::optional<Size> image) {
   SectorBytes read;
   SectorBytes written;
   SectorBytes unused;
@@ -65,10 +66,10 @@ Footprint footprint(const Trace& trace, const KernelTrace& kernel,
       unused.try_emplace(sector, ~0U).first->second &= ~bytes;
     }
   }
-  Footprint print{stretches_of(trace, read), stretches_of(trace, written),
-                  stretches_of(trace, unused)};
+  Footprint print{stretches_of(trace, read, image), stretches_of(trace, written, image),
+                  stretches_of(trace, unused, image)};
   for (const auto& [sector, bytes] : unused) {
-    std::ranges::copy(stretches_of(trace, {{sector, ~0U}}),
+    std::ranges::copy(stretches_of(trace, {{sector, ~0U}}, image),
                       std::back_inserter(print.whole_sectors));
     ++print.sectors;
     print.used_bytes += std::popcount(~bytes);

@@ -39,8 +39,9 @@ struct Footprint {
 };
 
 // Of some of the kernel's followed requests. Those to shared memory leave none.
+// With a size, the stretches are only those in images of that size.
 Footprint footprint(const Trace& trace, const KernelTrace& kernel,
-                    std::span<const Request> requests);
+                    std::span<const Request> requests, std::optional<Size> image = {});
 
 // What the first lane of a request to global memory touches, if it holds pixels.
 std::optional<Role> role_of(const Trace& trace, const Request& request);

@@ -1,48 +1,76 @@
 #include "app/user_kernel/input.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
 
-#include "kernelscope/resources.hpp"
+#include <cmath>
+#include <limits>
+
+#include "app/io/output/stamp.hpp"
+#include "app/io/read.hpp"
+#include "app/user_kernel/core/errors.hpp"
 
 namespace kernelscope::user_kernel {
 namespace {
 
-void recolour(const AnyView& from, const AnyView& to) {
-  const int from_bytes = from.pixel_bytes();
-  const int to_bytes = to.pixel_bytes();
+template <class To>
+To held(double value) {
+  if constexpr (std::is_integral_v<To>) {
+    using Limits = std::numeric_limits<To>;
+    constexpr double least = sizeof(To) == 4 ? double{INT32_MIN} : Limits::min();
+    if (!(value >= least && value <= Limits::max()) || value != std::trunc(value)) {
+      throw KernelError(fmt::format(
+          "it has the value {:.9g}, and the file's type holds only whole numbers from {} to {}",
+          value, +Limits::min(), +Limits::max()));
+    }
+    return static_cast<To>(static_cast<std::int64_t>(value));
+  }
+  return static_cast<To>(value);
+}
+
+template <class From, class To>
+void convert_pixels(const AnyView& from, const AnyView& to) {
+  const int has = channel_count(from.channels);
+  const int gets = channel_count(to.channels);
   const bool blue_first = from.channels == Channels::bgr || from.channels == Channels::bgra;
-  const int green = from_bytes > 1 ? 1 : 0;
+  const int green = has > 1 ? 1 : 0;
   const int red = blue_first ? 2 : 0;
   const int blue = 2 * green - red;
   for (int y = 0; y < from.size.height; ++y) {
-    const std::uint8_t* pixel = from.row(y);
-    std::uint8_t* place = to.row(y);
-    for (int x = 0; x < from.size.width; ++x, pixel += from_bytes, place += to_bytes) {
-      place[0] = pixel[red];
-      place[1] = pixel[green];
-      place[2] = pixel[blue];
-      if (to_bytes == 4) place[3] = from_bytes == 4 ? pixel[3] : 255;
+    const From* pixel = from.view<const From, Memory::host>().row(y);
+    To* place = to.view<To, Memory::host>().row(y);
+    for (int x = 0; x < from.size.width; ++x, pixel += has, place += gets) {
+      if (gets == 1 && has > 1) {
+        const double gray =
+            (9798.0 * pixel[red] + 19235.0 * pixel[green] + 3735.0 * pixel[blue]) / 32768;
+        place[0] = held<To>(std::is_integral_v<From> ? std::floor(gray + 0.5) : gray);
+        continue;
+      }
+      const std::array<From, 4> channels{pixel[red], pixel[green], pixel[blue],
+                                         has == 4 ? pixel[3] : static_cast<From>(255)};
+      for (int i = 0; i < gets; ++i) {
+        if constexpr (std::is_same_v<From, To>) {
+          place[i] = channels[i];
+        } else {
+          place[i] = held<To>(channels[i]);
+        }
+      }
     }
-  }
-}
-
-template <class Id>
-void widen(const AnyView& from, const AnyView& to) {
-  for (int y = 0; y < from.size.height; ++y) {
-    std::copy_n(reinterpret_cast<const Id*>(from.row(y)), from.size.width,
-                reinterpret_cast<std::int32_t*>(to.row(y)));
   }
 }
 
 }  // namespace
 
+std::shared_ptr<const FurtherInput> read_further_input(const std::string& path) {
+  FurtherInput input{path, io::read_values(path)};
+  input.checksum = io::checksum_of({input.values.view()});
+  return std::make_shared<const FurtherInput>(std::move(input));
+}
+
 void convert_input(const AnyView& from, const AnyView& to, Stream stream) {
-  const bool is_copy = from.channels == to.channels && from.pixel_bytes() == to.pixel_bytes();
+  const bool is_copy = from.channels == to.channels && from.sample == to.sample;
   AnyImage downloaded;
   if (is_copy) {
-    AnyView same = to;
-    same.sample = from.sample;
-    copy_pixels(from, same, stream);
+    copy_pixels(from, to, stream);
   } else if (from.memory == Memory::device) {
     downloaded.copy_from(from, stream);
   }
@@ -50,13 +78,13 @@ void convert_input(const AnyView& from, const AnyView& to, Stream stream) {
   if (is_copy) return;
 
   const AnyView source = from.memory == Memory::device ? downloaded.view() : from;
-  if (to.channels != Channels::gray) {
-    recolour(source, to);
-  } else if (source.pixel_bytes() == 1) {
-    is_signed(source.sample) ? widen<std::int8_t>(source, to) : widen<std::uint8_t>(source, to);
-  } else {
-    is_signed(source.sample) ? widen<std::int16_t>(source, to) : widen<std::uint16_t>(source, to);
-  }
+  if (channel_count(to.channels) == 4 && channel_count(from.channels) < 4 &&
+      from.sample != Sample::u8)
+    throw KernelError("it has no fourth channel");
+  detail::visit_sample(from.sample, [&]<class From>(From /*type*/) {
+    detail::visit_sample(to.sample,
+                         [&]<class To>(To /*type*/) { convert_pixels<From, To>(source, to); });
+  });
 }
 
 }  // namespace kernelscope::user_kernel

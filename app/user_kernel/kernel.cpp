@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "app/user_kernel/core/schedule.hpp"
 #include "app/user_kernel/operation.hpp"
-#include "app/user_kernel/schedule.hpp"
 
 namespace kernelscope::user_kernel {
 namespace {
@@ -35,7 +35,8 @@ std::string usage_text(const Entry& entry) {
   return text;
 }
 
-SharedKernel with_rungs(std::shared_ptr<File> file) {
+SharedKernel with_rungs(CompiledFile compiled) {
+  auto file = std::make_shared<File>(std::move(compiled));
   const Plan& plan = file->plan;
   const Operation operation = operation_of(plan, std::string(file->name()));
   for (int rung = 0; rung < plan.rungs.count; ++rung) {
@@ -45,6 +46,7 @@ SharedKernel with_rungs(std::shared_ptr<File> file) {
                     .summary = summary.empty() ? "Your own kernel, compiled with NVRTC." : summary,
                     .blocks = block_rule(plan, rung),
                     .synchronises = waits_for_flag(plan, rung)};
+    if (takes_depth({file.get()})) version.depth = Depth::any;
     for (const int kernel : kernels_of(plan, rung)) {
       version.stages.emplace_back(file->entries.at(kernel).name);
     }
@@ -74,15 +76,7 @@ SharedKernel find_rung(const SharedKernel& kernel, std::string_view name) {
 }
 
 SharedKernel named_rung(const SharedKernel& kernel, std::string_view name) {
-  const File& file = *kernel->file;
-  if (file.format == 1) throw ArgumentError(file.path + " has one kernel; leave out --kernel");
-  std::string names;
-  for (SharedKernel& rung : rungs_of(kernel)) {
-    const std::string_view own = text_of(file.plan, file.plan.rungs[rung->rung].name);
-    if (own == name) return std::move(rung);
-    names += fmt::format("{}{}", names.empty() ? "" : ", ", own);
-  }
-  throw ArgumentError(fmt::format("{} has no rung '{}'; its rungs are {}", file.path, name, names));
+  return rungs_of(kernel).at(kernel->file->place_of_rung(name));
 }
 
 AnyView input_shape(const Kernel& kernel, const AnyView& given) {
@@ -93,15 +87,45 @@ AnyView input_shape(const Kernel& kernel, const AnyView& given) {
   return shape;
 }
 
-AnyView output_shape(const Kernel& kernel, const AnyView& given, const Values& values) {
+bool takes_depth(const Kernel& kernel) {
+  const Sample sample = input_shape(kernel, {}).sample;
+  return sample == Sample::u16 || sample == Sample::f32;
+}
+
+RunInputs inputs_for(const Kernel& kernel, const AnyView& given, const Values& values,
+                     const FurtherInputs& further) {
+  const Plan& plan = kernel.file->plan;
+  RunInputs inputs{.rung = kernel.rung,
+                   .input = input_shape(kernel, given),
+                   .parameters = parameters_of(plan, values)};
+  for (const int place : further_inputs(plan)) {
+    const auto input = further.find(name_of_buffer(plan, place));
+    if (input == further.end()) {
+      throw KernelError(fmt::format("{} has no file for its input {}", kernel.file->name(),
+                                    name_of_buffer(plan, place)));
+    }
+    inputs.further.at(place) = input->second->values.view().size;
+  }
+  return inputs;
+}
+
+AnyView output_shape(const Kernel& kernel, const AnyView& given, const Values& values,
+                     const FurtherInputs& further) {
   const Plan& plan = kernel.file->plan;
   const auto* output = output_of(plan);
   if (output == nullptr) return {};
-  const Schedule schedule(
-      plan, {.input = input_shape(kernel, given), .parameters = parameters_of(plan, values)});
+  const Schedule schedule(plan, inputs_for(kernel, given, values, further));
   AnyView shape = shape_of(output->type);
   shape.size = schedule.region(*output).size;
   return shape;
+}
+
+std::string_view extension_for(const Kernel& kernel) {
+  const Plan& plan = kernel.file->plan;
+  if (gives_array(plan)) return ".npy";
+  const AnyView shape = shape_of(output_of(plan)->type);
+  const bool is_deep_gray = shape.sample == Sample::u16 && shape.channels == Channels::gray;
+  return shape.sample == Sample::u8 || is_deep_gray ? ".png" : ".tif";
 }
 
 bool names_a_file(std::string_view kernel) { return kernel.find_first_of("./") != kernel.npos; }

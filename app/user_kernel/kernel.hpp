@@ -6,14 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "app/user_kernel/errors.hpp"
-#include "app/user_kernel/plan.hpp"
-#include "kernelscope/description.hpp"
+#include "app/user_kernel/core/compiled_file.hpp"
+#include "app/user_kernel/input.hpp"
 
 namespace kernelscope::user_kernel {
-
-// What to compile for, and to show the code of, where there is no GPU.
-inline constexpr int architecture_without_gpu = 90;
 
 struct File;
 
@@ -28,43 +24,21 @@ struct Kernel {
 // Keeps its whole file.
 using SharedKernel = std::shared_ptr<const Kernel>;
 
-// What the compiler says of one __global__ function.
-struct Entry {
-  std::string symbol = {};
-  std::string name = {};  // "tiled<1>"
-  // These are 0 where the driver compiles the PTX.
-  int registers = 0;
-  std::size_t shared_bytes = 0;  // static
-  std::size_t local_bytes = 0;
-};
-
 // "24 registers, 4096 bytes of shared memory"
 std::string usage_text(const Entry& entry);
 
 // One good build. It stays in place because its rungs refer to it.
-struct File {
-  File() = default;
+struct File : CompiledFile {
+  explicit File(CompiledFile compiled) : CompiledFile(std::move(compiled)) {}
   File(const File&) = delete;
   File& operator=(const File&) = delete;
 
-  std::string path;
-  std::string source;  // with no byte order mark, and lines that end in \n
-  std::string ptx;
-  std::string cubin;  // empty for a GPU that is newer than NVRTC
-  int format = 0;
-  Plan plan;
-  std::vector<Entry> entries;  // of the plan's kernels
   std::vector<Kernel> rungs;
   std::deque<std::string> rung_names;
-
-  [[nodiscard]] const std::string& code() const { return cubin.empty() ? ptx : cubin; }
-  [[nodiscard]] std::string_view name() const {
-    return std::string_view(path).substr(path.rfind('/') + 1);
-  }
 };
 
-// Gives a file with a plan and entries its rungs, and returns the last.
-SharedKernel with_rungs(std::shared_ptr<File> file);
+// Gives the file its rungs, and returns the last.
+SharedKernel with_rungs(CompiledFile compiled);
 
 // All those of its file, in order. None for null.
 std::vector<SharedKernel> rungs_of(const SharedKernel& kernel);
@@ -79,7 +53,18 @@ SharedKernel named_rung(const SharedKernel& kernel, std::string_view name);
 // What its kernels read when they are given such an image, and what they write. These have no
 // memory. The output has no size for boxes, and throws a KernelError if it would have no pixels.
 AnyView input_shape(const Kernel& kernel, const AnyView& given);
-AnyView output_shape(const Kernel& kernel, const AnyView& given, const Values& values);
+AnyView output_shape(const Kernel& kernel, const AnyView& given, const Values& values,
+                     const FurtherInputs& further = {});
+
+// Whether it reads a picture of more than 8 bits as it is.
+bool takes_depth(const Kernel& kernel);
+
+// All but the block shape and the multiprocessors. Throws a KernelError if an input is missing.
+RunInputs inputs_for(const Kernel& kernel, const AnyView& given, const Values& values,
+                     const FurtherInputs& further);
+
+// Of a format that holds its output: .png, .tif, or .npy for an array.
+std::string_view extension_for(const Kernel& kernel);
 
 // Whether a `--kernel` argument is a file rather than the name of a version.
 bool names_a_file(std::string_view kernel);

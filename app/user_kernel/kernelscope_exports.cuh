@@ -1,5 +1,6 @@
 // Follows a user's file when it is compiled. The program asks NVRTC for the mangled names of
-// KERNELSCOPE_DECLARED and of each KERNELSCOPE_KERNEL, and so needs to know no format beforehand.
+// KERNELSCOPE_DECLARED and of each KERNELSCOPE_SYMBOL, and so needs to know no format beforehand.
+// The symbols are the kernels, and after their last place the __constant__ arrays.
 #if KERNELSCOPE_FORMAT == 2
 
 namespace ks::internal {
@@ -9,18 +10,18 @@ constexpr Described described{::describe};
 __device__ Plan plan = described.plan;
 
 template <int place>
-constexpr auto find_kernel() {
-  if constexpr (described.kernels[place] == nullptr) {
+constexpr auto find_symbol() {
+  if constexpr (described.names[place] == nullptr) {
     return &declares<>;
   } else {
-    return kernel_named(Name<described.kernels[place]>{});
+    return kernel_named(Name<described.names[place]>{});
   }
 }
 
 }  // namespace ks::internal
 
 #define KERNELSCOPE_DECLARED &ks::internal::plan
-#define KERNELSCOPE_KERNEL(place) ks::internal::find_kernel<place>()
+#define KERNELSCOPE_SYMBOL(place) ks::internal::find_symbol<place>()
 
 #else
 
@@ -29,6 +30,6 @@ constexpr auto find_kernel() {
                          launch.pixels_per_thread.width, launch.pixels_per_thread.height,          \
                          launch.block.width, launch.block.height, static_cast<int>(launch.blocks), \
                          launch.shared_bytes_per_pixel, launch.shared_halo>
-#define KERNELSCOPE_KERNEL(place) kernel
+#define KERNELSCOPE_SYMBOL(place) kernel
 
 #endif

@@ -13,7 +13,7 @@ struct Range {
   const char* help = "";
 };
 
-// A float is right within absolute + relative * |the first rung's|. NaN equals NaN.
+// A value is right within absolute + relative * |the first rung's|. NaN equals NaN.
 struct Tolerance {
   double absolute = 0;
   double relative = 0;
@@ -35,6 +35,12 @@ class Operation {
   using Use = internal::Use;
   using Verb = internal::Verb;
 
+  // Unlike an int, neither a length nor an empty tolerance can be taken for one.
+  struct Line {
+    constexpr explicit Line(int number) : number(number) {}
+    int number;
+  };
+
   internal::Plan& plan_;
 
  public:
@@ -46,8 +52,15 @@ class Operation {
         block{leaf(Form::block_width), leaf(Form::block_height)},
         multiprocessors(leaf(Form::multiprocessors)) {}
 
-  // One input.
+  // The picture or the mask that the operation runs on. Its values are not scaled to the type.
 
+  template <class Pixel>
+  constexpr Buffer<const Pixel> input(int line = __builtin_LINE()) {
+    static_assert(internal::is_one_of<Pixel, u8, u16, float, uchar3, ushort3, float3, uchar4, u32>,
+                  "the input is unsigned char, unsigned short or float, or three of one as in "
+                  "uchar3; or uchar4; or unsigned, for ids");
+    return buffer<const Pixel>(Use::input, {leaf(Form::width), leaf(Form::height)}, line);
+  }
   constexpr Buffer<const u8> gray_input(int line = __builtin_LINE()) { return input<u8>(line); }
   constexpr Buffer<const uchar3> rgb_input(int line = __builtin_LINE()) {
     return input<uchar3>(line);
@@ -56,6 +69,23 @@ class Operation {
     return input<uchar4>(line);
   }
   constexpr Buffer<const u32> ids_input(int line = __builtin_LINE()) { return input<u32>(line); }
+
+  // A further input, of any size or of the one stated.
+
+  template <class Pixel>
+  constexpr Buffer<const Pixel> input(const char* name, Line line = Line(__builtin_LINE())) {
+    const int place = plan_.buffers.count;
+    return input<Pixel>(name, leaf(Form::given_width, place), leaf(Form::given_height, place),
+                        line.number);
+  }
+  template <class Pixel>
+  constexpr Buffer<const Pixel> input(const char* name, Number width, Number height = 1,
+                                      int line = __builtin_LINE()) {
+    internal::check_pixel<Pixel>();
+    const auto further = buffer<const Pixel>(Use::further_input, {width, height}, line);
+    plan_.buffers[further.place_].name = keep(name);
+    return further;
+  }
 
   // Parameters, each with a slider.
 
@@ -75,14 +105,14 @@ class Operation {
   // One output.
 
   template <class Pixel>
-  constexpr Buffer<Pixel> output(Number width, Number height, int line = __builtin_LINE()) {
+  constexpr Buffer<Pixel> output(Number width, Number height, Line line = Line(__builtin_LINE())) {
     internal::check_output<Pixel, false>();
-    return buffer<Pixel>(Use::output, {width, height}, line);
+    return buffer<Pixel>(Use::output, {width, height}, line.number);
   }
   template <class Pixel>
-  constexpr Buffer<Pixel> array_output(Number length, int line = __builtin_LINE()) {
+  constexpr Buffer<Pixel> array_output(Number length, Line line = Line(__builtin_LINE())) {
     internal::check_output<Pixel, false>();
-    return buffer<Pixel>(Use::array_output, {length}, line);
+    return buffer<Pixel>(Use::array_output, {length}, line.number);
   }
   template <class Pixel>
   constexpr Buffer<Pixel> output(Number width, Number height, const Tolerance& tolerance,
@@ -97,7 +127,7 @@ class Operation {
     return buffer<Pixel>(Use::array_output, {length}, line);
   }
 
-  // It holds anything when a rung starts.
+  // It holds anything when a rung starts, unless set-up fills it.
   template <class Item>
   constexpr Buffer<Item> scratch(Number width, Number height = 1, int line = __builtin_LINE()) {
     return buffer<Item>(Use::scratch, {width, height}, line);
@@ -135,20 +165,39 @@ class Operation {
   constexpr void launch(const Grid& grid, const Arguments&... arguments) {
     const int first = plan_.arguments.count;
     pass_all(static_cast<decltype(kernel)>(nullptr), arguments...);
-    plan_.directives.add({.subject = place_of_kernel(internal::Named<kernel>::name),
-                          .geometry = {{place_of(grid.over.width), place_of(grid.over.height)},
-                                       {place_of(grid.tile.width), place_of(grid.tile.height)},
-                                       {place_of(grid.block.width), place_of(grid.block.height)},
-                                       place_of(grid.shared_bytes)},
-                          .first_argument = first,
-                          .arguments = sizeof...(Arguments),
-                          .line = grid.line});
+    direct({.subject = place_among(kernels_, plan_.kernels, internal::Named<kernel>::name),
+            .geometry = {{place_of(grid.over.width), place_of(grid.over.height)},
+                         {place_of(grid.tile.width), place_of(grid.tile.height)},
+                         {place_of(grid.block.width), place_of(grid.block.height)},
+                         place_of(grid.shared_bytes)},
+            .first_argument = first,
+            .arguments = sizeof...(Arguments),
+            .line = grid.line});
   }
 
   template <class Item>
   constexpr void zero(const Buffer<Item>& buffer, int line = __builtin_LINE()) {
     static_assert(!internal::same<Item, const Item>, "the input cannot be written");
-    plan_.directives.add({.verb = Verb::zero, .subject = buffer.place_, .line = line});
+    direct({.verb = Verb::zero, .subject = buffer.place_, .line = line});
+  }
+
+  // Copies the buffer's items, with no padding, to the start of a __constant__ array.
+  template <auto& array, class Item>
+  constexpr void copy_to(const Buffer<Item>& buffer, int line = __builtin_LINE()) {
+    check_array<Item>(&array);
+    auto& sizes = plan_.constant_bytes;
+    const int place = place_among(constants_, sizes.count, internal::Named<&array>::name);
+    if (place < sizes.most) sizes[place] = sizeof array;
+    direct({.verb = Verb::copy, .subject = buffer.place_, .line = line, .constant = place});
+  }
+
+  // body() is done once before the runs, and is not timed. Before the first rung it serves them
+  // all. It fills scratch buffers and __constant__ arrays, which the rungs then only read.
+  template <class Body>
+  constexpr void setup(Body body) {
+    ++setups_;
+    body();
+    --setups_;
   }
 
   // body() is done if the condition is not 0.
@@ -190,12 +239,24 @@ class Operation {
 
   constexpr int place_of(const Number& number) { return number.place_in(plan_); }
 
-  constexpr int place_of_kernel(const char* kernel) {
-    for (int place = 0; place < plan_.kernels && place < internal::most_kernels; ++place) {
-      if (kernels_[place] == kernel) return place;
+  template <int most>
+  static constexpr int place_among(const char* (&names)[most], int& count, const char* name) {
+    for (int place = 0; place < count && place < most; ++place) {
+      if (names[place] == name) return place;
     }
-    if (plan_.kernels < internal::most_kernels) kernels_[plan_.kernels] = kernel;
-    return plan_.kernels++;
+    if (count < most) names[count] = name;
+    return count++;
+  }
+
+  template <class Item, class Array>
+  static constexpr void check_array(Array* /*array*/) {
+    static_assert(internal::is_array_of<Array, Item>,
+                  "copy_to<ARRAY>(buffer) needs an array of the buffer's items that is not const");
+  }
+
+  constexpr int direct(internal::Directive directive) {
+    directive.is_setup = setups_ > 0;
+    return plan_.directives.add(directive);
   }
 
   constexpr Number declare(const char* name, Steps steps, const Range& range, int line) {
@@ -212,11 +273,6 @@ class Operation {
   }
 
   template <class Pixel>
-  constexpr Buffer<const Pixel> input(int line) {
-    return buffer<const Pixel>(Use::input, {leaf(Form::width), leaf(Form::height)}, line);
-  }
-
-  template <class Pixel>
   constexpr void tolerate(const Tolerance& tolerance) {
     internal::check_output<Pixel, true>();
     plan_.absolute_tolerance = tolerance.absolute;
@@ -225,7 +281,7 @@ class Operation {
 
   template <class Body>
   constexpr void enclose(Verb verb, int subject, int line, Body body) {
-    const int place = plan_.directives.add({.verb = verb, .subject = subject, .line = line});
+    const int place = direct({.verb = verb, .subject = subject, .line = line});
     body(leaf(Form::pass, place));
     plan_.directives[place].end = plan_.directives.count;
   }
@@ -239,12 +295,18 @@ class Operation {
 
   template <class Parameter, class Pixel>
   constexpr void pass(const Buffer<Pixel>& buffer) {
-    plan_.arguments.add({internal::passed_as<Parameter, Pixel, true>(), {}, buffer.place_});
+    plan_.arguments.add({internal::passed_as<Parameter, Pixel, true>(),
+                         {},
+                         buffer.place_,
+                         internal::may_write<Parameter>});
   }
 
   template <class Parameter, class Item>
   constexpr void pass(Pointer<Item> pointer) {
-    plan_.arguments.add({internal::passed_as<Parameter, Item, false>(), {}, pointer.place});
+    plan_.arguments.add({internal::passed_as<Parameter, Item, false>(),
+                         {},
+                         pointer.place,
+                         internal::may_write<Parameter>});
   }
 
   template <class Parameter>
@@ -254,18 +316,22 @@ class Operation {
   }
 
   const char* kernels_[internal::most_kernels] = {};
+  const char* constants_[internal::most_constants] = {};
+  int setups_ = 0;  // that are open
 };
 
 namespace internal {
 
 struct Described {
   Plan plan;
-  const char* kernels[most_kernels] = {};
+  const char* names[most_kernels + most_constants] = {};
 
   constexpr explicit Described(void (*describe)(Operation&)) {
     Operation operation(plan);
     describe(operation);
-    for (int place = 0; place < most_kernels; ++place) kernels[place] = operation.kernels_[place];
+    for (int place = 0; place < most_kernels; ++place) names[place] = operation.kernels_[place];
+    for (int place = 0; place < most_constants; ++place)
+      names[most_kernels + place] = operation.constants_[place];
   }
 };
 

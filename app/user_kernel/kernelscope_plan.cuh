@@ -45,9 +45,11 @@ enum class Form : u8 {
   block_width,
   block_height,
   multiprocessors,
-  parameter,  // `left` is its place
-  pass,       // `left` is the place of the repeat
-  pitch,      // `left` is the place of the buffer
+  parameter,    // `left` is its place
+  pass,         // `left` is the place of the repeat
+  pitch,        // `left` is the place of the buffer
+  given_width,  // of a further input, likewise
+  given_height,
   add,
   subtract,
   multiply,
@@ -131,7 +133,7 @@ struct Parameter {
   Steps steps = Steps::built_in;
 };
 
-enum class Use : u8 { input, output, array_output, scratch, figures, flag };
+enum class Use : u8 { input, further_input, output, array_output, scratch, figures, flag };
 
 struct Buffer {
   Use use = Use::input;
@@ -139,6 +141,7 @@ struct Buffer {
   int width = 0;  // terms
   int height = 0;
   int line = 0;
+  Text name = {};  // of a further input
 };
 
 // A job is format 1's only parameter, which the program makes.
@@ -148,9 +151,10 @@ struct Argument {
   Passed as = Passed::number;
   Type type = {};  // of a number
   int place = 0;   // of its term or buffer
+  bool may_write = false;
 };
 
-enum class Verb : u8 { launch, zero, when, repeat, repeat_until_clear };
+enum class Verb : u8 { launch, zero, copy, when, repeat, repeat_until_clear };
 
 // Terms, as in ks::Grid.
 struct Geometry {
@@ -168,9 +172,11 @@ struct Directive {
   int first_argument = 0;
   int arguments = 0;
   int line = 0;
+  bool is_setup = false;
+  int constant = 0;  // the place of the array that a buffer is copied to
 };
 
-// Its directives go up to the next rung's.
+// Its directives go up to the next rung's. Those before the first rung are set-up for all.
 struct Rung {
   Text name = {};
   Text summary = {};
@@ -181,6 +187,7 @@ struct Rung {
 };
 
 inline constexpr int most_kernels = 32;
+inline constexpr int most_constants = 8;
 inline constexpr int most_figures = 8;
 
 struct Plan {
@@ -191,6 +198,7 @@ struct Plan {
   int row_alignment = 1;
   int row_alignment_line = 0;
   int kernels = 0;
+  List<int, most_constants> constant_bytes = {};
   List<Parameter, 16> parameters = {};
   List<Rung, 16> rungs = {};
   List<Buffer, 64> buffers = {};

@@ -22,6 +22,7 @@ struct Channel {
     using Is = scalar;                    \
   };
 KERNELSCOPE_VECTORS(uchar, u8)
+KERNELSCOPE_VECTORS(ushort, u16)
 KERNELSCOPE_VECTORS(uint, u32)
 KERNELSCOPE_VECTORS(int, int)
 KERNELSCOPE_VECTORS(float, float)
@@ -51,16 +52,27 @@ inline constexpr Type type_of{scalar_of<Scalar>(), bytes_of<Pixel> / bytes_of<Sc
 template <class Pixel, class Scalar>
 inline constexpr Type type_of<const Pixel, Scalar> = type_of<Pixel>;
 
+template <class Pixel, class... Allowed>
+inline constexpr bool is_one_of = (same<Pixel, Allowed> || ...);
+
+template <class Pixel>
+constexpr void check_pixel() {
+  static_assert(is_one_of<typename Channel<Pixel>::Is, u8, u16, u32, int, float>,
+                "a pixel is unsigned char, unsigned short, unsigned, int or float, or three or "
+                "four of one, as in uchar3 and float4");
+}
+
 template <class Pixel, bool has_tolerance>
 constexpr void check_output() {
-  using Is = typename Channel<Pixel>::Is;
-  static_assert(same<Is, u8> || same<Is, u32> || same<Is, int> || same<Is, float>,
-                "an output holds unsigned char, unsigned, int or float, or three or four of one, "
-                "as in uchar3 and float4");
-  static_assert(has_tolerance || !same<Is, float>,
+  check_pixel<Pixel>();
+  static_assert(has_tolerance || !same<typename Channel<Pixel>::Is, float>,
                 "floats need a tolerance after their size, such as {.absolute = 1e-5}");
-  static_assert(!has_tolerance || same<Is, float>, "only floats take a tolerance");
 }
+
+template <class Variable, class Item>
+inline constexpr bool is_array_of = same<Variable, Item> || same<const Variable, Item>;
+template <class Element, u64 length, class Item>
+inline constexpr bool is_array_of<Element[length], Item> = is_array_of<Element, Item>;
 
 // Whether a kernel may see a buffer of `Pixel` as `Seen`.
 template <class Seen, class Pixel>
@@ -80,6 +92,13 @@ inline constexpr bool is_pointer_to<Seen*, Pixel> = sees<Seen, Pixel>;
 template <class Seen, class Pixel>
 inline constexpr bool is_pointer_to<volatile Seen*, Pixel> = sees<Seen, Pixel>;
 
+template <class Parameter>
+inline constexpr bool may_write = true;
+template <class Seen>
+inline constexpr bool may_write<const Seen*> = false;
+template <class Seen>
+inline constexpr bool may_write<Image<const Seen>> = false;
+
 template <class Parameter, class Pixel, bool has_size>
 constexpr Passed passed_as() {
   constexpr bool is_image =
@@ -91,7 +110,8 @@ constexpr Passed passed_as() {
 }
 
 // Kernels differ in type, so a list can hold only the address of each one's `name`. Naming it also
-// defines the friend that leads from that address back to the kernel.
+// defines the friend that leads from that address back to the kernel. The same serves for the
+// addresses of __constant__ arrays.
 template <const char* name>
 struct Name {
   friend constexpr auto kernel_named(Name /*name*/);

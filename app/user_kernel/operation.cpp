@@ -72,25 +72,4 @@ bool is_users(Operation operation) {
   return static_cast<std::size_t>(operation) >= operations().size();
 }
 
-Parameter parameter_of(const Plan& plan, const ks::internal::Parameter& declared) {
-  using ks::internal::Steps;
-  using enum Parameter::Type;
-  const Steps steps = declared.steps;
-  return {.name = text_of(plan, declared.name),
-          .help = text_of(plan, declared.help),
-          .type = steps == Steps::flag    ? flag
-                  : steps == Steps::whole ? whole
-                  : steps == Steps::odd   ? odd
-                                          : real,
-          .initial = declared.initial,
-          .least = declared.least,
-          .most = declared.most};
-}
-
-Kind input_kind(const Plan& plan) {
-  const ks::internal::Type& type = buffer_for(plan, Use::input)->type;
-  if (type.channels > 1) return Kind::picture;
-  return type.bytes == 1 ? Kind::gray : Kind::ids;
-}
-
 }  // namespace kernelscope::user_kernel

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "app/user_kernel/plan.hpp"
+#include "app/user_kernel/core/plan.hpp"
 #include "kernelscope/description.hpp"
 
 namespace kernelscope::user_kernel {
@@ -14,11 +14,5 @@ Operation operation_of(const Plan& plan, const std::string& name);
 
 // Whether it came from a user's file, and so has no versions but that file's rungs.
 bool is_users(Operation operation);
-
-// Its texts lie in the plan.
-Parameter parameter_of(const Plan& plan, const ks::internal::Parameter& declared);
-
-// Gray, a picture or ids. Only format 2 states it.
-Kind input_kind(const Plan& plan);
 
 }  // namespace kernelscope::user_kernel

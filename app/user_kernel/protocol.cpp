@@ -20,6 +20,15 @@ void each_value(Report& report, const Pass& pass, const PassSize& pass_size) {
 
 }  // namespace
 
+SharedRegions::SharedRegions(const Schedule& schedule) {
+  const Plan& plan = schedule.plan();
+  for (int place = 0; place < plan.buffers.count; ++place) {
+    if (!is_input(plan.buffers[place]) && &plan.buffers[place] != output_of(plan)) continue;
+    offsets[place] = total_bytes;
+    total_bytes += aligned_pitch(schedule.region(place).bytes());
+  }
+}
+
 void send_probed(const Channel& to, const std::vector<trace::ProbedCode>& codes) {
   to.send(codes.size());
   for (const auto& [probes, symbol, ptx, sites, cubin] : codes)

@@ -4,11 +4,12 @@
 
 #include <chrono>
 #include <cstdint>
+#include <map>
 #include <string_view>
 
 #include "app/user_kernel/channel.hpp"
+#include "app/user_kernel/core/schedule.hpp"
 #include "app/user_kernel/runner.hpp"
-#include "app/user_kernel/schedule.hpp"
 #include "kernelscope/resources.hpp"
 
 namespace kernelscope::user_kernel {
@@ -27,27 +28,12 @@ enum class Task : std::uint8_t {
 
 enum class Status : std::uint8_t { done, failed, does_not_fit, must_restart };
 
-// All but the log are empty after an error. The last two are mangled names, of what
-// kernelscope_exports.cuh gives.
-struct Build {
-  std::string log;
-  std::string ptx;
-  std::string cubin;
-  std::string declared;
-  std::vector<std::string> symbols;
-};
-
-// The shared memory holds the input, and then the output.
+// The shared memory holds the inputs and the output.
 struct SharedRegions {
-  Region input;
-  Region output;  // of no size for boxes
+  explicit SharedRegions(const Schedule& schedule);
 
-  SharedRegions(const Plan& plan, const Schedule& schedule)
-      : input(schedule.region(*buffer_for(plan, Use::input))),
-        output(output_of(plan) != nullptr ? schedule.region(*output_of(plan)) : Region()) {}
-
-  [[nodiscard]] std::size_t output_offset() const { return aligned_pitch(input.bytes()); }
-  [[nodiscard]] std::size_t total_bytes() const { return output_offset() + output.bytes(); }
+  std::map<int, std::size_t> offsets;  // by their places in the plan
+  std::size_t total_bytes = 0;
 };
 
 struct RunRequest {

@@ -25,7 +25,8 @@ void check_call(const Kernel& kernel, const AnyView& input, const Invocation& ca
   require(!input.empty() && input.size.width > 0 && input.size.height > 0,
           "the input is empty; it needs data and a size of at least 1x1");
   const Kind kind = call.values.input();
-  require(kind == Kind::ids || input.sample == Sample::u8, "the input must have 8-bit samples");
+  require(kind == Kind::ids || input.sample == Sample::u8 || takes_depth(kernel),
+          "the input must have 8-bit samples");
   require(kind == Kind::picture || input.channels == Channels::gray,
           "the input must have one channel");
   if (kernel.file->format > 1 &&
@@ -41,6 +42,12 @@ AnyView placed(AnyView shape, std::byte* data, const Region& region) {
   shape.size = region.size;
   shape.pitch = region.pitch;
   return shape;
+}
+
+void hand_over(const AnyView& from, const AnyView& to, std::string_view name, Stream stream) try {
+  convert_input(from, to, stream);
+} catch (const KernelError& error) {
+  throw KernelError(fmt::format("it cannot read {}: {}", name, error.what()));
 }
 
 Outcome outcome_of(const Kernel& kernel, RunReport report) {
@@ -105,12 +112,11 @@ Outcome Runner::run(const Kernel& kernel, const AnyView& input, const Invocation
     if (crash.block == block) throw Crashed(crash.message);
     if (crash.bars_every_shape) throw Crashed(crash.message + "; no other block shape is tried");
   }
+  RunInputs inputs = inputs_for(kernel, input, call.values, call.further);
+  inputs.block = block;
   const RunRequest request{.device = device_,
                            .plan = file.plan,
-                           .inputs = {.rung = kernel.rung,
-                                      .input = input_shape(kernel, input),
-                                      .block = block,
-                                      .parameters = parameters_of(file.plan, call.values)},
+                           .inputs = inputs,
                            .values = call.values,
                            .method = call.method,
                            .time_limit = time_limit_,
@@ -118,24 +124,38 @@ Outcome Runner::run(const Kernel& kernel, const AnyView& input, const Invocation
                            .pixel = tracing != nullptr ? tracing->pixel : std::nullopt,
                            .poison = tracing != nullptr ? tracing->poison : std::nullopt};
   const auto write = [&](const Channel& to) {
-    std::vector<std::string> symbols(file.entries.size());
-    std::ranges::transform(file.entries, symbols.begin(), &Entry::symbol);
-    to.send(Task::run, request, file.code(), symbols);
+    to.send(Task::run, request, file.code(), file.symbols.kernels, file.symbols.constants);
     send_probed(to, tracing != nullptr ? tracing->code : std::vector<trace::ProbedCode>());
   };
   const auto named = [&](const Error& error) {
     return fmt::format("{}: {}", kernel.version.name, error.what());
   };
   try {
-    const SharedRegions regions(file.plan, Schedule(file.plan, request.inputs));
-    std::byte* const shared = child_->memory().map(regions.total_bytes());
-    convert_input(input, placed(request.inputs.input, shared, regions.input), stream);
+    const Schedule schedule(file.plan, inputs);
+    schedule.check_further_inputs();
+    const SharedRegions regions(schedule);
+    std::byte* const shared = child_->memory().map(regions.total_bytes);
+    AnyView output;
+    for (const auto& [place, offset] : regions.offsets) {
+      const ks::internal::Buffer& buffer = file.plan.buffers[place];
+      const AnyView view = placed(buffer.use == Use::input ? inputs.input : shape_of(buffer.type),
+                                  shared + offset, schedule.region(place));
+      if (buffer.use == Use::input) {
+        hand_over(input, view, "the input", stream);
+      } else if (buffer.use == Use::further_input) {
+        const FurtherInput& further = *call.further.find(name_of_buffer(file.plan, place))->second;
+        hand_over(further.values.view(), view, further.path, stream);
+      } else {
+        output = view;
+      }
+    }
     Outcome outcome;
     child_->ask(write,
                 [&](const Channel& from) { outcome = outcome_of(kernel, receive_report(from)); });
-    if (const auto* output = output_of(file.plan)) {
-      outcome.pixels =
-          placed(shape_of(output->type), shared + regions.output_offset(), regions.output);
+    outcome.pixels = output;
+    if (!output.empty() && !call.output.empty()) {
+      copy_pixels(output, call.output, stream);
+      synchronise(stream);
     }
     return outcome;
   } catch (const DoesNotFit& error) {

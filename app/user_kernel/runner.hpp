@@ -24,6 +24,8 @@ struct Invocation {
   std::optional<BlockShape> block = {};  // the file's own if empty
   // Without one the timing is that of a single run. The runner fills in `synchronises`.
   std::optional<Method> method = {};
+  FurtherInputs further = {};
+  AnyView output = {};  // in either memory, to copy the pixels to before another thread's call
 };
 
 // For a run with probes, which is not timed.

@@ -22,7 +22,8 @@ struct Example {
 
 inline constexpr std::array examples{Example{"transpose", "coalescing, then bank conflicts"},
                                      Example{"histogram", "atomics, then private copies"},
-                                     Example{"median", "reusing what was read"}};
+                                     Example{"median", "reusing what was read"},
+                                     Example{"bilateral", "following each verdict"}};
 
 // That example, or with no name the plain start of an operation. Throws an ArgumentError that
 // lists the names.

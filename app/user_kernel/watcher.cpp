@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "app/user_kernel/source.hpp"
+#include "app/user_kernel/core/source.hpp"
 
 namespace kernelscope::user_kernel {
 namespace {
@@ -40,10 +40,12 @@ std::optional<Contents> contents(const std::string& path) {
 
 }  // namespace
 
-Watcher::Watcher(std::string path, int architecture, std::function<void()> on_change)
+Watcher::Watcher(std::string path, int architecture, std::function<void()> on_change,
+                 SharedKernel built)
     : path_(std::move(path)),
       on_change_(std::move(on_change)),
       compiler_(architecture),
+      state_{.latest = {}, .last_good = std::move(built)},
       thread_([this](const std::stop_token& stop) { watch(stop); }) {}
 
 Watcher::State Watcher::state() const {
@@ -61,11 +63,11 @@ void Watcher::publish(const State& state) {
 
 void Watcher::watch(const std::stop_token& stop) {
   const std::stop_callback interrupt(stop, [this] { compiler_.shut_down(); });
-  State state;
+  State state = this->state();
   std::optional<Contents> compiled = contents(path_);
   for (;;) {
     state.latest = std::make_shared<Compilation>(
-        compiled ? compiler_.compile(path_, compiled->source) : compiler_.compile_file(path_));
+        compiled ? compiler_.compile(path_, compiled->source) : compiler_.compile(path_));
     if (stop.stop_requested()) return;
     if (state.latest->kernel) state.last_good = state.latest->kernel;
     state.compiling = false;

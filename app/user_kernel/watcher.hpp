@@ -20,8 +20,10 @@ class Watcher {
     SharedKernel last_good;                     // outlives later errors
   };
 
-  // `on_change` is called on the watcher's thread after each change of state.
-  Watcher(std::string path, int architecture, std::function<void()> on_change = {});
+  // `on_change` is called on the watcher's thread after each change of state. `built` is a good
+  // build of the file, if there is one already.
+  Watcher(std::string path, int architecture, std::function<void()> on_change = {},
+          SharedKernel built = {});
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] State state() const;

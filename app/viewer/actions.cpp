@@ -29,10 +29,6 @@ const char* needs_built_in_steps(const Ui& ui) {
   return runs_users_operation(ui.state.chain()) ? "Switch your own operation off first" : nullptr;
 }
 
-const char* needs_chain(const Ui& ui) {
-  return needs_result(ui) != nullptr ? needs_result(ui) : needs_built_in_steps(ui);
-}
-
 const char* needs_recipe(const Ui& ui) {
   return needs_files_result(ui) != nullptr ? needs_files_result(ui) : needs_built_in_steps(ui);
 }
@@ -240,14 +236,14 @@ constexpr std::array table = std::to_array<Action>({
   {Do::save_as, Group::files, "Save as…", ctrl | ImGuiMod_Alt | ImGuiKey_S, show<Dialog::save_as>,
    needs_result},
   {Do::save_chain, Group::files, "Save the chain", ctrl | ImGuiKey_P, order<Errand::save_chain>,
-   needs_chain},
+   needs_result},
   {Do::screenshot, Group::files, "Save a screenshot", ImGuiKey_S, order<Errand::screenshot>},
   {Do::export_boxes, Group::files, "Export the table", ctrl | ImGuiKey_E,
    order<Errand::export_boxes>, needs_boxes},
   {Do::export_frames, Group::files, "Export every frame's table", ctrl_shift | ImGuiKey_E,
    order<Errand::export_frames>, needs_frames_table},
   {Do::copy_command, Group::files, "Copy as a command line", ctrl | ImGuiKey_C, copy_command,
-   needs_recipe},
+   needs_files_result},
   {Do::copy_opencv, Group::files, "Copy as an OpenCV script", ctrl_shift | ImGuiKey_C,
    [](const Ui& ui) { copy_script(ui, ScriptLibrary::opencv); }, needs_recipe},
   {Do::copy_python, Group::files, "Copy as Python package calls", ctrl | ImGuiMod_Alt | ImGuiKey_C,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "app/recipes/preset.hpp"
+#include "app/viewer/state/users_file.hpp"
 
 namespace kernelscope::viewer {
 namespace {
@@ -11,6 +12,7 @@ void apply_asked_chain(State& state, const AskedChain& asked) {
   Settings chain =
       command_settings(asked.operation, asked.options, {asked.preset, state.chains.known_steps()});
   if (!asked.preset) give_work(chain.last());
+  take_file_of(state, chain);
   state.chains.input = chain.input;
   state.chains.strip() = {step_ids(chain)};
   state.chains.adopt(chain);
@@ -39,6 +41,8 @@ void apply_startup(State& state, const Startup& startup) {
   state.wanted.origin.photo = startup.photo;
   state.kernel_path = startup.kernel_file;
   state.display.source = !startup.kernel_file.empty();
+  if (!startup.baseline.empty())
+    state.saved_bench = std::make_shared<const SavedBench>(startup.baseline);
   state.trace = {.is_open = startup.traces || startup.pixel, .pixel = startup.pixel};
   if (state.trace.is_open && !state.machine.gpu)
     throw Error(fmt::format("a trace needs a GPU: {}", state.machine.gpu_problem));

@@ -34,7 +34,7 @@ Controller::Controller(const Startup& startup, const std::function<void()>& wake
   keeps_ids_whole_ = startup.chain && (startup.chain->options.source || startup.chain->preset);
   is_reading_given_ = stored_part(startup.read) != io::ReadOptions{};
   if (!startup.kernel_file.empty()) {
-    file_choices_ = {startup.rung, startup.rung_block, startup.assignments,
+    file_choices_ = {startup.rung, startup.rung_block, startup.choices,
                      startup.chain && startup.chain->options.given.contains("--blur") &&
                          runs(state_.chain(), Operation::blur)};
   }
@@ -107,7 +107,9 @@ void Controller::receive_image(const live::Load& load) {
     state_.trace.pixel.reset();
     if (state_.machine.gpu) state_.memory = Memory::device;
   }
-  if (state_.trace.pixel && !state_.trace.pixel->lies_in(load.image->size())) {
+  // A user's output may have another size.
+  if (state_.kernel_path.empty() && state_.trace.pixel &&
+      !state_.trace.pixel->lies_in(load.image->size())) {
     state_.trace.pixel.reset();
     say(state_, {"The pixel to follow lies outside the image", true});
   }
@@ -180,7 +182,7 @@ void Controller::recover_from_failed_load() {
 }
 
 void Controller::receive_kernel() {
-  if (!watcher_) return;
+  if (!watcher_ || watcher_->path() != state_.kernel_path) return;
   const auto before = std::exchange(state_.kernel, watcher_->state()).last_good;
   if (state_.kernel.last_good == before || !take_build(state_, before)) return;
   const std::optional<FileChoices> choices = std::exchange(file_choices_, {});
@@ -235,11 +237,12 @@ void Controller::send() {
     if (!failure.empty()) say(state_, {failure, true});
   }
   if (!state_.kernel_path.empty() && (!watcher_ || watcher_->path() != state_.kernel_path)) {
-    watcher_ = std::make_unique<user_kernel::Watcher>(state_.kernel_path,
-                                                      state_.machine.gpu
-                                                          ? state_.machine.gpu->architecture
-                                                          : user_kernel::architecture_without_gpu,
-                                                      wake_);
+    const SharedKernel& built = state_.kernel.last_good;
+    watcher_ = std::make_unique<user_kernel::Watcher>(
+        state_.kernel_path,
+        state_.machine.gpu ? state_.machine.gpu->architecture
+                           : user_kernel::architecture_without_gpu,
+        wake_, built && built->file->path == state_.kernel_path ? built : nullptr);
     state_.kernel.compiling = true;
     session_.expect_user_kernel();
   }
@@ -302,6 +305,7 @@ void Controller::send_settings() {
                         state_.trace.pixel};
   if (describe(request.chain.last().operation()).output == Kind::table)
     request.table = state_.table;
+  request.baseline = state_.saved_bench;
   if (request != sent_request_) {
     sent_request_ = request;
     session_.run(request);

@@ -44,7 +44,8 @@ float drag_divide(float& share, ImVec2 min, ImVec2 max) {
 // not to the shortcuts. Tab must be seen before ImGui takes it.
 void hand_keys_to_focus(Dialog dialog) {
   ImGuiContext& context = *ImGui::GetCurrentContext();
-  const bool tab_completes = dialog == Dialog::open || dialog == Dialog::open_photo;
+  const bool tab_completes =
+      dialog == Dialog::open || dialog == Dialog::open_photo || dialog == Dialog::open_input;
   const auto is_pressed = [&](ImGuiKey key) {
     return std::ranges::any_of(context.InputEventsQueue, [key](const ImGuiInputEvent& event) {
       return event.Type == ImGuiInputEventType_Key && event.Key.Key == key && event.Key.Down;
@@ -220,6 +221,7 @@ void Interface::draw_dialog(const Ui& ui) {
   switch (ui.state.dialog) {
     case Dialog::open:
     case Dialog::open_photo:
+    case Dialog::open_input:
       open = file_browser_.draw(ui);
       break;
     case Dialog::generate:

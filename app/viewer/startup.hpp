@@ -8,6 +8,7 @@
 #include "app/chain/objects.hpp"
 #include "app/io/read.hpp"
 #include "app/recipes/step_options.hpp"
+#include "app/recipes/users_choices.hpp"
 #include "app/scenes/patterns.hpp"
 #include "app/trace/pixel.hpp"
 
@@ -39,7 +40,8 @@ struct Startup {
   std::string kernel_file = {};  // watched, and chosen once it compiles
   std::string rung = {};         // of that file
   std::optional<BlockShape> rung_block = {};
-  std::vector<std::string> assignments = {};  // to its parameters
+  UsersChoices choices = {};
+  std::string baseline = {};
   bool traces = false;
   std::optional<trace::Pixel> pixel = {};  // to follow in a trace
   int device = 0;

@@ -98,7 +98,8 @@ Plan plan_chain(std::span<const WantedStep> steps, Kind input, Fit least, bool i
     Values read = as_read(steps[i].values, arriving, i == 0);
     if (i > 0) inherit_background(plan.steps.back(), read);
     plan.steps.push_back({read, read, arriving, kind_after(operation, arriving), is_deep});
-    is_deep = is_deep && plan.steps.back().output == Kind::gray;
+    // Gray from a step that is not built in has 8 bits.
+    is_deep = is_deep && plan.steps.back().output == Kind::gray && steps[i].is_built_in;
     if (i > 0 && !steps[i - 1].stays_apart && steps[i].is_built_in)
       absorb_threshold(plan.steps[i - 1], plan.steps[i]);
     arriving = plan.steps.back().output;

@@ -29,6 +29,7 @@ from ._images import (
 )
 from ._native import version as __version__
 from ._tables import boxes, component_boxes, masks_to_boxes, measure
+from ._users import load
 
 __all__ = [
     "__version__",
@@ -43,6 +44,7 @@ __all__ = [
     "edges",
     "gray",
     "label",
+    "load",
     "masks_to_boxes",
     "measure",
     "morph",

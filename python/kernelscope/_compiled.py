@@ -55,7 +55,12 @@ def _shapes(
 _library.impl("call", _run_operator, "CompositeExplicitAutograd")
 torch.library.register_fake("kernelscope::call", _shapes, lib=_library)
 
-_run_outside_the_graph = torch.compiler.disable(run)
+
+def _call(function: Any, *arguments: Any) -> Any:
+    return function(*arguments)
+
+
+outside_the_graph = torch.compiler.disable(_call)
 
 
 def call(
@@ -69,7 +74,7 @@ def call(
 ) -> list[Any]:
     results: list[Any]
     if not isinstance(first, torch.Tensor) or (name in TABLES and capacity is None):
-        results = _run_outside_the_graph(name, first, keywords, version, out, second, capacity)
+        results = outside_the_graph(run, name, first, keywords, version, out, second, capacity)
         return results
     values = ["none" if value is None else value for value in keywords.values()]
     results = torch.ops.kernelscope.call(

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias, overload
 
 version: str
 
@@ -7,7 +7,7 @@ _Maker: TypeAlias = Callable[[], Any]
 
 class _Plan(Protocol):
     def scratch_maker(self, size: int) -> _Maker: ...
-    def column_makers(self, rows: int) -> Sequence[_Maker]: ...
+    # That of a table also has column_makers(rows).
 
 class Timing:
     median_us: float
@@ -19,7 +19,32 @@ class Timed:
     timing: Timing
     floor: Timing
 
+class UsersFile:
+    warnings: str
+    # The input, the further ones and the output: a name, a type, channels, and whether an array.
+    buffers: list[tuple[str, str, int, bool]]
+    parameters: dict[str, str]  # with what each allows
+    rungs: list[str]
+    def __init__(self, path: bytes, folders: Sequence[str], /) -> None: ...
+    def output_sides(
+        self, keywords: dict[str, float | str], version: str, sides: Sequence[Sequence[int]], /
+    ) -> tuple[int, int]: ...
+
 class Work:
+    @overload
+    def __init__(
+        self,
+        file: UsersFile,
+        keywords: dict[str, float | str],
+        version: str,
+        device: int,
+        layouts: Sequence[tuple[str, Sequence[int], Sequence[int]]],
+        makers: Sequence[_Maker],
+        address: Callable[[Any], int],
+        stream: Callable[[], int],
+        /,
+    ) -> None: ...
+    @overload
     def __init__(
         self,
         name: str,
@@ -35,7 +60,7 @@ class Work:
     ) -> None: ...
     # Gives the results, and the arrays that it took as scratch memory.
     def run(
-        self, plan: _Plan, first: Any, second: Any, out: Any, timed: Timed | None, /
+        self, plan: _Plan, inputs: list[Any], out: Any, timed: Timed | None, /
     ) -> tuple[list[Any], list[Any]]: ...
 
 class Imported:

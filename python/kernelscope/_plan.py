@@ -45,12 +45,12 @@ def _with_channels(name: str, layout: Layout, channels_first: bool) -> _NativeLa
     return layout.type, shape, strides
 
 
-def _packed(form: Form) -> Layout:
+def packed(form: Form) -> Layout:
     size = int(form.type.lstrip(string.ascii_lowercase)) // 8
     return Layout(form.type, form.shape, packed_strides(form.shape, size), HOST)
 
 
-def _check_apart(name: str, out: Layout) -> None:
+def check_apart(name: str, out: Layout) -> None:
     if 0 in out.shape:
         return
     reach = 0
@@ -99,11 +99,11 @@ class Plan:
         images, others = results_of(name, [Form(each.type, each.shape) for each in inputs], values)
         for given in out:
             check_out(name, Form(given.type, given.shape), images.pop(0))
-            _check_apart(name, given)
+            check_apart(name, given)
 
         channels_first = bool(values.pop("channels_first", False))
         layouts = [_with_channels(name, each, channels_first) for each in inputs]
-        layouts += [_with_channels("", each, False) for each in out + [*map(_packed, images)]]
+        layouts += [_with_channels("", each, False) for each in out + [*map(packed, images)]]
         self.library, self.name, self.inputs = library, name, len(inputs)
         self._columns: tuple[int, list[Callable[[], Any]]] = (-1, [])  # the last table's
         self.work = _native.Work(

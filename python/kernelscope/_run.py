@@ -9,7 +9,7 @@ from ._library import Library
 from ._plan import Keywords, Plan, plan_for
 
 
-def _take_beside(library: Library, name: str, array: Any) -> tuple[Any, Hashable]:
+def take_beside(library: Library, name: str, array: Any) -> tuple[Any, Hashable]:
     other = library_of(array)
     if other is not library:
         raise TypeError(
@@ -32,9 +32,9 @@ def run(
     first, key = library.take(first)
     second_key = out_key = None
     if second is not None:
-        second, second_key = _take_beside(library, name, second)
+        second, second_key = take_beside(library, name, second)
     if out is not None:
-        out_key = _take_beside(library, name, out)[1]
+        out_key = take_beside(library, name, out)[1]
         library.claim(out)
     try:
         plan = plan_for(library, name, version, capacity, key, second_key, out_key, **keywords)
@@ -43,5 +43,7 @@ def run(
     if plan is None:
         # The cache refuses a value that has no hash, without saying which.
         plan = Plan(library, name, version, capacity, key, second_key, out_key, **keywords)
-    results, scratch = plan.work.run(plan, first, second, out, timed)
+    results, scratch = plan.work.run(
+        plan, [first] if second is None else [first, second], out, timed
+    )
     return library.finish(results, scratch, plan.device)

@@ -1,13 +1,14 @@
 // A Work on the caller's arrays, whose library allocates the results and the scratch memory.
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include "python/native/bindings.hpp"
-#include "python/native/work.hpp"
+#include "python/native/users_work.hpp"
 
 namespace kernelscope::python {
 namespace {
@@ -24,27 +25,46 @@ std::vector<Tensor> tensors_of(const std::vector<Layout>& layouts) {
   return tensors;
 }
 
+using AnyWork = std::function<void(const Work::Arguments&)>;
+
+template <class Kind, class... Arguments>
+AnyWork make_work(Arguments&&... arguments) {
+  return std::bind_front(&Kind::run,
+                         std::make_shared<const Kind>(std::forward<Arguments>(arguments)...));
+}
+
 class ArrayWork {
  public:
   ArrayWork(const std::string& name, Keywords keywords, const std::string& version, int device,
             const std::vector<Layout>& layouts, std::optional<std::uint32_t> capacity,
             std::vector<nb::object> makers, nb::object address, nb::object stream)
-      : work_(name, std::move(keywords), version, device >= 0, tensors_of(layouts), capacity),
+      : work_(make_work<Work>(name, std::move(keywords), version, device >= 0, tensors_of(layouts),
+                              capacity)),
         device_(device),
         makers_(std::move(makers)),
         address_(std::move(address)),
         stream_(std::move(stream)) {}
 
-  nb::tuple run(nb::handle plan, nb::handle first, nb::handle second, nb::handle out,
-                Timed* timed) {
+  ArrayWork(std::shared_ptr<UsersFile> file, const Keywords& keywords, const std::string& version,
+            int device, const std::vector<Layout>& layouts, std::vector<nb::object> makers,
+            nb::object address, nb::object stream)
+      : work_(
+            make_work<UsersWork>(std::move(file), keywords, version, device, tensors_of(layouts))),
+        device_(device),
+        makers_(std::move(makers)),
+        address_(std::move(address)),
+        stream_(std::move(stream)) {}
+
+  nb::tuple run(nb::handle plan, const nb::list& inputs, nb::handle out, Timed* timed) {
     nb::list results;
     nb::list scratch;
     std::vector<std::byte*> addresses;
     addresses.reserve(4);
-    for (const nb::handle given : {first, second, out}) {
-      if (!given.is_none()) addresses.push_back(address_of(given));
+    for (const nb::handle input : inputs) addresses.push_back(address_of(input));
+    if (!out.is_none()) {
+      addresses.push_back(address_of(out));
+      results.append(out);
     }
-    if (!out.is_none()) results.append(out);
     for (const nb::object& maker : makers_) addresses.push_back(make(maker, results));
 
     // Copies, as another thread may change these while an allocation lets go of the GIL.
@@ -66,7 +86,7 @@ class ArrayWork {
         loan};
     {
       const nb::gil_scoped_release released;
-      work_.run({addresses, place, std::cref(make_columns), timed});
+      work_({addresses, place, std::cref(make_columns), timed});
     }
     if (loan.used() != scratch_bytes)
       scratch_ = {loan.used(), plan.attr("scratch_maker")(loan.used())};
@@ -84,7 +104,7 @@ class ArrayWork {
     return address_of(array);
   }
 
-  Work work_;
+  AnyWork work_;
   int device_;
   std::vector<nb::object> makers_;
   nb::object address_;
@@ -102,7 +122,9 @@ void bind_work(nb::module_& module) {
           nb::init<std::string, Keywords, std::string, int, std::vector<Layout>,
                    std::optional<std::uint32_t>, std::vector<nb::object>, nb::object, nb::object>(),
           plain, plain, plain, plain, plain, optional, plain, plain, optional)
-      .def("run", &ArrayWork::run, plain, plain, optional, optional, optional);
+      .def(nb::init<std::shared_ptr<UsersFile>, Keywords, std::string, int, std::vector<Layout>,
+                    std::vector<nb::object>, nb::object, nb::object>())
+      .def("run", &ArrayWork::run, plain, plain, optional, optional);
 }
 
 }  // namespace kernelscope::python

@@ -6,6 +6,7 @@
 namespace kernelscope::python {
 
 void bind_work(nanobind::module_& module);
+void bind_users_file(nanobind::module_& module);
 void bind_dlpack(nanobind::module_& module);
 
 }  // namespace kernelscope::python

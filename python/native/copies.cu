@@ -75,7 +75,10 @@ Staged interleave(const Tensor& tensor, const Place& place) {
 template <class Bits>
 struct Scatter {
   KERNELSCOPE_HOST_DEVICE void operator()(u32 image, int x, int y) const {
-    *reinterpret_cast<Bits*>(to.at(image, x, y)) = from.image(image)(x, y);
+    for (int channel = 0; channel < to.channels; ++channel) {
+      *reinterpret_cast<Bits*>(to.at(image, x, y) + channel * to.channel_stride) =
+          from.image(image)(x * to.channels + channel, y);
+    }
   }
 
   Plane<const Bits> from;

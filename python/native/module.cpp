@@ -60,6 +60,7 @@ void bind(nb::module_& module) {
       .def(nb::init<>())
       .def_ro("timing", &Timed::timing)
       .def_ro("floor", &Timed::floor);
+  bind_users_file(module);
   bind_work(module);
   module.def("describe", describe_all);
   module.def("column_names", column_names);

@@ -3,18 +3,15 @@
 
 #include <atomic>
 #include <functional>
-#include <map>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "kernelscope/stopwatch.hpp"
 #include "python/native/columns.hpp"
+#include "python/native/keywords.hpp"
 #include "python/native/tensor.hpp"
 
 namespace kernelscope::python {
-
-using Keywords = std::map<std::string, std::variant<bool, double, std::string>, std::less<>>;
 
 struct Timed {
   Timing timing;

@@ -19,7 +19,7 @@ INSTANTIATE_TEST_SUITE_P(, ReleasedKernel,
                          [](const auto& info) { return info.param; });
 
 TEST_P(ReleasedKernel, CompilesWithoutAWordAsItsOperation) {
-  const user_kernel::Compilation result = user_kernel::Compiler(90).compile_file(file());
+  const user_kernel::Compilation result = user_kernel::Compiler(90).compile(file());
   ASSERT_TRUE(result.kernel) << result.log;
   EXPECT_EQ(result.log, "");
   EXPECT_EQ(name_of(result.kernel->version.operation), GetParam());
@@ -42,7 +42,7 @@ INSTANTIATE_TEST_SUITE_P(, ReleasedOperation,
                          [](const auto& info) { return info.param; });
 
 TEST_P(ReleasedOperation, CompilesWithoutAWord) {
-  const user_kernel::Compilation result = user_kernel::Compiler(90).compile_file(file());
+  const user_kernel::Compilation result = user_kernel::Compiler(90).compile(file());
   ASSERT_TRUE(result.kernel) << result.log;
   EXPECT_EQ(result.log, "");
   EXPECT_GE(rungs_of(result.kernel).size(), 2U);

@@ -16,9 +16,9 @@ void ChainFlags::add_to(Command& command, std::span<const Operation> for_operati
   steps_.add_to(command, for_operations);
 }
 
-void ChainFlags::take_preset(const std::string& path) {
+void ChainFlags::take_preset(const std::string& path, int device) {
   preset_path_ = path;
-  preset_ = read_preset(path);
+  preset_ = read_preset(path, device);
 }
 
 void ChainFlags::add_table_options(Command& command, bool with_measures) {

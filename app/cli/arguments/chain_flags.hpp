@@ -18,8 +18,11 @@ class ChainFlags {
   void add_to(Command& command, std::span<const Operation> for_operations);
   void add_table_options(Command& command, bool with_measures);
 
-  // As --preset does.
-  void take_preset(const std::string& path);
+  // As --preset does. A user's step in it is compiled for that GPU.
+  void take_preset(const std::string& path, int device = 0);
+
+  // Null without one.
+  [[nodiscard]] Settings* preset_chain() { return preset_ ? &preset_->chain : nullptr; }
 
   // The steps' options as they were given, and what they are laid over.
   [[nodiscard]] StepOptions flags() const;

@@ -86,4 +86,11 @@ void add_read_options(Command& command, io::ReadOptions& options, bool with_ids)
   add_pixel_limit_option(command, options.max_pixels);
 }
 
+void add_users_options(Command& command, UsersChoices& choices) {
+  command.option("--set", "NAME=VALUE", "A parameter of your own operation; give it once for each",
+                 [&choices](const auto& text) { choices.assignments.push_back(text); });
+  command.option("--with", "NAME=FILE", "A further input of your own operation; likewise",
+                 [&choices](const auto& text) { choices.inputs.push_back(text); });
+}
+
 }  // namespace kernelscope::cli

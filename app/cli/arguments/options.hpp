@@ -8,6 +8,7 @@
 #include "app/chain/settings.hpp"
 #include "app/cli/arguments/command.hpp"
 #include "app/io/read.hpp"
+#include "app/recipes/users_choices.hpp"
 
 namespace kernelscope::cli {
 
@@ -28,5 +29,8 @@ void pass_over_block(const Version& cpu_version, BlockShape block);
 void add_pixel_limit_option(Command& command, std::int64_t& max_pixels);
 void add_device_option(Command& command, std::optional<int>& device);
 void add_read_options(Command& command, io::ReadOptions& options, bool with_ids);
+
+// --set and --with.
+void add_users_options(Command& command, UsersChoices& choices);
 
 }  // namespace kernelscope::cli

@@ -41,8 +41,7 @@ std::vector<OutputPlace> places_of(const BoxesOptions& options) {
   std::vector<OutputPlace> places = {{options.output},
                                      {options.summary.empty() ? options.output : options.summary}};
   if (!options.overlay.empty())
-    places.push_back(
-        {options.overlay, image_extension(options.overlay, "", options.job.operation)});
+    places.push_back({options.overlay, image_extension(options.overlay, "", ".png")});
   return places;
 }
 

@@ -10,9 +10,14 @@
 #include "app/base/text.hpp"
 #include "app/cli/arguments/values.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/users_files.hpp"
 #include "app/io/output/write.hpp"
+#include "app/user_kernel/compiler.hpp"
 
 namespace kernelscope::cli {
+
+// Nothing else stops a user's kernel that never ends.
+constexpr Seconds patience_with_a_frame{60};
 
 Usage usage_of(Operation operation) {
   const auto& examples = presentation_of(operation).examples;
@@ -27,7 +32,9 @@ void JobOptions::add_to(Command& command, bool with_steps) {
   if (with_steps) chain.add_to(command, {&operation, 1});
   if (with_steps && describe(operation).output == Kind::table)
     chain.add_table_options(command, describe(operation).has_sums);
-  version.add_to(command, "A version from `kernelscope list` [tuned, or cpu with no GPU]");
+  version.add_to(command, with_steps ? "A version from `kernelscope list`, or a .cu file of your "
+                                       "own [tuned, or cpu with no GPU]"
+                                     : "The last step's version or rung [tuned; a file's last]");
   add_read_options(command, read, !with_steps || takes_ids(operation));
   command.flag("-r,--recursive", "Read subfolders too, and mirror them in the output", recursive);
   command.option("--list", "FILE", "Read more inputs from a file, one a line; - is standard input",
@@ -38,12 +45,19 @@ void JobOptions::add_to(Command& command, bool with_steps) {
                  [this](const auto& text) { jobs = parse_int(text, 1, 1024); });
 }
 
+std::string_view JobOptions::usual_extension() const {
+  if (is_users(operation)) return extension_for(*users_step.value().user_kernel);
+  return describe(operation).output == Kind::distance ? ".tif" : ".png";
+}
+
 FileJob::FileJob(const JobOptions& options, const std::vector<OutputPlace>& outputs)
     : options_(options) {
   if (options.paths.empty() && options.list.empty()) {
     throw ArgumentError("there is no input; name a file or a folder, or add --list FILE");
   }
-  const CommandSteps steps = options.chain.steps_for(options.operation);
+  std::vector<Step> known;
+  if (options.users_step) known.push_back(*options.users_step);
+  const CommandSteps steps = options.chain.steps_for(options.operation, known);
   plan = {.settings = steps.chain,
           .read = reading_for(options.chain.reading(options.read), steps.chain),
           .crop = options.chain.crop(),
@@ -65,6 +79,7 @@ FileJob::FileJob(const JobOptions& options, const std::vector<OutputPlace>& outp
   options.chain.tell_of_unused(plan.for_black_and_white.value_or(plan.settings));
   sources.add(options.chain.preset_path());
   choose_version();
+  if (runs_users_kernel(plan.settings)) start_users_kernels();
   if (gpu_ && plan.stand_in != CpuStandIn::until_gpu_is_ready) gpu_->start();
   find_inputs(outputs);
   if (gpu_ && is_one_image && plan.reports_launches) gpu_->start();
@@ -72,15 +87,22 @@ FileJob::FileJob(const JobOptions& options, const std::vector<OutputPlace>& outp
 
 void FileJob::choose_version() {
   const VersionOptions& wanted = options_.version;
-  if (user_kernel::names_a_file(wanted.kernel)) {
-    throw ArgumentError(
-        fmt::format("{}: a kernel of your own runs in view, verify, bench, sweep and trace; name a "
-                    "version here",
-                    wanted.kernel));
+  const Settings given = plan.settings;
+  SharedKernel rung = given.last().user_kernel;
+  if (user_kernel::names_a_file(wanted.kernel) && !rung) {
+    rung = user_kernel::compile_or_throw(wanted.kernel,
+                                         user_kernel::architecture_of(wanted.device.value_or(0)));
+    require_operation(*rung, given.last().operation());
+  } else if (rung && !wanted.kernel.empty()) {
+    rung = named_rung(rung, wanted.kernel);
   }
-  const Version& version = find_version(plan.settings.last().operation(),
-                                        wanted.kernel.empty() ? "tuned" : wanted.kernel);
-  plan.settings = with_version(plan.settings, version);
+  const Version& version = rung ? rung->version
+                                : find_version(given.last().operation(),
+                                               wanted.kernel.empty() ? "tuned" : wanted.kernel);
+  plan.settings = with_version(given, version, rung);
+  for (const Step& step : std::span(given.steps).first(given.steps.size() - 1)) {
+    if (step.user_kernel) plan.settings[step.id()] = step;
+  }
   plan.settings.last().block = settled_block(version, wanted.block);
   for (std::optional<Settings>* other : {&plan.for_black_and_white, &plan.for_ids}) {
     if (!*other) continue;
@@ -94,6 +116,21 @@ void FileJob::choose_version() {
     plan.gpu = &gpu_.emplace(wanted.device);
     if (!has_gpu_driver()) static_cast<void>(gpu_->problem());
   }
+}
+
+void FileJob::start_users_kernels() {
+  require_inputs(plan.settings);
+  plan.read = reading_for(plan.read, plan.settings);
+  plan.stand_in = CpuStandIn::never;
+  if (!gpu_) gpu_.emplace(options_.version.device);
+  for (const Step& step : plan.settings.steps) {
+    if (!step.user_kernel) continue;
+    require_gpu(*step.user_kernel->file, *gpu_);
+    sources.add(step.user_kernel->file->path);
+    for (const auto& [name, input] : step.with) sources.add(input->path);
+  }
+  plan.runner = &runner_.emplace(gpu_->device(), patience_with_a_frame);
+  runner_->warm_up();
 }
 
 std::vector<std::string> FileJob::read_paths() {
@@ -153,6 +190,12 @@ io::WriteOptions FileJob::frame_writing() const {
       fmt::format("{} {} {} {}", program_version(),
                   stored_preset({plan.settings, plan.crop, read, options_.chain.table()}).dump(),
                   read.mask_use == io::MaskUse::foreground, plan.for_black_and_white.has_value());
+  for (const Step& step : plan.settings.steps) {
+    if (!step.user_kernel) continue;
+    writing.recipe += fmt::format(" {} {}", io::hash_of_recipe(step.user_kernel->file->ptx),
+                                  step.user_kernel->rung);
+    for (const auto& [name, input] : step.with) writing.recipe += input->checksum;
+  }
   return writing;
 }
 
@@ -168,7 +211,7 @@ FrameFiles FileJob::image_files(const std::string& out, const std::string& forma
     }
     return {out, sources};
   }
-  return {out, image_extension(out, format, options_.operation), inputs, sources};
+  return {out, image_extension(out, format, options_.usual_extension()), inputs, sources};
 }
 
 int FileJob::run() {

@@ -28,6 +28,11 @@ struct JobOptions {
   ChainFlags chain = {};
   VersionOptions version = {};
   io::ReadOptions read = {};
+  // The last step, where `run` is given a user's file or a preset that ends in one.
+  std::optional<Step> users_step = {};
+
+  // That of the files of a folder, unless one is asked for.
+  [[nodiscard]] std::string_view usual_extension() const;
 
   // After the command's own options. Without the steps' options, a preset has to give the chain.
   void add_to(Command& command, bool with_steps = true);
@@ -74,6 +79,7 @@ class FileJob : public FrameSink {
  private:
   int run_frames();
   void choose_version();
+  void start_users_kernels();
   [[nodiscard]] std::vector<std::string> read_paths();
   void find_inputs(const std::vector<OutputPlace>& outputs);
   [[nodiscard]] bool skips(const io::Frame& frame) const final;
@@ -85,6 +91,7 @@ class FileJob : public FrameSink {
   const JobOptions& options_;
   Clock::time_point start_ = Clock::now();
   std::optional<GpuStartup> gpu_;
+  std::optional<user_kernel::Runner> runner_;
   bool has_told_of_fallback_ = false;
   Tally tally_;
   Notices frame_notices_{"frame", [this](const std::string& line) { notify(line); }};

@@ -19,9 +19,11 @@ class ImageJob : public FileJob {
  public:
   explicit ImageJob(const ImageOptions& options)
       : FileJob(options.job, {{options.output, image_extension(options.output, options.format,
-                                                               options.job.operation)}}),
+                                                               options.job.usual_extension())}}),
         files_(image_files(options.output, options.format)),
         writing_(frame_writing()) {
+    const SharedKernel& rung = plan.settings.last().user_kernel;
+    writing_.is_array = rung && user_kernel::gives_array(rung->file->plan);
     plan.wanted_pixels = plan.settings.last().id();
     if (!is_one_file(options.output)) writing_.wide_advice = "add --format tif or --format npy";
   }
@@ -44,7 +46,7 @@ class ImageJob : public FileJob {
                       "else, or delete it");
     }
     tell_if_redone(path, writing_, result.notices);
-    if (makes_labels() || result.has_own_ids) {
+    if (makes_labels() || (result.has_own_ids && !is_users(plan.settings.last().operation()))) {
       io::write_ids(path, pixels.output.ids<Memory::host>(), writing_);
     } else {
       io::write_picture(path, pixels.output, writing_);
@@ -75,6 +77,7 @@ class ImageJob : public FileJob {
 // A choice that switches its step on has no default worth running unasked. A step that only its
 // options enable runs without one, and changes nothing.
 void require_choice(const JobOptions& job) {
+  if (job.users_step) return;
   if (const auto preset = job.chain.base().preset; preset && runs(*preset, job.operation)) return;
   const StepOptions steps = job.chain.flags();
   std::vector<std::string_view> enabling;
@@ -119,7 +122,7 @@ void add_image_command(Program& program, Operation operation) {
   command.option(
       "--format", is_real ? "tif|npy" : "png|pgm|ppm|tif|npy",
       fmt::format("The format of the files in a folder [{}]",
-                  image_extension("", "", operation).substr(1)),
+                  options->job.usual_extension().substr(1)),
       [&format = options->format](const auto& text) { format = parse_image_format(text); });
   options->job.add_to(command);
 }

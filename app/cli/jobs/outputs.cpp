@@ -8,7 +8,6 @@
 #include "app/base/text.hpp"
 #include "app/cli/console.hpp"
 #include "app/io/output/write.hpp"
-#include "kernelscope/description.hpp"
 
 namespace kernelscope::cli {
 
@@ -20,10 +19,10 @@ void require_image_name(const std::string& path) {
   }
 }
 
-std::string image_extension(const std::string& out, const std::string& format, Operation last) {
+std::string image_extension(const std::string& out, const std::string& format,
+                            std::string_view usual) {
   if (!format.empty()) return fmt::format(".{}", format);
-  if (io::is_image_output(out)) return std::string(extension_of(out));
-  return describe(last).output == Kind::distance ? ".tif" : ".png";
+  return std::string(io::is_image_output(out) ? extension_of(out) : usual);
 }
 
 bool is_done_already(const std::string& path, const io::WriteOptions& writing) {

@@ -14,7 +14,8 @@ namespace kernelscope::cli {
 void require_image_name(const std::string& path);
 
 // Of the images in the folder `out`, with its dot. `format` has none, or is empty.
-std::string image_extension(const std::string& out, const std::string& format, Operation last);
+std::string image_extension(const std::string& out, const std::string& format,
+                            std::string_view usual);
 
 // Whether an earlier run wrote that file by the same recipe, and it is still whole.
 bool is_done_already(const std::string& path, const io::WriteOptions& writing);

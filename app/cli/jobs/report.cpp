@@ -31,8 +31,9 @@ std::string describe_versions(const BatchPlan& plan, const BatchReport& report) 
     return fmt::format("{} {}, on the CPU\n", operation,
                        plan.gpu != nullptr ? "cpu" : version.name);
   }
-  std::string text = fmt::format("{} {}, on GPU {}, for {} pixels:\n", operation, version.name,
-                                 plan.gpu->device(), to_text(report.first_size));
+  std::string text = fmt::format("{} {}, on GPU {}, for {} pixels{}\n", operation, version.name,
+                                 plan.gpu->device(), to_text(report.first_size),
+                                 report.first_launches.empty() ? "" : ":");
   for (const KernelReport& stage : report.first_launches) {
     text += describe_launch(stage, report);
   }
@@ -44,7 +45,9 @@ std::string describe_effort(const BatchPlan& plan, const BatchReport& report) {
   std::vector<std::string> parts{"decode " + text_of(effort.decode)};
   if (effort.gpu_frames > 0) {
     parts.push_back("upload " + text_of(effort.upload));
-    parts.push_back("kernels with their loading " + text_of(effort.gpu_kernels));
+    parts.push_back(fmt::format("kernels with their loading{} {}",
+                                plan.runner != nullptr ? " and the copies to their process" : "",
+                                text_of(effort.gpu_kernels)));
     parts.push_back("download " + text_of(effort.download));
   }
   if (effort.cpu_frames > 0) parts.push_back("CPU kernels " + text_of(effort.cpu_kernels));

@@ -1,8 +1,10 @@
-// kernelscope run: any chain, from its preset.
+// kernelscope run: any chain from its preset, or a user's file.
 #include <fmt/format.h>
 
+#include "app/base/text.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/jobs/output_options.hpp"
+#include "app/user_kernel/compiler.hpp"
 
 namespace kernelscope::cli {
 namespace {
@@ -11,6 +13,7 @@ namespace {
 struct RunOptions {
   std::string preset;
   std::string format;
+  UsersChoices choices;
   BoxesOptions table{.output = ""};
 };
 
@@ -22,10 +25,30 @@ void refuse_if_given(Operation last, std::initializer_list<std::pair<const char*
   }
 }
 
+void take_users_file(RunOptions& options, JobOptions& job, int device) {
+  job.users_step = users_step(
+      user_kernel::compile_or_throw(options.preset, user_kernel::architecture_of(device)));
+  options.choices.apply_to(*job.users_step);
+}
+
+void take_preset(RunOptions& options, JobOptions& job, int device) {
+  job.chain.take_preset(options.preset, device);
+  std::vector<Step>& steps = job.chain.preset_chain()->steps;
+  if (options.choices.any()) {
+    if (std::ranges::count_if(steps, is_users, &Step::operation) != 1)
+      throw ArgumentError("--set and --with need a chain with exactly one operation of your own");
+    options.choices.apply_to(*std::ranges::find_if(steps, is_users, &Step::operation));
+  }
+  if (is_users(steps.back().operation())) job.users_step = steps.back();
+}
+
 int run_preset(RunOptions& options) {
   BoxesOptions& table = options.table;
-  table.job.chain.take_preset(options.preset);
-  const Operation last = table.job.operation = table.job.chain.implied_operation().value();
+  JobOptions& job = table.job;
+  const bool is_code = lower_case(extension_of(options.preset)) == ".cu";
+  (is_code ? take_users_file : take_preset)(options, job, job.version.device.value_or(0));
+  const Operation last = job.operation =
+      is_code ? job.users_step->operation() : job.chain.implied_operation().value();
   const bool gives_table = describe(last).output == Kind::table;
   const bool for_training = gives_table && !describe(last).has_sums;
   if (!for_training) {
@@ -59,16 +82,20 @@ void add_run(Program& program) {
   const auto options = std::make_shared<RunOptions>();
   Command command =
       program.add({"run",
-                   "Run any chain of steps, from a preset that the window saved",
-                   {"count.json photos/ -o counts.csv", "smooth.json scan.png -o smooth.png"}},
+                   "Run a chain that the window saved, or a .cu file of your own",
+                   {"count.json photos/ -o counts.csv", "smooth.json scan.png -o smooth.png",
+                    "bilateral.cu clip.mp4 -o frames/ --set space=2"}},
                   [options] { return run_preset(*options); });
-  command.required_argument("PRESET", "The chain, as a .json file", options->preset);
+  command.required_argument("PRESET",
+                            "The chain, as a .json file; or your own operation, as a .cu file",
+                            options->preset);
   command.option("-o,--output", "OUT", "As for the command of the chain's last step",
                  options->table.output);
   command.option("--format", "FORMAT", "Likewise: an image's format, or a table's",
                  options->format);
   command.option("--overlay", "FILE", "Draw a table's objects too; for several frames, a folder",
                  options->table.overlay);
+  add_users_options(command, options->choices);
   options->table.job.add_to(command, false);
   add_dataset_options(command, options->table, true);
 }

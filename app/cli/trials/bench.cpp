@@ -3,20 +3,27 @@
 
 #include <algorithm>
 
+#include "app/cli/arguments/values.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/trials/baseline.hpp"
 #include "app/cli/trials/timings.hpp"
 
 namespace kernelscope::cli {
 namespace {
 
-std::vector<Field> bench_columns(bool with_stages, bool is_users) {
+std::vector<Field> bench_columns(bool with_stages, bool is_users, bool has_baseline) {
   std::vector<Field> columns{{"speedup", is_users ? "vs first" : "vs naive", 8, 2},
                              {"workspace_bytes", "", 0, 0},
                              {"workspace_per_pixel", "work B/px", 9, 2},
                              {"startup_us", "", 0, 0},
                              {"upload_us", "", 0, 1},
                              {"download_us", "", 0, 1}};
+  if (has_baseline) {
+    columns.insert(columns.end(), {{"baseline_us", "baseline", 9, 2},
+                                   {"change_percent", "change %", 8, 1},
+                                   {"noise_percent", "noise %", 7, 1}});
+  }
   if (with_stages) {
     columns.insert(columns.end(), {{"stage", "stage", 14},
                                    {"launches", "launches", 8, 0},
@@ -25,7 +32,10 @@ std::vector<Field> bench_columns(bool with_stages, bool is_users) {
                                    {"occupancy", "occupancy", 9, 2},
                                    {"share", "share", 5, 2}});
   }
-  return timing_columns_and(columns);
+  columns = timing_columns_and(columns);
+  for (const std::string_view key : {"gpu", "driver", "cache", "input", "checksum", "values"})
+    columns.push_back({key});
+  return columns;
 }
 
 void add_stage_rows(Printout& table, const Row& identity, const Measurement& measurement) {
@@ -65,9 +75,28 @@ Overheads measure_overheads(Meter& meter, const Subject& subject, const TimingOp
                   duration_text(transfers.download.median_us))};
 }
 
-void bench_subject(const BenchOptions& options, const Lineup& lineup, Printout& table,
-                   const Subject& subject, std::vector<Trial>& ladder, Meter& meter) {
+// The cells by which a later run knows whether these timings can be its baseline.
+Row circumstances(const TimedWork& work, const BenchOptions& options, const Lineup& lineup) {
+  Row cells{{"input", work.input},
+            {"checksum", work.checksum},
+            {"values", work.values},
+            {"cache", options.warm || options.repeats == 1 ? "warm" : "cold"}};
+  if (lineup.gpu() != nullptr) {
+    cells.insert(
+        {{"gpu", current_device().name},
+         {"driver", fmt::format("{}, CUDA {}", driver::release(), driver_cuda_version())}});
+  }
+  return cells;
+}
+
+void bench_subject(const BenchOptions& options, const Lineup& lineup, BaselineCheck& baseline,
+                   Printout& table, const Subject& subject, std::vector<Trial>& ladder,
+                   Meter& meter) {
   const TimingOptions timing = options.timing(subject);
+  const TimedWork work = timed_work(subject.name, subject.settings, subject.source,
+                                    subject.input.pixels, checksum_of(subject.input));
+  const Row common = circumstances(work, options, lineup);
+  baseline.take_up(work, common);
   meter.time(ladder, timing);
   std::optional<double> naive_us;
   Overheads overheads;
@@ -82,7 +111,7 @@ void bench_subject(const BenchOptions& options, const Lineup& lineup, Printout& 
     }
   }
 
-  table.caption(subject.describe() + overheads.caption);
+  table.caption(subject.describe() + overheads.caption + baseline.caption());
   for (const Trial& trial : ladder) {
     Row row = timing_row(subject, trial, overheads.floor_us);
     if (trial.version().on_gpu()) row.insert(overheads.cells.begin(), overheads.cells.end());
@@ -94,38 +123,54 @@ void bench_subject(const BenchOptions& options, const Lineup& lineup, Printout& 
       row.emplace("workspace_per_pixel",
                   1.0 * trial.workspace_bytes / subject.input.pixels.pixels());
     }
+    row.insert(common.begin(), common.end());
+    row.merge(baseline.compare(subject.name, trial));
     table.add(row);
-    if (trial.measured && options.stages)
-      add_stage_rows(table, identify(subject, trial), *trial.measured);
+    if (trial.measured && options.stages) {
+      Row identity = identify(subject, trial);
+      identity.insert(common.begin(), common.end());
+      add_stage_rows(table, identity, *trial.measured);
+    }
   }
 }
 
 int bench(BenchOptions& options) {
+  BaselineCheck baseline(options.baseline, options.most_slowdown);
   Lineup lineup(options.lineup, {"naive", "tuned"});
-  Printout table(options.lineup.format, bench_columns(options.stages, lineup.has_users_ladder()));
+  Printout table(options.lineup.format, bench_columns(options.stages, lineup.has_users_ladder(),
+                                                      !options.baseline.empty()));
   table.caption(options.describe(lineup));
   const int status =
       lineup.for_each_subject([&](const Subject& subject, auto& ladder, Meter& meter) {
-        bench_subject(options, lineup, table, subject, ladder, meter);
+        bench_subject(options, lineup, baseline, table, subject, ladder, meter);
       });
   table.finish();
-  return status;
+  return baseline.passes() ? status : exit_failure;
 }
 
 }  // namespace
 
 void add_bench(Program& program) {
   const auto options = std::make_shared<BenchOptions>(true);
-  Command command =
-      program.add({"bench",
-                   "Time every version, and the floor that memory sets",
-                   {"all", "canny photo.jpg --size 3840x2160 --stages", "chain --kernel tuned",
-                    "boxes mask.png --id-bits 8,16,32 --format csv", "sobel --kernel my_sobel.cu",
-                    "median.cu --set size=7", "label --kernel tuned --repeat 1", "label --batch 64",
-                    "sam --batch 64 --kernel tuned"}},
-                  [options] { return bench(*options); });
+  Command command = program.add(
+      {"bench",
+       "Time every version, and the floor that memory sets",
+       {"all", "canny photo.jpg --size 3840x2160 --stages", "chain --kernel tuned",
+        "boxes mask.png --id-bits 8,16,32 --format csv", "sobel --kernel my_sobel.cu",
+        "median.cu --set size=7", "median.cu --baseline old.json --slower-than 5",
+        "label --kernel tuned --repeat 1", "label --batch 64", "sam --batch 64 --kernel tuned"}},
+      [options] { return bench(*options); });
   options->add_to(command, "every version");
   command.flag("--stages", "Add a row for each kernel of a version", options->stages);
+  command.option("--baseline", "OLD.json", "Show each change since that run of --format json",
+                 options->baseline);
+  command.option("--slower-than", "PERCENT",
+                 "Exit with 1 if a version has slowed by more, and by more than its noise",
+                 [options](const auto& text) {
+                   options->most_slowdown =
+                       parse_number(text.ends_with('%') ? text.substr(0, text.size() - 1) : text);
+                   if (options->most_slowdown < 0) refuse_value(text, "0 or more");
+                 });
 }
 
 }  // namespace kernelscope::cli

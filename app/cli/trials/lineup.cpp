@@ -7,22 +7,10 @@
 
 #include "app/cli/arguments/values.hpp"
 #include "app/cli/console.hpp"
+#include "app/cli/users_files.hpp"
 #include "app/user_kernel/compiler.hpp"
 
 namespace kernelscope::cli {
-
-namespace {
-
-// What is known of a file that cannot run.
-std::string describe_build(const user_kernel::File& file) {
-  std::string text;
-  for (const user_kernel::Entry& entry : file.entries) {
-    text += fmt::format("\n  {}: {}", entry.name, usage_text(entry));
-  }
-  return text;
-}
-
-}  // namespace
 
 void LineupOptions::add_to(Command& command, const std::string& default_kernels) {
   subjects.add_arguments(command);
@@ -59,6 +47,8 @@ Lineup::Lineup(LineupOptions& options, std::vector<std::string> beside_file) : o
   }
   check_block();
   if (chooses_any(Memory::device)) start_gpu();
+  // A preset may hold a user's step. Its process starts only if it does.
+  if (!runner_) runner_.emplace(options.version.device.value_or(0), options.patience);
 }
 
 // Its errors are worth knowing anywhere, so it is compiled with or without a GPU.
@@ -93,13 +83,8 @@ void Lineup::take_file(std::vector<std::string> beside_file) {
   if (subjects.is_file() || subjects.is_all()) {
     subjects.take_file(file_);
     operations_ = subjects.is_file() ? subjects.operations() : std::vector{operation};
-  } else if (operation != operations_.front()) {
-    const std::string& path = file_->file->path;
-    throw ArgumentError(is_users(operation)
-                            ? fmt::format("{} is an operation of its own; give it in place of {}",
-                                          path, subjects.target())
-                            : fmt::format("{} is a kernel for {}, not for {}", path,
-                                          name_of(operation), subjects.target()));
+  } else {
+    require_operation(*file_, operations_.front());
   }
   if (subjects.is_file() && !kernel.empty()) choose_rungs(kernel);
 }
@@ -169,11 +154,7 @@ void Lineup::check_block() const {
 
 void Lineup::start_gpu() {
   if (!startup_) startup_.emplace(options_.version.device);
-  if (has_file() && startup_->problem()) {
-    throw Error(fmt::format("{} compiles for sm_{}, but was not run: {}; this call needs a GPU{}",
-                            file_->file->path, user_kernel::architecture_without_gpu,
-                            startup_->problem()->message, describe_build(*file_->file)));
-  }
+  if (has_file()) require_gpu(*file_->file, *startup_);
   // --kernel cpu, which use() would suggest, is no way out for this.
   if (options_.only && startup_->problem()) {
     throw Error(startup_->problem()->message + "; this call needs a GPU");
@@ -216,7 +197,7 @@ int Lineup::for_each_subject(const Visit& visit) {
   for (const Operation operation : operations_) {
     if (chosen_versions(operation).empty()) continue;
     options_.subjects.for_each(operation, [&](const Subject& subject) {
-      Chain chain(stream_.get(), runner_ ? &*runner_ : nullptr);
+      Chain chain(stream_.get(), &*runner_);
       Meter meter(chain);
       meter.load(subject.input);
       std::vector<Trial> trials = ladder_of(subject);

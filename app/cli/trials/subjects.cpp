@@ -81,8 +81,7 @@ void SubjectOptions::add_options(Command& command) {
                  });
   command.option("--bits", "16", "Widen an 8-bit picture, with noise in the low bits",
                  [this](const auto& text) { deepens_ = parse_choice<bool>(text, {{"16", true}}); });
-  command.option("--set", "NAME=VALUE", "A parameter of your own operation; give it once for each",
-                 [this](const auto& text) { assignments_.push_back(text); });
+  add_users_options(command, choices_);
   chain_.add_to(command, kernelscope::operations());
   add_read_options(command, read_, true);
 }
@@ -92,8 +91,10 @@ std::vector<Operation> SubjectOptions::operations() const {
     throw ArgumentError("--pattern stands in for INPUT; give only one of the two");
   }
   if (size_) check_pixel_limit(*size_, read_.max_pixels);
-  if (!assignments_.empty() && !(file_ && is_users(file_->version.operation))) {
-    throw ArgumentError("--set is for an operation of your own; a built-in one has its options");
+  if (choices_.any() && users_step_.empty()) {
+    throw ArgumentError(
+        fmt::format("{} is for an operation of your own; a built-in one has its options",
+                    choices_.inputs.empty() ? "--set" : "--with"));
   }
   if (is_sam()) {
     std::vector<Operation> all;
@@ -111,16 +112,19 @@ std::vector<Operation> SubjectOptions::operations() const {
     throw ArgumentError(
         fmt::format("{}, or all, or chain{}", error.what(), manner_.takes_sam ? ", or sam" : ""));
   }
-  chain_.tell_of_unused(chain_.steps_for(operation, users_step()).chain);
+  chain_.tell_of_unused(chain_.steps_for(operation, users_step_).chain);
   return {operation};
 }
 
-std::vector<Step> SubjectOptions::users_step() const {
-  if (!file_ || !is_users(file_->version.operation)) return {};
-  Step step{Values(file_->version.operation)};
-  step.choose(file_);
-  for (const std::string& assignment : assignments_) assign(step.values, assignment);
-  return {step};
+void SubjectOptions::take_file(SharedKernel kernel) {
+  file_ = std::move(kernel);
+  const Operation operation = file_->version.operation;
+  if (!is_users(operation)) return;
+  Settings* const preset = chain_.preset_chain();
+  Step fresh = users_step(file_);
+  Step& step = preset != nullptr && runs(*preset, operation) ? (*preset)[operation] : fresh;
+  choices_.apply_to(step);
+  users_step_ = {step};
 }
 
 bool SubjectOptions::input_is_picture() const {
@@ -141,17 +145,18 @@ bool SubjectOptions::needs_level() const try {
 }
 
 Settings SubjectOptions::settings_for(Operation operation, double level) const {
-  StepOptions given = is_all() ? chain_.flags() : chain_.steps_for(operation, users_step()).options;
+  StepOptions given = is_all() ? chain_.flags() : chain_.steps_for(operation, users_step_).options;
   // One INPUT has to serve every operation, whatever it holds.
   if (is_all() && mask_.empty() && !given.source && chain_.preset_path().empty() &&
       describe(operation).inputs.front() == Kind::ids && input_is_picture()) {
     given.source = presentation_of(Operation::threshold).source;
   }
-  ChainBase base = chain_.base(users_step());
+  ChainBase base = chain_.base(users_step_);
   if (runs(command_settings(operation, given, base), Operation::threshold) && needs_level())
     base.known.push_back({Values(Operation::threshold).set("level", level)});
   Settings settings = command_settings(operation, given, base);
   give_work(settings.last());
+  require_inputs(settings);
   return settings;
 }
 
@@ -184,6 +189,7 @@ SubjectOptions::LoadedPicture SubjectOptions::load_picture(scenes::Pattern patte
                                                            const io::ReadOptions& reading) const {
   LoadedPicture loaded{.pattern = pattern, .reading = reading, .middle = middle_gray};
   if (input_.empty()) {
+    loaded.whole = generated_size();
     loaded.pixels = stacked(batch_.value_or(1), [&](int index) {
       return fitted(scenes::generate_picture(pattern, generated_size(), seed_ + index).view());
     });
@@ -194,7 +200,9 @@ SubjectOptions::LoadedPicture SubjectOptions::load_picture(scenes::Pattern patte
     const ChainInput input = input_of(picture, gray);
     loaded.pixels = copies_of(input.pixels);
     if (!input.stored.empty()) loaded.stored = copies_of(input.stored);
+    if (input.facts.scale && !batch_) loaded.stored_colors = copies_of(input.stored_colors);
     loaded.facts = input.facts;
+    loaded.whole = input.whole;
     if (input.pixels.sample == Sample::u16) {
       const auto [low, high] = io::spread_of(input.pixels).shown();
       loaded.middle =
@@ -222,7 +230,8 @@ AnyImage SubjectOptions::load_intensity(Size size) const {
                                       to_text(intensity.view().size), to_text(size)));
 }
 
-AnyImage SubjectOptions::load_mask(scenes::Pattern pattern) const {
+AnyImage SubjectOptions::load_mask(scenes::Pattern pattern, Size& whole) const {
+  whole = generated_size();
   if (mask_path().empty()) {
     return stacked(batch_.value_or(1), [&](int index) {
       return fitted(scenes::generate_mask(pattern, generated_size(), seed_ + index).view());
@@ -234,6 +243,7 @@ AnyImage SubjectOptions::load_mask(scenes::Pattern pattern) const {
   reading.shares_channel = true;
   const io::Mask mask = io::read_mask(mask_path(), reading, photo_);
   print_notices(mask_path(), mask.notices);
+  whole = mask.size;
   return copies_of(mask.view());
 }
 
@@ -267,11 +277,18 @@ void SubjectOptions::for_each(Operation operation,
         (picture_->pattern != generated.pattern && input_.empty()))
       picture_ = load_picture(generated.pattern, reading);
     subject.settings = settings_for(operation, picture_->middle);
-    subject.input = {picture_->pixels.view(), {}, picture_->stored.view(), picture_->facts};
+    subject.input = {picture_->pixels.view(),
+                     {},
+                     picture_->stored.view(),
+                     picture_->facts,
+                     picture_->stored_colors.view(),
+                     picture_->whole,
+                     chain_.crop()};
     visit(subject);
     return;
   }
-  const AnyImage mask = load_mask(generated.pattern);
+  const AnyImage mask = load_mask(generated.pattern, subject.input.whole);
+  subject.input.crop = chain_.crop();
   const AnyImage intensity = load_intensity(mask.view().size);
   subject.input.intensity = intensity.view();
   const int own = mask.view().pixel_bytes();

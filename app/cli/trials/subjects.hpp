@@ -49,7 +49,7 @@ class SubjectOptions {
   void add_options(Command& command);
 
   // The target's, if that is a file. It comes before the calls below.
-  void take_file(SharedKernel kernel) { file_ = std::move(kernel); }
+  void take_file(SharedKernel kernel);
 
   // Any file whose rungs are to run, as they take only 8 bits.
   void expect_rungs_of(SharedKernel kernel) { users_rungs_ = std::move(kernel); }
@@ -74,11 +74,12 @@ class SubjectOptions {
     AnyImage pixels{};
     AnyImage stored{};
     io::PictureFacts facts = {};
+    AnyImage stored_colors{};
+    Size whole = {};
     double middle = 0;  // of its values, as a level
   };
 
   [[nodiscard]] Settings settings_for(Operation operation, double level) const;
-  [[nodiscard]] std::vector<Step> users_step() const;  // none for a built-in operation
   [[nodiscard]] bool input_is_picture() const;
   [[nodiscard]] bool needs_level() const;
   [[nodiscard]] const std::string& mask_path() const { return mask_.empty() ? input_ : mask_; }
@@ -89,7 +90,7 @@ class SubjectOptions {
   [[nodiscard]] LoadedPicture load_picture(scenes::Pattern pattern,
                                            const io::ReadOptions& reading) const;
   [[nodiscard]] AnyImage load_intensity(Size size) const;
-  [[nodiscard]] AnyImage load_mask(scenes::Pattern pattern) const;
+  [[nodiscard]] AnyImage load_mask(scenes::Pattern pattern, Size& whole) const;
   [[nodiscard]] std::vector<int> id_widths(int own) const;
 
   Manner manner_;
@@ -97,7 +98,8 @@ class SubjectOptions {
   SharedKernel file_;
   SharedKernel users_rungs_;
   bool deepens_ = false;
-  std::vector<std::string> assignments_;
+  UsersChoices choices_;
+  std::vector<Step> users_step_;  // none for a built-in operation
   std::string input_;
   std::string mask_;
   std::string photo_;

@@ -69,7 +69,8 @@ Row timing_row(const Subject& subject, const Trial& trial, std::optional<double>
   row.insert({{"median_us", timing.median_us},
               {"spread_us", timing.spread_us},
               {"samples", timing.samples},
-              {"gpixel_per_s", subject.input.pixels.pixels() / (1e3 * timing.median_us)}});
+              {"gpixel_per_s",
+               trial.rated_size.pixels() * subject.input.pixels.count / (1e3 * timing.median_us)}});
   if (floor_us) row.emplace("times_floor", timing.median_us / *floor_us);
   return row;
 }

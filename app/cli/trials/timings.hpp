@@ -21,6 +21,8 @@ struct BenchOptions {
   std::optional<int> repeats;
   bool warm = false;
   bool stages = false;
+  std::string baseline;
+  std::optional<double> most_slowdown;  // in percent
 
   void add_to(Command& command, const std::string& default_kernels);
   [[nodiscard]] TimingOptions timing(const Subject& subject) const;

@@ -236,10 +236,10 @@ int trace_versions(TraceOptions& options) {
   bool lacks_verdict = false;
   const int status = lineup.for_each_subject([&](const Subject& subject, auto& trials,
                                                  Meter& meter) {
-    if (options.pixel && !options.pixel->lies_in(subject.input.pixels.size)) {
-      throw ArgumentError(fmt::format("--pixel lies outside the image, which is {}",
-                                      to_text(subject.input.pixels.size)));
-    }
+    const Size image = rated_size(subject.settings.last(), subject.input.pixels);
+    if (options.pixel && !options.pixel->lies_in(image))
+      throw ArgumentError(
+          fmt::format("--pixel lies outside the image, which is {}", to_text(image)));
     table.caption(subject.describe());
     const TimingOptions timing{.patience = options.lineup.patience};
     const Trial* before = nullptr;

@@ -3,12 +3,14 @@
 #include "app/code/driver/module.hpp"
 
 #include <cuda_runtime_api.h>
-#include <fmt/format.h>
 
 #include <array>
+#include <filesystem>
 #include <utility>
 
+#include "app/base/text.hpp"
 #include "app/code/driver/shared_library.hpp"
+#include "gpu/runtime/text.hpp"
 #include "kernelscope/device.hpp"
 
 #define DRIVER(name) KERNELSCOPE_FUNCTION(library(), name)
@@ -44,8 +46,8 @@ Module::Module(std::string code) : code_(code) {
   } while (status == CUDA_ERROR_UNSUPPORTED_PTX_VERSION && name_earlier_release(code));
   const std::string_view complaint = log.data();
   if (status == CUDA_ERROR_INVALID_PTX && !complaint.empty()) {
-    throw Error(fmt::format("the driver cannot compile the kernel: {}",
-                            complaint.substr(0, complaint.find('\n'))));
+    throw Error(detail::concat("the driver cannot compile the kernel: ",
+                               complaint.substr(0, complaint.find('\n'))));
   }
   check_cuda(status, "loading the kernel");
 }
@@ -60,7 +62,8 @@ Function Module::function(const std::string& symbol) const {
 
 void* Module::variable(const char* name) const {
   CUdeviceptr address = 0;
-  check_cuda(DRIVER(cuModuleGetGlobal_v2)(&address, nullptr, module_, name), "finding a variable");
+  const CUresult status = DRIVER(cuModuleGetGlobal_v2)(&address, nullptr, module_, name);
+  if (status != CUDA_ERROR_NOT_FOUND) check_cuda(status, "finding a variable");
   return reinterpret_cast<void*>(address);
 }
 
@@ -77,17 +80,18 @@ std::string Function::fit(const Grid& grid) const {
   const dim3 block = grid.threads;
   const int most_threads = attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   if (std::cmp_greater(block.x * block.y, most_threads)) {
-    return fmt::format(
-        "a block of {}x{} is too large: its registers or __launch_bounds__ allow {} threads",
-        block.x, block.y, most_threads);
+    return detail::concat("a block of ", block.x, "x", block.y,
+                          " is too large: its registers or __launch_bounds__ allow ", most_threads,
+                          " threads");
   }
   constexpr auto allowance = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
   const std::size_t wanted = grid.shared_bytes;
   if (std::cmp_less_equal(wanted, attribute(allowance))) return {};
   if (wanted > 1U << 30 ||
       DRIVER(cuFuncSetAttribute)(function_, allowance, static_cast<int>(wanted)) != CUDA_SUCCESS) {
-    return fmt::format("a block of {}x{} needs {} bytes of shared memory, more than this GPU has",
-                       block.x, block.y, wanted + attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES));
+    return detail::concat("a block of ", block.x, "x", block.y, " needs ",
+                          wanted + attribute(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
+                          " bytes of shared memory, more than this GPU has");
   }
   return {};
 }
@@ -111,6 +115,14 @@ KernelFacts Function::facts(const Grid& grid) const {
              "finding the kernel's occupancy");
   find_occupancy(facts, threads);
   return facts;
+}
+
+std::string release() {
+  Dl_info found{};
+  if (dladdr(reinterpret_cast<void*>(DRIVER(cuInit)), &found) == 0) return "";
+  std::error_code missing;
+  const std::string name = std::filesystem::canonical(found.dli_fname, missing).filename();
+  return std::string(text_after(name, ".so."));
 }
 
 std::string symbol_of(const void* kernel) {

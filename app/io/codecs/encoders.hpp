@@ -19,6 +19,7 @@ struct Samples {
   int channels = 1;
   SampleType type = {};
   std::string_view software = {};  // for the formats that can name what wrote them
+  bool is_array = false;
 
   [[nodiscard]] std::size_t pixel_bytes() const {
     return static_cast<std::size_t>(channels) * type.bytes;

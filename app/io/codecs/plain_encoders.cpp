@@ -1,5 +1,6 @@
 // PNM and .npy: a header of text, then the rows as they are.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/io/codecs/encoders.hpp"
 
@@ -27,10 +28,13 @@ void encode_npy(const Samples& image, OutputFile& out) {
   constexpr std::string_view start("\x93NUMPY\x01\x00\x76\x00", 10);
   const Number number = image.type.number;
   const char kind = number == Number::real ? 'f' : number == Number::signed_integer ? 'i' : 'u';
+  std::vector shape{image.size.height, image.size.width};
+  if (image.is_array) shape.erase(shape.begin());
+  if (image.channels > 1) shape.push_back(image.channels);
   const std::string header =
-      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}, {}{}), }}",
-                  image.type.bytes == 1 ? '|' : '<', kind, image.type.bytes, image.size.height,
-                  image.size.width, image.channels == 1 ? "" : fmt::format(", {}", image.channels));
+      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                  image.type.bytes == 1 ? '|' : '<', kind, image.type.bytes, fmt::join(shape, ", "),
+                  shape.size() == 1 ? "," : "");
   out.write(fmt::format("{}{:117}\n", start, header));
   write_rows(image, out);
 }

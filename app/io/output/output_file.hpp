@@ -25,6 +25,7 @@ struct WriteOptions {
   Existing existing;
   std::string recipe;  // if given, the file gets a Stamp
   bool is_overlay = false;
+  bool is_array = false;                                // of one row, for which a .npy has no axis
   std::string_view wide_advice = "write .tif or .npy";  // for values that the format cannot hold
   // It reaches the disk before it takes an earlier file's name, so a power cut leaves one of the
   // two. That is too slow for the files of single frames, which can be made again.

@@ -31,6 +31,20 @@ void Digest::add(std::string_view bytes) {
   if (!bytes.empty()) checksum = libdeflate_crc32(checksum, bytes.data(), bytes.size());
 }
 
+std::string checksum_of(std::initializer_list<AnyView> images) {
+  Digest digest;
+  for (const AnyView& batch : images) {
+    if (batch.empty()) continue;
+    digest.add(fmt::format("{} {} {}", batch.size.width, channel_count(batch.channels),
+                           bytes_of(batch.sample)));
+    for (int image = 0; image < batch.count; ++image) {
+      for (int y = 0; y < batch.size.height; ++y)
+        digest.add({reinterpret_cast<const char*>(batch.image(image).row(y)), batch.row_bytes()});
+    }
+  }
+  return fmt::format("{:08x}", digest.checksum);
+}
+
 std::uint64_t hash_of_recipe(std::string_view recipe) {
   return std::hash<std::string_view>()(recipe);
 }

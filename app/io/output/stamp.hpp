@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "kernelscope/any_view.hpp"
+
 namespace kernelscope::io {
 
 // The length and the checksum of a file's bytes.
@@ -18,6 +20,9 @@ struct Digest {
 
   friend bool operator==(const Digest&, const Digest&) = default;
 };
+
+// Of the types and pixels of images on the host, in hex digits.
+std::string checksum_of(std::initializer_list<AnyView> images);
 
 struct Stamp {
   std::uint64_t recipe = 0;  // a hash of all the settings that decided the bytes

@@ -53,6 +53,7 @@ std::string encode(const std::string& path, const Encoder& encoder, Samples samp
                    WriteOptions options) {
   if (samples.size.width <= 0 || samples.size.height <= 0) fail("the image has no pixels");
   if (options.is_overlay) samples.software = overlay_mark;
+  samples.is_array = options.is_array;
   options.syncs = false;
   OutputFile out(path, options);
   encoder.encode(samples, out);

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "app/user_kernel/format.hpp"
+#include "app/user_kernel/core/format.hpp"
 #include "kernelscope/kernelscope.hpp"
 #include "kernelscope/resources.hpp"
 

@@ -34,6 +34,7 @@ std::string overrun(const ks::internal::Buffer& buffer, bool is_before) {
 void Buffers::allocate(const Plan& plan, const Schedule& schedule) {
   plan_ = &plan;
   parts_.resize(plan.buffers.count);
+  addresses_.clear();
   for (int place = 0; Part& part : parts_) {
     const bool is_used = schedule.uses(place);
     part.region = is_used ? schedule.region(place) : Region();
@@ -44,21 +45,13 @@ void Buffers::allocate(const Plan& plan, const Schedule& schedule) {
       if (is_used) part.memory = {Allocation::device, bytes};
     }
     if (is_used) check_cuda(cudaMemsetAsync(part.memory.data(), poison, bytes, stream_), "filling");
-    ++place;
+    addresses_.push_back(part.memory.data() + part.guard);
+    part.is_filled_by_setup = is_filled_by_setup(plan, place++);
   }
-}
-
-std::byte* Buffers::address(int place) const {
-  return parts_.at(place).memory.data() + parts_.at(place).guard;
 }
 
 int Buffers::place_of(const ks::internal::Buffer& buffer) const {
   return static_cast<int>(&buffer - plan_->buffers.begin());
-}
-
-void Buffers::fill(int place, int byte) const {
-  check_cuda(cudaMemsetAsync(address(place), byte, region(place).bytes(), stream_),
-             "filling a buffer");
 }
 
 void Buffers::upload(int place, const std::byte* from) const {
@@ -72,13 +65,16 @@ void Buffers::download(int place, void* to) const {
              "downloading a result");
 }
 
-void Buffers::reset() const {
+void Buffers::reset(bool is_before_setup) const {
   for (const ks::internal::Buffer& buffer : plan_->buffers) {
     const int place = place_of(buffer);
-    if (buffer.use == Use::input || region(place).bytes() == 0) continue;
+    if (is_input(buffer) || region(place).bytes() == 0 ||
+        parts_[place].is_filled_by_setup != is_before_setup)
+      continue;
     const bool is_real = buffer.type.scalar == ks::internal::Scalar::real;
     const bool starts_clear = buffer.use == Use::flag || buffer.use == Use::figures;
-    fill(place, starts_clear ? 0 : is_real ? poison_for_floats : poison);
+    const int byte = starts_clear ? 0 : is_real ? poison_for_floats : poison;
+    check_cuda(cudaMemsetAsync(address(place), byte, region(place).bytes(), stream_), "filling");
   }
 }
 
@@ -100,22 +96,27 @@ void Buffers::check_guards() const {
 }
 
 std::vector<trace::Surface> Buffers::surfaces(const AnyView& input) const {
+  const auto* const output = buffer_for(*plan_, Use::output);
+  const Size output_size = output != nullptr ? region(place_of(*output)).size : input.size;
   std::vector<trace::Surface> all;
   for (const ks::internal::Buffer& buffer : plan_->buffers) {
     const int place = place_of(buffer);
     // Format 1's scratch counts its padding, and has no line.
     const Size size =
         buffer.line == 0 && buffer.use == Use::scratch ? input.size : region(place).size;
-    const bool is_image = buffer.use == Use::output || buffer.use == Use::scratch;
+    const bool is_image =
+        buffer.use == Use::output || buffer.use == Use::scratch || buffer.use == Use::further_input;
     const bool has_sample = buffer.type.bytes <= 4 * buffer.type.channels &&
                             buffer.type.scalar != ks::internal::Scalar::other;
-    if (buffer.use != Use::input && !(is_image && has_sample && size == input.size)) continue;
+    if (buffer.use != Use::input &&
+        !(is_image && has_sample && (size == input.size || size == output_size)))
+      continue;
     AnyView view = is_image ? shape_of(buffer.type) : input;
     view.size = size;
     view.data = address(place);
     view.pitch = region(place).pitch;
     const trace::Role role = buffer.use == Use::output ? trace::Role::output : trace::Role::scratch;
-    all.push_back({is_image ? role : trace::Role::input, view});
+    all.push_back({is_input(buffer) ? trace::Role::input : role, view});
   }
   std::ranges::stable_sort(all, {}, &trace::Surface::role);
   return all;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "app/trace/recorder.hpp"
-#include "app/user_kernel/schedule.hpp"
+#include "app/user_kernel/core/schedule.hpp"
 #include "kernelscope/resources.hpp"
 
 namespace kernelscope::user_kernel {
@@ -18,21 +18,22 @@ class Buffers {
   // Keeps those that have the right size already. The plan outlives the other calls.
   void allocate(const Plan& plan, const Schedule& schedule);
 
-  [[nodiscard]] std::byte* address(int place) const;
+  [[nodiscard]] std::byte* address(int place) const { return addresses_.at(place); }
+  [[nodiscard]] std::span<std::byte* const> addresses() const { return addresses_; }
   [[nodiscard]] const Region& region(int place) const { return parts_.at(place).region; }
   [[nodiscard]] int place_of(const ks::internal::Buffer& buffer) const;
 
-  void fill(int place, int byte) const;
   void upload(int place, const std::byte* from) const;
   void download(int place, void* to) const;
 
   // Leaves nothing of an earlier run for the next to use, and makes a pixel that it skips wrong.
-  void reset() const;
+  // It is for the buffers that set-up fills, or else for the rest.
+  void reset(bool is_before_setup = false) const;
 
   // Waits, and throws a Crashed if a guard was written.
   void check_guards() const;
 
-  // Those with a value for each pixel of the input.
+  // Those with a value for each pixel of the input or of the output.
   [[nodiscard]] std::vector<trace::Surface> surfaces(const AnyView& input) const;
 
  private:
@@ -40,11 +41,13 @@ class Buffers {
     Region region = {};
     std::size_t guard = 0;
     Buffer memory = {};
+    bool is_filled_by_setup = false;
   };
 
   Stream stream_;
   const Plan* plan_ = nullptr;
   std::vector<Part> parts_;
+  std::vector<std::byte*> addresses_;
 };
 
 }  // namespace kernelscope::user_kernel

@@ -7,18 +7,60 @@
 
 namespace kernelscope::user_kernel {
 
+// A rung's own work, which an observer may time or replace.
+class Executor::ObservedSink : public StreamSink {
+ public:
+  ObservedSink(Executor& owner, LaunchObserver* observer)
+      : StreamSink(*owner.code_, *owner.schedule_, owner.buffers_.addresses(), owner.stream_.get()),
+        owner_(owner),
+        observer_(observer) {}
+
+  void launch(int kernel, const Grid& grid, void** arguments) override {
+    const Loaded& loaded = owner_.kernels_[kernel];
+    const driver::Function& function = owner_.code_->functions[kernel];
+    if (owner_.is_first_run_) {
+      if (const std::string why = function.fit(grid); !why.empty()) throw DoesNotFit(why);
+      std::vector<Launched>& launched = owner_.launched_;
+      auto noted = std::ranges::find(launched, kernel, &Launched::kernel);
+      if (noted == launched.end()) noted = launched.insert(noted, {kernel, grid, {}});
+      ++noted->launches;
+    }
+    // The probes tell kernels apart by this address. The stopwatch would ask CUDA about it.
+    const Launch told{loaded.symbol, owner_.is_recording_ ? &loaded : nullptr, grid};
+    const Stream stream = owner_.stream_.get();
+    if (observer_ != nullptr) observer_->before(told, stream);
+    if (observer_ == nullptr || !observer_->replace(told, arguments, stream))
+      function.launch(grid, arguments, stream);
+    if (observer_ != nullptr) observer_->after(told, stream);
+  }
+
+  void copy(int buffer, int constant) override {
+    StreamSink::copy(buffer, constant);
+    if (owner_.is_recording_) owner_.share_constants();
+  }
+
+  void* job(int pass) override {
+    if (auto* canny = std::get_if<ks::Canny>(&*owner_.job_)) canny->pass = pass;
+    return std::visit([](auto& held) -> void* { return &held; }, *owner_.job_);
+  }
+
+ private:
+  Executor& owner_;
+  LaunchObserver* observer_;
+};
+
 Executor::Executor()
     : stream_(make_stream()),
       stopwatch_(stream_.get()),
       buffers_(stream_.get()),
       multiprocessors_(current_device().multiprocessors) {}
 
-void Executor::load(std::string code, const std::vector<std::string>& symbols) {
-  if (module_ && module_->code() == code && kernels_.size() == symbols.size()) return;
+void Executor::load(std::string code, const Symbols& symbols) {
+  if (code_ && code_->module.code() == code && code_->symbols == symbols) return;
   probed_.reset();
   kernels_.clear();
-  module_.emplace(std::move(code));
-  for (const std::string& symbol : symbols) kernels_.push_back({symbol, module_->function(symbol)});
+  code_.emplace(std::move(code), symbols);
+  for (const std::string& symbol : symbols.kernels) kernels_.push_back({symbol});
 }
 
 RunReport Executor::run(const RunRequest& request, SharedMemory& memory,
@@ -29,10 +71,17 @@ RunReport Executor::run(const RunRequest& request, SharedMemory& memory,
   job_.reset();
   table_.reset();
   const Plan& plan = request_.plan;
-  const SharedRegions regions(plan, schedule_.emplace(plan, request_.inputs));
-  std::byte* const shared = memory.map(regions.total_bytes());
+  const SharedRegions regions(schedule_.emplace(plan, request_.inputs));
+  std::byte* const shared = memory.map(regions.total_bytes);
   buffers_.allocate(plan, *schedule_);
-  buffers_.upload(buffers_.place_of(*buffer_for(plan, Use::input)), shared);
+  for (const auto& [place, offset] : regions.offsets) {
+    if (is_input(plan.buffers[place])) buffers_.upload(place, shared + offset);
+  }
+  set_time_limit(request_.time_limit);
+  buffers_.reset(true);
+  StreamSink unobserved(*code_, *schedule_, buffers_.addresses(), stream_.get());
+  schedule_->set_up(unobserved);
+  synchronise(stream_.get());
 
   const auto* output = output_of(plan);
   Measurement measured = output != nullptr ? run_first() : run_until_boxes_fit();
@@ -47,7 +96,8 @@ RunReport Executor::run(const RunRequest& request, SharedMemory& memory,
   report.launched = with_times(measured);
 
   if (output != nullptr) {
-    buffers_.download(buffers_.place_of(*output), shared + regions.output_offset());
+    const int place = buffers_.place_of(*output);
+    buffers_.download(place, shared + regions.offsets.at(place));
   } else {
     report.boxes = table_->download().value_or(std::vector<Box>());
   }
@@ -102,6 +152,7 @@ void Executor::run_probed(const std::vector<trace::ProbedCode>& codes, RunReport
       return loaded(kernel)->probed.at(probes);
     });
   }
+  share_constants();
   const trace::Runnable rung{[this](LaunchObserver* observer) { enqueue(observer); },
                              [this] { buffers_.reset(); },
                              waits_for_flag(request_.plan, request_.inputs.rung)};
@@ -123,23 +174,43 @@ void Executor::run_probed(const std::vector<trace::ProbedCode>& codes, RunReport
   for (const trace::KernelRecord& kernel : report.recording.kernels) note(kernel.launch);
 }
 
+// A probed kernel is in a module of its own, with its own copy of each __constant__ array.
+void Executor::share_constants() {
+  for (std::size_t place = 0; place < code_->constants.size(); ++place) {
+    for (const Loaded& kernel : kernels_) {
+      for (const auto& [probes, code] : kernel.probed) {
+        void* const copy = probed_->load(&kernel, probes)
+                               .module->variable(code_->symbols.constants[place].c_str());
+        if (copy == nullptr) continue;
+        check_cuda(cudaMemcpyAsync(copy, code_->constants[place],
+                                   request_.plan.constant_bytes[static_cast<int>(place)],
+                                   cudaMemcpyDeviceToDevice, stream_.get()),
+                   "filling a __constant__ array");
+      }
+    }
+  }
+}
+
 void Executor::enqueue(LaunchObserver* observer) {
-  observer_ = observer;
   if (table_) table_->enqueue_clear();
-  schedule_->run(*this);
+  ObservedSink sink(*this, observer);
+  schedule_->run(sink);
 }
 
 // It then has the time of the whole.
 bool Executor::is_one_kernel() const {
-  const auto directives = directives_of(request_.plan, request_.inputs.rung);
-  return launched_.size() == 1 && std::ranges::count(directives, Verb::zero, &Directive::verb) == 0;
+  const auto takes_time = [](const Directive& directive) {
+    return !directive.is_setup && (directive.verb == Verb::zero || directive.verb == Verb::copy);
+  };
+  return launched_.size() == 1 &&
+         std::ranges::none_of(directives_of(request_.plan, request_.inputs.rung), takes_time);
 }
 
 std::vector<Launched> Executor::with_times(const Measurement& measured) const {
   std::vector<Launched> all = launched_;
   for (Launched& each : all) {
     const Loaded& kernel = kernels_[each.kernel];
-    each.facts = kernel.function.facts(each.grid);
+    each.facts = code_->functions[each.kernel].facts(each.grid);
     const auto timed = std::ranges::find(measured.kernels, kernel.symbol, &KernelReport::stage);
     if (timed != measured.kernels.end()) each.total_us = timed->total_us;
   }
@@ -147,37 +218,6 @@ std::vector<Launched> Executor::with_times(const Measurement& measured) const {
   // As with a built-in version, kernels that were not timed are not reported.
   if (!is_one_kernel() && measured.kernels.empty()) all.clear();
   return all;
-}
-
-void Executor::launch(int kernel, const Grid& grid, void** arguments) {
-  const Loaded& loaded = kernels_[kernel];
-  if (is_first_run_) {
-    if (const std::string why = loaded.function.fit(grid); !why.empty()) throw DoesNotFit(why);
-    auto noted = std::ranges::find(launched_, kernel, &Launched::kernel);
-    if (noted == launched_.end()) noted = launched_.insert(noted, {kernel, grid, {}});
-    ++noted->launches;
-  }
-  // The probes tell kernels apart by this address. The stopwatch would ask CUDA about it.
-  const Launch told{loaded.symbol, is_recording_ ? &loaded : nullptr, grid};
-  if (observer_ != nullptr) observer_->before(told, stream_.get());
-  if (observer_ == nullptr || !observer_->replace(told, arguments, stream_.get())) {
-    loaded.function.launch(grid, arguments, stream_.get());
-  }
-  if (observer_ != nullptr) observer_->after(told, stream_.get());
-}
-
-bool Executor::was_set(int flag) {
-  ks::u32 again = 0;
-  check_cuda(cudaMemcpyAsync(&again, address(flag), sizeof again, cudaMemcpyDefault, stream_.get()),
-             "reading a flag");
-  synchronise(stream_.get());
-  if (again != 0) zero(flag);
-  return again != 0;
-}
-
-void* Executor::job(int pass) {
-  if (auto* canny = std::get_if<ks::Canny>(&*job_)) canny->pass = pass;
-  return std::visit([](auto& held) -> void* { return &held; }, *job_);
 }
 
 }  // namespace kernelscope::user_kernel

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "app/code/driver/module.hpp"
 #include "app/user_kernel/child/box_table.hpp"
 #include "app/user_kernel/child/buffers.hpp"
 #include "app/user_kernel/child/jobs.hpp"
@@ -14,12 +13,11 @@
 
 namespace kernelscope::user_kernel {
 
-class Executor : private ScheduleSink {
+class Executor {
  public:
   Executor();
 
-  // `symbols` are those of the plan's kernels.
-  void load(std::string code, const std::vector<std::string>& symbols);
+  void load(std::string code, const Symbols& symbols);
 
   // The shared memory has the request's SharedRegions, and gets the output of the last run.
   // `probed` has the kernels that a traced rung may launch.
@@ -29,9 +27,10 @@ class Executor : private ScheduleSink {
  private:
   struct Loaded {
     std::string symbol;
-    driver::Function function;
     std::map<trace::Probes, trace::ProbedCode> probed = {};
   };
+
+  class ObservedSink;
 
   Measurement run_first();
   Measurement run_until_boxes_fit();
@@ -41,18 +40,14 @@ class Executor : private ScheduleSink {
   [[nodiscard]] bool is_one_kernel() const;
   [[nodiscard]] std::vector<Launched> with_times(const Measurement& measured) const;
 
-  void launch(int kernel, const Grid& grid, void** arguments) override;
-  void zero(int buffer) override { buffers_.fill(buffer, 0); }
-  bool was_set(int flag) override;
-  [[nodiscard]] std::byte* address(int buffer) const override { return buffers_.address(buffer); }
-  void* job(int pass) override;
+  void share_constants();
 
   OwnedStream stream_;
   Stopwatch stopwatch_;
   Buffers buffers_;
   int multiprocessors_;
-  std::optional<driver::Module> module_;
-  std::vector<Loaded> kernels_;                 // of that module
+  std::optional<LoadedCode> code_;
+  std::vector<Loaded> kernels_;                 // of that code
   std::optional<trace::ProbedKernels> probed_;  // likewise
 
   RunRequest request_;
@@ -62,7 +57,6 @@ class Executor : private ScheduleSink {
   std::vector<Launched> launched_;  // by the request's first run
   bool is_first_run_ = false;
   bool is_recording_ = false;
-  LaunchObserver* observer_ = nullptr;
 };
 
 }  // namespace kernelscope::user_kernel

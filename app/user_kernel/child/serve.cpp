@@ -8,8 +8,8 @@
 
 #include "app/user_kernel/channel.hpp"
 #include "app/user_kernel/child/executor.hpp"
-#include "app/user_kernel/child/nvrtc.hpp"
 #include "app/user_kernel/child/time_limit.hpp"
+#include "app/user_kernel/core/nvrtc.hpp"
 #include "kernelscope/device.hpp"
 
 namespace kernelscope::user_kernel {
@@ -52,7 +52,8 @@ class Server {
   void run() {
     const auto request = channel_.receive<RunRequest>();
     auto code = channel_.receive<std::string>();
-    const auto symbols = channel_.receive<std::vector<std::string>>();
+    Symbols symbols;
+    channel_.receive_into(symbols.kernels, symbols.constants);
     const std::vector<trace::ProbedCode> probed = receive_probed(channel_);
     if (!executor_) {
       if (const auto problem = try_use_device(request.device)) {

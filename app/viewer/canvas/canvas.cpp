@@ -8,6 +8,7 @@
 
 #include "app/base/failure.hpp"
 #include "app/viewer/source/trace.hpp"
+#include "app/viewer/source/trace_choice.hpp"
 #include "app/viewer/state/color_pick.hpp"
 
 namespace kernelscope::viewer {
@@ -152,7 +153,7 @@ void Canvas::draw(const Ui& ui) {
     if (const Box* box = find_box(snapshot, state.selection.isolated))
       reveal(state.camera, canvas, *box);
   }
-  const Area followed = state.trace.pixel && has_inputs_size ? followed_area(ui) : Area{};
+  const Area followed = state.trace.pixel ? followed_area(ui, size) : Area{};
   if (std::exchange(followed_, followed) != followed && followed.size.pixels() > 0)
     frame_area(state.camera, canvas, followed);
   steer(state.camera, canvas, size, !state.draws_crop);
@@ -175,12 +176,12 @@ void Canvas::draw(const Ui& ui) {
     paint(ui, place, divide);
   });
   if (!failure.empty()) say(state, {failure, true});
-  if (has_inputs_size) {
-    draw_heat(ui, place);
-    if (state.display.block_grid) draw_block_grid(ui, place);
-    draw_warp(ui, place);
-    mark_block(ui, place, hovered);
-  }
+  const trace::KernelTrace* traced = traced_kernel(ui);
+  const bool is_under_blocks = traced != nullptr && lies_over(ui, traced->launch.grid, size);
+  if (is_under_blocks) draw_heat(ui, place, size);
+  if (state.display.block_grid) draw_block_grid(ui, place, size);
+  draw_warp(ui, place, size);
+  if (is_under_blocks) mark_block(ui, place, hovered);
   if (size == snapshot.output()->size) draw_first_difference(ui, place);
   if (state.display.wiping) draw_wipe(ui, canvas, divide);
   state.selection.under_table.reset();
@@ -232,7 +233,8 @@ void Canvas::point(const Ui& ui, const Placement& place, ImVec2 at, bool clicked
   Selection& selection = ui.state.selection;
   if (x >= 0 && y >= 0 && x < size.width && y < size.height) {
     const Area pixel{static_cast<int>(x), static_cast<int>(y), {1, 1}};
-    if (clicked && ui.state.trace.is_open && has_inputs_size)
+    if (clicked && ui.state.trace.is_open &&
+        size == rated_size(snapshot.request.settings.last(), *snapshot.input))
       ui.state.trace.pixel = {pixel.x, pixel.y};
     if (clicked && !ui.state.trace.is_open && snapshot.request.operation() == Operation::color) {
       pick_color(ui.state.chains[snapshot.request.chosen()].values, *snapshot.request.image->pixels,

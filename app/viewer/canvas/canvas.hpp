@@ -50,7 +50,7 @@ void draw_wipe(const Ui& ui, const Row& canvas, float divide);
 void draw_pixel_values(const Ui& ui, const Placement& place, Probe& probe, CanvasView view,
                        float from, float to);
 void draw_box_tags(const Ui& ui, const Placement& place);
-void draw_block_grid(const Ui& ui, const Placement& place);
+void draw_block_grid(const Ui& ui, const Placement& place, Size image);
 void draw_first_difference(const Ui& ui, const Placement& place);
 
 class Canvas {

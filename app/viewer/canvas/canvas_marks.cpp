@@ -1,5 +1,6 @@
 // Words and lines over the image.
 #include "app/viewer/canvas/canvas.hpp"
+#include "app/viewer/source/trace.hpp"
 
 #include <imgui_internal.h>
 
@@ -169,18 +170,20 @@ void draw_box_tags(const Ui& ui, const Placement& place) {
   }
 }
 
-void draw_block_grid(const Ui& ui, const Placement& place) {
+void draw_block_grid(const Ui& ui, const Placement& place, Size image) {
   const KernelReport* kernel = ui.main_kernel();
   if (kernel == nullptr) return;
   const Grid& grid = kernel->grid;
   const ImVec2 caption = place.canvas.min + px(12, 22);
   const ImU32 fill = faded(color::panel, 0.9F);
-  if (grid.tile.pixels() == 0) {
-    draw_chip(caption, "This version's blocks are not laid over the image",
+  if (!lies_over(ui, grid, image)) {
+    draw_chip(caption,
+              grid.tile.pixels() == 0  ? "This version's blocks are not laid over the image"
+              : grid.over.pixels() > 0 ? "This version's blocks are laid over the output"
+                                       : "This version's blocks are laid over the input",
               {color::muted, type::small}, fill);
     return;
   }
-  const Size image = ui.timings()->size;
   const Size covered{static_cast<int>(grid.blocks.x) * grid.tile.width,
                      static_cast<int>(grid.blocks.y * grid.blocks.z) * grid.tile.height};
   ImDrawList& list = *ImGui::GetWindowDrawList();

@@ -80,7 +80,7 @@ void draw_launch(const Ui& ui) {
         size_text(static_cast<int>(grid.blocks.x), static_cast<int>(grid.blocks.y * grid.blocks.z)),
         about},
        {"Threads", count_text(grid.total_threads())},
-       {"Idle", count_text(grid.idle_threads(ui.timings()->size)),
+       {"Idle", count_text(grid.idle_threads(grid.covered(ui.timings()->size))),
         "Threads whose pixels all lie outside the image"}});
 }
 

@@ -1,4 +1,6 @@
 // Choosing a file or a folder inside the window, which works on any desktop.
+#include "app/base/failure.hpp"
+#include "app/recipes/users_choices.hpp"
 #include "app/viewer/panels/panels.hpp"
 
 #include <imgui_stdlib.h>
@@ -201,7 +203,7 @@ std::optional<std::string> FileBrowser::draw_contents(const Ui& ui) {
 
   constexpr std::string_view whole_folder = "Open this folder as frames";
   ImGui::SetCursorScreenPos({max.x - button_width(whole_folder), max.y + px(10)});
-  ImGui::BeginDisabled(ui.state.dialog == Dialog::open_photo || folder_.empty());
+  ImGui::BeginDisabled(ui.state.dialog != Dialog::open || folder_.empty());
   if (button(whole_folder, whole_folder)) chosen = folder_;
   ImGui::EndDisabled();
   tooltip("Ctrl+Enter");
@@ -215,11 +217,21 @@ std::optional<std::string> FileBrowser::draw_contents(const Ui& ui) {
 }
 
 bool FileBrowser::draw(const Ui& ui) {
-  const bool photo = ui.state.dialog == Dialog::open_photo;
-  return sheet(photo ? "Lay the mask over a photo" : "Open", px(760, 540), [&] {
+  State& state = ui.state;
+  const Dialog dialog = state.dialog;
+  const auto& [step, input] = state.further_input;
+  const std::string title = dialog == Dialog::open_photo ? "Lay the mask over a photo"
+                            : dialog == Dialog::open     ? "Open"
+                                                         : "Choose the input " + input;
+  return sheet(title.c_str(), px(760, 540), [&, &step = step, &input = input] {
     const std::optional<std::string> chosen = draw_contents(ui);
-    if (chosen && photo) ui.state.wanted.origin.photo = *chosen;
-    if (chosen && !photo) open_paths(ui.state, {*chosen});
+    if (chosen && dialog == Dialog::open_photo) state.wanted.origin.photo = *chosen;
+    if (chosen && dialog == Dialog::open) open_paths(state, {*chosen});
+    if (chosen && dialog == Dialog::open_input && state.chains.steps.contains(step)) {
+      const std::string failure =
+          failure_of([&] { give_input(state.chains[step], input, *chosen); });
+      if (!failure.empty()) say(state, {failure, true});
+    }
     return !chosen;
   });
 }

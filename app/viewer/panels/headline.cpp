@@ -65,7 +65,8 @@ void draw_headline(const Ui& ui) {
   const float used =
       draw_text(row.from_left(), time_text(timing.median_us), {color::text, type::headline});
   Ink ink{color::muted, type::small, Align::right, row.width() - used - px(8)};
-  const double gigapixels = static_cast<double>(timings->size.pixels()) / timing.median_us / 1e3;
+  const double gigapixels =
+      static_cast<double>(timings->rated_size.pixels()) / timing.median_us / 1e3;
   std::string first = gigapixels < 1
                           ? fmt::format("{:.0f} Mpixel/s", 1e3 * gigapixels)
                           : fmt::format("{:.{}f} Gpixel/s", gigapixels, gigapixels < 10 ? 1 : 0);

@@ -111,7 +111,7 @@ void draw_kernel(const Ui& ui, const KernelReport& kernel, ImU32 tint, bool room
   draw_text(line(40).from_left(), trace::occupancy_text(facts), left);
   draw_text(line(25).from_right(), limit_of(ui, kernel),
             {color::accent, type::small, Align::right});
-  if (const auto rate = gigabytes_a_second(kernel, timings.size)) {
+  if (const auto rate = gigabytes_a_second(kernel, timings.rated_size)) {
     draw_text(line(40).from_right(), fmt::format("{:.0f} GB/s", *rate), right);
   }
 }

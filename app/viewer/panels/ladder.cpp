@@ -2,12 +2,14 @@
 #include "app/viewer/panels/panels.hpp"
 
 #include <fmt/core.h>
+#include <imgui_internal.h>
 #include <implot.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "app/base/text.hpp"
 #include "app/trace/figures.hpp"
 #include "app/viewer/actions.hpp"
 
@@ -19,6 +21,7 @@ struct Bar {
   Reading rung;
   bool chosen;
   std::string loss;  // why an earlier rung is faster on this image, or why the time is doubtful
+  std::optional<Timing> baseline = {};
 
   [[nodiscard]] std::string_view sentence() const { return loss.empty() ? version->summary : loss; }
   [[nodiscard]] ImU32 tint(ImU32 otherwise) const {
@@ -45,6 +48,10 @@ std::vector<Bar> bars_of(const Ui& ui) {
   for (const Version* version : ladder_of(ui.state)) {
     bars.push_back(
         {version, ui.rung(*version), version == &ui.state.version(), loss_of(ui, *version)});
+    if (ui.survey() == nullptr) continue;
+    const auto& saved = ui.survey()->baseline.timings;
+    if (const auto found = saved.find(version->name); found != saved.end())
+      bars.back().baseline = found->second;
   }
   return bars;
 }
@@ -71,6 +78,15 @@ std::string explanation(const Ui& ui, const Bar& bar) {
   return bar.version == ladder_of(ui.state).front()
              ? "The reference. Its runs agree with each other on this image"
              : "Agrees with the first rung on this image";
+}
+
+// After a line break.
+std::string change_since_baseline(const Bar& bar) {
+  if (!bar.baseline) return "";
+  const std::string before = "\nIn the baseline it took " + time_text(bar.baseline->median_us);
+  if (!bar.rung.timing) return before;
+  const auto [change, noise] = TimeChange(*bar.baseline, *bar.rung.timing);
+  return fmt::format("{}: now {:+.1f}%, with a noise of {:.1f}%", before, change, noise);
 }
 
 // Where the parts of a row go, from its corner.
@@ -173,6 +189,7 @@ std::optional<float> plot_bars(const std::vector<Bar>& bars, std::optional<doubl
   std::vector<double> logs;
   for (const Bar& bar : bars) {
     if (bar.rung.timing) logs.push_back(log_time(*bar.rung.timing));
+    if (bar.baseline) logs.push_back(log_time(*bar.baseline));
   }
   if (floor) logs.push_back(std::log10(*floor));
   const ImVec2 size{layout.bars_end - layout.bars,
@@ -184,7 +201,8 @@ std::optional<float> plot_bars(const std::vector<Bar>& bars, std::optional<doubl
   const double start = least - std::max(0.3, 0.12 * (most - least));
   ImPlot::SetupAxes(nullptr, nullptr, ImPlotAxisFlags_NoDecorations,
                     ImPlotAxisFlags_NoDecorations | ImPlotAxisFlags_Invert);
-  ImPlot::SetupAxesLimits(0, most - start, 0, size.y, ImPlotCond_Always);
+  // A baseline's mark may lie at the very end.
+  ImPlot::SetupAxesLimits(0, 1.02 * (most - start), 0, size.y, ImPlotCond_Always);
   const double floor_at = floor ? std::log10(*floor) - start : 0;
   for (std::size_t i = 0; i < bars.size(); ++i) {
     const Bar& bar = bars[i];
@@ -195,6 +213,11 @@ std::optional<float> plot_bars(const std::vector<Bar>& bars, std::optional<doubl
       ImPlot::SetNextFillStyle(as_vector(tint), bar.chosen ? 1.0F : (bar.rung.fresh ? 0.5F : 0.2F));
       ImPlot::SetNextLineStyle({}, 0);
       ImPlot::PlotBars("##bar", &length, &middle, 1, px(9), ImPlotBarsFlags_Horizontal);
+    }
+    if (bar.baseline) {
+      const ImVec2 at = ImFloor(ImPlot::PlotToPixels(log_time(*bar.baseline) - start, middle));
+      ImPlot::GetPlotDrawList()->AddRectFilled(at - px(1, 7), at + px(1, 7), color::text);
+      name_place(fmt::format("Baseline of {}", bar.version->name), at - px(1, 7), at + px(1, 7));
     }
     if (!floor) continue;
     const double reach = layout.has_sentence ? px(8) : layout.line_height / 2;
@@ -222,6 +245,27 @@ void draw_legend(const Ui& ui, std::optional<float> floor_x, std::string_view un
                 {traces ? color::accent : color::faint, type::tiny, Align::right});
   draw_text(legend.from_right(px(4) + used), "log scale  ·  ",
             {color::faint, type::tiny, Align::right});
+}
+
+// Its row stays while a slider moves the work away from the baseline's.
+void draw_baseline(const Ui& ui) {
+  if (!ui.state.saved_bench) return;
+  const Row row = next_row(px(16));
+  const live::Survey* survey = ui.survey();
+  if (survey == nullptr) return;
+  const std::string_view name = file_name_of(ui.state.saved_bench->path());
+  const std::string& problem = survey->baseline_problem;
+  const std::string& gpu = survey->baseline.gpu;
+  const bool is_this_gpu =
+      gpu.empty() || (ui.state.machine.gpu && ui.state.machine.gpu->name == gpu);
+  draw_text(
+      row.from_left(),
+      !problem.empty()
+          ? fmt::format("{} is of other work, so it has no marks", name)
+          : fmt::format("White marks: {}{}{}", name, is_this_gpu ? "" : ", from " + gpu,
+                        survey->baseline.cache == "warm" ? ", warm cache" : ""),
+      {problem.empty() ? color::muted : color::warning, type::tiny, Align::left, row.width()});
+  if (!problem.empty()) tooltip(problem);
 }
 
 // Its row is there before the floor is known, so that no slider moves under the pointer.
@@ -266,14 +310,15 @@ void draw_ladder(const Ui& ui) {
     }
     if (ImGui::IsItemHovered()) told = &bar;
     draw_rung(ui, bar, i, layout, unit_us);
-    tooltip(bar.loss.empty() ? explanation(ui, bar)
-                             : fmt::format("{}\n{}", bar.version->summary, explanation(ui, bar)));
+    tooltip((bar.loss.empty() ? "" : fmt::format("{}\n", bar.version->summary)) +
+            explanation(ui, bar) + change_since_baseline(bar));
   }
   const ImVec2 below{corner.x, last_item().max.y};
   ImGui::SetCursorScreenPos(corner + ImVec2(layout.bars, 0));
   const auto floor_x = plot_bars(bars, ui.floor_us(), layout);
   ImGui::SetCursorScreenPos(below);
   draw_legend(ui, floor_x, unit);
+  draw_baseline(ui);
   if (!layout.has_sentence) {
     const Row row = next_row(layout.sentence_height);
     draw_wrapped(row.min, told->sentence(),

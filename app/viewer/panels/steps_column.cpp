@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/base/text.hpp"
+#include "app/recipes/users_choices.hpp"
 #include "app/viewer/panels/panels.hpp"
 #include "app/viewer/state/levels.hpp"
 
@@ -139,7 +141,22 @@ bool is_offered(const Settings& chain, StepId id, const Control& control) {
          chain[id].values["invert"] != 0 || !runs(until(chain, id), Operation::threshold);
 }
 
+void draw_further_inputs(State& state, const Step& step) {
+  for (const std::string& name : further_input_names(step)) {
+    const auto given = step.with.find(name);
+    const bool is_given = given != step.with.end();
+    field_label(name);
+    if (button(name, is_given ? file_name_of(given->second->path) : "Choose…",
+               {.on = !is_given, .width = ImGui::GetContentRegionAvail().x})) {
+      state.further_input = {step.id(), name};
+      state.dialog = Dialog::open_input;
+    }
+    tooltip("An image or a .npy, for this further input of your operation");
+  }
+}
+
 void draw_controls(const Ui& ui, const Settings& chain, StepId id) {
+  draw_further_inputs(ui.state, chain[id]);
   bool has_room_beside = false;
   for (const Control& control : controls_of(id.operation)) {
     if (!is_offered(chain, id, control)) continue;
@@ -201,7 +218,7 @@ void StepsColumn::draw(const Ui& ui) {
   ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, px(ImGui::GetWindowHeight() < px(760) ? 3 : 6));
   draw_reading(ui);
   for (const StepId id : step_ids(chain)) {
-    if (controls_of(id.operation).empty()) continue;
+    if (controls_of(id.operation).empty() && further_input_names(chain[id]).empty()) continue;
     const ImVec2 top = ImGui::GetCursorScreenPos();
     ImGui::PushID(step_name(id).c_str());
     draw_name(ui.state, id);

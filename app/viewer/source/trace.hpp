@@ -28,11 +28,11 @@ void draw_request(const Ui& ui);
 ImU32 heat_color(float share, float opacity);
 // The costs at the two ends of those colours.
 std::pair<float, float> heat_range(const trace::KernelTrace& kernel, trace::Metric metric);
-void draw_heat(const Ui& ui, const Placement& place);
+void draw_heat(const Ui& ui, const Placement& place, Size image);
 void draw_heat_scale(const Ui& ui);
-void draw_warp(const Ui& ui, const Placement& place);
+void draw_warp(const Ui& ui, const Placement& place, Size image);
 // The pixels of the followed block, or else those that its warp touched. Empty if there are none.
-Area followed_area(const Ui& ui);
+Area followed_area(const Ui& ui, Size image);
 
 // In trace_timeline.cpp. Marks the block under the cursor, here or in the timeline.
 void mark_block(const Ui& ui, const Placement& place, bool is_hovered);
@@ -55,5 +55,8 @@ class TraceMargin {
   std::map<int, trace::LineFigures> figures_;
   std::vector<const Column*> columns_;
 };
+
+// `image` is here and above the size of the view on show, as a user's output may have its own.
+bool lies_over(const Ui& ui, const Grid& grid, Size image);
 
 }  // namespace kernelscope::viewer

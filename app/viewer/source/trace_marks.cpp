@@ -71,7 +71,11 @@ std::pair<float, float> heat_range(const trace::KernelTrace& kernel, trace::Metr
   return {cost(least), cost(most)};
 }
 
-void draw_heat(const Ui& ui, const Placement& place) {
+bool lies_over(const Ui& ui, const Grid& grid, Size image) {
+  return grid.tile.pixels() > 0 && grid.covered(ui.results.snapshot->input->size) == image;
+}
+
+void draw_heat(const Ui& ui, const Placement& place, Size image) {
   const trace::KernelTrace* kernel = traced_kernel(ui);
   const std::optional<trace::Metric> metric = ui.state.trace.heat;
   if (kernel == nullptr || !metric || kernel->heat.costs.empty()) return;
@@ -84,7 +88,6 @@ void draw_heat(const Ui& ui, const Placement& place) {
   };
   const Size step{merged(cell.width), merged(cell.height)};
   const auto [least, most] = heat_range(*kernel, *metric);
-  const Size image = ui.trace()->image;
   const auto corner = [&](int x, int y) {
     return ImFloor(place.on_screen(std::min<double>(1.0 * x * cell.width, image.width),
                                    std::min<double>(1.0 * y * cell.height, image.height)));
@@ -123,15 +126,15 @@ void draw_heat_scale(const Ui& ui) {
   draw_text(at + px(6, 0), text_of(most) + " a block", {color::muted, type::tiny});
 }
 
-Area followed_area(const Ui& ui) {
+Area followed_area(const Ui& ui, Size image) {
   const trace::KernelTrace* kernel = traced_kernel(ui);
   if (kernel == nullptr || kernel->followed.tie == trace::Tie::none) return {};
-  if (const Size tile = kernel->launch.grid.tile; tile.pixels() > 0) {
+  if (const Size tile = kernel->launch.grid.tile; lies_over(ui, kernel->launch.grid, image)) {
     const trace::Pixel block = followed_block(*kernel);
     return {block.x * tile.width, block.y * tile.height, tile};
   }
   const std::vector<Stretch> sectors =
-      footprint(*ui.trace(), *kernel, kernel->requests).whole_sectors;
+      footprint(*ui.trace(), *kernel, kernel->requests, image).whole_sectors;
   if (sectors.empty()) return {};
   const auto [top, bottom] = std::ranges::minmax(sectors, {}, &Stretch::y);
   const auto left = static_cast<int>(std::ranges::min(sectors, {}, &Stretch::left).left);
@@ -139,7 +142,7 @@ Area followed_area(const Ui& ui) {
   return {left, top.y, {right - left, bottom.y - top.y + 1}};
 }
 
-void draw_warp(const Ui& ui, const Placement& place) {
+void draw_warp(const Ui& ui, const Placement& place, Size image) {
   const trace::KernelTrace* kernel = traced_kernel(ui);
   if (kernel == nullptr || !ui.state.trace.pixel || !ui.trace()->pixel) return;
   const trace::Trace& trace = *ui.trace();
@@ -148,17 +151,18 @@ void draw_warp(const Ui& ui, const Placement& place) {
   if (!ui.state.trace.heat)
     list.AddRectFilled(place.canvas.min, place.canvas.max, faded(color::surround, 0.45F));
   const trace::Request* request = traced_request(ui);
-  draw_footprint(place, footprint(trace, *kernel, kernel->requests),
+  draw_footprint(place, footprint(trace, *kernel, kernel->requests, image),
                  request != nullptr ? 0.25F : 1);
-  if (request != nullptr) draw_footprint(place, footprint(trace, *kernel, {request, 1}), 1);
+  if (request != nullptr) draw_footprint(place, footprint(trace, *kernel, {request, 1}, image), 1);
 
-  if (const Area block = followed_area(ui); kernel->launch.grid.tile.pixels() > 0) {
+  if (const Area block = followed_area(ui, image); lies_over(ui, kernel->launch.grid, image)) {
     const Row seen{
         ImFloor(place.on_screen(block.x, block.y)),
         ImFloor(place.on_screen(block.x + block.size.width, block.y + block.size.height))};
     list.AddRect(seen.min - px(1, 1), seen.max + px(1, 1), color::text, 0, 0, px(1));
     name_place("Followed block", seen.min, seen.max);
   }
+  if (image != trace.image) return;
   list.AddCircle(place.on_screen(trace.pixel->x + 0.5, trace.pixel->y + 0.5),
                  px(3) + 0.6F * static_cast<float>(place.zoom), color::text, 0, px(2));
 }

@@ -168,7 +168,11 @@ void Chains::adopt(const Settings& chain) {
     strip() = {step_ids(chain)};
   const std::vector<StepId> ids = running();
   for (std::size_t i = 0; i < ids.size(); ++i) {
-    step_for(ids[i]);
+    Step& step = step_for(ids[i]);
+    if (is_users(step.operation())) {
+      step.choose(find_rung(step.user_kernel, chain.steps[i].user_kernel->version.name));
+      step.with = chain.steps[i].with;
+    }
     for (const Control& control : controls_of(ids[i].operation)) {
       if (may_be_read(chain, chain.steps[i].id(), control))
         set_value(ids[i], control, chain.steps[i].values[control.name]);

@@ -57,7 +57,8 @@ struct Chains {
   Step& step_for(StepId id);
   // The background is the mask's, so every step keeps the same one.
   void set_value(StepId id, const Parameter& parameter, double value);
-  // Takes that chain's input, steps and values. Versions and block shapes stay.
+  // Takes that chain's input, steps and values. Versions and block shapes stay, but for the rung of
+  // a user's operation.
   void adopt(const Settings& chain);
   // For a command's chain to start from.
   [[nodiscard]] std::vector<Step> known_steps() const;

@@ -66,7 +66,6 @@ Save saving(const State& state, const SharedSnapshot& snapshot, const SaveAs& wa
     case Saved::chain:
       break;
   }
-  if (runs_users_operation(state.chain())) throw Error("a saved chain has only built-in steps");
   return [=, preset = preset_of(state)] { return write_preset(to.path, preset, existing); };
 }
 

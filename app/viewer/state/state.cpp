@@ -4,8 +4,11 @@
 #include <functional>
 #include <utility>
 
+#include "app/base/fail.hpp"
 #include "app/base/failure.hpp"
 #include "app/base/text.hpp"
+#include "app/io/input_file.hpp"
+#include "app/viewer/state/users_file.hpp"
 
 namespace kernelscope::viewer {
 namespace {
@@ -24,10 +27,19 @@ void open_images(State& state, const std::vector<std::string>& paths) {
   state.playing = false;
 }
 
-void open_chain(State& state, const std::string& path) {
-  const std::string failure = failure_of([&] { apply_preset(state, read_preset(path)); });
-  say(state, failure.empty() ? live::Message{"The chain is now that of " + path}
-                             : live::Message{failure, true});
+// The JSON of a bench is a list, and that of a chain is not.
+void open_json(State& state, const std::string& path) {
+  const std::string failure = failure_of([&] {
+    const std::string start =
+        naming_errors(path, [&] { return std::string(io::InputFile(path).peek(0, 64)); });
+    if (start.find('[') < start.find('{')) {
+      state.saved_bench = std::make_shared<const SavedBench>(path);
+      return say(state, {"The ladder's baseline is now " + path});
+    }
+    apply_preset(state, read_preset(path, state.machine.gpu ? state.machine.gpu->index : 0));
+    say(state, {"The chain is now that of " + path});
+  });
+  if (!failure.empty()) say(state, {failure, true});
 }
 
 // After any edit. A chain whose end was on show goes on showing its end.
@@ -101,20 +113,20 @@ void say(State& state, const live::Message& message) {
 
 void open_paths(State& state, const std::vector<std::string>& paths) {
   std::vector<std::string> images;
-  std::string chain;
+  std::vector<std::string> chains_and_baselines;
   for (const std::string& path : paths) {
     if (path.ends_with(".cu")) {
       state.kernel_path = path;
       state.code = {};
       state.display.source = true;
     } else if (lower_case(path).ends_with(".json")) {
-      chain = path;
+      chains_and_baselines.push_back(path);
     } else {
       images.push_back(path);
     }
   }
   if (!images.empty()) open_images(state, images);
-  if (!chain.empty()) open_chain(state, chain);
+  for (const std::string& path : chains_and_baselines) open_json(state, path);
 }
 
 void choose_step(State& state, StepId id) {
@@ -230,6 +242,7 @@ Preset preset_of(const State& state) {
 }
 
 void apply_preset(State& state, const Preset& preset) {
+  take_file_of(state, preset.chain);
   undo_unasked_split(state);
   Chains chains = state.chains;
   chains.adopt(preset.chain);

@@ -106,6 +106,7 @@ enum class Dialog : std::uint8_t {
   none,
   open,
   open_photo,
+  open_input,
   generate,
   save_as,
   help,
@@ -156,6 +157,7 @@ struct State {
   int retimings = 0;
   int sweeps = 0;
   std::optional<Baseline> baseline;
+  std::shared_ptr<const SavedBench> saved_bench;
   std::shared_ptr<const live::Snapshot> pinned;
   std::string_view example;  // what a new operation starts from, if not the plain start
   std::string kernel_path;
@@ -169,7 +171,8 @@ struct State {
   bool draws_crop = false;  // the next drag on the canvas does
   Tab tab = Tab::kernels;
   Dialog dialog = Dialog::none;
-  std::size_t adding_at = 0;  // the place in the strip of Dialog::add_step
+  std::size_t adding_at = 0;                     // the place in the strip of Dialog::add_step
+  std::pair<StepId, std::string> further_input;  // that Dialog::open_input is for
   live::Export last_export;
   std::string save_folder;
   SaveAs save_as;
@@ -208,8 +211,8 @@ bool can_choose(const State& state, const Version& version);
 std::vector<const Version*> ladder_of(const State& state);
 
 void say(State& state, const live::Message& message);
-// A .cu file becomes the user's kernel, and a .json the chain; anything else is the image or the
-// sequence.
+// A .cu file becomes the user's kernel, and a .json the chain or the ladder's baseline; anything
+// else is the image or the sequence.
 void open_paths(State& state, const std::vector<std::string>& paths);
 void choose_step(State& state, StepId id);
 // Each edit of the chain does nothing where it would not be legal.

@@ -41,6 +41,9 @@ void follow_save(Chains& chains, StepId& chosen, const SharedKernel& kernel) {
       const SharedKernel same = find_rung(kernel, step.user_kernel->version.name);
       step.choose(same ? same : kernel);
       if (id.operation != operation) step.values = taken_over(step.values, operation);
+      std::erase_if(step.with, [names = further_input_names(step)](const auto& input) {
+        return std::ranges::count(names, input.first) == 0;
+      });
       if (!same || (step.block && !same->version.blocks.accepts(*step.block))) step.block.reset();
     }
     chains.steps[renamed(id)] = step;
@@ -132,6 +135,25 @@ bool take_build(State& state, const SharedKernel& before) {
   return true;
 }
 
+void take_file_of(State& state, const Settings& chain) {
+  const auto own = std::ranges::find_if(chain.steps, is_users, &Step::operation);
+  if (own == chain.steps.end()) return;
+  for (const Step& step : chain.steps) {
+    if (is_users(step.operation()) && step.operation() != own->operation())
+      throw Error(
+          "the window has one .cu file open at a time, and this chain has several; use "
+          "`kernelscope run`");
+  }
+  const SharedKernel last = rungs_of(own->user_kernel).back();
+  edit_every_moment(state, [&](Chains& chains, StepId& /*chosen*/) {
+    drop_users_file(chains);
+    chains.step_for(own->operation()).choose(last);
+  });
+  state.kernel_path = last->file->path;
+  state.kernel = {.latest = {}, .last_good = last};
+  state.code = {};
+}
+
 void apply_choices(State& state, const FileChoices& choices) {
   const std::size_t after_blur = state.chains.strip().place_of(Operation::blur) + 1;
   if (choices.blurs && is_users(state.operation()) && state.chains.strip().has(Operation::blur) &&
@@ -143,7 +165,7 @@ void apply_choices(State& state, const FileChoices& choices) {
   Step& step = state.step();
   if (choices.block && step.user_kernel && step.user_kernel->version.blocks.accepts(*choices.block))
     step.block = choices.block;
-  for (const std::string& assignment : choices.assignments) assign(step.values, assignment);
+  choices.values.apply_to(step);
 }
 
 Settings runnable(const State& state, Settings chain) {

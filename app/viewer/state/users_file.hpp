@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "app/recipes/users_choices.hpp"
 #include "app/viewer/state/state.hpp"
 
 namespace kernelscope::viewer {
@@ -13,7 +14,7 @@ namespace kernelscope::viewer {
 struct FileChoices {
   std::string rung = {};
   std::optional<BlockShape> block = {};
-  std::vector<std::string> assignments = {};
+  UsersChoices values = {};
   bool blurs = false;
 };
 
@@ -23,6 +24,10 @@ bool take_build(State& state, const SharedKernel& before);
 
 // Takes out its operation, and its rungs on the built-in ladders.
 void drop_users_file(Chains& chains);
+
+// Before a chain is adopted: the file of its user's steps, if it has any, becomes the open one.
+// Throws an Error if they are from several.
+void take_file_of(State& state, const Settings& chain);
 
 // Throws an ArgumentError that says what the file allows.
 void apply_choices(State& state, const FileChoices& choices);

@@ -22,7 +22,9 @@ struct Grid {
   bool starts_early = false;     // it may be set up while the kernel before it finishes
   bool shaped = false;           // its blocks have the shape that the caller chose
   int pixel_bytes = 0;           // of the input and the output, that this kernel moves itself
+  Size over = {};                // what the tiles lie over, if that is an output of another size
 
+  [[nodiscard]] Size covered(Size input) const { return over.pixels() > 0 ? over : input; }
   [[nodiscard]] std::int64_t total_threads() const;
   // Threads whose part of their block's tile lies wholly outside the image.
   [[nodiscard]] std::int64_t idle_threads(Size image) const;

@@ -39,7 +39,7 @@ class KernelFile : public testing::Test {
 TEST_F(KernelFile, EveryStarterCompilesWithoutAWarning) {
   for (const Operation operation : operations()) {
     if (operation == Operation::measure) continue;
-    const Compilation result = compiler.compile_file(write_starter(operation, folder));
+    const Compilation result = compiler.compile(write_starter(operation, folder));
     EXPECT_EQ(result.log, "");
     ASSERT_TRUE(result.kernel);
     EXPECT_EQ(result.kernel->version.operation, operation);
@@ -143,7 +143,7 @@ TEST_F(KernelFile, ReadsTheSameHoweverAnEditorSavedIt) {
 TEST_F(KernelFile, MayHaveAnyName) {
   const std::string name = "-é \"x\" (1): error: {} %s.cu";
   const std::string path = save(name, sobel_file("int unused = 1;"));
-  const Compilation result = compiler.compile_file(path);
+  const Compilation result = compiler.compile(path);
   ASSERT_TRUE(result.kernel) << result.log;
   EXPECT_EQ(result.kernel->version.name, name);
   EXPECT_THAT(result.log, HasSubstr(path + ":7: warning"));
@@ -157,13 +157,13 @@ TEST_F(KernelFile, MayIncludeItsNeighboursAndTheUsualHeaders) {
       "#include <cuda_runtime.h>\n#include <cstdint>\n#include <stdio.h>\n#include <cuda_fp16.h>\n"
       "#include <cuda/std/cstdint>\n#include \"helper.cuh\"\n";
   const std::string path = save("a.cu", includes + sobel_file("job.magnitude(x, y) = one();"));
-  EXPECT_EQ(compiler.compile_file(path).log, "");
+  EXPECT_EQ(compiler.compile(path).log, "");
   save("helper.cuh", "\n\nnonsense\n");
-  EXPECT_THAT(compiler.compile_file(path).log, HasSubstr("helper.cuh:3: "));
+  EXPECT_THAT(compiler.compile(path).log, HasSubstr("helper.cuh:3: "));
 }
 
 TEST_F(KernelFile, ThatCannotBeReadIsNamed) {
-  EXPECT_THAT(compiler.compile_file(folder).log, HasSubstr("not a file"));
+  EXPECT_THAT(compiler.compile(folder).log, HasSubstr("not a file"));
   EXPECT_THAT([&] { compile_or_throw(folder + "/gone.cu", 90); },
               testing::ThrowsMessage<KernelError>(HasSubstr("gone.cu: error: cannot read")));
 }

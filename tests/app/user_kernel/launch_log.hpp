@@ -6,13 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "app/user_kernel/core/schedule.hpp"
 #include "app/user_kernel/kernel.hpp"
-#include "app/user_kernel/schedule.hpp"
 
 namespace kernelscope::user_kernel {
 
 struct Asked {
-  std::string name;  // a kernel's, "zero" or "flag"
+  std::string name;  // a kernel's, "zero", "copy" or "flag"
   Grid grid = {};
   std::vector<ks::Image<std::byte>> arguments = {};
 
@@ -41,6 +41,9 @@ class LaunchLog : public ScheduleSink {
     }
   }
   void zero(int buffer) override { asked.push_back({"zero", {}, {{address(buffer), 0, 0, 0}}}); }
+  void copy(int buffer, int /*constant*/) override {
+    asked.push_back({"copy", {}, {{address(buffer), 0, 0, 0}}});
+  }
   bool was_set(int /*flag*/) override {
     asked.push_back({"flag"});
     const bool is_set = flags_.at(0);

@@ -1,9 +1,11 @@
 // What a rung launches, with which grids and arguments. No GPU is needed to know.
 #include <gmock/gmock.h>
 
+#include "app/user_kernel/core/source.hpp"
 #include "app/user_kernel/starter.hpp"
 #include "tests/app/user_kernel/kernel_text.hpp"
 #include "tests/app/user_kernel/launch_log.hpp"
+#include "tests/released/files.hpp"
 
 namespace kernelscope::user_kernel {
 namespace {
@@ -200,7 +202,7 @@ TEST(Schedule, WhatCannotBeForThisImageNamesItsLine) {
 }
 
 TEST(Schedule, FormatOneKeepsItsPaddingScratchAndPasses) {
-  const SharedKernel canny = compiled(starter_source(Operation::canny));
+  const SharedKernel canny = compiled(read_source(test::released_file("kernels/canny.cu")));
   const Schedule schedule = schedule_of(*canny, initial(canny), {451, 93});
   EXPECT_EQ(schedule.region(0).pitch, 512U);
   EXPECT_EQ(schedule.region(1).pitch, 512U);

@@ -1,8 +1,12 @@
 // An operation of your own in the window.
+#include <gmock/gmock.h>
+
 #include <filesystem>
 
 #include "app/io/output/output_file.hpp"
+#include "app/io/output/write.hpp"
 #include "app/user_kernel/starter.hpp"
+#include "tests/app/cli/users_kernels.hpp"
 #include "tests/app/viewer/fixture.hpp"
 
 namespace kernelscope::test {
@@ -92,16 +96,61 @@ TEST_F(OwnOperation, ASaveLeavesTheSameRungsCodeOnShow) {
   EXPECT_EQ(window.results().disassembly->code.routines.at(0).name, "naive");
 }
 
-TEST_F(OwnOperation, IsInNothingThatIsStoredOrCopied) {
-  Driver& window = start_example("transpose");
-  window.press("ctrl+p");
-  window.press("ctrl+c");
-  EXPECT_FALSE(window.says("Copied"));
+TEST_F(OwnOperation, IsInNoStoredSetting) {
+  start_example("transpose");
   EXPECT_EQ(start().state().running(), step_ids(command_settings(Operation::canny)));
   for (const auto& file : std::filesystem::recursive_directory_iterator(scratch.path())) {
     if (file.path().extension() != ".json") continue;
     EXPECT_EQ(text_of(file.path()).find("transpose"), std::string::npos) << file;
   }
+}
+
+TEST_F(OwnOperation, HasASlotForAFurtherInputAndIsInTheCopiedCommandAndTheSavedChain) {
+  const std::string file = user_kernel::write_source(blend_file(), "blend", scratch.path());
+  const std::string other = scratch / "other.png";
+  io::write_picture(other, scenes::generate_picture(scenes::Pattern::noise, {611, 397}, 1).view());
+  Driver* window = &start({.size = Size{611, 397}, .kernel_file = file});
+  window->until("its step", [&] { return is_users(window->state().operation()); });
+  window->click("other");
+  window->enter_path(other);
+  window->type_into("share", "30");
+  window->click("first");
+  window->until_rest();
+  EXPECT_TRUE(window->says("other.png"));
+  if (window->state().machine.gpu) {
+    EXPECT_EQ(window->results().snapshot->output()->sample, Sample::u16);
+  }
+  window->press("ctrl+c");
+  EXPECT_THAT(ImGui::GetClipboardText(),
+              testing::EndsWith(
+                  "kernelscope run " + file +
+                  " shapes.png -o blend.png --set share=30 --kernel first --with other=" + other));
+  window->press("ctrl+p");
+  window->until_says("Saved");
+  const std::string chain = scratch / "shapes-chain.json";
+  EXPECT_THAT(text_of(chain), testing::HasSubstr(R"("op": "blend.cu")"));
+
+  window = &start();
+  window->open(chain);
+  window->until("its build", [&] { return window->state().kernel.latest != nullptr; });
+  window->until_rest();
+  const Step step = window->state().chain().last();
+  EXPECT_EQ(step.user_kernel->version.name, "first");
+  EXPECT_EQ(step.user_kernel->file, window->state().kernel.last_good->file);
+  EXPECT_EQ(step.values["share"], 30);
+  EXPECT_EQ(step.with.at("other")->path, other);
+}
+
+TEST_F(OwnOperation, AClickOnAnOutputOfAnotherSizeFollowsTheWarpThatWroteIt) {
+  SKIP_WITHOUT_GPU();
+  const std::string file = user_kernel::write_source(doubling_file(), "twice", scratch.path());
+  Driver& window = start({.size = Size{100, 50}, .kernel_file = file, .traces = true});
+  window.until("its step", [&] { return is_users(window.state().operation()); });
+  window.until_rest();
+  window.click(window.point_in("Image", 170.5 / 200, 93.5 / 100));
+  window.until_rest();
+  EXPECT_TRUE(window.says("5 of block (5, 11) wrote pixel (170, 93)"));
+  EXPECT_TRUE(window.transcript().controls.contains("Followed block"));
 }
 
 TEST_F(OwnOperation, TheCommandLineChoosesItsRungAndValuesAndIsNotRemembered) {
@@ -111,7 +160,7 @@ TEST_F(OwnOperation, TheCommandLineChoosesItsRungAndValuesAndIsNotRemembered) {
                           .kernel_file = file,
                           .rung = "private",
                           .rung_block = BlockShape{16, 16},
-                          .assignments = {"bins=32"}});
+                          .choices = {{"bins=32"}}});
   window.until_rest();
   EXPECT_EQ(window.state().version().name, "private");
   EXPECT_EQ(window.state().block(), (BlockShape{16, 16}));

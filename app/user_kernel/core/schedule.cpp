@@ -1,6 +1,4 @@
-#include "app/user_kernel/schedule.hpp"
-
-#include <fmt/format.h>
+#include "app/user_kernel/core/schedule.hpp"
 
 #include <algorithm>
 #include <climits>
@@ -19,7 +17,7 @@ using ks::internal::Scalar;
 constexpr int longest = 1 << 30;
 
 [[noreturn]] void refuse(int line, const std::string& why) {
-  throw KernelError(line > 0 ? fmt::format("line {}: {}", line, why) : why);
+  throw KernelError(line > 0 ? concat("line ", line, ": ", why) : why);
 }
 
 template <class Value>
@@ -89,6 +87,10 @@ double Schedule::value_of(const ks::internal::Term& term) const {
       return passes_[term.left];
     case Form::pitch:
       return pitch_of(plan_->buffers[term.left]);
+    case Form::given_width:
+      return inputs_.further.at(term.left).width;
+    case Form::given_height:
+      return inputs_.further.at(term.left).height;
     default:
       return combine(term, values_[term.left], values_[term.right]);
   }
@@ -103,8 +105,8 @@ double Schedule::pitch_of(const ks::internal::Buffer& buffer) const {
 int Schedule::whole(int term, int least, int most, int line, std::string_view what) const {
   const double value = std::trunc(values_[term]);
   if (!(value >= least && value <= most)) {
-    refuse(line, fmt::format("{} comes to {}, and must be from {} to {}", what, values_[term],
-                             least, most));
+    refuse(line,
+           concat(what, " comes to ", values_[term], ", and must be from ", least, " to ", most));
   }
   return static_cast<int>(value);
 }
@@ -112,15 +114,22 @@ int Schedule::whole(int term, int least, int most, int line, std::string_view wh
 bool Schedule::uses(int buffer) const {
   const Use use = plan_->buffers[buffer].use;
   if (use != Use::scratch && use != Use::flag) return true;
-  const auto passes_it = [&](const Argument& each) {
-    return each.as == Passed::job || (each.as != Passed::number && each.place == buffer);
+  const auto names_it = [&](const Directive& directive) {
+    return std::ranges::count(buffers_of(*plan_, directive), buffer) > 0;
   };
-  return std::ranges::any_of(directives_of(*plan_, inputs_.rung), [&](const Directive& directive) {
-    if (directive.verb == Verb::launch)
-      return std::ranges::any_of(arguments_of(*plan_, directive), passes_it);
-    return directive.subject == buffer &&
-           (directive.verb == Verb::zero || directive.verb == Verb::repeat_until_clear);
-  });
+  // Format 1's job has all the buffers.
+  return (plan_->arguments.count > 0 && plan_->arguments[0].as == Passed::job) ||
+         std::ranges::any_of(directives_of(*plan_, every_rung), names_it) ||
+         std::ranges::any_of(directives_of(*plan_, inputs_.rung), names_it);
+}
+
+void Schedule::check_further_inputs() const {
+  for (const int place : further_inputs(*plan_)) {
+    if (region(place).size == inputs_.further.at(place)) continue;
+    refuse(plan_->buffers[place].line,
+           concat("the input ", name_of_buffer(*plan_, place), " is ", inputs_.further.at(place),
+                  ", and must be ", region(place).size));
+  }
 }
 
 Region Schedule::region(int buffer) const { return region(plan_->buffers[buffer]); }
@@ -130,23 +139,30 @@ Region Schedule::region(const ks::internal::Buffer& buffer) const {
                   whole(buffer.height, 1, INT_MAX, buffer.line, "the height")};
   const double pitch = pitch_of(buffer);
   if (pitch * size.height > 0x1p40) {
-    refuse(buffer.line, fmt::format("{}x{} is more than any GPU holds", size.width, size.height));
+    refuse(buffer.line, concat(size.width, "x", size.height, " is more than any GPU holds"));
   }
   return {size, static_cast<std::size_t>(pitch)};
 }
 
-void Schedule::run(ScheduleSink& sink) { run(directives_of(*plan_, inputs_.rung), sink); }
+void Schedule::set_up(ScheduleSink& sink) {
+  for (const int rung : {every_rung, inputs_.rung}) run(directives_of(*plan_, rung), true, sink);
+}
 
-void Schedule::run(std::span<const Directive> directives, ScheduleSink& sink) {
+void Schedule::run(ScheduleSink& sink) { run(directives_of(*plan_, inputs_.rung), false, sink); }
+
+void Schedule::run(std::span<const Directive> directives, bool is_setup, ScheduleSink& sink) {
   for (const Directive* next = directives.data(); next != directives.data() + directives.size();) {
     const Directive& directive = *next;
     next = std::max(next + 1, plan_->directives.begin() + directive.end);
+    if (directive.is_setup != is_setup) continue;
     if (directive.verb == Verb::launch) {
       launch(directive, sink);
     } else if (directive.verb == Verb::zero) {
       sink.zero(directive.subject);
+    } else if (directive.verb == Verb::copy) {
+      copy(directive, sink);
     } else if (directive.verb == Verb::when) {
-      if (values_[directive.subject] != 0) run({&directive + 1, next}, sink);
+      if (values_[directive.subject] != 0) run({&directive + 1, next}, is_setup, sink);
     } else if (directive.verb == Verb::repeat) {
       const int times = whole(directive.subject, -longest, longest, directive.line, "the count");
       for (int pass = 0; pass < times; ++pass) run_pass(directive, pass, sink);
@@ -162,7 +178,15 @@ void Schedule::run(std::span<const Directive> directives, ScheduleSink& sink) {
 void Schedule::run_pass(const Directive& repeat, int pass, ScheduleSink& sink) {
   passes_[&repeat - plan_->directives.begin()] = pass;
   evaluate();
-  run({&repeat + 1, plan_->directives.begin() + repeat.end}, sink);
+  run({&repeat + 1, plan_->directives.begin() + repeat.end}, repeat.is_setup, sink);
+}
+
+void Schedule::copy(const Directive& copy, ScheduleSink& sink) const {
+  const std::int64_t items = region(copy.subject).size.pixels();
+  const int room = plan_->constant_bytes[copy.constant] / plan_->buffers[copy.subject].type.bytes;
+  if (items > room)
+    refuse(copy.line, concat("the buffer has ", items, " items, and the array holds ", room));
+  sink.copy(copy.subject, copy.constant);
 }
 
 // It has no blocks if there is nothing to cover.
@@ -180,7 +204,14 @@ Grid Schedule::grid_of(const Directive& launch) const {
                                        : Size{inputs_.block.width, inputs_.block.height};
   Grid grid = tile_grid(covered, {threads.width, threads.height},
                         is_given(tile) ? extent(tile, 1, longest, "a side of .tile") : threads);
-  if (covered != inputs_.input.size) grid.tile = {};
+  if (covered != inputs_.input.size) {
+    const auto* const image = buffer_for(*plan_, Use::output);
+    if (image != nullptr && covered == region(*image).size) {
+      grid.over = covered;
+    } else {
+      grid.tile = {};
+    }
+  }
   // Too much is for the GPU to say, as another block shape may fit.
   constexpr double absurd = 0x1p62;
   const bool is_huge = values_[shared_bytes] > longest && values_[shared_bytes] < absurd;
@@ -205,8 +236,8 @@ void Schedule::launch(const Directive& launch, ScheduleSink& sink) {
       put(place,
           ks::Image<std::byte>{sink.address(argument.place), size.width, size.height, pitch});
     } else if (!put_number(place, argument.type, values_[argument.place])) {
-      refuse(launch.line, fmt::format("argument {} comes to {}, which its parameter cannot hold",
-                                      pointers_.size() + 1, values_[argument.place]));
+      refuse(launch.line, concat("argument ", pointers_.size() + 1, " comes to ",
+                                 values_[argument.place], ", which its parameter cannot hold"));
     }
     pointers_.push_back(place);
   }

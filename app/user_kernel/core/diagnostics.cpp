@@ -1,9 +1,8 @@
-#include "app/user_kernel/diagnostics.hpp"
-
-#include <fmt/format.h>
+#include "app/user_kernel/core/diagnostics.hpp"
 
 #include <algorithm>
 #include <charconv>
+#include <iomanip>
 #include <optional>
 #include <tuple>
 #include <utility>
@@ -56,21 +55,37 @@ std::optional<LogEntry> parse_entry(std::string_view line) {
 // 0 if that line of the log names no line of this file.
 int line_that_asked(std::string_view line, std::string_view name) {
   constexpr std::string_view at = " at line ";
-  if (line.starts_with(fmt::format("{}(", name)) && line.ends_with("): here"))
+  if (line.starts_with(concat(name, "(")) && line.ends_with("): here"))
     return static_cast<int>(leading_number(line.substr(name.size() + 1)));
   const std::size_t place = line.rfind(at);
-  if (place == nowhere || !line.ends_with(fmt::format(" of {}", name))) return 0;
+  if (place == nowhere || !line.ends_with(concat(" of ", name))) return 0;
   return static_cast<int>(leading_number(line.substr(place + at.size())));
 }
 
 // "file(12): note #2703-D: text", if it is about that file.
 std::optional<Diagnostic> parse_note(std::string_view line, std::string_view name) {
-  if (!line.starts_with(fmt::format("{}(", name))) return std::nullopt;
+  if (line.find("note #2431-D") != nowhere) {
+    return Diagnostic{.message =
+                          "describe() does not end: the compiler, which runs it, gave up. Look for "
+                          "an endless loop or recursion, and use op.repeat() for many launches"};
+  }
+  if (!line.starts_with(concat(name, "("))) return std::nullopt;
   const std::string_view text = text_after(text_after(line, "): note #"), ": ");
   if (text.empty()) return std::nullopt;
-  return Diagnostic{
-      .line = static_cast<int>(leading_number(line.substr(name.size() + 1))),
-      .message = fmt::format("describe() runs in the compiler, which says: {}", text)};
+  return Diagnostic{.line = static_cast<int>(leading_number(line.substr(name.size() + 1))),
+                    .message = concat("describe() runs in the compiler, which says: ", text)};
+}
+
+// What to add to an error about a header that is not there.
+std::string_view advice_on_header(std::string_view message) {
+  if (message.find("open source file") == nowhere) return "";
+  const std::string_view header = text_after(message, "\"");
+  if (header.starts_with("cuda"))
+    return "; it needs the CUDA Toolkit's headers beside NVRTC, such as conda-forge's cuda-cccl "
+           "and cuda-cudart-dev";
+  if (header.substr(0, header.find('"')).find('.') != nowhere) return "";
+  return "; a kernel has none of the host's library, but min, max and the like need no header, and "
+         "the toolkit has <cuda/std/...>";
 }
 
 // The number just before those words, or 0.
@@ -82,7 +97,8 @@ std::size_t number_before(std::string_view text, std::string_view words) {
 
 }  // namespace
 
-std::vector<Diagnostic> parse_log(std::string_view log, std::string_view name) {
+std::vector<Diagnostic> parse_log(std::string_view log, std::string_view name,
+                                  std::string_view source) {
   std::vector<Diagnostic> diagnostics;
   std::string_view lacking;
   std::optional<Diagnostic> cause;
@@ -109,13 +125,18 @@ std::vector<Diagnostic> parse_log(std::string_view log, std::string_view name) {
       const int line_there = std::exchange(diagnostic.line, 0);
       needs_a_line = file.starts_with("kernelscope") && file.ends_with(".cuh");
       if (!file.empty() && !needs_a_line) {
-        diagnostic.message = fmt::format("in {}:{}: {}", file, line_there, diagnostic.message);
+        diagnostic.message = concat("in ", file, ":", line_there, ": ", diagnostic.message);
       }
     }
+    diagnostic.message += advice_on_header(diagnostic.message);
     diagnostics.push_back(std::move(diagnostic));
   }
   // After any other error the missing names are only its echo.
-  if (!lacking.empty() && std::ranges::none_of(diagnostics, &Diagnostic::is_error)) {
+  const bool has_errors = std::ranges::any_of(diagnostics, &Diagnostic::is_error);
+  if ((has_errors || !lacking.empty()) && source.find("__global__") != nowhere &&
+      source.find("KERNELSCOPE_FORMAT") == nowhere && source.find("ks::") == nowhere) {
+    diagnostics.push_back({.message = std::string(advice_for_plain_cuda)});
+  } else if (!lacking.empty() && !has_errors) {
     diagnostics.push_back(cause.value_or(Diagnostic{.message = std::string(lacking)}));
   }
   // A launch repeats a mistake for each of its arguments.
@@ -126,7 +147,7 @@ std::vector<Diagnostic> parse_log(std::string_view log, std::string_view name) {
 }
 
 Entry parse_usage(std::string_view log, const std::string& symbol) {
-  std::string_view about = text_after(log, fmt::format("Compiling entry function '{}'", symbol));
+  std::string_view about = text_after(log, concat("Compiling entry function '", symbol, "'"));
   about = about.substr(0, about.find('\n', about.find(" registers")));
   return {.symbol = symbol,
           .registers = static_cast<int>(number_before(about, " registers")),
@@ -139,11 +160,10 @@ std::string format_diagnostics(const std::vector<Diagnostic>& diagnostics, std::
   const std::vector<std::string_view> lines = lines_of(source);
   std::string text;
   for (const auto& [is_error, line, message] : diagnostics) {
-    text += fmt::format("{}{}{}: {}: {}", text.empty() ? "" : "\n", path,
-                        line > 0 ? fmt::format(":{}", line) : "", is_error ? "error" : "warning",
-                        message);
+    text += concat(text.empty() ? "" : "\n", path, line > 0 ? concat(":", line) : "", ": ",
+                   is_error ? "error" : "warning", ": ", message);
     if (line > 0 && std::cmp_less_equal(line, lines.size())) {
-      text += fmt::format("\n{:5} | {}", line, lines[line - 1]);
+      text += concat('\n', std::setw(5), line, " | ", lines[line - 1]);
     }
   }
   return text;

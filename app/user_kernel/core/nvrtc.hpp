@@ -4,14 +4,22 @@
 #include <string>
 #include <vector>
 
-#include "app/user_kernel/protocol.hpp"
-
 namespace kernelscope::user_kernel {
+
+// All but the log are empty after an error. The last two are mangled names, of what
+// kernelscope_exports.cuh gives.
+struct Build {
+  std::string log;
+  std::string ptx;
+  std::string cubin;
+  std::string declared;
+  std::vector<std::string> symbols;
+};
 
 class Nvrtc {
  public:
-  // Throws a KernelError that says how to get NVRTC if there is none.
-  Nvrtc();
+  // Throws a KernelError that says how to get NVRTC if there is none. Those folders come first.
+  explicit Nvrtc(const std::vector<std::string>& folders = {});
 
   // `folder` is searched for the file's own includes.
   [[nodiscard]] Build compile(int architecture, const std::string& name, const std::string& folder,

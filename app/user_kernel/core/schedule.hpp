@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "app/user_kernel/plan.hpp"
+#include "app/user_kernel/core/plan.hpp"
 #include "kernelscope/description.hpp"
 #include "kernelscope/launch.hpp"
 
@@ -19,6 +19,7 @@ struct RunInputs {
   BlockShape block = {};
   int multiprocessors = 0;
   std::array<double, decltype(Plan::parameters)::most> parameters = {};
+  std::array<Size, decltype(Plan::buffers)::most> further = {};  // by the places of those inputs
 };
 
 // The values in the order that the plan reads them.
@@ -37,6 +38,7 @@ class ScheduleSink {
   virtual ~ScheduleSink() = default;
   virtual void launch(int kernel, const Grid& grid, void** arguments) = 0;
   virtual void zero(int buffer) = 0;
+  virtual void copy(int buffer, int constant) = 0;
   // Waits for the work so far. A flag that was set is cleared.
   virtual bool was_set(int flag) = 0;
   [[nodiscard]] virtual std::byte* address(int buffer) const = 0;
@@ -52,10 +54,15 @@ class Schedule {
 
   // Whether the rung needs that buffer.
   [[nodiscard]] bool uses(int buffer) const;
+  [[nodiscard]] const Plan& plan() const { return *plan_; }
   [[nodiscard]] Region region(int buffer) const;
   [[nodiscard]] Region region(const ks::internal::Buffer& buffer) const;
 
-  // Any number of times.
+  // Throws unless each further input has the size that the file states.
+  void check_further_inputs() const;
+
+  // The one before the other, which may then be done any number of times.
+  void set_up(ScheduleSink& sink);
   void run(ScheduleSink& sink);
 
  private:
@@ -63,7 +70,8 @@ class Schedule {
   [[nodiscard]] double value_of(const ks::internal::Term& term) const;
   [[nodiscard]] double pitch_of(const ks::internal::Buffer& buffer) const;
   [[nodiscard]] int whole(int term, int least, int most, int line, std::string_view what) const;
-  void run(std::span<const Directive> directives, ScheduleSink& sink);
+  void run(std::span<const Directive> directives, bool is_setup, ScheduleSink& sink);
+  void copy(const Directive& copy, ScheduleSink& sink) const;
   void run_pass(const Directive& repeat, int pass, ScheduleSink& sink);
   [[nodiscard]] Grid grid_of(const Directive& launch) const;
   void launch(const Directive& launch, ScheduleSink& sink);

@@ -3,9 +3,13 @@
 
 #include <string>
 
+#include "gpu/runtime/text.hpp"
 #include "kernelscope/error.hpp"
 
 namespace kernelscope::user_kernel {
+
+// The Python package is built from this folder too, and without fmt.
+using detail::concat;
 
 // It did not compile, crashed or ran out of time.
 class KernelError : public Error {

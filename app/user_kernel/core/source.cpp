@@ -1,4 +1,4 @@
-#include "app/user_kernel/source.hpp"
+#include "app/user_kernel/core/source.hpp"
 
 #include <sys/stat.h>
 
@@ -7,7 +7,7 @@
 #include <fstream>
 
 #include "app/base/text.hpp"
-#include "app/user_kernel/kernel.hpp"
+#include "app/user_kernel/core/errors.hpp"
 
 namespace kernelscope::user_kernel {
 namespace {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "app/user_kernel/compiler.hpp"
+#include "app/user_kernel/core/compiled_file.hpp"
 
 namespace kernelscope::user_kernel {
 
@@ -19,8 +19,13 @@ constexpr std::string_view required_parts_of_format_2 =
     "a file in format 2 needs `#include <kernelscope.cuh>` and one "
     "`constexpr void describe(ks::Operation& op)`";
 
+constexpr std::string_view advice_for_plain_cuda =
+    "this is plain CUDA, which does not say how its kernels are launched; `kernelscope "
+    "new-operation NAME` writes a file that does, and your kernel can be pasted into it";
+
 // `name` is what NVRTC was told that the file is called.
-std::vector<Diagnostic> parse_log(std::string_view log, std::string_view name);
+std::vector<Diagnostic> parse_log(std::string_view log, std::string_view name,
+                                  std::string_view source);
 
 // What ptxas says that a kernel uses. It has no name yet.
 Entry parse_usage(std::string_view log, const std::string& symbol);

@@ -1,16 +1,20 @@
-#include "app/user_kernel/child/nvrtc.hpp"
+#include "app/user_kernel/core/nvrtc.hpp"
 
 #include <cuda_runtime_api.h>
-#include <fmt/format.h>
 #include <nvrtc.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <cstdlib>
+#include <memory>
 
 #include "app/base/embedded.hpp"
 #include "app/code/driver/shared_library.hpp"
-#include "app/user_kernel/source.hpp"
+#include "app/user_kernel/core/errors.hpp"
+#include "app/user_kernel/core/format.hpp"
+#include "app/user_kernel/core/source.hpp"
+#include "app/user_kernel/core/standard_headers.hpp"
 
 #define NVRTC(name) KERNELSCOPE_FUNCTION(library_, name)
 
@@ -21,56 +25,45 @@ constexpr std::array format_headers{"kernelscope.cuh",        "kernelscope_expor
                                     "kernelscope_number.cuh", "kernelscope_operation.cuh",
                                     "kernelscope_plan.cuh",   "kernelscope_types.cuh"};
 
-// NVRTC has no standard headers, and code written for nvcc nearly always includes these.
-constexpr const char* integers_header = R"(#pragma once
-using int8_t = signed char; using uint8_t = unsigned char;
-using int16_t = short;      using uint16_t = unsigned short;
-using int32_t = int;        using uint32_t = unsigned;
-using int64_t = long long;  using uint64_t = unsigned long long;
-using uintptr_t = uint64_t;
-namespace std {
-using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
-using ::uintptr_t, ::size_t, ::ptrdiff_t;
-})";
-constexpr std::array headers_built_in{"stdint.h", "cstddef",        "stddef.h",
-                                      "cstdio",   "stdio.h",        "cmath",
-                                      "math.h",   "cuda_runtime.h", "device_launch_parameters.h"};
+constexpr int newest_major = std::max(13, CUDART_VERSION / 1000);
 
-std::vector<std::string> places_to_look() {
+std::vector<std::string> places_to_look(std::vector<std::string> folders) {
   const char* const chosen = std::getenv("KERNELSCOPE_NVRTC");
   if (chosen != nullptr && *chosen != 0) return {chosen};
-  std::vector<std::string> folders;
+  for (std::string& folder : folders) folder += '/';
   for (const char* const variable : {"CUDA_PATH", "CUDA_HOME", "CONDA_PREFIX"}) {
     if (const char* const root = std::getenv(variable)) {
-      folders.insert(folders.end(), {fmt::format("{}/lib64/", root), fmt::format("{}/lib/", root)});
+      folders.insert(folders.end(), {concat(root, "/lib64/"), concat(root, "/lib/")});
     }
   }
   // The empty folder is the loader's own search.
   folders.insert(folders.end(), {KERNELSCOPE_TOOLKIT_LIBRARIES "/", "", "/usr/local/cuda/lib64/",
                                  "/opt/cuda/lib64/"});
-  // A driver that runs this program also runs the code of an older NVRTC.
+  // A driver also runs the code of an older NVRTC.
+  int driver = 0;
+  cudaDriverGetVersion(&driver);
   std::vector<std::string> places;
-  for (int major = CUDART_VERSION / 1000; major >= 12; --major) {
+  for (int major = driver > 0 ? driver / 1000 : newest_major; major >= 12; --major) {
     for (const std::string& folder : folders) {
-      places.push_back(fmt::format("{}libnvrtc.so.{}", folder, major));
+      places.push_back(concat(folder, "libnvrtc.so.", major));
     }
   }
   return places;
 }
 
-void* open_nvrtc() {
-  for (const std::string& place : places_to_look()) {
+void* open_nvrtc(const std::vector<std::string>& folders) {
+  for (const std::string& place : places_to_look(folders)) {
     if (void* const library = dlopen(place.c_str(), RTLD_NOW)) return library;
   }
-  throw KernelError(fmt::format(
-      "NVRTC, which compiles it, was not found; install the CUDA Toolkit or conda-forge's "
-      "cuda-nvrtc, or set KERNELSCOPE_NVRTC to the path of libnvrtc.so.{}",
-      CUDART_VERSION / 1000));
+  throw KernelError(
+      concat("NVRTC, which compiles it, was not found; install the CUDA Toolkit or conda-forge's "
+             "cuda-nvrtc, or set KERNELSCOPE_NVRTC to the path of libnvrtc.so.",
+             CUDART_VERSION / 1000));
 }
 
 void check(nvrtcResult result) {
   if (result != NVRTC_SUCCESS) {
-    throw KernelError(fmt::format("NVRTC failed with error {}", static_cast<int>(result)));
+    throw KernelError(concat("NVRTC failed with error ", static_cast<int>(result)));
   }
 }
 
@@ -85,7 +78,7 @@ std::string fetch(nvrtcProgram program, decltype(nvrtcGetPTXSize)* size_of,
 
 }  // namespace
 
-Nvrtc::Nvrtc() : library_(open_nvrtc()) {
+Nvrtc::Nvrtc(const std::vector<std::string>& folders) : library_(open_nvrtc(folders)) {
   int major = 0;
   int minor = 0;
   check(NVRTC(nvrtcVersion)(&major, &minor));
@@ -93,7 +86,7 @@ Nvrtc::Nvrtc() : library_(open_nvrtc()) {
   dlinfo(library_, RTLD_DI_ORIGIN, origin.data());
   const std::string folder = origin.data();
   // NVRTC asks for its other half by name alone, which works anywhere once that is loaded.
-  dlopen(fmt::format("{}/libnvrtc-builtins.so.{}.{}", folder, major, minor).c_str(), RTLD_NOW);
+  dlopen(concat(folder, "/libnvrtc-builtins.so.", major, ".", minor).c_str(), RTLD_NOW);
 
   // Warning 870 is about bytes that are not UTF-8, as in a comment saved as Latin-1, and 1301
   // about the friend in kernelscope_types.cuh. ptxas tells each kernel's registers.
@@ -101,7 +94,9 @@ Nvrtc::Nvrtc() : library_(open_nvrtc()) {
               "--diag-suppress=870,1301", "--ptxas-options=-v"};
   // The cache would start CUDA in this process for nothing.
   if (major * 100 + minor >= 1209) options_.emplace_back("--no-cache");
-  for (const char* const include : {"/../include", "/../targets/x86_64-linux/include"}) {
+  // As the toolkit, conda and pip lay them out.
+  for (const char* const include : {"/../include", "/../targets/x86_64-linux/include",
+                                    "/../../cuda_runtime/include", "/../../cuda_cccl/include"}) {
     options_.push_back("--include-path=" + folder + include);
     options_.push_back("--include-path=" + folder + include + "/cccl");
   }
@@ -113,7 +108,7 @@ int Nvrtc::nearest_architecture(int architecture) const {
   std::vector<int> rising(count);
   check(NVRTC(nvrtcGetSupportedArchs)(rising.data()));
   while (!rising.empty() && rising.back() > architecture) rising.pop_back();
-  if (rising.empty()) throw KernelError(fmt::format("NVRTC does not know sm_{}", architecture));
+  if (rising.empty()) throw KernelError(concat("NVRTC does not know sm_", architecture));
   return rising.back();
 }
 
@@ -122,19 +117,18 @@ Build Nvrtc::compile(int architecture, const std::string& name, const std::strin
   const int target = nearest_architecture(architecture);
   const bool native = target == architecture;
   const std::string target_option =
-      fmt::format("--gpu-architecture={}_{}", native ? "sm" : "compute", target);
+      concat("--gpu-architecture=", native ? "sm" : "compute", "_", target);
   const std::string folder_option = "--include-path=" + folder;
   std::vector options{target_option.c_str(), folder_option.c_str()};
   for (const std::string& option : options_) options.push_back(option.c_str());
 
-  std::vector header_names{"cstdint"};
-  std::vector headers{integers_header};
-  header_names.insert(header_names.end(), headers_built_in.begin(), headers_built_in.end());
-  headers.resize(header_names.size(), "#include <cstdint>\n");
+  std::vector<const char*> header_names;
+  std::vector<const char*> headers;
   // NVRTC would find these itself, but it stumbles over a byte order mark.
   Includes includes = read_includes(source, folder);
+  includes.merge(standard_headers());
   for (const char* const header : format_headers) {
-    includes[header] = embedded_file(fmt::format("app/user_kernel/{}", header));
+    includes[header] = embedded_file(concat("app/user_kernel/", header));
   }
   for (const auto& [include_name, text] : includes) {
     header_names.push_back(include_name.c_str());
@@ -148,8 +142,8 @@ Build Nvrtc::compile(int architecture, const std::string& name, const std::strin
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(
       &program, NVRTC(nvrtcDestroyProgram));
   std::vector<std::string> exports{"KERNELSCOPE_DECLARED"};
-  for (int place = 0; place < ks::internal::most_kernels; ++place) {
-    exports.push_back(fmt::format("KERNELSCOPE_KERNEL({})", place));
+  for (int place = 0; place < ks::internal::most_kernels + ks::internal::most_constants; ++place) {
+    exports.push_back(concat("KERNELSCOPE_SYMBOL(", place, ")"));
   }
   for (const std::string& each : exports) {
     check(NVRTC(nvrtcAddNameExpression)(program, each.c_str()));

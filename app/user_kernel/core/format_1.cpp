@@ -1,12 +1,11 @@
 // The plan of a file in format 1: one rung of one kernel, whose one argument is its job.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 
-#include "app/user_kernel/diagnostics.hpp"
-#include "app/user_kernel/plan.hpp"
+#include "app/user_kernel/core/diagnostics.hpp"
+#include "app/user_kernel/core/plan.hpp"
 
 namespace kernelscope::user_kernel {
 namespace {
@@ -25,7 +24,7 @@ std::array<int, 8> declared_values(std::string_view mangled) {
 
 void require_range(std::string_view field, int value, int least, int most) {
   if (value < least || value > most) {
-    throw Mistake(0, fmt::format("launch.{} must be from {} to {}", field, least, most));
+    throw Mistake(0, concat("launch.", field, " must be from ", least, " to ", most));
   }
 }
 
