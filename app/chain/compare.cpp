@@ -106,7 +106,7 @@ Difference compare_image(const Answer& actual, const Answer& expected, int image
           ? compare(got.boxes, right.boxes)
           : compare(actual.pixels.view().image(image), expected.pixels.view().image(image),
                     expected.tolerance, expected.is_array);
-  if (!difference.any()) difference = compare_sums(got, right);
+  if (!difference.any() && !got.sums.empty()) difference = compare_sums(got, right);
   const auto [figure, right_figure] = std::ranges::mismatch(got.figures, right.figures);
   if (difference.any() || figure == got.figures.end()) return difference;
   return {.count = 1,

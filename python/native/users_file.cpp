@@ -10,8 +10,6 @@ namespace {
 
 using user_kernel::CompiledFile;
 
-// A file may count on buffers that start on 256 bytes, and the images of a batch seldom do. What
-// its code really needs is the size of its widest load or store.
 std::size_t alignment_needed(std::string_view ptx) {
   constexpr std::size_t promised = 256;
   constexpr std::string_view gaps = " \t\n;{";
@@ -44,13 +42,18 @@ int architecture_in_use() {
 }  // namespace
 
 UsersFile::OnGpu::OnGpu(CompiledFile compiled)
-    : file(std::move(compiled)),
-      alignment(alignment_needed(file.ptx)),
-      code(load_for_good()),
-      last_call(nullptr, cudaEventDestroy) {
+    : file(std::move(compiled)), code(load_for_good()), last_call(nullptr, cudaEventDestroy) {
   cudaEvent_t event = nullptr;
   check_cuda(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "making an event");
   last_call.reset(event);
+}
+
+std::size_t UsersFile::OnGpu::alignment_for(int kernel) const {
+  const std::string_view ptx = file.ptx;
+  const std::size_t start =
+      ptx.find(detail::concat(".entry ", file.symbols.kernels.at(kernel), '('));
+  const std::string_view body = ptx.substr(start, ptx.find(".entry ", start + 1) - start);
+  return alignment_needed(body.find("call") == body.npos ? body : ptx);
 }
 
 const user_kernel::LoadedCode& UsersFile::OnGpu::load_for_good() const {

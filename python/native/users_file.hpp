@@ -18,8 +18,11 @@ class UsersFile {
     // It is never unloaded, as nothing says when the last graph that launches it is gone.
     [[nodiscard]] const user_kernel::LoadedCode& load_for_good() const;
 
+    // A file may count on buffers that start on 256 bytes, and the images of a batch seldom do.
+    // What a kernel really needs is the size of its widest load or store.
+    [[nodiscard]] std::size_t alignment_for(int kernel) const;
+
     user_kernel::CompiledFile file;
-    std::size_t alignment;  // that its widest access to global memory needs
     const user_kernel::LoadedCode& code;
 
     // Set-up leaves its results here and in the code's __constant__ arrays, so the calls that need

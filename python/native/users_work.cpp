@@ -113,7 +113,7 @@ class UsersWork::Run {
     const std::size_t starts =
         reinterpret_cast<std::uintptr_t>(view.data) | (view.count > 1 ? view.stride : 0);
     return view.pitch == pitch && view.row_bytes() == pitch &&
-           starts % work_.on_gpu_->alignment == 0;
+           starts % work_.alignments_[tensor] == 0;
   }
 
   [[nodiscard]] AnyView copy_of(std::size_t tensor) const {
@@ -160,12 +160,18 @@ UsersWork::UsersWork(std::shared_ptr<UsersFile> file, const Keywords& keywords,
     const bool is_kept = is_filled_by_setup(plan, place) && plan.buffers[place].use == Use::scratch;
     (is_kept ? filled_by_setup_ : scratch_).push_back(place);
   }
+  alignments_.assign(places_.size(), 1);
   for (const int rung : {every_rung, inputs.rung}) {
     for (const Directive& directive : directives_of(plan, rung)) {
       shares_state_ |= directive.is_setup || directive.verb == Verb::copy;
       waits_ |= directive.verb == Verb::repeat_until_clear;
-      for (const int buffer : buffers_of(plan, directive))
+      for (const int buffer : buffers_of(plan, directive)) {
         setup_reads_arrays_ |= directive.is_setup && is_input(plan.buffers[buffer]);
+        const auto tensor = std::ranges::find(places_, buffer);
+        if (tensor == places_.end() || directive.verb != Verb::launch) continue;
+        std::size_t& alignment = alignments_[tensor - places_.begin()];
+        alignment = std::max(alignment, on_gpu_->alignment_for(directive.subject));
+      }
     }
   }
 }

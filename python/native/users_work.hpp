@@ -21,7 +21,8 @@ class UsersWork {
   std::shared_ptr<UsersFile> file_;
   UsersFile::OnGpu* on_gpu_;
   std::vector<Tensor> tensors_;
-  std::vector<int> places_;  // of their buffers in the plan
+  std::vector<int> places_;              // of their buffers in the plan
+  std::vector<std::size_t> alignments_;  // that the kernels which take them need
   std::optional<user_kernel::Schedule> schedule_;
   std::uint64_t serial_;
   // The places of the other buffers that the rung uses.

@@ -84,7 +84,7 @@ Row circumstances(const TimedWork& work, const BenchOptions& options, const Line
   if (lineup.gpu() != nullptr) {
     cells.insert(
         {{"gpu", current_device().name},
-         {"driver", fmt::format("{}, CUDA {}", driver::release(), driver_cuda_version())}});
+         {"driver", fmt::format("{} (CUDA {})", driver::release(), driver_cuda_version())}});
   }
   return cells;
 }

@@ -45,8 +45,8 @@ Includes standard_headers() {
                            "cuda_runtime.h", "device_launch_parameters.h"})
     all[name] = "#include <cmath>\n";
   // The toolkit has the rest, in a namespace of its own.
-  for (const char* name : {"climits", "limits", "type_traits", "concepts", "utility", "array",
-                           "tuple", "bit", "numbers"}) {
+  for (const char* name :
+       {"climits", "limits", "type_traits", "concepts", "utility", "array", "tuple"}) {
     all[name] = concat("#pragma once\n#include <cuda/std/", name, ">\n",
                        "namespace cuda::std {}\nnamespace std { using namespace ::cuda::std; }\n");
   }

@@ -29,9 +29,7 @@ TEST(Includes, TheUsualOnesWorkAloneAndTogether) {
         {"cmath", "std::exp(std::sqrt(*out))"},
         {"cstdint", "std::uint64_t{3} + int64_t{4}"},
         {"array", "std::array{1, 2}[1]"},
-        {"utility", "std::pair(1, 2).first"},
-        {"numbers", "std::numbers::pi_v<float>"},
-        {"bit", "std::bit_cast<float>(1)"}}) {
+        {"utility", "std::pair(1, 2).first"}}) {
     all += "#include <" + header + ">\n";
     EXPECT_EQ(compiler.compile("mine.cu", file_with("#include <" + header + ">", value)).log, "")
         << header;

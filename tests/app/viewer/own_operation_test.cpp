@@ -149,7 +149,9 @@ TEST_F(OwnOperation, AClickOnAnOutputOfAnotherSizeFollowsTheWarpThatWroteIt) {
   window.until_rest();
   window.click(window.point_in("Image", 170.5 / 200, 93.5 / 100));
   window.until_rest();
-  EXPECT_TRUE(window.says("5 of block (5, 11) wrote pixel (170, 93)"));
+  ASSERT_EQ(window.state().trace.pixel, (trace::Pixel{170, 93}));
+  EXPECT_THAT(window.transcript().texts,
+              testing::Contains(testing::HasSubstr("5 of block (5, 11) wrote pixel (170, 93)")));
   EXPECT_TRUE(window.transcript().controls.contains("Followed block"));
 }
 
