@@ -233,11 +233,11 @@ void FrameWorker::collect(Chain& chain, FrameResult& result) const {
 
 void FrameWorker::describe_launches(Chain& chain, const KernelLog& log) {
   report_.first_size = chain.input().size;
+  if (plan_.runner != nullptr) return;  // the log lacks the kernels that ran in another process
   report_.first_launches = log.kernels();
   // A first launch also loads its code, which takes far longer than a quick kernel runs.
   constexpr Seconds quick{0.05};
-  if (shared_.frame_count != 1U || report_.effort.gpu_kernels > quick || plan_.runner != nullptr)
-    return;
+  if (shared_.frame_count != 1U || report_.effort.gpu_kernels > quick) return;
   Trial trial{plan_.settings};
   Meter(chain).time(
       {&trial, 1},

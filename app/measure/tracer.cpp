@@ -112,6 +112,7 @@ trace::Trace Tracer::trace(const Settings& settings, std::optional<trace::Pixel>
     recording = record(probed_, stopwatch_, version, chain_.surfaces(), pixel);
   }
   trace::Trace trace{chain_.rated_size(), pixel, {}, std::move(recording.surfaces)};
+  trace.input = chain_.input().size;
   for (trace::KernelRecord& record : recording.kernels) {
     Kernel& kernel = rung ? users_.at(record.launch.stage) : built_in_.at(record.launch.kernel);
     trace.kernels.push_back({std::move(record), kernel.with(Probes::counts)});

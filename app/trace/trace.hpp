@@ -25,6 +25,7 @@ struct Trace {
   double time_us = 0;  // of the version, without probes
   double floor_us = 0;
   double launch_us = 0;  // of an empty kernel
+  Size input = image;
 
   // One block in this many was traced, in the kernel that was sampled most thinly.
   [[nodiscard]] Count stride() const;

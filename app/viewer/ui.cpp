@@ -51,7 +51,7 @@ const Trial* Ui::traced() const {
   if (trial == nullptr || &trial->version() != &state.version() ||
       trial->settings.last().id() != state.shown() || !state.image)
     return nullptr;
-  return !trial->trace || trial->trace->image == state.image->size() ? trial : nullptr;
+  return !trial->trace || trial->trace->input == state.image->size() ? trial : nullptr;
 }
 
 const trace::Trace* Ui::trace() const {

@@ -98,7 +98,7 @@ constexpr void describe(ks::Operation& op) {
       op.real("space", {.least = 0.5, .most = 4, .initial = 1.5, .help = "Sigma, in pixels"});
   const auto range =
       op.real("range", {.least = 1, .most = 100, .initial = 25, .help = "Sigma, in gray levels"});
-  // A faster exponential may round a pixel the other way.
+  // Other arithmetic may round a pixel the other way.
   const auto out = op.output<unsigned char>(in.width, in.height, {.absolute = 1});
 
   op.setup([&] {

@@ -83,7 +83,7 @@ std::string explanation(const Ui& ui, const Bar& bar) {
 // After a line break.
 std::string change_since_baseline(const Bar& bar) {
   if (!bar.baseline) return "";
-  const std::string before = "\nIn the baseline it took " + time_text(bar.baseline->median_us);
+  std::string before = "\nIn the baseline it took " + time_text(bar.baseline->median_us);
   if (!bar.rung.timing) return before;
   const auto [change, noise] = TimeChange(*bar.baseline, *bar.rung.timing);
   return fmt::format("{}: now {:+.1f}%, with a noise of {:.1f}%", before, change, noise);

@@ -9,6 +9,16 @@ bool is_plotted(const live::Snapshot& snapshot, CanvasView view) {
   return view.part == CanvasView::Part::output && snapshot.steps.at(view.step).is_array();
 }
 
+// Of a user's step.
+bool launches_over_input(const Step& step) {
+  const user_kernel::Plan& plan = step.user_kernel->file->plan;
+  return std::ranges::any_of(
+      user_kernel::directives_of(plan, step.user_kernel->rung), [&](const auto& launch) {
+        const auto [width, height] = launch.geometry.over;
+        return user_kernel::has_inputs_size(plan, {.width = width, .height = height});
+      });
+}
+
 }  // namespace
 
 const Box* find_box(const live::Snapshot& snapshot, std::optional<std::uint32_t> id) {
@@ -34,11 +44,14 @@ live::Layer picture_of(const live::Snapshot& snapshot) {
 
 CanvasView shown_view(const State& state, const live::Snapshot& snapshot) {
   const std::vector<CanvasView> views = views_of(snapshot);
-  // A trace, the block grid and a crop lie on the input, so an output of another shape gives way to
-  // them.
+  // An output of another shape gives way to what lies on the input.
+  const bool draws_blocks = state.display.block_grid || (state.trace.is_open && state.trace.heat);
   const bool gives_way =
-      (state.trace.is_open || state.display.block_grid || state.draws_crop) &&
-      (is_plotted(snapshot, views.back()) || snapshot.output()->size != snapshot.input->size);
+      is_plotted(snapshot, views.back())
+          ? state.trace.is_open || draws_blocks || state.draws_crop
+          : snapshot.output()->size != snapshot.input->size &&
+                (state.draws_crop ||
+                 (draws_blocks && launches_over_input(snapshot.request.settings.last())));
   const CanvasView usual = views[views.size() - (gives_way ? 2 : 1)];
   const auto chosen = std::ranges::find(views, state.display.view.value_or(usual));
   return chosen != views.end() ? *chosen : views.back();
