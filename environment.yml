@@ -22,6 +22,7 @@ dependencies:
   - liblzma-devel=5.8
   - zstd=1.5.7
   - yaml-cpp=0.8.0
+  - cpp-httplib=0.43.2
   - font-inter=4.1
   - font-ttf-source-code-pro=2.038
   - cuda-cuobjdump=13.2

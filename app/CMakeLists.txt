@@ -25,7 +25,8 @@ add_layer(recipes PUBLIC kernelscope_chain)
 add_layer(measure PUBLIC kernelscope_recipes)
 add_layer(batch PUBLIC kernelscope_measure PRIVATE OpenMP::OpenMP_CXX)
 add_layer(live PUBLIC kernelscope_batch kernelscope_scenes)
-add_layer(viewer PUBLIC kernelscope_live kernelscope_glad imgui::imgui implot::implot glfw
+add_layer(serve PUBLIC kernelscope_chain)
+add_layer(viewer PUBLIC kernelscope_live kernelscope_serve kernelscope_glad imgui::imgui implot::implot glfw
   PRIVATE kernelscope_egl)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.cpp)
@@ -41,7 +42,8 @@ set(embedded
   fonts/strong ${KERNELSCOPE_STRONG_FONT}
   fonts/code ${KERNELSCOPE_CODE_FONT})
 set(patterns shaders/* gpu/*/*.cu gpu/*/*.cuh gpu/*/*.cpp gpu/*/*.hpp gpu/*/*.glsl
-  app/user_kernel/*.cuh app/user_kernel/examples/*.cu app/user_kernel/starters/*.cu)
+  app/user_kernel/*.cuh app/user_kernel/examples/*.cu app/user_kernel/starters/*.cu
+  app/live/record.json app/serve/page.html)
 list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/)
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
 list(FILTER files EXCLUDE REGEX
@@ -76,6 +78,12 @@ target_sources(kernelscope_trace PRIVATE trace/limits/rates.cu)
 
 set_source_files_properties(user_kernel/core/nvrtc.cpp PROPERTIES
   COMPILE_DEFINITIONS KERNELSCOPE_TOOLKIT_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
+
+# cpp-httplib's own target would bring OpenSSL, which loopback has no use for. It only passes bytes
+# on, and optimising it would take a minute.
+find_path(HTTPLIB_INCLUDE_DIR httplib.h REQUIRED)
+target_include_directories(kernelscope_serve SYSTEM PRIVATE ${HTTPLIB_INCLUDE_DIR})
+set_source_files_properties(serve/server.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # Laying out panels takes microseconds either way, and this builds much sooner. Under the
 # sanitizers it draws nothing.

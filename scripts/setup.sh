@@ -32,6 +32,7 @@ need_program_dependencies() {
 
 need_test_dependencies() {
   need_system_packages xvfb xauth xdotool libgl1-mesa-dri libglx-mesa0 libegl-mesa0 \
-    libopencv-imgproc-dev ffmpeg python3-opencv python3-pil python3-skimage python3-tifffile
+    libopencv-imgproc-dev ffmpeg python3-opencv python3-pil python3-skimage python3-tifffile \
+    chromium chromium-driver python3-pytest python3-selenium python3-websocket
   need_environment_file test environment-test.yml
 }

@@ -102,6 +102,8 @@ int view(const ViewOptions& options) {
   startup.device = version.device.value_or(0);
   startup.allow_interop = !options.no_interop;
   if (startup.size) check_pixel_limit(*startup.size, startup.read.max_pixels);
+  if (startup.serve && !startup.screenshot.empty())
+    throw ArgumentError("--screenshot exits at once, so it leaves nothing for --serve to show");
   if (!startup.screenshot.empty()) check_screenshot(startup);
   return viewer::run(startup);
 }
@@ -137,6 +139,9 @@ void add_window_options(Command& command, ViewOptions& options) {
                  [&startup](const auto& text) { startup.pixel = parse_pixel(text); });
   command.option("--screenshot", "FILE", "Save the window to this file and exit; needs no display",
                  startup.screenshot);
+  command.option_with_optional_number(
+      "--serve", "[PORT]", "Show the window in a browser; needs no display [any free port]",
+      [&startup](const auto& text) { startup.serve = parse_int(text, 0, 65535); });
   command.option("--window", "WxH", "The window's size",
                  [&startup](const auto& text) { startup.window_size = parse_window_size(text); });
   command.flag("--no-interop", "Copy results through the host, as where interop fails",
@@ -155,13 +160,14 @@ void add_window_options(Command& command, ViewOptions& options) {
 
 void add_view(Program& program) {
   const auto options = std::make_shared<ViewOptions>();
-  Command command = program.add(
-      {"view",
-       "Open the window; `view` itself may be left out",
-       {"photo.jpg --op canny --low 30 --kernel naive", "mask.png --photo photo.jpg",
-        "clip.mp4 --op boxes --from edges", "photo.jpg --kernel my_sobel.cu",
-        "photo.jpg --op median.cu", "--pattern spiral --op canny --screenshot window.png"}},
-      [options] { return view(*options); });
+  Command command =
+      program.add({"view",
+                   "Open the window; `view` itself may be left out",
+                   {"photo.jpg --op canny --low 30 --kernel naive", "mask.png --photo photo.jpg",
+                    "clip.mp4 --op boxes --from edges", "photo.jpg --kernel my_sobel.cu",
+                    "photo.jpg --op median.cu", "photo.jpg --serve",
+                    "--pattern spiral --op canny --screenshot window.png"}},
+                  [options] { return view(*options); });
   command.arguments("INPUT", "Images, a video or a folder [a generated scene]",
                     options->startup.inputs);
   add_window_options(command, *options);

@@ -73,12 +73,13 @@ Message export_frames(const Request& request, io::BoxFormat format, const std::s
   sink.writer = io::make_box_writer(format, out, {}, columns);
   run_batch(inputs, plan, sink);
   sink.writer->finish();
+  const std::string written = out.commit();
   const std::string saved =
-      fmt::format("Saved {}, with {} frames", out.commit(), sink.frames - sink.failures);
-  if (sink.failures == 0) return {saved};
+      fmt::format("Saved {}, with {} frames", written, sink.frames - sink.failures);
+  if (sink.failures == 0) return {saved, false, written};
   return {fmt::format("{}. It lacks {} that failed, first {}", saved, sink.failures,
                       sink.first_failure),
-          true};
+          true, written};
 } catch (const Cancelled& cancelled) {
   return {cancelled.what()};
 }

@@ -12,6 +12,7 @@
 #include "app/chain/objects.hpp"
 #include "app/live/depiction.hpp"
 #include "app/live/loader.hpp"
+#include "app/live/record.hpp"
 #include "app/measure/meter.hpp"
 #include "app/measure/saved_bench.hpp"
 #include "app/measure/version_code.hpp"
@@ -140,7 +141,9 @@ struct Survey {
   // Of each of the user's rungs as the file was saved before, on the same image and values.
   std::map<std::string, Timing, std::less<>> save_before = {};
   SavedBench::Baseline baseline = {};
-  std::string baseline_problem = {};  // why the request's has no timings for it
+  std::string baseline_problem = {};       // why the request's has no timings for it
+  const RecordedLadder* record = nullptr;  // of this step on these pixels, where there is no GPU
+  bool has_recorded_values = false;
 
   [[nodiscard]] std::optional<Timing> earlier_timing(StepId step, const Version& version) const;
 };
@@ -161,6 +164,7 @@ struct Disassembly {
 struct Message {
   std::string text = {};
   bool is_error = false;
+  std::string saved = {};  // the path of the file that it announces
 };
 
 struct Load {

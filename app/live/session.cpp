@@ -153,7 +153,7 @@ void Session::save(std::function<std::string()> write) {
   chores_.append([this, write = std::move(write)](const std::stop_token& /*stop*/) {
     std::string path;
     const std::string failure = attempt([&] { path = write(); });
-    mailbox_.say(failure.empty() ? Message{"Saved " + path} : Message{failure, true});
+    mailbox_.say(failure.empty() ? Message{"Saved " + path, false, path} : Message{failure, true});
   });
 }
 

@@ -87,6 +87,7 @@ void Surveyor::survey(const Request& request, const std::shared_ptr<const Snapsh
   stop_ = stop;
   take_up(request);
   if (request.baseline) find_baseline();
+  if (!has_gpu_) find_record();
   publish();
   Meter& meter = bench_.meter;
   meter.sweep(survey_.sweep, timing(40ms));
@@ -174,15 +175,30 @@ void Surveyor::take_up(const Request& request) {
   }
 }
 
-void Surveyor::find_baseline() {
+TimedWork Surveyor::work() {
   const Request& request = survey_.request;
   const Image& image = *request.image;
   if (summed_.lock() != request.image) checksum_ = checksum_of(image.input_with(*image.pixels));
   summed_ = request.image;
-  survey_.baseline_problem = failure_of([&] {
-    survey_.baseline = request.baseline->baseline_for(timed_work(
-        name_of(request.operation()), request.settings, image.name, *image.pixels, checksum_));
-  });
+  return timed_work(name_of(request.operation()), request.settings, image.name, *image.pixels,
+                    checksum_);
+}
+
+void Surveyor::find_baseline() {
+  survey_.baseline_problem =
+      failure_of([&] { survey_.baseline = survey_.request.baseline->baseline_for(work()); });
+}
+
+void Surveyor::find_record() {
+  const Request& request = survey_.request;
+  if (!request.image->wanted.origin.paths.empty()) return;
+  for (const RecordedLadder& ladder : recorded_ladders()) {
+    if (ladder.op != name_of(request.operation()) || ladder.size != request.image->size() ||
+        ladder.checksum != work().checksum)
+      continue;
+    survey_.record = &ladder;
+    survey_.has_recorded_values = ladder.values == work().values;
+  }
 }
 
 TimingOptions Surveyor::timing(Seconds budget) {

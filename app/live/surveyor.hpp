@@ -27,7 +27,9 @@ class Surveyor {
 
  private:
   void take_up(const Request& request);
+  [[nodiscard]] TimedWork work();
   void find_baseline();
+  void find_record();
   void time_ladder(Memory memory);
   void if_it_fits(const std::function<void()>& measure);
   void time_steps();

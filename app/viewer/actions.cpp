@@ -54,6 +54,10 @@ const char* needs_blocks(const Ui& ui) {
   return ui.state.version().on_gpu() ? nullptr : "Only GPU versions have blocks";
 }
 
+const char* needs_timed_blocks(const Ui& ui) {
+  return ui.state.machine.gpu ? needs_blocks(ui) : "A sweep needs a GPU";
+}
+
 const char* needs_starter(const Ui& ui) {
   return user_kernel::has_starter(ui.state.operation()) ? nullptr
                                                         : "This operation takes no kernel of yours";
@@ -221,6 +225,7 @@ void sweep(const Ui& ui) {
 }
 
 constexpr ImGuiKeyChord ctrl = ImGuiMod_Ctrl;
+constexpr ImGuiKeyChord shifted = ImGuiMod_Shift;
 constexpr ImGuiKeyChord ctrl_shift = ImGuiMod_Ctrl | ImGuiMod_Shift;
 
 // clang-format off
@@ -305,7 +310,7 @@ constexpr std::array table = std::to_array<Action>({
    [](const Ui& ui) { ++ui.state.retimings; }},
   {Do::tile, Group::speed, "Tile a small image to 4K, or untile", ImGuiKey_T,
    [](const Ui& ui) { ui.state.wanted.tiled = !ui.state.wanted.tiled; }, needs_small_image},
-  {Do::sweep, Group::speed, "Sweep the block shapes", ImGuiKey_H, sweep, needs_blocks},
+  {Do::sweep, Group::speed, "Sweep the block shapes", ImGuiKey_H, sweep, needs_timed_blocks},
   {Do::block_grid, Group::speed, "Draw the block grid", ImGuiKey_G, flip<&Display::block_grid>,
    needs_blocks},
   {Do::source, Group::speed, "Show the source", ImGuiKey_C, flip<&Display::source>},
@@ -334,6 +339,22 @@ constexpr std::array table = std::to_array<Action>({
 });
 // clang-format on
 
+// For those that some browser keeps for its tabs, its windows, its zoom or its own tools.
+constexpr auto keys_in_a_page =
+    std::to_array<std::pair<Do, ImGuiKeyChord>>({{Do::save_plain, shifted | ImGuiKey_S},
+                                                 {Do::export_frames, shifted | ImGuiKey_T},
+                                                 {Do::copy_opencv, shifted | ImGuiKey_O},
+                                                 {Do::quit, ctrl | ImGuiMod_Alt | ImGuiKey_X},
+                                                 {Do::actual_size, ImGuiKey_Z},
+                                                 {Do::edges_chain, shifted | ImGuiKey_E},
+                                                 {Do::boxes_chain, shifted | ImGuiKey_B},
+                                                 {Do::count_chain, shifted | ImGuiKey_C},
+                                                 {Do::color_chain, shifted | ImGuiKey_H},
+                                                 {Do::move_step_back, shifted | ImGuiKey_PageUp},
+                                                 {Do::move_step_on, shifted | ImGuiKey_PageDown},
+                                                 {Do::new_kernel, ImGuiKey_U},
+                                                 {Do::new_operation, shifted | ImGuiKey_U}});
+
 const Action& action_of(Do id) { return *std::ranges::find(table, id, &Action::id); }
 
 const char* obstacle_to(const Ui& ui, const Action& action) {
@@ -344,13 +365,21 @@ const char* obstacle_to(const Ui& ui, const Action& action) {
 
 std::span<const Action> actions() { return table; }
 
+ImGuiKeyChord keys_of(const Ui& ui, const Action& action) {
+  for (const auto& [id, keys] : keys_in_a_page) {
+    if (ui.graphics.is_served && id == action.id) return keys;
+  }
+  return action.keys;
+}
+
 void perform(const Ui& ui, Do id) {
   const Action& action = action_of(id);
   if (obstacle_to(ui, action) == nullptr) action.run(ui);
 }
 
 void pick_version(const Ui& ui, const Version& version, bool shift) {
-  if (!can_run(ui.state, version) && !shift) {
+  const bool has_stand_in = can_choose(ui.state, version) && !is_users(version.operation);
+  if (!can_run(ui.state, version) && !has_stand_in && !shift) {
     choose_version(ui.state, version);
     ui.state.display.source = true;
     ui.state.code = {&version};
@@ -358,7 +387,7 @@ void pick_version(const Ui& ui, const Version& version, bool shift) {
   }
   if (!shift) return choose_version(ui.state, version);
   if (&version == &ui.state.version()) return perform(ui, Do::pin);
-  if (const Reading reading = ui.rung(version); reading.timing) {
+  if (const Reading reading = ui.rung(version); reading.timing && !reading.is_recorded) {
     ui.state.baseline = {ui.state.shown(), label_of(version, version.blocks.preferred),
                          ui.state.image->size(), *reading.timing};
   }
@@ -370,14 +399,16 @@ void action_button(const Ui& ui, Do id, std::string_view label, const ButtonLook
   ImGui::BeginDisabled(obstacle != nullptr);
   if (button(action.title, label, look)) action.run(ui);
   ImGui::EndDisabled();
-  tooltip(obstacle != nullptr ? obstacle
-                              : fmt::format("{}   {}", action.title, keys_text(action.keys)));
+  tooltip(obstacle != nullptr
+              ? obstacle
+              : fmt::format("{}   {}", action.title, keys_text(keys_of(ui, action))));
 }
 
 void action_menu_item(const Ui& ui, Do id) {
   const Action& action = action_of(id);
   const char* obstacle = obstacle_to(ui, action);
-  if (ImGui::MenuItem(action.title, keys_text(action.keys).c_str(), false, obstacle == nullptr))
+  if (ImGui::MenuItem(action.title, keys_text(keys_of(ui, action)).c_str(), false,
+                      obstacle == nullptr))
     action.run(ui);
   name_last_item(action.title);
   if (obstacle != nullptr) tooltip(obstacle);

@@ -88,6 +88,8 @@ struct Action {
 };
 
 std::span<const Action> actions();
+// Its keys on a desktop, or in a browser's page.
+ImGuiKeyChord keys_of(const Ui& ui, const Action& action);
 
 void perform(const Ui& ui, Do id);
 void action_button(const Ui& ui, Do id, std::string_view label, const ButtonLook& look = {});

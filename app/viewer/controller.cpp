@@ -63,6 +63,7 @@ void Controller::receive_results() {
   if (results_.oversized == sent_request_) fall_back_to_cpu();
   for (const live::Message& message : results_.messages) {
     say(state_, message);
+    if (!message.saved.empty()) saved_.push_back(message.saved);
     // The window stays, so that the failure can be read.
     if (message.is_error) quits_after_export_ = false;
   }

@@ -28,6 +28,9 @@ class Controller {
   // The part of that which is safe in the middle of a frame: runs the settings if they changed.
   void send_settings();
 
+  // The files that have been saved since the last call.
+  std::vector<std::string> take_saved() { return std::exchange(saved_, {}); }
+
   // Until time alone changes something, if it ever will.
   [[nodiscard]] std::optional<double> seconds_to_wait() const;
   [[nodiscard]] bool busy() const;
@@ -61,6 +64,7 @@ class Controller {
   std::string preferences_;  // empty if they are not to be written
   live::Session session_;
   live::Results results_;
+  std::vector<std::string> saved_;
   std::unique_ptr<user_kernel::Watcher> watcher_;
   std::optional<FileChoices> file_choices_;  // until the file that was asked for compiles
   bool keeps_ids_whole_ = false;             // the command line said --from for the first file

@@ -64,9 +64,13 @@ void draw_speed(const Ui& ui) {
   draw_headline(ui);
   draw_ladder(ui);
   divider();
-  const bool has_blocks = can_run(ui.state, ui.state.version()) && ui.state.version().on_gpu();
-  if (ui.state.machine.gpu) draw_block_sliders(ui);
-  constexpr std::array<std::string_view, 2> tabs{"Where the time goes", "Every shape"};
+  const bool has_blocks =
+      ui.state.version().on_gpu() && (ui.state.machine.gpu ? can_run(ui.state, ui.state.version())
+                                                           : !is_users(ui.state.operation()));
+  // A user's file tells its launches only as it runs.
+  if (ui.state.machine.gpu || !is_users(ui.state.operation())) draw_block_sliders(ui);
+  const std::array<std::string_view, 2> tabs{"Where the time goes",
+                                             ui.state.machine.gpu ? "Every shape" : "The launch"};
   if (!has_blocks) {
     heading(tabs.front());
   } else if (const auto clicked = segments(tabs, static_cast<int>(ui.state.tab))) {
@@ -205,6 +209,9 @@ void Interface::draw_middle(const Ui& ui, ImVec2 min, ImVec2 max) {
     region("Table", {min.x, edge + px(6)}, max, px(14, 4), [&] { box_table_.draw(ui); }, fixed);
     max.y = edge;
   }
+  canvas_area_ = {static_cast<int>(min.x),
+                  static_cast<int>(min.y),
+                  {static_cast<int>(max.x - min.x), static_cast<int>(max.y - min.y)}};
   region(
       "Canvas", min, max, {0, 0},
       [&] {
@@ -231,7 +238,7 @@ void Interface::draw_dialog(const Ui& ui) {
       open = save_form_.draw(ui);
       break;
     case Dialog::help:
-      open = draw_help();
+      open = draw_help(ui);
       break;
     case Dialog::quit:
       open = draw_quit_question(ui);

@@ -23,6 +23,9 @@ class Interface {
   void draw(const Ui& ui, Transcript* transcript, const std::function<void()>& sliders_drawn);
   static void render();
 
+  // Where the last frame had the image.
+  [[nodiscard]] const Area& canvas_area() const { return canvas_area_; }
+
  private:
   void lay_out(const Ui& ui, const std::function<void()>& sliders_drawn);
   void draw_middle(const Ui& ui, ImVec2 min, ImVec2 max);
@@ -30,6 +33,7 @@ class Interface {
 
   Window& window_;
   float scale_ = 0;
+  Area canvas_area_;
   Canvas canvas_;
   ChainStrip chain_strip_;
   StepsColumn steps_column_;

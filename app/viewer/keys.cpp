@@ -80,11 +80,12 @@ void handle_keys(const Ui& ui) {
   const bool has_focus = (io.ConfigFlags & ImGuiConfigFlags_NavEnableKeyboard) != 0;
   if (!has_focus) steer_by_arrows(ui.state);
   for (const Action& action : actions()) {
-    if (has_focus && moves_focus(key_of(action.keys))) continue;
+    const ImGuiKeyChord keys = keys_of(ui, action);
+    const ImGuiKey key = key_of(keys);
+    if (has_focus && moves_focus(key)) continue;
     const bool repeats = action.id == Do::previous_frame || action.id == Do::next_frame ||
                          action.id == Do::previous_request || action.id == Do::next_request;
-    const ImGuiKey key = key_of(action.keys);
-    if (ImGui::IsKeyPressed(key, repeats) && (key | modifiers_of(key)) == action.keys) {
+    if (ImGui::IsKeyPressed(key, repeats) && (key | modifiers_of(key)) == keys) {
       perform(ui, action.id);
     }
   }

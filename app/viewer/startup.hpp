@@ -49,6 +49,8 @@ struct Startup {
   std::optional<Size> window_size = {};
   // Draw, save, exit. Nothing remembered is read or written.
   std::string screenshot = {};
+  // The port, or 0 for any, on which a browser gets the window in place of a desktop.
+  std::optional<int> serve = {};
   std::string save_folder = ".";
 
   // These take the paths of lesser hardware.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "gpu/engine/launch_list.hpp"
+
 namespace kernelscope::viewer {
 namespace {
 
@@ -80,15 +82,49 @@ const trace::Trace* Ui::trace_of(const Version& version) const {
 }
 
 std::optional<double> Ui::floor_us() const {
+  if (record() != nullptr) return record()->floor_us;
   if (survey() == nullptr || !survey()->floor) return {};
   return survey()->floor->timing.median_us;
 }
 
-const KernelReport* Ui::main_kernel() const {
-  return timings() == nullptr ? nullptr : shaped_kernel(timings()->kernels);
+std::optional<KernelReport> Ui::main_kernel() const {
+  std::vector<KernelReport> kernels;
+  const live::Snapshot* shown = results.snapshot.get();
+  if (timings() != nullptr) {
+    kernels = timings()->kernels;
+  } else if (!state.machine.gpu && state.version().on_gpu() && shown != nullptr &&
+             shown->request.chosen() == state.shown() && !state.chains[state.shown()].user_kernel) {
+    const bool has_output = shown->output() && describe(state.operation()).output != Kind::table;
+    kernels = detail::list_launches(state.version(), *shown->result().input,
+                                    has_output ? *shown->output() : AnyView(),
+                                    shown->request.settings.last().values, state.block());
+  }
+  return kernels.empty() ? std::nullopt : std::optional(*shaped_kernel(kernels));
+}
+
+const live::RecordedLadder* Ui::record() const {
+  return survey() != nullptr && survey()->request.image == state.image ? survey()->record : nullptr;
+}
+
+const live::RecordedRung* Ui::recorded(const Version& version) const {
+  if (record() == nullptr || std::ranges::count(versions(version.operation), &version) == 0)
+    return nullptr;
+  const auto found = record()->rungs.find(version.name);
+  return found != record()->rungs.end() ? &found->second : nullptr;
+}
+
+bool Ui::is_as_recorded() const {
+  return record() != nullptr && survey()->has_recorded_values &&
+         state.block() == state.version().blocks.preferred;
 }
 
 Reading Ui::rung(const Version& version) const {
+  if (const live::RecordedRung* rung = recorded(version)) {
+    return {
+        .timing = rung->timing,
+        .fresh = &version == &state.version() ? is_as_recorded() : survey()->has_recorded_values,
+        .is_recorded = true};
+  }
   Reading reading = reading_in(*this, &live::Survey::ladder, state.shown(), version);
   if (&version != &state.version()) return reading;
   if (!results.failure.empty()) return {.failure = results.failure};

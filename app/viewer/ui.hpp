@@ -13,6 +13,7 @@ struct Graphics {
   bool interop = false;
   std::string interop_problem = {};
   double display_us = 0;
+  bool is_served = false;  // to a browser
 };
 
 // What is known of one version.
@@ -22,6 +23,7 @@ struct Reading {
   std::optional<Difference> check = {};
   std::string failure = {};
   std::shared_ptr<const trace::SharedCheck> shared_check = {};
+  bool is_recorded = false;  // on another machine
 
   [[nodiscard]] bool is_wrong() const { return kernelscope::is_wrong(check, shared_check.get()); }
 };
@@ -51,8 +53,15 @@ struct Ui {
 
   [[nodiscard]] std::optional<double> floor_us() const;
 
-  // The kernel whose blocks the block sliders shape, if it has been launched.
-  [[nodiscard]] const KernelReport* main_kernel() const;
+  // The kernel whose blocks the block sliders shape, once it has been launched. With no GPU it is
+  // what a built-in version would launch.
+  [[nodiscard]] std::optional<KernelReport> main_kernel() const;
+
+  // With no GPU, on the opening scene: what another machine measured. Otherwise null.
+  [[nodiscard]] const live::RecordedLadder* record() const;
+  [[nodiscard]] const live::RecordedRung* recorded(const Version& version) const;
+  // Whether the chosen version has the record's values and block shape.
+  [[nodiscard]] bool is_as_recorded() const;
 
   // A version of the chosen step, and a running step's own version. The chosen version follows its
   // live timing, and its check is of the very pixels on show.

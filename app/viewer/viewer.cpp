@@ -6,6 +6,7 @@
 #include "app/base/text.hpp"
 #include "app/io/output/write.hpp"
 #include "app/viewer/interface.hpp"
+#include "app/viewer/served_page.hpp"
 
 namespace kernelscope::viewer {
 namespace {
@@ -16,8 +17,8 @@ constexpr int frames_to_settle = 2;
 constexpr double tooltip_seconds = 0.5;
 
 std::optional<OffscreenFallback> fallback_for(const Startup& startup) {
-  if (startup.screenshot.empty()) return std::nullopt;
-  return OffscreenFallback{startup.device};
+  if (startup.screenshot.empty() && !startup.serve) return std::nullopt;
+  return OffscreenFallback{startup.device, startup.serve.has_value()};
 }
 
 Graphics probe_graphics(const Window& window, const live::Machine& machine, bool allow_interop) {
@@ -38,10 +39,18 @@ Viewer::Viewer(const Startup& startup)
       interface_(std::make_unique<Interface>(window_, painter_)),
       save_folder_(startup.save_folder) {
   window_.show();
+  if (!startup.serve) return;
+  page_ = std::make_unique<ServedPage>(*startup.serve, window_);
+  graphics_.is_served = true;
+  std::fputs(page_->directions().c_str(), stdout);
+  std::fflush(stdout);
 }
 
 // Nothing can interrupt a CPU version, so the window goes before the wait for one.
-Viewer::~Viewer() { window_.hide(); }
+Viewer::~Viewer() {
+  window_.hide();
+  if (page_) page_->forget_uploads(controller_.state());
+}
 
 std::optional<double> Viewer::seconds_to_wait(std::optional<double> patience) const {
   if (window_.minimised()) return patience;
@@ -55,6 +64,7 @@ std::optional<double> Viewer::seconds_to_wait(std::optional<double> patience) co
 void Viewer::step(std::optional<double> patience) {
   const std::optional<double> seconds = seconds_to_wait(patience);
   const bool woken = window_.wait(seconds);
+  if (page_) page_->take_input(controller_.state());
   if (window_.take_close_request()) {
     controller_.state().errands.push_back(Errand::quit);
     controller_.send();
@@ -82,7 +92,7 @@ void Viewer::step(std::optional<double> patience) {
     });
   }
   draw();
-  window_.present();
+  page_ ? page_->present(interface_->canvas_area()) : window_.present();
 }
 
 void Viewer::come_to_rest() {
@@ -93,6 +103,9 @@ void Viewer::draw(bool is_screenshot) {
   State& state = controller_.state();
   if (const auto dropped = window_.take_dropped(); !dropped.empty()) open_paths(state, dropped);
   controller_.receive();
+  for (const std::string& path : controller_.take_saved()) {
+    if (page_) page_->offer_download(path);
+  }
   graphics_.display_us = painter_.display_us();
   interface_->draw({state, controller_.results(), graphics_, is_screenshot}, transcript_,
                    [this] { controller_.send_settings(); });

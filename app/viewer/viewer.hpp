@@ -16,6 +16,7 @@
 namespace kernelscope::viewer {
 
 class Interface;
+class ServedPage;
 
 class Viewer {
  public:
@@ -61,6 +62,7 @@ class Viewer {
   OwnedStream stream_;
   Painter painter_;
   std::unique_ptr<Interface> interface_;
+  std::unique_ptr<ServedPage> page_;  // null on a desktop
   std::string save_folder_;
   Transcript* transcript_ = nullptr;
   int frames_owed_ = 1;

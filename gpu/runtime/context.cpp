@@ -5,6 +5,7 @@
 namespace kernelscope::detail {
 
 void Context::enqueue(const Launch& launch, void** arguments) const {
+  if (only_lists) return observer->before(launch, stream);
   cudaLaunchAttribute early{};
   early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   early.val.programmaticStreamSerializationAllowed = 1;
@@ -31,10 +32,12 @@ void Context::enqueue(const Launch& launch, void** arguments) const {
 }
 
 void Context::clear(void* device_memory, std::size_t bytes) const {
+  if (only_lists) return;
   check_cuda(cudaMemsetAsync(device_memory, 0, bytes, stream), "clearing the workspace");
 }
 
 bool Context::take_flag(u32* device_flag) const {
+  if (only_lists) return false;
   u32 flag = 0;
   check_cuda(cudaMemcpyAsync(&flag, device_flag, sizeof flag, cudaMemcpyDeviceToHost, stream),
              "reading a flag");

@@ -79,7 +79,8 @@ struct Context {
   int shared_bytes;  // the most that a grid may ask for, of a kernel with few shared variables
   bool can_start_early;
   LaunchObserver* observer;
-  int sample_bytes = 1;  // of the input
+  int sample_bytes = 1;     // of the input
+  bool only_lists = false;  // the observer hears of each launch, and CUDA of nothing
 
   template <class Scratch>
   [[nodiscard]] Scratch scratch() const {

@@ -51,6 +51,16 @@ std::vector<std::string> marked_and_reversed(const std::vector<std::string>& arg
   return words;
 }
 
+// CLI11's own optional values would take a file's name that follows.
+void supply_optional_numbers(const CLI::App& app, std::vector<std::string>& arguments) {
+  for (auto word = arguments.begin(); word != arguments.end() && *word != "--"; ++word) {
+    const CLI::Option* option = word->starts_with("--") ? app.get_option_no_throw(*word) : nullptr;
+    if (option == nullptr || option->get_default_str().empty()) continue;
+    if (word + 1 == arguments.end() || word[1].find_first_not_of("0123456789") != std::string::npos)
+      *word += '=' + option->get_default_str();
+  }
+}
+
 std::string unmarked(const std::string& word) {
   return word.substr(word.starts_with(mark) ? 1 : 0);
 }
@@ -93,6 +103,12 @@ void Command::option(const std::string& names, const std::string& value, const s
     if (given.empty()) throw ArgumentError("the value is empty");
     text = given;
   });
+}
+
+void Command::option_with_optional_number(const std::string& name, const std::string& value,
+                                          const std::string& help, Setter set) {
+  option(name, value, help, std::move(set));
+  declarations_->emplace_back([=](CLI::App& app) { app.get_option(name)->default_str("0"); });
 }
 
 void Command::flag(const std::string& names, const std::string& help, bool& is_set) {
@@ -189,6 +205,7 @@ int Program::run(std::vector<std::string> arguments) {
     if (entry != nullptr && entry != &command) continue;
     for (const auto& declare : command.declarations) declare(*command.app);
   }
+  supply_optional_numbers(app, arguments);
   try {
     app_->parse(marked_and_reversed(arguments));
   } catch (const CLI::Success& request) {

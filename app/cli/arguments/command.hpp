@@ -36,6 +36,9 @@ class Command {
               Setter set);
   void option(const std::string& names, const std::string& value, const std::string& help,
               std::string& text);
+  // The value is the next word if that is a whole number, and else 0.
+  void option_with_optional_number(const std::string& name, const std::string& value,
+                                   const std::string& help, Setter set);
   void flag(const std::string& names, const std::string& help, bool& is_set);
   void flag(const std::string& names, const std::string& help, const std::function<void()>& set);
 

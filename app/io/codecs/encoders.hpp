@@ -34,6 +34,10 @@ struct Samples {
 void encode_png(const Samples& image, OutputFile& out);
 void encode_pnm(const Samples& image, OutputFile& out);
 
+// Whole files, in memory. The JPEG is of 8-bit RGB.
+std::string png_of(const Samples& image);
+std::string jpeg_of(const Samples& image, int quality);
+
 void encode_tiff(const Samples& image, OutputFile& out);
 void encode_npy(const Samples& image, OutputFile& out);
 

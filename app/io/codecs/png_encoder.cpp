@@ -18,7 +18,8 @@ std::string big_endian(std::uint32_t value) {
   return std::string(text_of(&value, sizeof value));
 }
 
-void write_chunk(OutputFile& out, std::string_view name, std::string_view body) {
+template <class Output>
+void write_chunk(Output& out, std::string_view name, std::string_view body) {
   out.write(big_endian(body.size()));
   out.write(name);
   out.write(body);
@@ -52,9 +53,8 @@ Buffer compress(const Buffer& bytes) {
   return packed;
 }
 
-}  // namespace
-
-void encode_png(const Samples& image, OutputFile& out) {
+template <class Output>
+void write_png(const Samples& image, Output& out) {
   std::string header = big_endian(image.size.width) + big_endian(image.size.height);
   const int color_type = (image.channels >= 3 ? 2 : 0) + (image.channels == 4 ? 4 : 0);
   header += {static_cast<char>(8 * image.type.bytes), static_cast<char>(color_type), 0, 0, 0};
@@ -69,6 +69,19 @@ void encode_png(const Samples& image, OutputFile& out) {
     write_chunk(out, "IDAT", stream.substr(offset, longest_chunk));
   }
   write_chunk(out, "IEND", "");
+}
+
+}  // namespace
+
+void encode_png(const Samples& image, OutputFile& out) { write_png(image, out); }
+
+std::string png_of(const Samples& image) {
+  struct {
+    std::string bytes;
+    void write(std::string_view more) { bytes += more; }
+  } out;
+  write_png(image, out);
+  return std::move(out.bytes);
 }
 
 }  // namespace kernelscope::io

@@ -171,8 +171,8 @@ void draw_box_tags(const Ui& ui, const Placement& place) {
 }
 
 void draw_block_grid(const Ui& ui, const Placement& place, Size image) {
-  const KernelReport* kernel = ui.main_kernel();
-  if (kernel == nullptr) return;
+  const std::optional<KernelReport> kernel = ui.main_kernel();
+  if (!kernel) return;
   const Grid& grid = kernel->grid;
   const ImVec2 caption = place.canvas.min + px(12, 22);
   const ImU32 fill = faded(color::panel, 0.9F);

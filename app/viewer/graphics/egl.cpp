@@ -89,7 +89,8 @@ Egl::Egl() : nvidia_problem(find_nvidia_problem()) {
       load(terminate, "eglTerminate") && load(bind_api, "eglBindAPI") &&
       load(choose_config, "eglChooseConfig") && load(get_config_attribute, "eglGetConfigAttrib") &&
       load(create_pbuffer_surface, "eglCreatePbufferSurface") &&
-      load(create_context, "eglCreateContext") && load(make_current, "eglMakeCurrent");
+      load(destroy_surface, "eglDestroySurface") && load(create_context, "eglCreateContext") &&
+      load(make_current, "eglMakeCurrent");
 
   EGLint count = 0;
   if (complete && query_devices(0, nullptr, &count) == EGL_TRUE && count > 0) {

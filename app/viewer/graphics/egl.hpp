@@ -27,6 +27,7 @@ struct Egl {
   PFNEGLCHOOSECONFIGPROC choose_config = nullptr;
   PFNEGLGETCONFIGATTRIBPROC get_config_attribute = nullptr;
   PFNEGLCREATEPBUFFERSURFACEPROC create_pbuffer_surface = nullptr;
+  PFNEGLDESTROYSURFACEPROC destroy_surface = nullptr;
   PFNEGLCREATECONTEXTPROC create_context = nullptr;
   PFNEGLMAKECURRENTPROC make_current = nullptr;
 };

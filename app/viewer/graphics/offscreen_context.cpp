@@ -84,7 +84,7 @@ void OffscreenContext::open(EGLDeviceEXT device, Size size) {
   display_ = egl_.get_platform_display(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
   check_egl(egl_, egl_.initialize(display_, nullptr, nullptr) == EGL_TRUE, "starting the driver");
   check_egl(egl_, egl_.bind_api(EGL_OPENGL_API) == EGL_TRUE, "asking for OpenGL");
-  EGLConfig config = eight_bit_config(egl_, display_);
+  config_ = eight_bit_config(egl_, display_);
 
   constexpr std::array version{EGL_CONTEXT_MAJOR_VERSION,
                                3,
@@ -93,16 +93,22 @@ void OffscreenContext::open(EGLDeviceEXT device, Size size) {
                                EGL_CONTEXT_OPENGL_PROFILE_MASK,
                                EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
                                EGL_NONE};
-  EGLContext context = egl_.create_context(display_, config, EGL_NO_CONTEXT, version.data());
-  check_egl(egl_, context != EGL_NO_CONTEXT, "asking for OpenGL 3.3");
+  context_ = egl_.create_context(display_, config_, EGL_NO_CONTEXT, version.data());
+  check_egl(egl_, context_ != EGL_NO_CONTEXT, "asking for OpenGL 3.3");
+  surface_ = EGL_NO_SURFACE;
+  resize(size);
+  check_egl(egl_, gladLoadGL(egl_.get_proc_address) != 0, "loading OpenGL");
+}
 
+void OffscreenContext::resize(Size size) {
   const std::array extent{EGL_WIDTH, size.width, EGL_HEIGHT, size.height, EGL_NONE};
-  EGLSurface surface = egl_.create_pbuffer_surface(display_, config, extent.data());
+  EGLSurface surface = egl_.create_pbuffer_surface(display_, config_, extent.data());
   check_egl(egl_,
             surface != EGL_NO_SURFACE &&
-                egl_.make_current(display_, surface, surface, context) == EGL_TRUE,
+                egl_.make_current(display_, surface, surface, context_) == EGL_TRUE,
             fmt::format("making a framebuffer of {}x{}", size.width, size.height));
-  check_egl(egl_, gladLoadGL(egl_.get_proc_address) != 0, "loading OpenGL");
+  if (surface_ != EGL_NO_SURFACE) egl_.destroy_surface(display_, surface_);
+  surface_ = surface;
 }
 
 // The context and the pbuffer go with the display.

@@ -18,6 +18,9 @@ class OffscreenContext {
   OffscreenContext& operator=(const OffscreenContext&) = delete;
   ~OffscreenContext() { close(); }
 
+  // Throws an Error, and stays as it was, if the device has no room.
+  void resize(Size size);
+
   // Empty if the CUDA device draws.
   [[nodiscard]] const std::string& why_not_on_cuda_device() const { return why_elsewhere_; }
 
@@ -27,6 +30,9 @@ class OffscreenContext {
 
   Egl egl_;
   EGLDisplay display_ = EGL_NO_DISPLAY;
+  EGLConfig config_ = nullptr;
+  EGLContext context_ = EGL_NO_CONTEXT;
+  EGLSurface surface_ = EGL_NO_SURFACE;
   std::string why_elsewhere_;
 };
 

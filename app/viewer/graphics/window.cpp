@@ -63,13 +63,17 @@ void limit_shrinking(GLFWwindow* window, Size opening) {
 }  // namespace
 
 Window::Window(std::optional<Size> size, std::optional<OffscreenFallback> fallback) {
+  if (fallback && fallback->skips_desktop) {
+    open_offscreen(size.value_or(default_offscreen_size), fallback->cuda_device);
+    return;
+  }
   try {
     open_on_desktop(size);
   } catch (const Error& no_desktop) {
     if (!fallback) {
       throw Error(
-          fmt::format("{}; run it on a desktop or through `ssh -X`, or save its picture with `view "
-                      "--screenshot FILE`; the other commands need no display",
+          fmt::format("{}; run it on a desktop, or in a browser with `view --serve`, or save its "
+                      "picture with `view --screenshot FILE`; the other commands need no display",
                       no_desktop.what()));
     }
     try {
@@ -161,6 +165,13 @@ void Window::set_title(const std::string& title) {
 
 void Window::present() { offscreen_ ? glFinish() : glfwSwapBuffers(window_); }
 
+void Window::resize_offscreen(Size size, float scale) {
+  offscreen_scale_ = scale;
+  if (size == framebuffer_size()) return;
+  offscreen_->resize(size);
+  glfwSetWindowSize(window_, size.width, size.height);
+}
+
 bool Window::wait(std::optional<double> seconds) {
   if (offscreen_) {
     std::unique_lock lock(waking_);
@@ -207,6 +218,7 @@ Size Window::framebuffer_size() const {
 }
 
 float Window::desktop_scale() const {
+  if (offscreen_) return offscreen_scale_;
   // Wayland enlarges the framebuffer instead of the window.
   if (on_wayland()) return 1;
   float scale = 1;

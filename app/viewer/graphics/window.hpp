@@ -21,6 +21,7 @@ class OffscreenContext;
 // Lets a window do without a display that is missing, dead or has no OpenGL.
 struct OffscreenFallback {
   int cuda_device = 0;  // the best one to draw on
+  bool skips_desktop = false;
 };
 
 class Window {
@@ -34,7 +35,10 @@ class Window {
   void show();
   void hide();
   void set_title(const std::string& title);
+  [[nodiscard]] const std::string& title() const { return title_; }
   void present();
+  // As a desktop of that scale would. Throws an Error if there is no room.
+  void resize_offscreen(Size size, float scale);
 
   // Handles events, waiting for at most `seconds`, or for ever, if there are none. Returns whether
   // something other than the mouse and the keys calls for a new frame.
@@ -65,6 +69,7 @@ class Window {
 
   GLFWwindow* window_ = nullptr;
   std::unique_ptr<OffscreenContext> offscreen_;
+  float offscreen_scale_ = 1;
   std::optional<Size> own_choice_;  // its size, if none was asked for
   std::atomic<bool> woken_ = false;
   // With no display, GLFW does not wait.

@@ -68,19 +68,23 @@ void draw_sliders(State& state) {
 }
 
 void draw_launch(const Ui& ui) {
-  const KernelReport* kernel = ui.main_kernel();
-  if (kernel == nullptr) {
+  const std::optional<KernelReport> kernel = ui.main_kernel();
+  if (!kernel) {
     const char* const unknown = can_run(ui.state, ui.state.version()) ? "…" : "none";
     return figures({{"Grid", unknown}, {"Threads", unknown}, {"Idle", unknown}});
   }
   const Grid& grid = kernel->grid;
-  const std::string about = fmt::format("The blocks of the kernel `{}`", kernel->stage);
+  const std::string about =
+      fmt::format("The blocks of the kernel `{}`{}", kernel->stage,
+                  ui.state.machine.gpu ? "" : ", as it would be launched on an H100");
   figures(
       {{"Grid",
         size_text(static_cast<int>(grid.blocks.x), static_cast<int>(grid.blocks.y * grid.blocks.z)),
         about},
        {"Threads", count_text(grid.total_threads())},
-       {"Idle", count_text(grid.idle_threads(grid.covered(ui.timings()->size))),
+       {"Idle",
+        count_text(grid.idle_threads(grid.covered(
+            ui.timings() != nullptr ? ui.timings()->size : ui.results.snapshot->input->size))),
         "Threads whose pixels all lie outside the image"}});
 }
 
@@ -97,15 +101,15 @@ void draw_block_sliders(const Ui& ui) {
   ImGui::SetCursorScreenPos(corner);
   heading("Block shape");
   if (ui.state.version().on_gpu()) return draw_sliders(ui.state);
-  paragraph("A CPU version has no blocks. Choose a GPU version to shape them and sweep.");
+  paragraph("A CPU version has no blocks. Choose a GPU version to shape them.");
 }
 
 void draw_blocks(const Ui& ui) {
   draw_launch(ui);
-  if (ui.main_kernel() != nullptr && ui.main_kernel()->stage == "whole image") {
+  if (ui.main_kernel() && ui.main_kernel()->stage == "whole image") {
     return paragraph("The shape has no effect here: a block takes an image this small whole.");
   }
-  draw_sweep(ui);
+  if (ui.state.machine.gpu) draw_sweep(ui);
 }
 
 }  // namespace kernelscope::viewer

@@ -47,11 +47,25 @@ std::optional<Baseline> baseline_for(const Ui& ui, const live::Timings& timings)
   return Baseline{.label = "the save before", .timing = before->second};
 }
 
+void draw_recorded_time(const Ui& ui, const Row& row, const Timing& timing) {
+  const bool is_fresh = ui.is_as_recorded();
+  draw_text(row.from_left(), time_text(timing.median_us),
+            {is_fresh ? color::violet : color::faint, type::headline});
+  draw_text(row.from_right() - px(0, 9), "recorded elsewhere",
+            {color::violet, type::small, Align::right});
+  draw_text(row.from_right() + px(0, 9),
+            is_fresh ? ratio_text(timing.median_us / ui.record()->floor_us) + " the floor"
+                     : "with other settings",
+            {color::muted, type::small, Align::right});
+}
+
 }  // namespace
 
 void draw_headline(const Ui& ui) {
   draw_title(ui);
   const Row row = next_row(px(40));
+  if (const live::RecordedRung* rung = ui.recorded(ui.state.version()))
+    return draw_recorded_time(ui, row, rung->timing);
   const live::Timings* timings = ui.timings();
   if (timings == nullptr) {
     draw_text(row.from_left(),

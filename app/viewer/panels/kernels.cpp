@@ -119,6 +119,8 @@ void draw_kernel(const Ui& ui, const KernelReport& kernel, ImU32 tint, bool room
 }  // namespace
 
 void draw_kernels(const Ui& ui) {
+  if (const live::RecordedRung* rung = ui.recorded(ui.state.version()))
+    return draw_recorded_kernels(ui, *rung);
   const bool roomy = ImGui::GetContentRegionAvail().y > px(480);
   draw_verdict(ui);
   const live::Timings* timings = ui.timings();

@@ -67,8 +67,8 @@ void draw_mark(const Reading& rung, ImVec2 at) {
 std::string explanation(const Ui& ui, const Bar& bar) {
   if (is_too_shallow(ui.state, *bar.version))
     return "It takes only 8 bits, and this picture is deeper. A click shows its source.";
-  if (!can_run(ui.state, *bar.version))
-    return capitalised(ui.state.machine.gpu_problem) + ". A click shows its source.";
+  if (bar.rung.is_recorded) return "Recorded elsewhere. `cpu` gives the same picture here.";
+  if (!can_run(ui.state, *bar.version)) return capitalised(ui.state.machine.gpu_problem);
   if (!bar.rung.failure.empty()) return capitalised(bar.rung.failure);
   if (!bar.rung.check) return "Not yet checked on this image";
   if (bar.rung.is_wrong())
@@ -150,7 +150,7 @@ std::string ptx_text(const trace::Trace& trace) {
 void draw_rung(const Ui& ui, const Bar& bar, std::size_t index, const RowLayout& layout,
                std::optional<double> unit_us) {
   const Row row{last_item().min, {last_item().max.x, last_item().min.y + layout.line_height}};
-  const bool usable = can_run(ui.state, *bar.version);
+  const bool usable = can_run(ui.state, *bar.version) || bar.rung.is_recorded;
   if (index < 10) {
     draw_text(row.from_left(px(11)), std::to_string((index + 1) % 10),
               {bar.chosen ? color::muted : color::faint, type::tiny, Align::centre});
@@ -163,8 +163,12 @@ void draw_rung(const Ui& ui, const Bar& bar, std::size_t index, const RowLayout&
               {color::faint, type::small, Align::right});
   } else if (const auto& timing = bar.rung.timing) {
     draw_text(row.from_left(layout.time), time_text(timing->median_us),
-              {bar.rung.fresh ? bar.tint(color::text) : color::faint, type::small, Align::right});
-    if (unit_us && !ui.state.trace.is_open && !bar.rung.is_wrong()) {
+              {bar.rung.fresh ? bar.tint(bar.rung.is_recorded ? color::violet : color::text)
+                              : color::faint,
+               type::small, Align::right});
+    // Another machine's times are compared only with each other.
+    const bool is_comparable = ui.record() == nullptr || bar.rung.is_recorded;
+    if (unit_us && is_comparable && !ui.state.trace.is_open && !bar.rung.is_wrong()) {
       draw_text(row.from_left(layout.speed_up), ratio_text(*unit_us / timing->median_us),
                 {color::muted, type::small, Align::right});
     }
@@ -209,7 +213,9 @@ std::optional<float> plot_bars(const std::vector<Bar>& bars, std::optional<doubl
     const double middle = layout.height() * static_cast<double>(i) + layout.line_height / 2 + 0.5;
     if (bar.rung.timing) {
       const double length = log_time(*bar.rung.timing) - start;
-      const ImU32 tint = bar.chosen || bar.version->on_gpu() ? color::accent : color::muted;
+      const ImU32 tint = bar.rung.is_recorded                  ? color::violet
+                         : bar.chosen || bar.version->on_gpu() ? color::accent
+                                                               : color::muted;
       ImPlot::SetNextFillStyle(as_vector(tint), bar.chosen ? 1.0F : (bar.rung.fresh ? 0.5F : 0.2F));
       ImPlot::SetNextLineStyle({}, 0);
       ImPlot::PlotBars("##bar", &length, &middle, 1, px(9), ImPlotBarsFlags_Horizontal);
@@ -233,8 +239,9 @@ std::optional<float> plot_bars(const std::vector<Bar>& bars, std::optional<doubl
 void draw_legend(const Ui& ui, std::optional<float> floor_x, std::string_view unit) {
   const Row legend = next_row(px(18));
   tooltip(
-      "The floor is the time that this GPU takes just to copy as many bytes as the operation "
-      "must read and write.");
+      fmt::format("The floor is the time that {} GPU takes just to copy as many bytes as the "
+                  "operation must read and write.",
+                  ui.record() != nullptr ? "the recorded" : "this"));
   if (const auto floor = ui.floor_us(); floor && floor_x) {
     draw_text({*floor_x, legend.from_left().y}, "floor " + time_text(*floor),
               {color::warning, type::tiny, Align::centre});
@@ -292,7 +299,8 @@ void draw_tiling(const Ui& ui) {
 
 void draw_ladder(const Ui& ui) {
   const std::vector<Bar> bars = bars_of(ui);
-  const bool starts_with_unit = !ui.state.machine.gpu || is_users(ui.state.operation());
+  const bool starts_with_unit =
+      (!ui.state.machine.gpu && ui.record() == nullptr) || is_users(ui.state.operation());
   const std::string_view unit = starts_with_unit ? bars.front().version->name : "naive";
   std::optional<double> unit_us;
   for (const Bar& bar : bars) {
@@ -318,6 +326,7 @@ void draw_ladder(const Ui& ui) {
   const auto floor_x = plot_bars(bars, ui.floor_us(), layout);
   ImGui::SetCursorScreenPos(below);
   draw_legend(ui, floor_x, unit);
+  draw_record_mark(ui);
   draw_baseline(ui);
   if (!layout.has_sentence) {
     const Row row = next_row(layout.sentence_height);

@@ -35,6 +35,9 @@ void draw_block_sliders(const Ui& ui);
 void draw_blocks(const Ui& ui);
 void draw_sweep(const Ui& ui);
 void draw_verdict(const Ui& ui);
+// In recorded.cpp.
+void draw_record_mark(const Ui& ui);
+void draw_recorded_kernels(const Ui& ui, const live::RecordedRung& rung);
 void draw_kernels(const Ui& ui);
 void draw_source(const Ui& ui);
 // Over the current window's top right corner.
@@ -92,7 +95,7 @@ class BoxTable {
 };
 
 // The dialogs return whether they are still open.
-bool draw_help();
+bool draw_help(const Ui& ui);
 bool draw_quit_question(const Ui& ui);
 
 class FileBrowser {

@@ -96,7 +96,10 @@ bool can_run(const State& state, const Version& version) {
 }
 
 bool can_choose(const State& state, const Version& version) {
-  return can_run(state, version) || is_users(version.operation);
+  return is_users(version.operation) ||
+         (!is_too_shallow(state, version) &&
+          (can_run(state, version) ||
+           std::ranges::count(versions(version.operation), &version) > 0));
 }
 
 std::vector<const Version*> ladder_of(const State& state) {

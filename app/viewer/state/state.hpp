@@ -205,7 +205,8 @@ State initial_state(const live::Machine& machine, bool starts_at_otsu = true);
 // Whether that version of the step on show takes only 8 bits, and would get more.
 bool is_too_shallow(const State& state, const Version& version);
 bool can_run(const State& state, const Version& version);
-// A user's operation has a chosen rung even where none can run.
+// With no GPU, `cpu` runs in the place of a built-in GPU version, and a user's operation has a
+// chosen rung though none can run.
 bool can_choose(const State& state, const Version& version);
 
 std::vector<const Version*> ladder_of(const State& state);

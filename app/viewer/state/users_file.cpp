@@ -169,7 +169,12 @@ void apply_choices(State& state, const FileChoices& choices) {
 }
 
 Settings runnable(const State& state, Settings chain) {
-  if (state.machine.gpu || !is_users(chain.last().operation())) return chain;
+  if (state.machine.gpu) return chain;
+  for (Step& step : chain.steps) {
+    if (!is_users(step.operation()) && version_of(step, chain.memory).on_gpu())
+      step.forget_choice();
+  }
+  if (!is_users(chain.last().operation())) return chain;
   chain.steps.pop_back();
   if (chain.steps.empty())
     chain.steps = {state.chains[chain.reads_ids() ? Operation::boxes : Operation::gray]};

@@ -32,7 +32,8 @@ void take_file_of(State& state, const Settings& chain);
 // Throws an ArgumentError that says what the file allows.
 void apply_choices(State& state, const FileChoices& choices);
 
-// The chain as far as this machine can run it: without a GPU, it stops before a user's operation.
+// The chain as far as this machine can run it: without a GPU, `cpu` stands in for GPU versions, and
+// it stops before a user's operation.
 Settings runnable(const State& state, Settings chain);
 
 }  // namespace kernelscope::viewer

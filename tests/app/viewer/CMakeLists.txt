@@ -20,7 +20,13 @@ set_tests_properties(window PROPERTIES LABELS window TIMEOUT 900 COST 1000)
 add_test(NAME window_through_egl COMMAND window_tests "--gtest_filter=${through_egl}")
 set_tests_properties(window_through_egl PROPERTIES LABELS window)
 
-foreach(tool window_bench window_screenshots)
+# Debian's Python, as its Selenium is the one that matches its Chromium.
+add_test(NAME page COMMAND /usr/bin/python3 -B -m pytest -q -p no:cacheprovider
+  ${CMAKE_CURRENT_SOURCE_DIR}/../serve)
+set_tests_properties(page PROPERTIES LABELS window
+  ENVIRONMENT KERNELSCOPE_BUILD=${PROJECT_BINARY_DIR})
+
+foreach(tool served_window window_bench window_screenshots)
   add_executable(${tool} ${tool}.cpp)
   target_link_libraries(${tool} PRIVATE window_driver)
   target_compile_options(${tool} PRIVATE -O0)

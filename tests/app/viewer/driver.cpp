@@ -45,7 +45,9 @@ void Driver::until(const std::string& what, const std::function<bool()>& holds, 
 bool Driver::shown() {
   const auto& snapshot = results().snapshot;
   return snapshot && !state().loading && snapshot->request.image == state().image &&
-         snapshot->request.settings == state().settings() &&
+         snapshot->request.settings == (is_users(state().operation())
+                                            ? state().settings()
+                                            : viewer::runnable(state(), state().settings())) &&
          (snapshot->kind() != Kind::table || snapshot->request.table == state().table);
 }
 
