@@ -14,6 +14,8 @@ using std::chrono::microseconds;
 constexpr std::size_t most_waiting_messages = 4096;
 // The canvas counts as at rest after this long.
 constexpr std::chrono::milliseconds resting_time{150};
+// Until then, timings that change with every frame would take more bytes than the canvas does.
+constexpr std::chrono::milliseconds between_panels{125};
 // Motion is held to 24 Mbit/s, however fast the page is.
 constexpr std::size_t bytes_a_microsecond = 3;
 
@@ -86,6 +88,7 @@ void Link::deliver(Visit visit, const std::function<bool(const std::string&, boo
   Patcher patcher;
   Clock::time_point next_frame;
   Clock::time_point at_rest;
+  Clock::time_point panels_due;
   std::unique_lock lock(mutex_);
   while (visit == visit_ && is_here_ && !is_closed_) {
     if (!news_.empty()) {
@@ -109,7 +112,8 @@ void Link::deliver(Visit visit, const std::function<bool(const std::string&, boo
     is_drawing_ = true;
     lock.unlock();
     std::vector<Patch> patches;
-    if (frame.picture) patches = patcher.advance(frame);
+    if (frame.picture) patches = patcher.advance(frame, now >= panels_due);
+    if (now >= panels_due) panels_due = now + between_panels;
     for (const Patch& patch : patches) {
       next_frame =
           std::max(next_frame, now) + microseconds(patch.file.size() / bytes_a_microsecond);
@@ -136,9 +140,10 @@ void Link::leave(Visit visit) {
 }
 
 void Link::close() {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   is_closed_ = true;
   changed_.notify_all();
+  changed_.wait_for(lock, std::chrono::seconds(1), [this] { return !is_here_; });
 }
 
 }  // namespace kernelscope::serve

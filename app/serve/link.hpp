@@ -40,7 +40,7 @@ class Link {
   void deliver(Visit visit, const std::function<bool(const std::string&, bool is_text)>& send);
   void leave(Visit visit);
 
-  // For good. The page is told.
+  // For good. The page is told, and has a second to leave.
   void close();
 
  private:

@@ -15,7 +15,7 @@ constexpr int strip_height = 32;
 constexpr std::int64_t most_exact_pixels = 40'000;
 // A larger one is shrunk to this, and its quality follows its size in bytes.
 constexpr std::int64_t most_rough_pixels = 600'000;
-constexpr std::size_t rough_bytes = 48'000;
+constexpr std::size_t rough_bytes = 40'000;
 constexpr std::size_t refining_bytes = 96'000;
 
 int right_of(const Area& area) { return area.x + area.size.width; }
@@ -100,12 +100,15 @@ void append_number(std::string& bytes, std::uint32_t number) {
 
 }  // namespace
 
-std::vector<Patch> Patcher::advance(const Frame& frame) {
-  auto before = std::exchange(sent_, frame.picture);
-  if (before && before->size != size()) {
-    before.reset();
+std::vector<Patch> Patcher::advance(const Frame& frame, bool with_panels) {
+  latest_ = frame;
+  const io::Picture& now = *frame.picture;
+  const bool is_new = page_.size != now.size;
+  if (is_new) {
+    page_.reshape(now.size, Channels::rgb);
     rough_ = {};
   }
+  const io::Picture* const before = is_new ? nullptr : &page_;
   const auto [width, height] = size();
   const int left = std::clamp(frame.canvas.x, 0, width);
   const int top = std::clamp(frame.canvas.y, 0, height);
@@ -113,8 +116,7 @@ std::vector<Patch> Patcher::advance(const Frame& frame) {
   const int bottom = std::clamp(bottom_of(frame.canvas), top, height);
 
   std::vector<Patch> patches;
-  std::vector<Area> strips =
-      changed_strips(before.get(), *sent_, between(left, top, right, bottom));
+  std::vector<Area> strips = changed_strips(before, now, between(left, top, right, bottom));
   Area all;
   std::int64_t pixels = 0;
   for (const Area& strip : strips) {
@@ -125,32 +127,61 @@ std::vector<Patch> Patcher::advance(const Frame& frame) {
     patches.push_back(rough_patch(all));
     strips.clear();
   }
+  is_behind_ = !with_panels && !is_new && rough_.size.pixels() > 0;
   for (const Area& panel :
        {between(0, 0, width, top), between(0, top, left, bottom),
         between(right, top, width, bottom), between(0, bottom, width, height)}) {
-    for (const Area& strip : changed_strips(before.get(), *sent_, panel)) strips.push_back(strip);
+    const bool is_pointed_at =
+        frame.pointer.size.pixels() > 0 && around(panel, frame.pointer) == panel;
+    if (is_behind_ && !is_pointed_at) continue;
+    for (const Area& strip : changed_strips(before, now, panel)) strips.push_back(strip);
   }
-  for (const Area& strip : strips) patches.push_back(exact_patch(*sent_, strip));
+  for (const Area& strip : strips) patches.push_back(changes_patch(strip, is_new));
   return patches;
+}
+
+void Patcher::mark_sent(const Area& area) {
+  for (int y = area.y; y < bottom_of(area); ++y) {
+    std::copy_n(pixel_at(*latest_.picture, area.x, y), area.size.width * channels,
+                page_.row(y) + std::ptrdiff_t{area.x} * channels);
+  }
+}
+
+// A few digits that change among other words then cost only their own pixels.
+Patch Patcher::changes_patch(const Area& area, bool is_new) {
+  std::vector<std::uint32_t> changes(area.size.pixels());
+  auto out = changes.begin();
+  for (int y = area.y; y < bottom_of(area); ++y) {
+    for (int x = area.x; x < right_of(area); ++x, ++out) {
+      const std::uint8_t* now = pixel_at(*latest_.picture, x, y);
+      if (is_new || std::memcmp(now, pixel_at(page_, x, y), channels) != 0)
+        *out = io::id_of_color(now[0], now[1], now[2]) | 0xFF000000U;
+    }
+  }
+  mark_sent(area);
+  return {area,
+          io::png_of({changes.data(), area.size, area.size.width * sizeof(std::uint32_t), 4})};
 }
 
 Patch Patcher::rough_patch(const Area& area) {
   int side = 1;
   while (area.size.pixels() > most_rough_pixels * side * side) ++side;
-  const io::Picture small = shrunk(*sent_, area, side);
+  const io::Picture small = shrunk(*latest_.picture, area, side);
   Patch patch{area,
               io::jpeg_of({small.pixels.data(), small.size, small.pitch(), channels}, quality_),
               true};
   quality_ = std::clamp(quality_ + (patch.file.size() > rough_bytes ? -10 : 2), 20, 80);
   rough_ = around(rough_, area);
+  mark_sent(area);
   return patch;
 }
 
 std::vector<Patch> Patcher::refine() {
   std::vector<Patch> patches;
+  if (is_behind_) patches = advance(latest_);
   for (std::size_t bytes = 0; is_rough() && bytes < refining_bytes;) {
     const int end = std::min(rough_.y + strip_height, bottom_of(rough_));
-    patches.push_back(exact_patch(*sent_, between(rough_.x, rough_.y, right_of(rough_), end)));
+    patches.push_back(exact_patch(page_, between(rough_.x, rough_.y, right_of(rough_), end)));
     bytes += patches.back().file.size();
     rough_ = between(rough_.x, end, right_of(rough_), bottom_of(rough_));
   }

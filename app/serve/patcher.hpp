@@ -13,9 +13,11 @@ namespace kernelscope::serve {
 struct Frame {
   std::shared_ptr<const io::Picture> picture;  // RGB
   Area canvas;  // only this part may be lossy, so words and numbers stay sharp
+  Area pointer = {};
 };
 
-// A PNG of that area, or a JPEG that is to be stretched over it.
+// A PNG of that area, which may be clear where nothing changed, or a JPEG that is to be stretched
+// over it.
 struct Patch {
   Area area;
   std::string file;
@@ -24,20 +26,25 @@ struct Patch {
 
 class Patcher {
  public:
-  // From the frame before, or from nothing if that had another size.
-  std::vector<Patch> advance(const Frame& frame);
+  // From what the page has, or from nothing if that had another size. While the canvas moves, the
+  // panels that are not under the pointer are left behind unless `with_panels`.
+  std::vector<Patch> advance(const Frame& frame, bool with_panels = true);
 
-  // Whether some of what the page shows is lossy.
-  [[nodiscard]] bool is_rough() const { return rough_.size.pixels() > 0; }
+  // Whether some of what the page shows is lossy, or was left behind.
+  [[nodiscard]] bool is_rough() const { return rough_.size.pixels() > 0 || is_behind_; }
   // Exact patches for the next part of that, few enough that motion need not wait long behind them.
   std::vector<Patch> refine();
 
-  [[nodiscard]] Size size() const { return sent_->size; }
+  [[nodiscard]] Size size() const { return page_.size; }
 
  private:
   Patch rough_patch(const Area& area);
+  Patch changes_patch(const Area& area, bool is_new);
+  void mark_sent(const Area& area);
 
-  std::shared_ptr<const io::Picture> sent_;
+  Frame latest_;
+  io::Picture page_;  // what the page shows, but for the loss in rough_
+  bool is_behind_ = false;
   Area rough_;
   int quality_ = 70;
 };

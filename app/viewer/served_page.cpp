@@ -127,7 +127,14 @@ void ServedPage::present(const Area& canvas) {
   serve::Link& link = server_.link();
   link.tell("title", window_.title(), true);
   link.tell("cursor", css_cursor(ImGui::GetMouseCursor()), true);
-  if (link.has_page()) link.show({std::make_shared<io::Picture>(window_.read_pixels()), canvas});
+  // A drag goes on outside the panel where it began.
+  const ImGuiIO& io = ImGui::GetIO();
+  const ImVec2 at = io.MouseDown[0] ? io.MouseClickedPos[0] : io.MousePos;
+  Area pointer;
+  if (ImGui::IsMousePosValid(&at))
+    pointer = {static_cast<int>(at.x), static_cast<int>(at.y), {1, 1}};
+  if (link.has_page())
+    link.show({std::make_shared<io::Picture>(window_.read_pixels()), canvas, pointer});
   window_.present();
   std::this_thread::sleep_until(next_frame_);
   next_frame_ = std::chrono::steady_clock::now() + frame_interval;

@@ -27,7 +27,9 @@ def rows_of(program: Path, *arguments: str) -> list[Row]:
 
 def verdicts(program: Path, step: str, size: str, rung: str) -> list[Row]:
     kernels: dict[str, Row] = {}
-    for row in rows_of(program, "trace", step, "--size", size, "--kernel", rung, "--rows", "limits"):
+    for row in rows_of(
+        program, "trace", step, "--size", size, "--kernel", rung, "--rows", "limits"
+    ):
         verdict = {"stage": row["stage"], "time_us": row["kernel_us"], "verdict": row["note"]}
         kernels.setdefault(row["stage"], verdict)
     return sorted(kernels.values(), key=lambda kernel: -kernel["time_us"])

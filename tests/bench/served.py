@@ -50,8 +50,12 @@ class Page:
             while at < len(data):
                 x, y, width, height, length = struct.unpack_from("<5I", data, at)
                 file = np.frombuffer(data, np.uint8, length, at + 20)
-                patch = cv2.resize(cv2.imdecode(file, cv2.IMREAD_COLOR), (width, height))
-                self.pixels[y : y + height, x : x + width] = patch
+                patch = cv2.imdecode(file, cv2.IMREAD_UNCHANGED)
+                place = self.pixels[y : y + height, x : x + width]
+                if patch.shape[2] == 4:
+                    cv2.copyTo(cv2.cvtColor(patch, cv2.COLOR_BGRA2BGR), patch[..., 3], place)
+                else:
+                    cv2.resize(patch, (width, height), place)
                 moves |= bool(file[0] == 0xFF)  # a JPEG, which is the canvas in motion
                 at += 20 + length
             await self.send("drawn")
@@ -124,7 +128,9 @@ async def measure(address: str, transcript: Path) -> dict[str, str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("input", nargs="*", type=Path, help="an image [the opening scene]")
-    parser.add_argument("--window", type=Path, default=ROOT / "build/tests/app/viewer/served_window")
+    parser.add_argument(
+        "--window", type=Path, default=ROOT / "build/tests/app/viewer/served_window"
+    )
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         transcript = Path(folder) / "transcript.json"

@@ -35,8 +35,12 @@ class Browser:
             options.add_argument(flag)
         if os.geteuid() == 0:
             options.add_argument("--no-sandbox")  # Chromium has none for root
-        options.add_experimental_option("prefs", {"download.default_directory": str(self.downloads)})
-        self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+        options.add_experimental_option(
+            "prefs", {"download.default_directory": str(self.downloads)}
+        )
+        self.driver = webdriver.Chrome(
+            service=Service(shutil.which("chromedriver")), options=options
+        )
         self.resize(1280, 720)
 
     def resize(self, width, height, density=1):
@@ -102,7 +106,9 @@ class Proxy:
     def accept(self):
         with suppress(OSError):
             while True:
-                threading.Thread(target=self.carry, args=self.listener.accept()[:1], daemon=True).start()
+                threading.Thread(
+                    target=self.carry, args=self.listener.accept()[:1], daemon=True
+                ).start()
 
     def carry(self, near):
         with suppress(OSError), near, socket.create_connection(("127.0.0.1", self.target)) as far:

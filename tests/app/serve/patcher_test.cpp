@@ -2,6 +2,8 @@
 #include <gtest/gtest.h>
 #include <png.h>
 
+#include <set>
+
 #include "tests/app/serve/frames.hpp"
 
 namespace kernelscope::serve {
@@ -24,6 +26,7 @@ void draw(const std::vector<Patch>& patches, io::Picture& page) {
     png.version = PNG_IMAGE_VERSION;
     ASSERT_NE(png_image_begin_read_from_memory(&png, file.data(), file.size()), 0);
     ASSERT_EQ((Size{static_cast<int>(png.width), static_cast<int>(png.height)}), area.size);
+    png.format = PNG_FORMAT_RGB;  // so it is laid over the page
     ASSERT_NE(png_image_finish_read(&png, nullptr, corner(area.y),
                                     static_cast<png_int_32>(page.pitch()), nullptr),
               0);
@@ -54,6 +57,22 @@ TEST(Patcher, OnlyTheCanvasIsEverLossy) {
   EXPECT_EQ(rough, std::vector{canvas});
 }
 
+TEST(Patcher, OnlyThePanelUnderThePointerKeepsUpWithAMovingCanvas) {
+  std::mt19937 random(4);
+  Patcher patcher;
+  Frame frame = plain_frame({500, 300}, {100, 0, {300, 300}});
+  patcher.advance(frame);
+  frame = scribbled(frame, {0, 0, {500, 300}}, random);
+  frame.pointer = {10, 10, {1, 1}};
+  const auto sides_of = [](const std::vector<Patch>& patches) {
+    std::set<int> lefts;
+    for (const Patch& patch : patches) lefts.insert(patch.area.x);
+    return lefts;
+  };
+  EXPECT_EQ(sides_of(patcher.advance(frame, false)), (std::set{0, 100}));
+  EXPECT_EQ(sides_of(patcher.refine()), (std::set{100, 400}));
+}
+
 TEST(Patcher, APageEndsExactWhateverCameBefore) {
   std::mt19937 random(3);
   const auto area_in = [&](Size size) {
@@ -72,7 +91,8 @@ TEST(Patcher, APageEndsExactWhateverCameBefore) {
     for (int step = 0; step < 4; ++step) {
       frame = scribbled(frame, area_in(size), random);
       frame.canvas = area_in({size.width + 50, size.height + 50});
-      draw(patcher.advance(frame), page);
+      frame.pointer = {area_in(size).x, area_in(size).y, {1, 1}};
+      draw(patcher.advance(frame, random() % 2 == 0), page);
       if (step == 1) draw(patcher.refine(), page);
     }
     rough_rounds += patcher.is_rough() ? 1 : 0;

@@ -6,8 +6,8 @@ import pytest
 from browser import Browser, Proxy
 from conftest import until
 from PIL import Image, ImageChops
-from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.common.action_chains import ActionChains
+from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
 from selenium.webdriver.common.keys import Keys
 
 
@@ -38,7 +38,9 @@ def expect_exact_screenshot(browser, name):
     for panel in ("Canvas panel", "Left panel"):
         box = tuple(map(int, browser.window["controls"][panel]))
         assert len(saved.crop(box).getcolors(2**24)) > 20
-        until(lambda box=box: not ImageChops.difference(browser.pixels(), saved).crop(box).getbbox())
+        until(
+            lambda box=box: not ImageChops.difference(browser.pixels(), saved).crop(box).getbbox()
+        )
 
 
 def test_open_toggle_drag_and_download_under_a_proxys_prefix(window, browser):
@@ -72,7 +74,9 @@ def test_open_toggle_drag_and_download_under_a_proxys_prefix(window, browser):
 
 def test_keys_typing_the_wheel_the_clipboard_and_a_dense_screen(window, browser):
     browser.open(window.address)
-    browser.at(browser.point("Canny Low")).key_down(Keys.CONTROL).click().key_up(Keys.CONTROL).perform()
+    browser.at(browser.point("Canny Low")).key_down(Keys.CONTROL).click().key_up(
+        Keys.CONTROL
+    ).perform()
     window.rest()
     browser.press("37" + Keys.ENTER)
     until(lambda: window["values"]["low"] == 37)
@@ -85,7 +89,9 @@ def test_keys_typing_the_wheel_the_clipboard_and_a_dense_screen(window, browser)
     until(lambda: "--low 37" in browser.driver.execute_async_script(read))
 
     browser.driver.execute_async_script("navigator.clipboard.writeText('41').then(arguments[0])")
-    browser.at(browser.point("Canny Low")).key_down(Keys.CONTROL).click().key_up(Keys.CONTROL).perform()
+    browser.at(browser.point("Canny Low")).key_down(Keys.CONTROL).click().key_up(
+        Keys.CONTROL
+    ).perform()
     window.rest()
     browser.press("v", Keys.CONTROL)
     browser.press(Keys.ENTER)

@@ -23,7 +23,9 @@ def ask(served, path, method="GET", body=None, **headers):
 
 
 def connect(served, token=None, **options):
-    address = f"ws://127.0.0.1:{served.port}/window?token={served.token if token is None else token}"
+    address = (
+        f"ws://127.0.0.1:{served.port}/window?token={served.token if token is None else token}"
+    )
     return websocket.create_connection(address, timeout=60, **options)
 
 
@@ -44,7 +46,9 @@ def test_it_prints_its_address_and_the_tunnel_and_listens_on_loopback_only(progr
     listening = [row[1] for row in rows if row[1].endswith(f":{port:04X}") and row[3] == "0A"]
     assert listening == [f"0100007F:{port:04X}"]
     for part in ("cmdline", "environ"):
-        assert program.token.encode() not in Path(f"/proc/{program.process.pid}/{part}").read_bytes()
+        assert (
+            program.token.encode() not in Path(f"/proc/{program.process.pid}/{part}").read_bytes()
+        )
 
 
 def test_every_request_needs_the_token(program):

@@ -20,12 +20,10 @@ TEST_F(Controls, EveryVersionPutsTheReferenceInTheTexture) {
     window.until("the operation", [&] { return window.state().operation() == operation; });
     int number = 0;
     for (const Version* version : versions(operation)) {
-      const std::string_view before = window.state().version().name;
       ++number % 2 == 0 ? window.press(std::to_string(number % 10))
                         : window.click(std::string(version->name));
-      const bool runs = can_run(window.state(), *version);
-      ASSERT_EQ(window.state().version().name, runs ? version->name : before);
-      if (!runs) break;
+      ASSERT_EQ(window.state().version().name, version->name);
+      if (!can_run(window.state(), *version)) break;
       expect_reference_on_show();
     }
   }
