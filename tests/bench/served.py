@@ -16,6 +16,7 @@ import subprocess
 import tempfile
 import time
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -96,7 +97,7 @@ async def drag(page: Page, slider: list[float]) -> dict[str, str]:
 
     shown = [(when, green) for when, green in page.canvases if start <= when <= end]
     latencies = []
-    for jump, after in zip(jumps[1:], jumps[2:], strict=False):
+    for jump, after in pairwise(jumps[1:]):
         old = [green for when, green in shown if when < jump][-1]
         later = [(when, green) for when, green in shown if jump <= when < after]
         new = later[-1][1]

@@ -147,7 +147,7 @@ def test_the_package_imports_without_nvrtc():
     script = "import kernelscope as ks; print('imported'); ks.load(ks.__file__)"
     environment = os.environ | {"KERNELSCOPE_NVRTC": "/none"}
     done = subprocess.run(
-        [sys.executable, "-c", script], env=environment, capture_output=True, text=True
+        [sys.executable, "-c", script], env=environment, capture_output=True, text=True, check=False
     )
     assert done.stdout == "imported\n"
     assert "RuntimeError: NVRTC, which compiles it, was not found" in done.stderr

@@ -129,7 +129,9 @@ def test_ctrl_c_stores_the_settings_and_removes_the_uploads_though_a_page_hangs(
 
 def test_the_port_is_optional_and_never_shared(program, tmp_path):
     def run(*words):
-        done = subprocess.run([BUILD / "kernelscope", *words], capture_output=True, text=True)
+        done = subprocess.run(
+            [BUILD / "kernelscope", *words], capture_output=True, text=True, check=False
+        )
         return done.returncode, done.stderr
 
     status, said = run("view", "--size", "64x48", "--serve", str(program.port))
