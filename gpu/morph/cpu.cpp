@@ -138,7 +138,7 @@ void morph_share(const JobOf<Pixel>& job, const Scratch<Pixel>& scratch, Share s
   constexpr int least_radii_in_a_share = 32;
   if (height / share.count <= least_radii_in_a_share * radius) {
     make_share(first, between);
-    wait_for_all_shares();
+    wait_for_team();
     SharePass<Pixel, !dilates_first> second(between, job, scratch, share);
     return make_share(second, job.morphed);
   }
