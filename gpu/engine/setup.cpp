@@ -1,6 +1,8 @@
 #include "gpu/engine/setup.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <climits>
 #include <cstdint>
 
 #include "gpu/runtime/text.hpp"
@@ -13,6 +15,11 @@ constexpr std::int64_t max_pixels = 4'000'000'000;
 
 // Left to a kernel's own variables, beside its dynamic shared memory.
 constexpr int static_shared_bytes = 1024;
+
+std::atomic<int>& shared_bytes_limit() {
+  static std::atomic<int> limit = INT_MAX;
+  return limit;
+}
 
 }  // namespace
 
@@ -63,6 +70,8 @@ Buffer Setup::allocate(const Arena& counted, const Options& options) const {
   return buffer;
 }
 
+void limit_shared_bytes(int bytes) { shared_bytes_limit() = bytes; }
+
 Context Setup::context_for(const AnyView& input, Stream stream) const {
   return {.image = input.size,
           .images = input.count,
@@ -71,7 +80,8 @@ Context Setup::context_for(const AnyView& input, Stream stream) const {
           .workspace = nullptr,
           .capacity = 0,
           .multiprocessors = code_.multiprocessors,
-          .shared_bytes = std::max(code_.shared_bytes - static_shared_bytes, 0),
+          .shared_bytes = std::max(
+              std::min(code_.shared_bytes, shared_bytes_limit().load()) - static_shared_bytes, 0),
           .can_start_early = code_.can_start_early,
           .observer = nullptr,
           .sample_bytes = bytes_of(input.sample)};

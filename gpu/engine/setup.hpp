@@ -50,6 +50,10 @@ class Setup {
   LoadedCode code_;
 };
 
+// Every later call has at most that much shared memory a block, so that tests on a large GPU take
+// the branches that small ones do.
+void limit_shared_bytes(int bytes);
+
 // The most images of that size that kernels can number at once. It is at least 1.
 int most_images_at_once(Size image);
 

@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 #include "gpu/engine/engine.hpp"
@@ -13,6 +14,16 @@ namespace kernelscope::test {
 namespace {
 
 using detail::concat;
+
+// KERNELSCOPE_SHARED_KIB=64 runs the suite as on Turing, and 99 as on the GeForce cards since.
+class SharedMemoryLimit : public testing::Environment {
+  void SetUp() override {
+    if (const char* limit = std::getenv("KERNELSCOPE_SHARED_KIB"))
+      detail::limit_shared_bytes(std::stoi(limit) << 10);
+  }
+};
+[[maybe_unused]] const auto* const shared_memory_limit =
+    testing::AddGlobalTestEnvironment(new SharedMemoryLimit);
 
 constexpr std::uint8_t poison = 0xa5;
 constexpr std::uint8_t outside_input = 0xeb;
