@@ -23,7 +23,6 @@ find_package(Iconv REQUIRED)
 target_include_directories(_native PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(_native PRIVATE KERNELSCOPE_VERSION="${PROJECT_VERSION}"
   KERNELSCOPE_TOOLKIT_LIBRARIES="/usr/local/cuda/lib64")
-target_compile_options(_native PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${OpenMP_CXX_FLAGS}>)
 target_link_libraries(_native PRIVATE kernelscope OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS} Iconv::Iconv)
 # The process may hold another CUDA runtime, which must not meet the one that is linked in.
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)

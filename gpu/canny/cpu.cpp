@@ -139,7 +139,7 @@ void run(const Job& job, const Context& context) {
     } else {
       classify_share(simd, job, scratch, share, scratch.short_rows);
     }
-    wait_for_all_shares();
+    wait_for_team();
     for (int y = share.top; y < share.bottom; ++y) {
       scratch.weak_runs.add_row(share, y, diagonals);
       anchor_runs_beside_strong(scratch, share, y, job.gray.height);

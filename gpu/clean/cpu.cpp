@@ -54,7 +54,7 @@ void add_up_areas(const Scratch& scratch, Share share) {
   for (u32 run = before + 1; run <= last; ++run) {
     if (roots[run] > before && roots[run] != run) scratch.areas[roots[run]] += scratch.areas[run];
   }
-  wait_for_all_shares();
+  wait_for_team();
 
   u32 root = RunForest::anchor;
   u32 area = 0;
@@ -71,7 +71,7 @@ void add_up_areas(const Scratch& scratch, Share share) {
     area += scratch.areas[run];
   }
   hand_over();
-  wait_for_all_shares();
+  wait_for_team();
 }
 
 u64 rank_of_largest(const Scratch& scratch, Share share) {
@@ -82,7 +82,7 @@ u64 rank_of_largest(const Scratch& scratch, Share share) {
       best = std::max(best, rank_of(scratch.areas[run], run));
   }
   scratch.best_in_share[share.index] = best;
-  wait_for_all_shares();
+  wait_for_team();
   return *std::max_element(scratch.best_in_share, scratch.best_in_share + share.count);
 }
 

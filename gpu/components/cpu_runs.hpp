@@ -129,9 +129,9 @@ class RunForest {
     if (share.count == 1) return;
 
     parents_[before] = anchor;
-    wait_for_all_shares();
+    wait_for_team();
     if (share.top > 0) contacts(share.top, [this](u32 a, u32 b) { join_shared(a, b); });
-    wait_for_all_shares();
+    wait_for_team();
     for (u32 run = before + 1; run <= last; ++run) {
       shared(run).store(shared_root(shared(run).load(relaxed)), relaxed);
     }

@@ -1,12 +1,11 @@
 // Threads for the `cpu` versions: each takes its share of the rows, which lie together.
 #pragma once
 
-#include <omp.h>
-
 #include <algorithm>
 
 #include "gpu/cpu/simd.hpp"
 #include "gpu/runtime/rung.hpp"
+#include "gpu/runtime/team.hpp"
 
 namespace kernelscope::detail::cpu {
 
@@ -25,21 +24,14 @@ struct Share {
   int bottom;  // one past the last row
 };
 
-// Calls body(share, simd) on each thread.
+// Calls body(share, simd) on each thread. They can wait_for_team() between its phases.
 template <class Body>
 void in_shares(Size image, const Body& body) {
-#pragma omp parallel num_threads(std::min(most_shares(image), omp_get_max_threads()))
-  {
-    const int index = omp_get_thread_num();
-    const int count = omp_get_num_threads();
+  as_team(most_shares(image), [&](int index, int count) {
     const auto top = [&](std::int64_t i) { return static_cast<int>(image.height * i / count); };
     const Share share{index, count, top(index), top(index + 1)};
     with_best_instructions([&](auto simd) { body(share, simd); });
-  }
-}
-
-inline void wait_for_all_shares() {
-#pragma omp barrier
+  });
 }
 
 // A few scratch rows for each share. Each is as wide as the image, with a margin on both sides.

@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "gpu/device/kernel.cuh"
+#include "gpu/runtime/team.hpp"
 
 namespace kernelscope::detail {
 
@@ -36,14 +37,15 @@ void each_pixel(std::string_view stage, Memory memory, Size size, const Context&
                           size, context.images);
   }
   const std::int64_t rows = std::int64_t{context.images} * size.height;
-#pragma omp parallel for if (rows * size.width > 65536)
-  for (std::int64_t row = 0; row < rows; ++row) {
-    // A copy, which the compiler knows that no store to a pixel changes.
-    const Visit own = visit;
-    const auto image = static_cast<u32>(row / size.height);
-    const auto y = static_cast<int>(row % size.height);
-    for (int x = 0, width = size.width; x < width; ++x) own(image, x, y);
-  }
+  as_team(rows * size.width > 65536 ? team_size() : 1, [&](int thread, int threads) {
+    for (auto row = rows * thread / threads; row < rows * (thread + 1) / threads; ++row) {
+      // A copy, which the compiler knows that no store to a pixel changes.
+      const Visit own = visit;
+      const auto image = static_cast<u32>(row / size.height);
+      const auto y = static_cast<int>(row % size.height);
+      for (int x = 0, width = size.width; x < width; ++x) own(image, x, y);
+    }
+  });
 }
 
 template <class Visit>

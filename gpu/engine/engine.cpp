@@ -1,9 +1,13 @@
 #include "gpu/engine/engine.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
+#include <mutex>
 
 #include "gpu/cpu/row_shares.hpp"
 #include "gpu/runtime/check.hpp"
@@ -157,18 +161,25 @@ void Engine::run_turn(const Call& batch, int first, int thread, Stream stream) c
   if (!turn_rows_.empty()) append_rows(call.rows, first, batch.rows, version().memory, context);
 }
 
-// The version's own parallel region lies within this one, and so gets one thread.
+// The version's own job lies within this one, and so gets one thread.
 void Engine::run_on_threads(const Call& batch) const {
   std::exception_ptr failure;
-#pragma omp parallel for schedule(guided) num_threads(std::min(threads_, omp_get_max_threads()))
-  for (int image = 0; image < batch.input.count; ++image) {
+  std::mutex failing;
+  std::atomic<std::int64_t> taken = 0;
+  as_team(threads_, [&](int thread, int threads) {
+    // Few enough at a time that the threads end together, and enough that they seldom queue here.
+    const int helping = 1 + batch.input.count / (16 * threads);
     try {
-      run_turn(batch, image, omp_get_thread_num(), nullptr);
+      for (std::int64_t first = 0; (first = taken.fetch_add(helping)) < batch.input.count;) {
+        const auto end = std::min<std::int64_t>(first + helping, batch.input.count);
+        for (auto image = static_cast<int>(first); image < end; ++image)
+          run_turn(batch, image, thread, nullptr);
+      }
     } catch (...) {
-#pragma omp critical(kernelscope_failure)
+      const std::scoped_lock lock(failing);
       failure = std::current_exception();
     }
-  }
+  });
   if (failure) std::rethrow_exception(failure);
 }
 

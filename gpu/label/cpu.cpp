@@ -35,14 +35,14 @@ u32 number_components(const Scratch& scratch, Share share) {
   for (u32 run = before + 1; run <= last; ++run) roots += parents[run] == run ? 1 : 0;
   scratch.roots_in_share[share.index] = roots;
   if (share.index == 0) scratch.numbers[RunForest::anchor] = 0;
-  wait_for_all_shares();
+  wait_for_team();
 
   u32 number = std::accumulate(scratch.roots_in_share, scratch.roots_in_share + share.index, 0U);
   for (u32 run = before + 1; run <= last; ++run) {
     number += parents[run] == run ? 1 : 0;
     scratch.numbers[run] = number;
   }
-  wait_for_all_shares();
+  wait_for_team();
 
   for (u32 run = before + 1; run <= last; ++run) parents[run] = scratch.numbers[parents[run]];
   return number;

@@ -19,7 +19,7 @@ class ShareOtsu {
     u32* const own = counts_ + spacing * each * share.index;
     std::fill_n(own, spacing * each, 0);
     has_room ? count<spacing>(gray, share, own) : count<0>(gray, share, own);
-    cpu::wait_for_all_shares();
+    wait_for_team();
     // Each adds up a part of the levels, in the first histogram.
     const int first = levels_of<Pixel> * share.index / share.count;
     const int end = levels_of<Pixel> * (share.index + 1) / share.count;
@@ -28,7 +28,7 @@ class ShareOtsu {
         total[value] += more[value];
       });
     }
-    cpu::wait_for_all_shares();
+    wait_for_team();
     return rule.level_of(std::span<const u32>(counts_, levels_of<Pixel>));
   }
 

@@ -63,7 +63,7 @@ void run_passes(Plane<const u8> mask, Plane<Out> output, Plane<u16> rises, Plane
       return std::min(divide_up(width, line) * i / share.count * line, width);
     };
     sweep_columns(mask, rises, edge(share.index), edge(share.index + 1));
-    wait_for_all_shares();
+    wait_for_team();
     for (int y = share.top; y < share.bottom; ++y) {
       Out* const distances = output.row(y);
       std::fill_n(distances, width, Out{});

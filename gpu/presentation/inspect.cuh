@@ -2,10 +2,13 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <mutex>
 
 #include "gpu/presentation/presentation.hpp"
 #include "gpu/runtime/call.hpp"
 #include "gpu/runtime/check.hpp"
+#include "gpu/runtime/team.hpp"
 
 namespace kernelscope::detail {
 
@@ -40,13 +43,18 @@ void inspect(const AnyView& input, const Look& look, u32* counts, Stream stream)
   const Size size = input.size;
   if (input.memory == Memory::host) {
     std::fill_n(counts, Inspector::bins, 0);
-#pragma omp parallel for reduction(+ : counts[ : Inspector::bins])
-    for (int y = 0; y < size.height; ++y) {
-      for (int x = 0; x < size.width; ++x) {
-        if (const int bin = look(x, y); bin >= 0) ++counts[bin];
+    std::mutex adding;
+    return as_team(size.height, [&](std::int64_t thread, int threads) {
+      std::array<u32, Inspector::bins> own{};
+      const auto bottom = static_cast<int>(size.height * (thread + 1) / threads);
+      for (auto y = static_cast<int>(size.height * thread / threads); y < bottom; ++y) {
+        for (int x = 0; x < size.width; ++x) {
+          if (const int bin = look(x, y); bin >= 0) ++own[bin];
+        }
       }
-    }
-    return;
+      const std::scoped_lock lock(adding);
+      for (int bin = 0; bin < Inspector::bins; ++bin) counts[bin] += own[bin];
+    });
   }
   check_cuda(cudaMemsetAsync(counts, 0, Inspector::bins * sizeof(u32), stream),
              "clearing the histogram");

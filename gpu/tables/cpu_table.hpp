@@ -86,7 +86,7 @@ class SharedTable {
     cpu::in_shares(job.ids.plane.size(), [&](cpu::Share share, auto simd) {
       std::fill(slots_ + slot_count_ * share.index / share.count,
                 slots_ + slot_count_ * (share.index + 1) / share.count, empty);
-      cpu::wait_for_all_shares();
+      wait_for_team();
       job.ids.typed([&](auto ids) { scan(simd, share, ids); });
     });
   }

@@ -37,8 +37,8 @@ std::pair<std::vector<const char*>, std::vector<const char*>> column_names(bool 
 }
 
 void bind(nb::module_& module) {
-  // OpenMP's threads do not survive a fork, and a child that called for them would wait for ever.
-  // Python's hook runs after those of the C library, which OpenMP's own may be among.
+  // A DataLoader forks a worker for each core, so each takes one thread. Python's hook runs after
+  // those of the C library, which OpenMP's own may be among.
   nb::module_::import_("os").attr("register_at_fork")(
       nb::arg("after_in_child") = nb::cpp_function([] { omp_set_num_threads(1); }));
   // Plans are cached for the life of the process.

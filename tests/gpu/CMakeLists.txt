@@ -16,7 +16,7 @@ add_test(NAME library_tests_without_avx2
   COMMAND library_tests --gtest_brief=1 --gtest_filter=${without_avx2})
 # More threads than most machines have cores, so that images are cut at many seams.
 set_tests_properties(library_tests library_tests_without_avx2 PROPERTIES
-  ENVIRONMENT "OMP_NUM_THREADS=7;OMP_WAIT_POLICY=passive")
+  ENVIRONMENT "OMP_NUM_THREADS=7")
 set_property(TEST library_tests_without_avx2 APPEND PROPERTY ENVIRONMENT KERNELSCOPE_NO_AVX2=1)
 
 # OpenCV is the outside judge of the references, which the sanitizers have seen by now.
