@@ -108,6 +108,11 @@ __device__ inline u32 lanes_where(bool holds) {
 // Over the lanes in `group`, in each of them. Only those lanes call these.
 template <class Combine>
 __device__ u32 combine_lanes(u32 group, u32 own, Combine combine) {
+  if (group == all_lanes) {
+    for (int distance = 1; distance < warp_size; distance *= 2)
+      own = combine(own, __shfl_xor_sync(all_lanes, own, distance));
+    return own;
+  }
   u32 all = 0;
   for (u32 rest = group; rest != 0; rest &= rest - 1) {
     all = combine(all, __shfl_sync(group, own, lowest_bit(rest)));
@@ -135,9 +140,7 @@ __device__ inline u32 warp_or(u32 bits) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_or_sync(all_lanes, bits);
 #else
-  for (int distance = 1; distance < warp_size; distance *= 2)
-    bits |= __shfl_xor_sync(all_lanes, bits, distance);
-  return bits;
+  return combine_lanes(all_lanes, bits, [](u32 a, u32 b) { return a | b; });
 #endif
 }
 
@@ -145,10 +148,7 @@ __device__ inline u32 warp_min(u32 value) {
 #if __CUDA_ARCH__ >= 800
   return __reduce_min_sync(all_lanes, value);
 #else
-  for (int distance = 1; distance < warp_size; distance *= 2) {
-    value = min(value, __shfl_xor_sync(all_lanes, value, distance));
-  }
-  return value;
+  return ~lanes_max(all_lanes, ~value);
 #endif
 }
 
