@@ -22,9 +22,12 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 // A thread that is this late has lost its core, or has so much work that waking the others costs
-// nothing beside it. Either way, nobody spins for a while.
+// nothing beside it. Either way, nobody spins for a while: briefly after a single mishap, such as a
+// first call's page faults, and twice as long each time that it happens again at once.
 constexpr std::chrono::microseconds spinning_time{1000};
-constexpr std::chrono::milliseconds sleeping_time{200};
+constexpr std::chrono::milliseconds shortest_sleep{2};
+constexpr std::chrono::milliseconds longest_sleep{256};
+constexpr std::chrono::milliseconds at_once{10};
 
 // A number that threads can wait to see change.
 class alignas(64) Signal {
@@ -116,7 +119,7 @@ class Team {
     arrive(count, round);
     if (may_spin()) {
       if (rounds_.spin_past(round)) return;
-      sleeps_until_ = Clock::now() + sleeping_time;
+      stop_spinning();
     }
     rounds_.sleep_past(round);
   }
@@ -124,6 +127,15 @@ class Team {
  private:
   [[nodiscard]] int size() const { return static_cast<int>(helpers_.size()) + 1; }
   [[nodiscard]] bool may_spin() const { return Clock::now() >= sleeps_until_.load(); }
+
+  void stop_spinning() {
+    const std::scoped_lock lock(stopping_);
+    const auto now = Clock::now();
+    const auto spun_for = now - sleeps_until_.load();
+    if (spun_for.count() < 0) return;  // another thread was first
+    sleep_ = spun_for < at_once ? std::min(2 * sleep_, longest_sleep) : shortest_sleep;
+    sleeps_until_ = now + sleep_;
+  }
 
   // A job is its number and its count of threads, in one word, so that a helper that has no part
   // in it reads nothing else. A count of 0 ends them all.
@@ -159,6 +171,8 @@ class Team {
   Signal rounds_;
   std::atomic<int> arrived_ = 0;
   std::atomic<Clock::time_point> sleeps_until_;
+  std::mutex stopping_;
+  std::chrono::milliseconds sleep_ = shortest_sleep;
   const std::function<void(int, int)>* work_ = nullptr;
   std::vector<std::thread> helpers_;
 };
