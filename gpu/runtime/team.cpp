@@ -198,8 +198,8 @@ void as_team(int most, const std::function<void(int index, int count)>& work) {
     return;
   }
   // A forked child has none of the helpers, so it can neither use nor join them.
-  [[maybe_unused]] static const int forgets_in_child =
-      pthread_atfork(nullptr, nullptr, [] { static_cast<void>(own_team().release()); });
+  [[maybe_unused]] static const int forgets_in_child = pthread_atfork(
+      nullptr, nullptr, [] { [[maybe_unused]] const Team* const left = own_team().release(); });
   if (!own_team()) own_team() = std::make_unique<Team>();
   own_team()->run(wanted, work);
 }
