@@ -90,8 +90,8 @@ struct Tables {
 
   // Of two pixels, whose channels have 16 bits each.
   __device__ void find_margins(u32 red, u32 green, u32 blue, u32* of_spread, u32* of_turn) const {
-    const u32 value = __vimax3_u16x2(red, green, blue);
-    const u32 least = __vimin3_u16x2(red, green, blue);
+    const u32 value = extreme_pair<true, 255>(red, green, blue);
+    const u32 least = extreme_pair<false, 255>(red, green, blue);
     const u32 spread = value - least;
     const u32 side = bits_of(halves_of(green) - halves_of(blue)) & signs;
     const u32 turn = (green + blue - red + spread - least) | side;

@@ -1,14 +1,10 @@
 // A thread's pixels of a row, and taking their least or greatest with their neighbours.
 #pragma once
 
+#include "gpu/device/halves.cuh"
 #include "gpu/device/vectors.cuh"
 
 namespace kernelscope::detail::morph {
-
-template <bool dilates>
-__device__ u32 extreme(u32 a, u32 b, u32 c) {
-  return dilates ? __vimax3_u16x2(a, b, c) : __vimin3_u16x2(a, b, c);
-}
 
 // A word of this lane's row, or with an index past either end, of the lane on that side.
 template <int words>
@@ -19,10 +15,10 @@ __device__ u32 word_at(const u32 (&row)[words], int index) {
 }
 
 // Makes the two pixels of a word take no part in a dilation or an erosion, unless they are inside.
-template <bool dilates>
+template <bool dilates, u32 most>
 __device__ void keep_inside(u32& pair, u32 row_inside, bool has_first, bool has_second) {
   const u32 inside = row_inside & ((has_first ? 0xffffU : 0) | (has_second ? 0xffff0000U : 0));
-  pair = dilates ? pair & inside : pair | ~inside;
+  pair = dilates ? pair & inside : pair | (~inside & most * 0x10001);
 }
 
 template <class Pixel>
@@ -35,26 +31,30 @@ struct Extremes;
 //   odd                    3 . 1 .
 //   even                   2 . 0 .
 //
+// A GPU that has no such instruction needs small numbers, so there a pixel is the low byte.
+//
 // Widening takes pixels from the lanes on either side. What the warp's end lanes lack creeps in as
 // far, which must be less than the strip's halo.
 template <>
 struct Extremes<u8> {
+  static constexpr u32 most = compares_integer_pairs ? 0xffff : 0xff;
   static constexpr int words = vector_bytes / 4;
 
   Extremes() = default;
 
   __device__ Extremes(Vector row) {
     for (int i = 0; i < words; ++i) {
-      odd[i] = row.words[i];
-      even[i] = row.words[i] << 8;
+      odd[i] =
+          compares_integer_pairs ? row.words[i] : __byte_perm(row.words[i], 0, widen_odd_bytes);
+      even[i] = compares_integer_pairs ? row.words[i] << 8 : row.words[i] & 0x00ff00ff;
     }
   }
 
   template <bool dilates>
   __device__ void take_in(const Extremes& one, const Extremes& other) {
     for (int i = 0; i < words; ++i) {
-      odd[i] = extreme<dilates>(odd[i], one.odd[i], other.odd[i]);
-      even[i] = extreme<dilates>(even[i], one.even[i], other.even[i]);
+      odd[i] = extreme_pair<dilates, most>(odd[i], one.odd[i], other.odd[i]);
+      even[i] = extreme_pair<dilates, most>(even[i], one.even[i], other.even[i]);
     }
   }
 
@@ -65,8 +65,9 @@ struct Extremes<u8> {
     const Extremes old = *this;
 #pragma unroll
     for (int i = 0; i < words; ++i) {
-      even[i] = extreme<dilates>(old.from<-step>(i), old.even[i], old.from<step>(i));
-      odd[i] = extreme<dilates>(old.from<1 - step>(i), old.odd[i], old.from<1 + step>(i));
+      even[i] = extreme_pair<dilates, most>(old.from<-step>(i), old.even[i], old.from<step>(i));
+      odd[i] =
+          extreme_pair<dilates, most>(old.from<1 - step>(i), old.odd[i], old.from<1 + step>(i));
     }
   }
 
@@ -75,15 +76,17 @@ struct Extremes<u8> {
   __device__ void drop_outside(Plane<const u8> image, int x, int y) {
     const u32 row_inside = image.contains(0, y) ? ~0U : 0;
     for (int i = 0; i < words; ++i, x += 4) {
-      keep_inside<dilates>(even[i], row_inside, image.contains(x, 0), image.contains(x + 2, 0));
-      keep_inside<dilates>(odd[i], row_inside, image.contains(x + 1, 0), image.contains(x + 3, 0));
+      keep_inside<dilates, most>(even[i], row_inside, image.contains(x, 0),
+                                 image.contains(x + 2, 0));
+      keep_inside<dilates, most>(odd[i], row_inside, image.contains(x + 1, 0),
+                                 image.contains(x + 3, 0));
     }
   }
 
   [[nodiscard]] __device__ uint4 pixels() const {
-    constexpr u32 high_bytes_in_turn = 0x7351;
+    constexpr u32 pixels_in_turn = compares_integer_pairs ? 0x7351 : 0x6240;
     Vector row;
-    for (int i = 0; i < words; ++i) row.words[i] = __byte_perm(even[i], odd[i], high_bytes_in_turn);
+    for (int i = 0; i < words; ++i) row.words[i] = __byte_perm(even[i], odd[i], pixels_in_turn);
     return row.get();
   }
 
@@ -103,6 +106,7 @@ struct Extremes<u8> {
 // The same for 8 pixels of 16 bits, which lie as the instructions want them.
 template <>
 struct Extremes<u16> {
+  static constexpr u32 most = 0xffff;
   static constexpr int words = vector_bytes / 4;
 
   Extremes() = default;
@@ -111,7 +115,8 @@ struct Extremes<u16> {
   template <bool dilates>
   __device__ void take_in(const Extremes& one, const Extremes& other) {
     for (int i = 0; i < words; ++i) {
-      row.words[i] = extreme<dilates>(row.words[i], one.row.words[i], other.row.words[i]);
+      row.words[i] =
+          extreme_pair<dilates, most>(row.words[i], one.row.words[i], other.row.words[i]);
     }
   }
 
@@ -120,7 +125,8 @@ struct Extremes<u16> {
     const Extremes old = *this;
 #pragma unroll
     for (int i = 0; i < words; ++i) {
-      row.words[i] = extreme<dilates>(old.from<-step>(i), old.row.words[i], old.from<step>(i));
+      row.words[i] =
+          extreme_pair<dilates, most>(old.from<-step>(i), old.row.words[i], old.from<step>(i));
     }
   }
 
@@ -128,8 +134,8 @@ struct Extremes<u16> {
   __device__ void drop_outside(Plane<const u16> image, int x, int y) {
     const u32 row_inside = image.contains(0, y) ? ~0U : 0;
     for (int i = 0; i < words; ++i, x += 2) {
-      keep_inside<dilates>(row.words[i], row_inside, image.contains(x, 0),
-                           image.contains(x + 1, 0));
+      keep_inside<dilates, most>(row.words[i], row_inside, image.contains(x, 0),
+                                 image.contains(x + 1, 0));
     }
   }
 

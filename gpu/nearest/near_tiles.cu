@@ -6,6 +6,7 @@
 //                <- [step 1] [own] [step 1] ->
 #include "gpu/nearest/near_tiles.cuh"
 
+#include "gpu/device/halves.cuh"
 #include "gpu/device/vectors.cuh"
 #include "gpu/nearest/anchors.cuh"
 
@@ -23,6 +24,16 @@ constexpr int patch_pairs = 4;
 constexpr int patches_across = NearTiles::width / patch_width;
 
 using HeldRises = u32[row_pairs][held_columns];
+
+constexpr u32 most_rise = margin + 2 + word_rows;
+constexpr u32 most_square = most_rise * most_rise + margin * margin;
+
+// In each half, the lesser of `a` plus `addend`, and `b`.
+template <u32 most>
+__device__ u32 add_and_take_least(u32 a, u32 addend, u32 b) {
+  if constexpr (compares_integer_pairs) return __viaddmin_u16x2(a, addend * both_halves, b);
+  return extreme_pair<false, most>(a + addend * both_halves, b);
+}
 
 // Sweeps down a column and back up it, with rows 16 apart in the halves of a word.
 __device__ void hold_column(HeldRises& held, int column, u32 word, u32 reach) {
@@ -45,8 +56,8 @@ __device__ void hold_column(HeldRises& held, int column, u32 word, u32 reach) {
   rise = (below_upper | below << 16) - both_halves;
 #pragma unroll
   for (int pair = row_pairs / 2 - 1; pair >= 0; --pair) {
-    const u32 second = __viaddmin_u16x2(rise, both_halves, rises[2 * pair + 1]);
-    rise = __viaddmin_u16x2(second, both_halves, rises[2 * pair]);
+    const u32 second = add_and_take_least<most_rise>(rise, 1, rises[2 * pair + 1]);
+    rise = add_and_take_least<most_rise>(second, 1, rises[2 * pair]);
     const auto squares = [](u32 a, u32 b) { return a * a + (b * b << 16); };
     held[pair][column] = squares(rise & 0xffff, second & 0xffff);
     held[pair + row_pairs / 2][column] = squares(rise >> 16, second >> 16);
@@ -55,27 +66,35 @@ __device__ void hold_column(HeldRises& held, int column, u32 word, u32 reach) {
 
 // `best` starts as the four squared rises at `own`. False if the margin was not enough.
 __device__ bool search_pair(const u32* own, Vector& best) {
-  const auto try_columns = [&](const Vector& columns, int offset) {
-#pragma unroll
-    for (int i = 0; i < 16; ++i) {
-      const int across = offset + i / 4 - i % 4;
-      if (across == 0) continue;
-      best.words[i % 4] =
-          __viaddmin_u16x2(columns.words[i / 4], across * across * both_halves, best.words[i % 4]);
-    }
-  };
   // A half that is above the next column's least square carries into its top bit.
   const auto is_settled = [&](int next) {
-    const u32 worst =
-        __vimax3_u16x2(__vmaxu2(best.words[0], best.words[1]), best.words[2], best.words[3]);
+    const u32 worst = extreme_pair<true, most_square>(
+        extreme_pair<true, most_square>(best.words[0], best.words[1]), best.words[2],
+        best.words[3]);
     return ((worst + (0x7fff - next * next) * both_halves) & 0x8000 * both_halves) == 0;
   };
-  try_columns(Vector(best), 0);
+  // The last two vectors that were read on each side, from left to right.
+  Vectors<2> left;
+  Vectors<2> right;
+  left.set(0, best.get());
+  right.set(1, best.get());
 #pragma unroll
   for (int step = 4; step <= margin; step += 4) {
     if (is_settled(step - 3)) return true;
-    try_columns(as_words(*reinterpret_cast<const uint4*>(own - step)), -step);
-    try_columns(as_words(*reinterpret_cast<const uint4*>(own + step)), step);
+    left.set(1, left.get(0));
+    right.set(0, right.get(1));
+    left.set(0, *reinterpret_cast<const uint4*>(own - step));
+    right.set(1, *reinterpret_cast<const uint4*>(own + step));
+#pragma unroll
+    for (int i = 0; i < 16; ++i) {
+      const int column = i % 4;
+      const int further = i / 4 + 1;
+      const int across = step - 4 + further;
+      const u32 lower = extreme_pair<false, most_square>(left.words[4 + column - further],
+                                                         right.words[column + further]);
+      best.words[column] =
+          add_and_take_least<most_square>(lower, across * across, best.words[column]);
+    }
   }
   return is_settled(margin + 1);
 }

@@ -21,7 +21,7 @@ END
 }
 
 test_without_a_gpu() {
-  expect_choice 13.0 '' '90;75-virtual'
+  expect_choice 13.0 '' '90;80;75-virtual'
   expect said Warning 0
 }
 
@@ -37,7 +37,7 @@ test_a_card_too_new_gets_the_nearest_ptx() {
 }
 
 test_a_card_too_old_is_left_out_with_the_reason() {
-  expect_choice 12.4 6.1 '90;75-virtual'
+  expect_choice 12.4 6.1 '90;80;75-virtual'
   expect said "is sm_61, and Kernelscope's kernels need sm_75"
   expect_choice 13.0 '7.0 8.6' 86
 }
