@@ -5,9 +5,9 @@ cd "$(dirname "$0")/.."
 
 declare -A rank
 layers=(gpu/runtime gpu/device gpu/cpu gpu/engine gpu/presentation gpu/gradients gpu/levels
-  gpu/components gpu/nearest gpu/tables OPERATIONS gpu/sam gpu/chain app/base app/io app/scenes app/code
-  app/trace app/user_kernel app/chain app/recipes app/measure app/batch app/live app/serve
-  app/viewer app/cli)
+  gpu/components gpu/bands gpu/nearest gpu/tables OPERATIONS gpu/sam gpu/chain app/base app/io
+  app/scenes app/code app/trace app/user_kernel app/chain app/recipes app/measure app/batch
+  app/live app/serve app/viewer app/cli)
 for place in "${!layers[@]}"; do rank[${layers[place]}]=$place; done
 rank_of() { echo "${rank[$1]:-${rank[OPERATIONS]}}"; }
 

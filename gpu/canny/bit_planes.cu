@@ -23,17 +23,17 @@ struct Scratch {
 
   u32* changed;
   Plane<u8> states;
-  VerdictTiles packed;
-  VerdictTiles spare;
+  StateTiles packed;
+  StateTiles spare;
 };
 
-__global__ void pack(Plane<const u8> states, VerdictTiles to) {
+__global__ void pack(Plane<const u8> states, StateTiles to) {
   wait_for_previous_kernel();
   pack_tile(states, to);
 }
 
 // It reads one buffer and writes the other, so no tile sees its neighbour change.
-__global__ void flood_tiles(VerdictTiles from, VerdictTiles to, u32* changed) {
+__global__ void flood_tiles(StateTiles from, StateTiles to, u32* changed) {
   const TilePlace tile = from.tiles.of_warp<false>();
   wait_for_previous_kernel();
   if (!from.tiles.contains(tile)) return;
@@ -47,18 +47,18 @@ __global__ void flood_tiles(VerdictTiles from, VerdictTiles to, u32* changed) {
   if (any_lane(edges != found.strong.own_row) && thread_column() == 0) atomicOr(changed, 1);
 }
 
-__global__ void finish(VerdictTiles settled, Plane<u8> edges) {
+__global__ void finish(StateTiles settled, Plane<u8> edges) {
   const int x = grid_column();
   const int y = grid_row();
   if (!edges.contains(x, y)) return;
-  edges(x, y) = (settled.verdicts_at(x, y) >> x % vector_bytes & 1) != 0 ? 255 : 0;
+  edges(x, y) = (settled.states_at(x, y) >> x % vector_bytes & 1) != 0 ? 255 : 0;
 }
 
 void run(const Job& job, const Context& context) {
   const auto scratch = context.scratch<Scratch>();
   const Grid tiles = tile_per_warp_grid(context, tiles_per_block);
-  VerdictTiles current = scratch.packed;
-  VerdictTiles next = scratch.spare;
+  StateTiles current = scratch.packed;
+  StateTiles next = scratch.spare;
   classify_tiles({job.gray, scratch.states, job.thresholds}, context);
   context.launch("pack", pack, tiles, scratch.states, current);
   do {

@@ -41,7 +41,7 @@ struct L1 {
   }
   __device__ static Pair times(Pair a, half2 factor) { return a * factor; }
   __device__ static Pair less_one(Pair a) { return a - __float2half2_rn(1); }
-  __device__ static Pair larger(Pair a, Pair b) { return __hmax2(a, b); }
+  __device__ static Pair larger(Pair a, Pair b) { return extreme_halves<true>(a, b); }
   __device__ static half2 exceeds(Pair a, Pair b) { return __hsub2_sat(a, b); }
   __device__ static Pair choose(u32 mask, Pair yes, Pair no) {
     return halves_of(select_bits(mask, bits_of(yes), bits_of(no)));
@@ -117,16 +117,16 @@ class Classifier {
   }
 
   // Rows are taken in order, from 0.
-  __device__ Verdicts classify(int row) {
+  __device__ StateBits classify(int row) {
     const Row below = measure(row + 1);
     // A row with no gradient above the low threshold, as in a sky or on paper, skips half the work.
     Pair peak = centre_.magnitudes[0];
 #pragma unroll
     for (int i = 1; i < pairs_per_lane; ++i) peak = Norm::larger(peak, centre_.magnitudes[i]);
-    const Verdicts verdicts = any_lane(bits_of(Norm::exceeds(peak, low_)) != 0) ? judge(below) : 0;
+    const StateBits states = any_lane(bits_of(Norm::exceeds(peak, low_)) != 0) ? judge(below) : 0;
     above_ = centre_.magnitudes;
     centre_ = below;
-    return verdicts;
+    return states;
   }
 
  private:
@@ -138,7 +138,7 @@ class Classifier {
     half2 products[pairs_per_lane];  // of dx and dy
   };
 
-  __device__ Verdicts judge(const Row& below) const {
+  __device__ StateBits judge(const Row& below) const {
     // Whole numbers added to 1024 show in the low bits of a half.
     half2 candidates = __float2half2_rn(1024);
     half2 high = candidates;

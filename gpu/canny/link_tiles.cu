@@ -21,15 +21,17 @@ constexpr int sharing_warps = 32;
 
 // Gives the ports that weak pixels connect to one of `waiting` the first such as their leader. The
 // others lead themselves.
-__device__ Ports group_leaders(const Ports& ports, Ports waiting, u32 weak) {
-  Ports leaders = ports;
+template <int count>
+__device__ Ports<count> group_leaders(const Ports<count>& ports, Ports<count> waiting, u32 weak) {
+  Ports<count> leaders = ports;
   while (true) {
-    const Port leader{
-        warp_min(min(waiting.at[0].bits, min(waiting.at[1].bits, waiting.at[2].bits)))};
+    Port leader;
+    for (const Port port : waiting.at) leader.bits = min(leader.bits, port.bits);
+    leader.bits = warp_min(leader.bits);
     if (!leader.exists()) return leaders;
     const u32 group = flood(thread_column() == leader.row() ? leader.pixel_bit() : 0, weak);
 #pragma unroll
-    for (int i = 0; i < ports_per_lane; ++i) {
+    for (int i = 0; i < count; ++i) {
       if (ports.at[i].lies_in(group)) {
         leaders.at[i] = leader;
         waiting.at[i] = {};
@@ -39,114 +41,120 @@ __device__ Ports group_leaders(const Ports& ports, Ports waiting, u32 weak) {
 }
 
 // Joins each port to its leader, or to the anchor if it has none.
-__device__ void unite_ports(Ports ports, Ports leaders, TilePlace tile,
+template <int count>
+__device__ void unite_ports(const Ports<count>& ports, const Ports<count>& leaders, TilePlace tile,
                             const TileScratch& scratch) {
-  // Each turn takes the lane's first port that has work, so that the lanes' searches overlap.
-#pragma unroll 1
-  while (true) {
-    Port port;
-    Port leader;
 #pragma unroll
-    for (int i = 0; i < ports_per_lane; ++i) {
-      if (!port.exists() && ports.at[i].bits != leaders.at[i].bits) {
-        port = ports.at[i];
-        leader = ports.at[i] = leaders.at[i];
-      }
-    }
-    if (!port.exists()) return;
-    const u32 node = port.node(tile, scratch.tiles);
+  for (int i = 0; i < count; ++i) {
+    const Port leader = leaders.at[i];
+    const u32 node = ports.at[i].node(tile, scratch.tiles);
     const u32 other = leader.exists() ? leader.node(tile, scratch.tiles) : anchor;
-    if (node != other) scratch.forest.splice(node, other);
+    if (ports.at[i].exists() && node != other) scratch.forest.splice(node, other);
   }
 }
 
-__device__ Ports ports_in(Ports ports, u32 own_row) {
+template <int count>
+__device__ Ports<count> ports_in(Ports<count> ports, u32 own_row) {
   for (Port& port : ports.at) {
     if (!port.lies_in(own_row)) port = {};
   }
   return ports;
 }
 
-// A lane's row of weak pixels, and its ports among them.
-struct WeakPixels {
-  u32 own_row;
-  Ports ports;
-};
-
 // Floods from the strong pixels, and stores for `paint` what that reaches and what it leaves.
-__device__ WeakPixels flood_tile(const Candidates& found, const Ports& ports, TilePlace tile,
-                                 const TileScratch& scratch) {
+// Returns this lane's row of what it leaves.
+__device__ u32 flood_tile(const Candidates& found, LinkedTile& linked) {
   const u32 candidates = found.strong.own_row | found.weak.own_row;
   const u32 seeds = found.strong.own_row | (touched_from_outside(found.strong) & candidates);
   const u32 edges = flood(seeds, candidates);
-  const WeakPixels rest{candidates & ~edges, ports_in(ports, candidates & ~edges)};
-  const int row = thread_column();
-  LinkedTile& linked = scratch.linked[scratch.tiles.index(tile)];
-  linked.edges[row] = edges;
-  linked.weak[row] = rest.own_row;
-  for (int i = 0; i < ports_per_lane; ++i) linked.weak_ports[i][row] = rest.ports.at[i];
-  return rest;
+  linked.edges[thread_column()] = edges;
+  linked.weak[thread_column()] = candidates & ~edges;
+  return candidates & ~edges;
+}
+
+// `paint` needs only those in `wanted`, but a long list must be stored whole to show that it is
+// long.
+template <int count>
+__device__ void store_ports(const Ports<count>& ports, const Ports<count>& wanted,
+                            LinkedTile& linked) {
+  for (int i = 0; i < count; ++i)
+    linked.ports[i][thread_column()] = (count > 1 ? ports : wanted).at[i];
 }
 
 template <bool batched>
 __global__ void __launch_bounds__(threads_in(tiles_per_block)) link(TileScratch scratch) {
+  __shared__ PortList lists[tiles_per_block];
   const TilePlace tile = scratch.tiles.of_warp<batched>();
   wait_for_previous_kernel();
   if (!scratch.tiles.contains(tile)) return;
+  LinkedTile& linked = scratch.linked[scratch.tiles.index(tile)];
   const Candidates found = load_candidates(tile, scratch);
-  const Ports ports = find_ports(found.weak, found.strong);
-  const WeakPixels weak = flood_tile(found, ports, tile, scratch);
-  unite_ports(ports, group_leaders(weak.ports, weak.ports, weak.own_row), tile, scratch);
+  if (!any_lane((found.strong.own_row | found.weak.own_row) != 0)) {
+    linked.edges[thread_column()] = linked.weak[thread_column()] = 0;
+    return store_ports<1>({}, {}, linked);
+  }
+  PortList& list = lists[thread_row()];
+  const int count = list.fill(find_ports(found.weak, found.strong));
+  const u32 weak = flood_tile(found, linked);
+  list.deal(count, [&](const auto ports) {
+    const auto waiting = ports_in(ports, weak);
+    store_ports(ports, waiting, linked);
+    unite_ports(ports, group_leaders(waiting, waiting, weak), tile, scratch);
+  });
 }
 
 // Those that fall to this warp, when they are dealt out to all but the first of its block.
-__device__ Ports own_share(Ports ports) {
-  u32 before = 0;
+template <int count>
+__device__ Ports<count> own_share(Ports<count> ports) {
   for (Port& port : ports.at) {
-    const u32 lanes = lanes_where(port.exists());
-    const u32 rank = before + __popc(lanes & low_bits(thread_column()));
-    if (rank % (blockDim.y - 1) + 1 != threadIdx.y) port = {};
-    before += __popc(lanes);
+    if (threadIdx.x % (blockDim.y - 1) + 1 != threadIdx.y) port = {};
   }
   return ports;
 }
 
+struct SharedTile {
+  u32 weak[tile_side];
+  PortList list;
+  int count;
+};
+
 // A block a tile.
 __global__ void __launch_bounds__(threads_in(max_shares)) link_together(TileScratch scratch) {
-  auto* const all_weak = dynamic_shared<WeakPixels>();
+  __shared__ SharedTile shared;
   const TilePlace tile{block_column(), block_row(), 0};
   const bool is_first = any_lane(thread_row() == 0);  // a vote shows the compiler that lanes agree
   wait_and_admit_next_kernel();
   if (!scratch.tiles.contains(tile)) return;
+  LinkedTile& linked = scratch.linked[scratch.tiles.index(tile)];
   Candidates found{};
-  Ports ports;
   if (is_first) {
     found = load_candidates(tile, scratch);
-    ports = find_ports(found.weak, found.strong);
-    all_weak[thread_column()] = {found.weak.own_row, ports_in(ports, found.weak.own_row)};
+    shared.weak[thread_column()] = found.weak.own_row;
+    const int count = shared.list.fill(find_ports(found.weak, found.strong));
+    if (thread_column() == 0) shared.count = count;
   }
   __syncthreads();
-  Ports leaders;
-  if (is_first) {
-    leaders = flood_tile(found, ports, tile, scratch).ports;
-  } else {
-    const WeakPixels weak = all_weak[thread_column()];
-    ports = weak.ports;
-    leaders = group_leaders(ports, own_share(ports), weak.own_row);
-  }
-  unite_ports(ports, leaders, tile, scratch);
+  const u32 weak = is_first ? flood_tile(found, linked) : shared.weak[thread_column()];
+  shared.list.deal(shared.count, [&](auto ports) {
+    auto leaders = ports_in(ports, weak);
+    if (is_first) {
+      store_ports(ports, leaders, linked);
+    } else {
+      ports = leaders;
+      leaders = group_leaders(ports, own_share(ports), weak);
+    }
+    unite_ports(ports, leaders, tile, scratch);
+  });
 }
 
 }  // namespace
 
 void link_tiles(const TileScratch& scratch, const Context& context) {
-  const int tiles = scratch.tiles.columns * scratch.tiles.bands;
+  const int tiles = scratch.tiles.columns * scratch.tiles.rows;
   const int shares = std::min(context.multiprocessors * sharing_warps / tiles, max_shares);
   if (context.images == 1 && shares >= least_shares) {
     const Grid grid = tile_grid(context.image, {warp_size, shares}, {tile_side, tile_side});
-    return context.launch("link", link_together,
-                          starting_early(with_shared(grid, tile_side * sizeof(WeakPixels))),
-                          scratch);
+    return context.launch("link", link_together, starting_early(grid), scratch);
   }
   context.launch("link", context.images > 1 ? link<true> : link<false>,
                  tile_per_warp_grid(context, tiles_per_block), scratch);

@@ -1,8 +1,8 @@
-// Turning states of a byte a pixel into verdicts.
+// Turning states of a byte a pixel into two bits a pixel.
 #pragma once
 
 #include "gpu/canny/rules.hpp"
-#include "gpu/canny/verdicts.cuh"
+#include "gpu/canny/state_bits.cuh"
 
 namespace kernelscope::detail::canny {
 
@@ -22,19 +22,19 @@ __device__ u32 pixels_that_are(const Vectors<2>& states) {
 }
 
 // This lane's row of a tile.
-__device__ inline void store_row(const VerdictTiles& to, TilePlace tile, u32 strong_bits,
+__device__ inline void store_row(const StateTiles& to, TilePlace tile, u32 strong_bits,
                                  u32 weak_bits) {
   const int x = tile.column * tile_side;
-  const int y = tile.band * tile_side + thread_column();
-  to.verdicts_at(x, y) = __byte_perm(strong_bits, weak_bits, low_halves);
-  to.verdicts_at(x + vector_bytes, y) = __byte_perm(strong_bits, weak_bits, high_halves);
+  const int y = tile.row * tile_side + thread_column();
+  to.states_at(x, y) = __byte_perm(strong_bits, weak_bits, low_halves);
+  to.states_at(x + vector_bytes, y) = __byte_perm(strong_bits, weak_bits, high_halves);
 }
 
 // A warp packs its tile, and a lane a row.
-__device__ inline void pack_tile(Plane<const u8> states, const VerdictTiles& to) {
+__device__ inline void pack_tile(Plane<const u8> states, const StateTiles& to) {
   const TilePlace tile = to.tiles.of_warp<false>();
   const int x = tile.column * tile_side;
-  const int y = tile.band * tile_side + thread_column();
+  const int y = tile.row * tile_side + thread_column();
   if (!states.contains(x, y)) return;
   const Vectors<2> row = load_vectors<2>(&states(x, y), states.width - x);
   store_row(to, tile, pixels_that_are<strong>(row), pixels_that_are<weak>(row));

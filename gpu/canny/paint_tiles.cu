@@ -13,23 +13,15 @@ __device__ void settle_tile(TilePlace tile, const TileScratch& scratch, BlockBit
   const int row = thread_column();
   const u32 edges = linked.edges[row];
   const u32 weak = linked.weak[row];
-  Ports ports;
-  for (int i = 0; i < ports_per_lane; ++i) ports.at[i] = linked.weak_ports[i][row];
+  Port port = linked.ports[0][row];
+  const int turns = lanes_where(port.exists()) >> (warp_size - 1) != 0 ? ports_per_lane : 1;
 
   bits[row][thread_row()] = 0;
   __syncwarp();
 #pragma unroll 1
-  while (true) {
-    Port port;
-#pragma unroll
-    for (Port& next : ports.at) {
-      if (!port.exists()) {
-        port = next;
-        next = {};
-      }
-    }
-    if (!port.exists()) break;
-    if (scratch.forest.is_anchored(port.node(tile, scratch.tiles))) {
+  for (int turn = 0; turn < turns; ++turn) {
+    if (turn > 0) port = linked.ports[turn][row];
+    if (port.exists() && scratch.forest.read_root(port.node(tile, scratch.tiles)) == anchor) {
       atomicOr(&bits[port.row()][thread_row()], port.pixel_bit());
     }
   }

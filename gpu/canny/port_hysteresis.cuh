@@ -1,8 +1,8 @@
-// Hysteresis in two launches, whatever the length of a chain, on verdicts (verdicts.cuh).
+// Hysteresis in two launches, whatever the length of a chain, on bit planes (state_bits.cuh).
 #pragma once
 
 #include "gpu/canny/ports.cuh"
-#include "gpu/components/forest.cuh"
+#include "gpu/components/spliced_forest.cuh"
 #include "gpu/device/vectors.cuh"
 
 namespace kernelscope::detail::canny {
@@ -11,19 +11,19 @@ namespace kernelscope::detail::canny {
 struct LinkedTile {
   u32 edges[tile_side];
   u32 weak[tile_side];
-  Port weak_ports[ports_per_lane][warp_size];
+  Port ports[ports_per_lane][warp_size];  // only the first 32, unless the last of those exists
 };
 
-struct TileScratch : VerdictTiles {
+struct TileScratch : StateTiles {
   explicit TileScratch(Arena& arena)
-      : VerdictTiles(arena),
+      : StateTiles(arena),
         nodes(count_nodes(tiles)),
         linked(arena.take<LinkedTile>(tiles.words() / tile_side)),
         forest{arena.take<u32>(nodes)} {}
 
   u32 nodes;
   LinkedTile* linked;
-  Forest forest;
+  SplicedForest forest;
 };
 
 // The whole grid of the kernel before `link` calls it, to save a launch.
@@ -32,7 +32,7 @@ __device__ inline void make_every_node_a_root(const TileScratch& scratch) {
   const u32 threads = gridDim.x * gridDim.y * gridDim.z * block_threads();
 #pragma unroll 1
   for (u32 node = block * block_threads() + thread_rank(); node < scratch.nodes; node += threads) {
-    scratch.forest.parents[node] = node;
+    scratch.forest.set_parent(node, node);
   }
 }
 

@@ -12,24 +12,24 @@
 //   this tile's ports             . . . 0 . . . . 2 .    where its pixels start to touch across
 #pragma once
 
-#include "gpu/canny/verdicts.cuh"
+#include "gpu/canny/state_bits.cuh"
 
 namespace kernelscope::detail::canny {
 
 // A tile holds the nodes of its top seam, its left seam and the corner between them. One more
-// column and band hold those of the far sides.
+// column and row of tiles hold those of the far sides.
 constexpr int first_left_node = max_runs;
 constexpr int corner_node = 2 * max_runs;
 constexpr int nodes_per_tile = corner_node + 1;
 
 inline u32 count_nodes(BitTiles tiles) {
-  return static_cast<u32>(tiles.columns + 1) * (tiles.bands + 1) * tiles.images * nodes_per_tile;
+  return static_cast<u32>(tiles.columns + 1) * (tiles.rows + 1) * tiles.images * nodes_per_tile;
 }
 
 // Packed in a word, which a warp can reduce and store in one step:
 //
 //   31            11   10   9     5 4     0
-//   [ node in band ] [down] [  x  ] [  y  ]
+//   [ node in row  ] [down] [  x  ] [  y  ]
 struct Port {
   static constexpr int x_shift = 5;
   static constexpr int down_shift = 10;
@@ -37,7 +37,7 @@ struct Port {
   static constexpr u32 absent = ~0U;
   u32 bits = absent;
 
-  // The node is one of this tile's, or of the tile `right` columns on and `down` bands down.
+  // The node is one of this tile's, or of the tile `right` columns on and `down` rows down.
   __device__ static Port at(u32 x, u32 y, u32 node, u32 right, u32 down) {
     return {y + (x << x_shift) + (down << down_shift) +
             ((node + right * nodes_per_tile) << node_shift)};
@@ -50,8 +50,8 @@ struct Port {
   [[nodiscard]] __device__ int row() const { return static_cast<int>(bits % tile_side); }
 
   [[nodiscard]] __device__ u32 node(TilePlace tile, BitTiles tiles) const {
-    const u32 band = tile.image * (tiles.bands + 1) + tile.band + (bits >> down_shift & 1);
-    return (band * (tiles.columns + 1) + tile.column) * nodes_per_tile + (bits >> node_shift);
+    const u32 tile_row = tile.image * (tiles.rows + 1) + tile.row + (bits >> down_shift & 1);
+    return (tile_row * (tiles.columns + 1) + tile.column) * nodes_per_tile + (bits >> node_shift);
   }
 
   // Whether its pixel is set in the tile whose rows the lanes hold. The whole warp calls it.
@@ -64,13 +64,14 @@ struct Port {
 // the top and left seams, the second the bottom and right; four lanes take the corners.
 constexpr int ports_per_lane = 3;
 
+template <int count = ports_per_lane>
 struct Ports {
-  Port at[ports_per_lane];
+  Port at[count];
 };
 
 // A weak pixel that touches a strong one needs no node, so seams count only the weak. Corners count
 // only the diagonal pairs that no seam sees.
-__device__ inline Ports find_ports(Neighbourhood weak, Neighbourhood strong) {
+__device__ inline Ports<> find_ports(Neighbourhood weak, Neighbourhood strong) {
   constexpr u32 last = tile_side - 1;
   const u32 far = takes_far_seams() ? 1 : 0;
   const auto port_on = [&](u32 own, u32 facing, auto make) {
@@ -101,5 +102,34 @@ __device__ inline Ports find_ports(Neighbourhood weak, Neighbourhood strong) {
                ? Port::at(corner * last, rim, corner_node, corner, far)
                : Port{}}};
 }
+
+// A tile's ports with no gaps between them, in shared memory. Nearly every tile has so few that a
+// lane then takes only one, and the lanes' waits for the union-find all overlap.
+struct PortList {
+  // The whole warp calls it. Returns their count.
+  __device__ int fill(const Ports<>& ports) {
+    int count = 0;
+    for (const Port port : ports.at) {
+      const u32 lanes = lanes_where(port.exists());
+      if (port.exists()) bits[count + __popc(lanes & low_bits(thread_column()))] = port.bits;
+      count += __popc(lanes);
+    }
+    __syncwarp();
+    return count;
+  }
+
+  // Calls work(ports) with this lane's. If it has only one, the last lane has none.
+  template <class Work>
+  __device__ void deal(int count, Work work) const {
+    const auto at = [&](int i) {
+      const int place = i * warp_size + thread_column();
+      return place < count ? Port{bits[place]} : Port{};
+    };
+    if (count < warp_size) return work(Ports<1>{{at(0)}});
+    work(Ports<>{{at(0), at(1), at(2)}});
+  }
+
+  u32 bits[ports_per_lane * warp_size];
+};
 
 }  // namespace kernelscope::detail::canny

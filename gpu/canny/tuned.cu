@@ -15,11 +15,11 @@
 namespace kernelscope::detail::canny {
 namespace {
 
-constexpr int radius = 2;  // of a verdict, in pixels
+constexpr int radius = 2;  // of a state, in pixels
 constexpr int max_warps = 4;
 constexpr int resident_warps = 12;  // on a multiprocessor, as `classify`'s registers allow
 constexpr int max_rows_per_warp = 12;
-constexpr int long_chunk = 4;  // rows, whose verdicts make a vector
+constexpr int long_chunk = 4;  // rows, whose states make a vector
 
 template <class Norm, int chunk, class AnyStrip>
 __device__ void classify(AnyStrip strip, const Job& job, const TileScratch& scratch) {
@@ -33,7 +33,7 @@ __device__ void classify(AnyStrip strip, const Job& job, const TileScratch& scra
 #pragma unroll
     for (int i = 0; i < chunk; ++i) rows.words[i] = classifier.classify(row + i);
     if (!strip.has_output(job.gray.width) || strip.y + row >= job.gray.height) continue;
-    Verdicts& first = scratch.verdicts_at(strip.x, strip.y + row, strip.image);
+    StateBits& first = scratch.states_at(strip.x, strip.y + row, strip.image);
     if constexpr (chunk == 1) {
       first = rows.words[0];
     } else {

@@ -8,9 +8,9 @@ namespace kernelscope::detail::clean {
 namespace {
 
 template <class Id>
-class IdRegions {
+class PixelIds {
  public:
-  explicit IdRegions(const IdPass& pass) : pass_(pass), ids_(pass.from.as<Id>()) {
+  explicit PixelIds(const IdPass& pass) : pass_(pass), ids_(pass.from.as<Id>()) {
     for (int y = 0; y < ids_.height; ++y) list_row(y);
     each_contact([&](u32 a, u32 b, bool by_corner) {
       if (!pass.are_alike(runs_[a].id, runs_[b].id) ||
@@ -124,7 +124,7 @@ class IdRegions {
 void clean_ids_on_cpu(const IdJob& job, const Context& /*context*/) {
   job.each_pass([](const IdPass& pass) {
     pass.from.typed([&]<class Id>(Plane<const Id> /*ids*/) {
-      IdRegions<Id> regions(pass);
+      PixelIds<Id> regions(pass);
       pass.fills ? regions.fill_holes() : regions.remove_objects();
     });
   });

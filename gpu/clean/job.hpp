@@ -10,21 +10,30 @@ namespace kernelscope::detail::clean {
 // What becomes of a component that touches the image's border.
 enum class AtBorder : u8 { by_area, kept, dropped };
 
-// Finds the components of the objects or of the background, and keeps some. A hole is filled by
-// dropping it from the background.
-struct Pass {
+// Which components are kept. A hole is filled by dropping it from the background.
+struct Sieve {
+  static Sieve of_holes(const CleanParams& params) { return {params.holes, AtBorder::kept, false}; }
+  static Sieve of_objects(const CleanParams& params) {
+    return {params.specks, params.clear_border ? AtBorder::dropped : AtBorder::by_area,
+            params.keep_largest};
+  }
+
+  // Otherwise any part of a component's area decides as the whole would.
+  [[nodiscard]] KERNELSCOPE_HOST_DEVICE bool needs_areas() const {
+    return only_largest || (most_dropped > 0 && most_dropped < CleanParams::all);
+  }
+
+  u32 most_dropped;  // pixels
+  AtBorder at_border;
+  bool only_largest;
+};
+
+// Finds the components of the objects or of the background, and keeps some.
+struct Pass : Sieve {
   Plane<const u8> from;
   Plane<u8> to;
   bool of_background;
   bool diagonals;
-  u32 most_dropped;  // pixels
-  AtBorder at_border;
-  bool only_largest;
-
-  // Otherwise any part of a component's area decides as the whole would.
-  [[nodiscard]] bool needs_areas() const {
-    return only_largest || (most_dropped > 0 && most_dropped < CleanParams::all);
-  }
 
   [[nodiscard]] KERNELSCOPE_HOST_DEVICE bool takes(int x, int y) const {
     return from.contains(x, y) && (from(x, y) == 0) == of_background;
@@ -61,15 +70,10 @@ struct Job {
     const bool diagonals = params.connectivity == 8;
     const bool fills = params.holes > 0;
     const bool removes = params.specks > 0 || params.clear_border || params.keep_largest;
-    if (fills) {
-      run_pass(Pass{mask, removes ? between : cleaned, true, !diagonals, params.holes,
-                    AtBorder::kept, false});
-    }
-    if (removes || !fills) {
-      run_pass(Pass{fills ? between : mask, cleaned, false, diagonals, params.specks,
-                    params.clear_border ? AtBorder::dropped : AtBorder::by_area,
-                    params.keep_largest});
-    }
+    if (fills)
+      run_pass(Pass{Sieve::of_holes(params), mask, removes ? between : cleaned, true, !diagonals});
+    if (removes || !fills)
+      run_pass(Pass{Sieve::of_objects(params), fills ? between : mask, cleaned, false, diagonals});
   }
 };
 

@@ -1,15 +1,15 @@
 // Clean, with an atomic for every pixel.
 //
-// Union-find gives each pixel its component's root (pixel_parts.cu), and each adds one to that
+// Union-find gives each pixel its component's root (pixel_sieve.cu), and each adds one to that
 // root's area. Atomics on one address run one after another, so a large object makes the whole GPU
 // queue, and when holes are filled so does the background.
-#include "gpu/clean/id_regions.cuh"
-#include "gpu/clean/pixel_parts.cuh"
+#include "gpu/clean/pixel_ids.cuh"
+#include "gpu/clean/pixel_sieve.cuh"
 
 namespace kernelscope::detail::clean {
 namespace {
 
-__global__ void count(Pass pass, PixelParts parts) {
+__global__ void count(Pass pass, PixelSieve parts) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x;
   // A grid has at most 65,535 rows of blocks, so taller ones continue in z.
   const int y = (blockIdx.z * gridDim.y + blockIdx.y) * blockDim.y + threadIdx.y;
@@ -20,7 +20,7 @@ __global__ void count(Pass pass, PixelParts parts) {
 }
 
 void run(const Job& job, const Context& context) {
-  context.scratch<PixelParts>().run(job, count, context);
+  context.scratch<PixelSieve>().run(job, count, context);
 }
 
 }  // namespace
@@ -30,9 +30,9 @@ Rung naive() {
            .stages = {"init", "join", "count", "choose", "paint"},
            .blocks = {.preferred = {32, 8}}},
           run,
-          reserve<PixelParts>,
+          reserve<PixelSieve>,
           clean_ids,
-          reserve<IdRegions>};
+          reserve<PixelIds>};
 }
 
 }  // namespace kernelscope::detail::clean

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "gpu/clean/id_job.hpp"
-#include "gpu/components/flood.hpp"
+#include "gpu/components/reference_flood.hpp"
 
 namespace kernelscope::detail::clean {
 namespace {

@@ -3,13 +3,13 @@
 // Neighbouring pixels nearly always have one root. The lanes that share one find each other with
 // __match_any_sync, and the first adds them all: up to 32 times fewer atomics. What is left is a
 // link for every pixel, and the walk from each to its root.
-#include "gpu/clean/id_regions.cuh"
-#include "gpu/clean/pixel_parts.cuh"
+#include "gpu/clean/pixel_ids.cuh"
+#include "gpu/clean/pixel_sieve.cuh"
 
 namespace kernelscope::detail::clean {
 namespace {
 
-__global__ void count(Pass pass, PixelParts parts) {
+__global__ void count(Pass pass, PixelSieve parts) {
   const int x = grid_column();
   const int y = grid_row();
   const u32 counting = lanes_where(pass.takes(x, y));
@@ -21,7 +21,7 @@ __global__ void count(Pass pass, PixelParts parts) {
 }
 
 void run(const Job& job, const Context& context) {
-  context.scratch<PixelParts>().run(job, count, context);
+  context.scratch<PixelSieve>().run(job, count, context);
 }
 
 }  // namespace
@@ -32,9 +32,9 @@ Rung warp_reduce() {
            .blocks = {.preferred = {32, 8}, .threads_step = warp_size},
            .drawback = "Matching roots only adds work where a warp's lanes share few."},
           run,
-          reserve<PixelParts>,
+          reserve<PixelSieve>,
           clean_ids,
-          reserve<IdRegions>};
+          reserve<PixelIds>};
 }
 
 }  // namespace kernelscope::detail::clean

@@ -2,7 +2,7 @@
 //
 // A node's parent always precedes it, so there are no cycles. unite() only ever links a root, by
 // compare-and-swap, and points any other node at one of its ancestors, so a stale read or a lost
-// write costs a step and nothing more. splice() writes only minima, so none is lost.
+// write costs a step and nothing more.
 //
 // Blocks share the nodes, so while any are written every access is atomic at the scope of the whole
 // GPU: in PTX's memory model a narrower one is a data race. Those go to the L2 cache, where a large
@@ -15,6 +15,15 @@ namespace kernelscope::detail {
 
 // A root that has no storage, and so is never a hot spot.
 constexpr u32 anchor = ~0U;
+
+// Reads global memory that other blocks are writing.
+__device__ inline u32 load_relaxed(const u32* global) {
+  u32 value = 0;
+  asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];"
+               : "=r"(value)
+               : "l"(__cvta_generic_to_global(global)));
+  return value;
+}
 
 // Numerical order, with the anchor before all.
 struct AnchorFirst {
@@ -45,7 +54,6 @@ struct Forest {
     while (node != anchor && parents[node] != node) node = parents[node];
     return node;
   }
-  [[nodiscard]] __device__ bool is_anchored(u32 node) const { return read_root(node) == anchor; }
 
   // Likewise, in a forest with no anchor: replaces each node by its root. The walks go in step, so
   // that their loads overlap.
@@ -80,39 +88,8 @@ struct Forest {
     }
   }
 
-  // The same in the order of ints, which puts the anchor first, for two different nodes below 2^31.
-  // It saves the walks to the roots: the later node takes the earlier as its parent, and the parent
-  // that loses is joined in its turn. So a kernel must not mix it with find() or unite().
-  //
-  // Nodes that link at the same moment make a chain, so each then keeps taking its grandparent.
-  // One loop does both, or a lane would not help until its warp's longest climb was over.
-  __device__ u32 splice(u32 a, u32 b) const {
-    int* const links = reinterpret_cast<int*>(parents);
-    int early = min(static_cast<int>(a), static_cast<int>(b));
-    int late = max(static_cast<int>(a), static_cast<int>(b));
-    for (bool linked = false;;) {
-      const int seen = linked ? static_cast<int>(parent_of(early)) : atomicMin(&links[late], early);
-      if (seen == early) return linked ? late : anchor;
-      if (linked) {
-        atomicMin(&links[late], seen);
-        early = seen;
-      } else if (seen == late) {
-        linked = true;
-      } else {
-        late = max(seen, early);
-        early = min(seen, early);
-      }
-    }
-  }
-
   [[nodiscard]] __device__ u32 parent_of(u32 node) const {
-    u32 parent = anchor;
-    if (node != anchor) {
-      asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];"
-                   : "=r"(parent)
-                   : "l"(__cvta_generic_to_global(parents + node)));
-    }
-    return parent;
+    return node != anchor ? load_relaxed(parents + node) : anchor;
   }
 
  private:

@@ -11,20 +11,20 @@ constexpr int max_runs = tile_side / 2;  // in a word
 
 struct TilePlace {
   int column;
-  int band;  // a row of tiles
+  int row;
   int image;
 };
 
-// Stored image after image. A block's warps take neighbouring tiles of one band.
+// Stored image after image. A block's warps take neighbouring tiles of one row.
 struct BitTiles {
   BitTiles(Size image, int images)
       : columns(divide_up(image.width, tile_side)),
-        bands(divide_up(image.height, tile_side)),
+        rows(divide_up(image.height, tile_side)),
         images(images) {}
   explicit BitTiles(const Arena& arena) : BitTiles(arena.image, arena.images) {}
 
   [[nodiscard]] std::size_t words() const {
-    return std::size_t{tile_side} * columns * bands * images;
+    return std::size_t{tile_side} * columns * rows * images;
   }
   [[nodiscard]] __host__ __device__ SideBySide batch() const { return {columns, images}; }
 
@@ -35,14 +35,14 @@ struct BitTiles {
     return {column, block_row(), image};
   }
   [[nodiscard]] __device__ bool contains(TilePlace tile) const {
-    return tile.column < columns && tile.band < bands;
+    return tile.column < columns && tile.row < rows;
   }
   [[nodiscard]] __device__ u32 index(TilePlace tile) const {
-    return static_cast<u32>(tile.image * bands + tile.band) * columns + tile.column;
+    return static_cast<u32>(tile.image * rows + tile.row) * columns + tile.column;
   }
 
   int columns;
-  int bands;
+  int rows;
   int images;
 };
 

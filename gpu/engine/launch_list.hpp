@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernelscope/any_operator.hpp"
+#include "kernelscope/launch.hpp"
 
 namespace kernelscope::detail {
 

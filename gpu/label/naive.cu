@@ -3,7 +3,7 @@
 // Every pixel starts with its own index and keeps taking the smallest around it, until a launch
 // changes nothing. An index travels about one pixel a launch, so the longest path through any
 // component sets the time: thousands of passes over the image, each with a wait for the host.
-#include "gpu/label/pixel_roots.cuh"
+#include "gpu/label/pixel_labels.cuh"
 
 namespace kernelscope::detail::label {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 // A neighbour may shrink while it is being read. Either value is an index of the same component,
 // and the change causes another launch.
 template <bool from_ids>
-__global__ void propagate(Job job, PixelRoots state) {
+__global__ void propagate(Job job, PixelLabels state) {
   const int x = blockIdx.x * blockDim.x + threadIdx.x;
   // A grid has at most 65,535 rows of blocks, so taller ones continue in z.
   const int y = (blockIdx.z * gridDim.y + blockIdx.y) * blockDim.y + threadIdx.y;
@@ -36,7 +36,7 @@ __global__ void propagate(Job job, PixelRoots state) {
 }
 
 void run(const Job& job, const Context& context) {
-  const auto state = context.scratch<PixelRoots>();
+  const auto state = context.scratch<PixelLabels>();
   state.start(job, context);
   do {
     context.launch("propagate", job.from_ids() ? propagate<true> : propagate<false>, context.grid(),
@@ -54,7 +54,7 @@ Rung naive() {
            .blocks = {.preferred = {32, 8}},
            .synchronises = true},
           run,
-          reserve<PixelRoots>};
+          reserve<PixelLabels>};
 }
 
 }  // namespace kernelscope::detail::label

@@ -5,7 +5,7 @@ namespace {
 
 // find() shortens paths as it goes, and a late store could undo a finished link. So the roots go
 // to the labels first, and a second kernel copies them back.
-__global__ void find_roots(Plane<u32> roots, PixelRoots state) {
+__global__ void find_roots(Plane<u32> roots, PixelLabels state) {
   const int x = grid_column();
   const int y = grid_row();
   if (!roots.contains(x, y)) return;
@@ -14,7 +14,7 @@ __global__ void find_roots(Plane<u32> roots, PixelRoots state) {
   roots(x, y) = forest.parent_of(node) == background ? background : forest.find(node);
 }
 
-__global__ void link_to_roots(Plane<const u32> roots, PixelRoots state) {
+__global__ void link_to_roots(Plane<const u32> roots, PixelLabels state) {
   const int x = grid_column();
   const int y = grid_row();
   if (roots.contains(x, y)) state.links[state.index(x, y)] = roots(x, y);
@@ -22,7 +22,7 @@ __global__ void link_to_roots(Plane<const u32> roots, PixelRoots state) {
 
 }  // namespace
 
-void flatten(const Job& job, const PixelRoots& state, const Context& context) {
+void flatten(const Job& job, const PixelLabels& state, const Context& context) {
   context.launch("find roots", find_roots, context.grid(), job.labels, state);
   context.launch("flatten", link_to_roots, context.grid(), job.labels, state);
 }

@@ -3,7 +3,7 @@
 
 #include "gpu/components/forest.cuh"
 #include "gpu/components/pixel_contacts.cuh"
-#include "gpu/label/pixel_roots.cuh"
+#include "gpu/label/pixel_labels.cuh"
 
 namespace kernelscope::detail::label {
 
@@ -11,7 +11,7 @@ using namespace components;
 
 // Unites a thread's pixel with the row above, and if asked with the pixel on its left.
 template <bool from_ids>
-__device__ void unite_pixel(const Job& job, const PixelRoots& state, bool with_left) {
+__device__ void unite_pixel(const Job& job, const PixelLabels& state, bool with_left) {
   const int x = grid_column();
   const int y = grid_row();
   if (!is_foreground<from_ids>(job, x, y)) return;
@@ -24,6 +24,6 @@ __device__ void unite_pixel(const Job& job, const PixelRoots& state, bool with_l
 }
 
 // Links each pixel straight to its root. The stages are "find roots" and "flatten".
-void flatten(const Job& job, const PixelRoots& state, const Context& context);
+void flatten(const Job& job, const PixelLabels& state, const Context& context);
 
 }  // namespace kernelscope::detail::label

@@ -1,5 +1,5 @@
 // Label, by definition: scan in raster order, and flood each new component with the next number.
-#include "gpu/components/flood.hpp"
+#include "gpu/components/reference_flood.hpp"
 #include "gpu/label/job.hpp"
 #include "gpu/levels/rule.hpp"
 

@@ -16,7 +16,7 @@ namespace {
 //   run_starts      . # . . # . . . . #
 //   up to its lane  . # . . # . .          the last of these is its run's
 template <bool from_ids>
-__global__ void link_to_runs(Job job, PixelRoots state) {
+__global__ void link_to_runs(Job job, PixelLabels state) {
   const int x = grid_column();
   const int y = grid_row();
   const bool is_set = is_foreground<from_ids>(job, x, y);
@@ -29,12 +29,12 @@ __global__ void link_to_runs(Job job, PixelRoots state) {
 }
 
 template <bool from_ids>
-__global__ void unite_runs(Job job, PixelRoots state) {
+__global__ void unite_runs(Job job, PixelLabels state) {
   unite_pixel<from_ids>(job, state, lane() == 0);
 }
 
 void run(const Job& job, const Context& context) {
-  const auto state = context.scratch<PixelRoots>();
+  const auto state = context.scratch<PixelLabels>();
   choose_threshold(job, state.otsu, context);
   context.launch("start", job.from_ids() ? link_to_runs<true> : link_to_runs<false>, context.grid(),
                  job, state);
@@ -54,7 +54,7 @@ Rung row_runs() {
            .blocks = {.preferred = {32, 8}, .width_step = warp_size},
            .drawback = "On noise a run is a pixel or two, so the vote saves few atomics."},
           run,
-          reserve<PixelRoots>};
+          reserve<PixelLabels>};
 }
 
 }  // namespace kernelscope::detail::label

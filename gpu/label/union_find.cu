@@ -9,12 +9,12 @@ namespace kernelscope::detail::label {
 namespace {
 
 template <bool from_ids>
-__global__ void unite_neighbours(Job job, PixelRoots state) {
+__global__ void unite_neighbours(Job job, PixelLabels state) {
   unite_pixel<from_ids>(job, state, true);
 }
 
 void run(const Job& job, const Context& context) {
-  const auto state = context.scratch<PixelRoots>();
+  const auto state = context.scratch<PixelLabels>();
   state.start(job, context);
   context.launch("unite", job.from_ids() ? unite_neighbours<true> : unite_neighbours<false>,
                  context.grid(), job, state);
@@ -31,7 +31,7 @@ Rung union_find() {
            .blocks = {.preferred = {32, 8}},
            .drawback = "Chasing pointers pays off only where components are long."},
           run,
-          reserve<PixelRoots>};
+          reserve<PixelLabels>};
 }
 
 }  // namespace kernelscope::detail::label

@@ -3,12 +3,28 @@
 namespace kernelscope::detail::measure {
 namespace {
 
+// A warp moves its lanes' sums together, so that neighbouring lanes take neighbouring words.
 __global__ void collect_rows(SumsTable table, Job job) {
-  table.ids.drain(job, [&](u32 row, u32 slot) {
-    Sums sums = table.sums[slot];
-    sums.min = ~sums.min;
-    if (row < job.capacity) job.sums[row] = sums;
-    table.sums[slot] = {};
+  table.ids.drain(job, [&](u32 own_row, u32 own_slot) {
+    if (!any_lane(own_slot != tables::no_slot)) return;
+    const auto each_word = [&](auto visit) {
+#pragma unroll
+      for (int turn = 0; turn < sums_words; ++turn) {
+        const int owner = (turn * warp_size + lane()) / sums_words;
+        const int word = (turn * warp_size + lane()) % sums_words;
+        const u32 row = __shfl_sync(all_lanes, own_row, owner);
+        const u32 slot = __shfl_sync(all_lanes, own_slot, owner);
+        if (slot != tables::no_slot)
+          visit(turn, row, word, reinterpret_cast<u64*>(table.sums + slot)[word]);
+      }
+    };
+    u64 moved[sums_words];
+    each_word([&](int turn, u32 /*row*/, int /*word*/, u64& stored) { moved[turn] = stored; });
+    each_word([&](int turn, u32 row, int word, u64& stored) {
+      const u64 inverted = word == extremes_word ? ~0U : 0;
+      if (row < job.capacity) reinterpret_cast<u64*>(job.sums + row)[word] = moved[turn] ^ inverted;
+      stored = 0;
+    });
   });
 }
 

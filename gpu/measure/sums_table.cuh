@@ -9,10 +9,22 @@ namespace kernelscope::detail::measure {
 using tables::Bounds;
 using tables::Object;
 
+// Sums as words of 64 bits. All are totals, but for the one that holds the least and the greatest.
+constexpr int sums_words = sizeof(Sums) / sizeof(u64);
+constexpr int extremes_word = offsetof(Sums, min) / sizeof(u64);
+
 struct SumsTable {
   explicit SumsTable(Arena& arena) : ids(arena), sums(arena.take_zeros<Sums>(ids.slots())) {}
 
-  __device__ void expect(Object object) const { ids.expect(object); }
+  // Starts fetching what a later vote will change.
+  __device__ void expect(Object object) const {
+    ids.expect(object);
+    if (!ids.is_direct(object)) return;
+    const Sums& own = sums[ids.direct_slot(object)];
+    prefetch(&own.x);
+    prefetch(&own.sides);
+    prefetch(&own.squares);
+  }
 
   __device__ void vote(Object object, const Bounds& bounds, const Sums& part) const {
     const u32 slot = ids.vote(object, bounds);

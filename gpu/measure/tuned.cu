@@ -4,69 +4,20 @@
 // pixels are then 64 bits, and all its sums follow from those (patch_sums.cuh). A block gathers
 // them in shared memory, in 32 bits, and widens them only for its one vote an id in the image's
 // table. It loses on a small image, which gives it few threads, and is slowest on noise.
+#include "gpu/measure/block_sums.cuh"
 #include "gpu/measure/patch_sums.cuh"
-#include "gpu/tables/block_table.cuh"
 
 namespace kernelscope::detail::measure {
 namespace {
 
 // A block is then at most 256x64 pixels, whose sums fit 32 bits.
 constexpr int max_warps = 8;
-constexpr int block_slots = 128;
 
 // Of the block's part of one image.
 __device__ int2 block_corner(SideBySide batch, int image) {
   return {max(block_column() * block_width() - image * batch.period, 0) * patch_side,
           block_row() * block_height() * patch_side};
 }
-
-// The whole block calls clear() and flush().
-class BlockSums {
- public:
-  __device__ void clear() {
-    for (int slot = thread_rank(); slot < block_slots; slot += block_threads()) {
-      keys_[slot] = 0;
-      bounds().clear(slot);
-      for (auto& field : fields_) field[slot] = 0;
-    }
-    __syncthreads();
-  }
-
-  // An id that finds no slot soon votes in the image's table instead.
-  __device__ void vote(Object object, const NearSums& part, int2 corner,
-                       const SumsTable& image_table) {
-    const auto add = [&](u32 slot, bool is_new) {
-      if (is_new) image_table.expect(object);
-      bounds().stretch(slot, part.bounds);
-#pragma unroll
-      for (int i = 0; i < NearSums::fields; ++i) {
-        i < NearSums::totals ? atomicAdd(&fields_[i][slot], part.at[i])
-                             : atomicMax(&fields_[i][slot], part.at[i]);
-      }
-    };
-    if (!tables::claim_slot(keys_, object, add)) part.vote(object, corner, image_table);
-  }
-
-  __device__ void flush(SideBySide batch, const SumsTable& image_table) {
-    __syncthreads();
-    for (int slot = thread_rank(); slot < block_slots; slot += block_threads()) {
-      if (keys_[slot] == 0) continue;
-      NearSums whole{bounds().read(slot), {}};
-      for (int i = 0; i < NearSums::fields; ++i) whole.at[i] = fields_[i][slot];
-      const Object object = Object::of_key(keys_[slot]);
-      whole.vote(object, block_corner(batch, object.image), image_table);
-    }
-  }
-
- private:
-  __device__ tables::BoundsTable<tables::Layout::structure_of_arrays> bounds() {
-    return {bounds_, block_slots};
-  }
-
-  u64 keys_[block_slots];
-  u32 bounds_[block_slots * Bounds::fields];
-  u32 fields_[NearSums::fields][block_slots];
-};
 
 template <class Id, bool batched>
 __global__ void __launch_bounds__(threads_in(max_warps), 2) vote(Job job, SumsTable image_table) {
@@ -103,7 +54,7 @@ __global__ void __launch_bounds__(threads_in(max_warps), 2) vote(Job job, SumsTa
   tables::vote_by_id(
       patch, image, job.is_object, sums_of,
       [&](Object object, const NearSums& sums) { table.vote(object, sums, corner, image_table); });
-  table.flush(batch, image_table);
+  table.flush(image_table, [&](int its_image) { return block_corner(batch, its_image); });
 }
 
 void run(const Job& job, const Context& context) {

@@ -1,6 +1,7 @@
 // How a version is written: a Rung describes it, and its run function gets a Job and a Context.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <functional>
@@ -65,6 +66,17 @@ class Arena {
 template <class Scratch>
 void reserve(Arena& arena) {
   static_cast<void>(Scratch(arena));
+}
+
+// For a version whose calls each use one of several kinds of scratch memory.
+template <class... Scratch>
+void reserve_largest(Arena& arena) {
+  const auto after = [&](void (*take)(Arena&)) {
+    Arena own = arena;
+    take(own);
+    return own;
+  };
+  arena = std::ranges::max({after(reserve<Scratch>)...}, {}, &Arena::used);
 }
 
 // Everything about a call but its job.

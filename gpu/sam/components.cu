@@ -1,5 +1,8 @@
 // Labels, and each pixel's area.
-#include "gpu/components/run_blocks.cuh"
+#include "gpu/bands/local_forest.cuh"
+#include "gpu/bands/mask_source.cuh"
+#include "gpu/bands/whole_images.cuh"
+#include "gpu/bands/write_values.cuh"
 #include "gpu/device/each_pixel.cuh"
 #include "gpu/runtime/check.hpp"
 #include "gpu/sam/state.hpp"
@@ -7,20 +10,24 @@
 namespace kernelscope::detail::sam {
 namespace {
 
-using components::RunBlock;
-using components::RunBlocks;
+using WholeMasks = bands::WholeImages<bands::MaskWord>;
 
-__global__ void __launch_bounds__(RunBlocks::max_threads)
+__global__ void __launch_bounds__(bands::max_threads)
     number_components(Plane<const u8> masks, Plane<u32> labels, Plane<u32> areas,
-                      RunBlocks blocks) {
-  RunBlock whole(blocks);
+                      bands::Layout layout, bands::Spill spill) {
+  const bands::MaskSource source{masks, 0, false, true};
+  bands::Band<bands::MaskWord> whole(layout);
   wait_for_previous_kernel();
-  whole.load_bytes(masks, 0, false);
-  whole.find_roots(true, [&](u32* roots, u32* run_areas) {
-    whole.runs.measure(roots, run_areas);
-    whole.write(run_areas, areas);
-    whole.runs.label(roots, run_areas);
-    whole.write(roots, labels);
+  source.load(whole);
+  join_band(whole, source, spill, [&](const bands::LocalForest& joined, u32* values) {
+    const auto value_of = [&](u32 run) { return values[joined.root_of(run)]; };
+    bands::each_below(whole.run_count, [&](u32 run) { values[run] = 0; });
+    __syncthreads();
+    joined.add_areas(whole, values, [](bands::MaskWord word) { return word.bits; });
+    __syncthreads();
+    write_values(whole, areas, value_of);
+    joined.number_parts([&](u32 root, u32 part) { values[root] = part + 1; });
+    write_values(whole, labels, value_of);
   });
 }
 
@@ -93,8 +100,8 @@ using namespace detail::sam;
 
 Components::Components(Size max_size, const Options& options)
     : state_(new State("components", Operation::label, max_size, options)) {
-  if (state_->is_tuned() && components::RunBlocks::fits_whole(max_size)) {
-    state_->reserve<components::WholeImages>(options);
+  if (state_->is_tuned() && WholeMasks::can_take(max_size)) {
+    state_->reserve<WholeMasks>(options);
   } else {
     state_->engine.emplace(Operation::label, max_size, 0, options);
     state_->reserve<AreaTable>(options);
@@ -119,9 +126,8 @@ void Components::operator()(const AnyView& masks, const AnyView& labels, const A
     state.engine->run(masks, labels, Values(Operation::label), stream);
     return find_areas(plane_of<const u32>(labels), plane_of<u32>(areas), state.memory(), context);
   }
-  context.scratch<components::WholeImages>().launch(context, number_components, 9,
-                                                    plane_of<const u8>(masks),
-                                                    plane_of<u32>(labels), plane_of<u32>(areas));
+  context.scratch<WholeMasks>().launch(context, number_components, 9, plane_of<const u8>(masks),
+                                       plane_of<u32>(labels), plane_of<u32>(areas));
 }
 
 }  // namespace kernelscope::sam

@@ -1,5 +1,7 @@
-// Filling the small holes of real scores. All three types are read as their bits.
-#include "gpu/components/run_blocks.cuh"
+// Filling the small holes of real scores, which are the specks of the scores that are at most zero.
+// All three types of score are read as their bits.
+#include "gpu/bands/whole_images.cuh"
+#include "gpu/clean/sieve.cuh"
 #include "gpu/device/each_pixel.cuh"
 #include "gpu/runtime/check.hpp"
 #include "gpu/sam/scores.hpp"
@@ -8,8 +10,8 @@
 namespace kernelscope::detail::sam {
 namespace {
 
-using components::RunBlock;
-using components::RunBlocks;
+using bands::MaskWord;
+using WholeScores = bands::WholeImages<MaskWord>;
 
 template <class Bits>
 struct Filling {
@@ -21,14 +23,14 @@ struct Filling {
 // Turns the image's scores into bits, and copies the block's share of them on the way. A thread
 // takes eight at a time, which are one byte of a word.
 template <class Bits>
-__device__ void load_and_copy(const RunBlock& whole, const Filling<Bits>& job) {
+__device__ void load_and_copy(const bands::Band<MaskWord>& whole, const Filling<Bits>& job) {
   constexpr int threads_per_word = 4;
   constexpr int per_register = 4 / sizeof(Bits);
   constexpr int vectors = 8 * sizeof(Bits) / vector_bytes;
   constexpr int batch = 6 / vectors;  // of loads in flight
   const Plane<const Bits> scores = job.scores.image(whole.image);
   const Plane<Bits> filled = job.filled.image(whole.image);
-  const int words = whole.runs.word_count;
+  const int words = whole.word_count;
   const int part = lane() % threads_per_word;
   const int step = block_threads() / threads_per_word;
 
@@ -59,8 +61,8 @@ __device__ void load_and_copy(const RunBlock& whole, const Filling<Bits>& job) {
             loaded[i].words[j / per_register] >> (j % per_register * 8 * sizeof(Bits));
         bits |= job.format.is_at_most_zero(static_cast<Bits>(score)) ? 1U << j : 0;
       }
-      reinterpret_cast<u8*>(&whole.runs.words[word].bits)[part] = bits & low_bits(scores.width - x);
-      if (word < whole.first_word || word >= whole.end_word) return;
+      reinterpret_cast<u8*>(&whole.words[word].bits)[part] = bits & low_bits(scores.width - x);
+      if (word < whole.share_start || word >= whole.share_end) return;
 #pragma unroll
       for (int j = 0; j < vectors; ++j) {
         const int left = x + j * 8 / vectors;
@@ -72,23 +74,19 @@ __device__ void load_and_copy(const RunBlock& whole, const Filling<Bits>& job) {
 
 // The copy reaches memory while the block labels, and then only the holes are written.
 template <class Bits>
-__global__ void __launch_bounds__(RunBlocks::max_threads)
-    fill_holes(Filling<Bits> job, u32 max_area, RunBlocks blocks) {
-  RunBlock whole(blocks);
+__global__ void __launch_bounds__(bands::max_threads)
+    fill_holes(Filling<Bits> job, u32 max_area, bands::Layout layout, bands::Spill spill) {
+  bands::Band<MaskWord> whole(layout);
   wait_for_previous_kernel();
   load_and_copy(whole, job);
-  whole.find_roots(true, [&](u32* roots, u32* areas) {
-    whole.runs.measure(roots, areas);
-    for (int index = whole.first_word + thread_rank(); index < whole.end_word;
+  const clean::Sieve specks{max_area, clean::AtBorder::by_area, false};
+  clean::sift_whole(whole, {.diagonals = true}, specks, spill, [&](auto keeps) {
+    for (int index = whole.share_start + thread_rank(); index < whole.share_end;
          index += block_threads()) {
-      const components::RunWord word = whole.runs.words[index];
+      const MaskWord word = whole.words[index];
       const int2 corner = whole.corner_of(index);
       Bits* const filled = &job.filled.image(whole.image)(corner.x, corner.y);
-      for (u32 rest = word.bits; rest != 0;) {
-        const u32 area = areas[word.run_at(lowest_bit(rest))];
-        const u32 run = take_run(rest);
-        if (area <= max_area) each_bit(run, [&](int x) { filled[x] = job.format.tenth; });
-      }
+      each_bit(word.bits & ~word.pixels_where(keeps), [&](int x) { filled[x] = job.format.tenth; });
     }
   });
 }
@@ -125,8 +123,8 @@ struct FillDropped : Filling<Bits> {
 template <class Bits>
 void fill(State& state, const Filling<Bits>& job, u32 max_area, const Context& context) {
   if (!state.engine) {
-    return context.scratch<components::WholeImages>().launch(context, fill_holes<Bits>,
-                                                             2 * sizeof(Bits), job, max_area);
+    return context.scratch<WholeScores>().launch(context, fill_holes<Bits>, 2 * sizeof(Bits), job,
+                                                 max_area);
   }
   const auto masks = context.scratch<Masks>();
   each_pixel("cut", state.memory(), context.image, context,
@@ -146,8 +144,8 @@ using namespace detail::sam;
 
 FillHoles::FillHoles(Size max_size, const Options& options)
     : state_(new State("fill holes", Operation::clean, max_size, options)) {
-  if (state_->is_tuned() && components::RunBlocks::fits_whole(max_size)) {
-    state_->reserve<components::WholeImages>(options);
+  if (state_->is_tuned() && WholeScores::can_take(max_size)) {
+    state_->reserve<WholeScores>(options);
   } else {
     state_->engine.emplace(Operation::clean, max_size, 0, options);
     state_->reserve<Masks>(options);

@@ -1,5 +1,5 @@
 // One box for each mask.
-#include "gpu/components/word_loads.cuh"
+#include "gpu/bands/word_loads.cuh"
 #include "gpu/device/each_pixel.cuh"
 #include "gpu/device/scan.cuh"
 #include "gpu/runtime/check.hpp"
@@ -17,8 +17,8 @@ constexpr int sides = Bounds::sides;
 
 struct Shares {
   explicit Shares(Size image)
-      : words(std::int64_t{divide_up(image.width, components::bit_word_pixels)} * image.height),
-        blocks(divide_up(words, max_threads * components::words_per_thread)) {}
+      : words(std::int64_t{divide_up(image.width, bands::word_pixels)} * image.height),
+        blocks(divide_up(words, max_threads * bands::words_per_thread)) {}
 
   int words;
   int blocks;  // of a mask
@@ -49,13 +49,21 @@ __global__ void __launch_bounds__(max_threads)
   const int image = block_column();
   wait_for_previous_kernel();
   Bounds own{};
-  const u32 first = blockIdx.y * block_threads() * components::words_per_thread;
-  components::load_words(
-      masks.image(image), first, 0, false, [&](u32 /*word*/, int x, int y, u32 bits) {
-        if (bits == 0) return;
-        const Bounds word = Bounds::of(x + lowest_bit(bits), y, x + highest_bit(bits), y, 1);
-        for (int i = 0; i < Bounds::fields; ++i) own.values[i] = max(own.values[i], word.values[i]);
-      });
+  const u32 first = blockIdx.y * block_threads() * bands::words_per_thread;
+  const u32 columns = divide_up(masks.width, bands::word_pixels);
+  const auto corner_of = [&](int word) {
+    const u32 row = (first + word) / columns;
+    return make_int2((first + word - row * columns) * bands::word_pixels, row);
+  };
+  bands::load_words(masks.image(image), 0, false, columns * masks.height - first, corner_of,
+                    [&](int /*word*/, int2 corner, u32 bits) {
+                      const auto [x, y] = corner;
+                      if (bits == 0) return;
+                      const Bounds word =
+                          Bounds::of(x + lowest_bit(bits), y, x + highest_bit(bits), y, 1);
+                      for (int i = 0; i < Bounds::fields; ++i)
+                        own.values[i] = max(own.values[i], word.values[i]);
+                    });
   own = merge_lanes(all_lanes, own);
   if (lane() == 0) warps[thread_row()] = own;
   __syncthreads();
@@ -137,8 +145,7 @@ void MasksToBoxes::operator()(const AnyView& masks, float* boxes, Stream stream)
                       PlaceRows{state.engine->rows(), boxes});
   }
   const Shares shares(masks.size);
-  const int warps =
-      divide_up(shares.words, shares.blocks * components::words_per_thread * warp_size);
+  const int warps = divide_up(shares.words, shares.blocks * bands::words_per_thread * warp_size);
   context.launch("bound", bound_masks,
                  starting_early({.blocks = dim3(masks.count, shares.blocks),
                                  .threads = dim3(warp_size, warps)}),

@@ -7,9 +7,8 @@ namespace kernelscope::detail::tables {
 
 // Calls found(slot, is_new) for an object that soon finds one of the keys' slots, and says whether
 // it did.
-template <int slots, class Found>
+template <int max_probes = 3, int slots, class Found>
 __device__ bool claim_slot(u64 (&keys)[slots], Object object, Found found) {
-  constexpr int max_probes = 3;
   u32 probe = object.first_probe();
 #pragma unroll 1
   for (int i = 0; i < max_probes; ++i, probe += object.probe_step()) {

@@ -24,24 +24,33 @@ struct DenseTable {
   // The hash table's are numbered after the direct ones.
   [[nodiscard]] std::size_t slots() const { return std::size_t{direct} + hashed.slots; }
 
+  [[nodiscard]] __device__ bool is_direct(Object object) const { return object.id < ids_per_image; }
+  [[nodiscard]] __device__ u32 direct_slot(Object object) const {
+    return object.image * ids_per_image + object.id;
+  }
+
   // Starts fetching what a later vote will read.
   __device__ void expect(Object object) const {
-    const u32 slot = object.image * ids_per_image + object.id;
-    if (object.id >= ids_per_image) return hashed.expect(object);
-    prefetch(&bounds.field(slot, 0));
+    if (!is_direct(object)) return hashed.expect(object);
+    prefetch(&bounds.field(direct_slot(object), 0));
   }
 
   // Returns the object's slot, which it may lack after an overflow.
   __device__ u32 vote(Object object, const Bounds& part, Votes votes = Votes::many) const {
-    if (object.id >= ids_per_image) {
-      const u32 slot = hashed.vote(object, part, votes);
-      return slot == no_slot ? no_slot : direct + slot;
-    }
-    const u32 slot = object.image * ids_per_image + object.id;
-    if (bounds.stretch(slot, part, votes)) {
-      atomicOr(&in_use[slot / warp_size], 1U << slot % warp_size);
-    }
+    if (!is_direct(object)) return after_direct(hashed.vote(object, part, votes));
+    const u32 slot = direct_slot(object);
+    if (bounds.stretch(slot, part, votes)) mark_used(slot);
     return slot;
+  }
+
+  // The same, for a caller that stretches bounds_at(slot) itself.
+  [[nodiscard]] __device__ u32 claim(Object object) const {
+    if (!is_direct(object)) return after_direct(hashed.claim(object));
+    mark_used(direct_slot(object));
+    return direct_slot(object);
+  }
+  [[nodiscard]] __device__ u32* bounds_at(u32 slot) const {
+    return slot < direct ? &bounds.field(slot, 0) : &hashed.bounds.field(slot - direct, 0);
   }
 
   // Collecting will wait for these lines, so the first block has them fetched meanwhile.
@@ -75,19 +84,19 @@ struct DenseTable {
       if (!has_more && threadIdx.x == 0) arrival = atomicInc(hashed.arrivals, gridDim.x - 1);
       const Bounds whole = is_used ? bounds.read(slot) : Bounds{};
       const BlockSum found = block_sum(is_used ? 1 : 0);
+      const u32 own_row = row + found.before;
       if (is_used) {
-        const u32 own_row = row + found.before;
         if (own_row < job.capacity) {
           store_row(job, own_row, Object(slot % ids_per_image, slot / ids_per_image), whole);
         }
         bounds.clear(slot);
-        also(own_row, slot);
       }
+      also(own_row, is_used ? slot : no_slot);
       row += found.total;
     }
     if (blockIdx.x == gridDim.x - 1 && threadIdx.x == 0) *job.count = row;
     hashed.store_rows(used, job,
-                      [&](u32 its_row, u32 its_slot) { also(its_row, direct + its_slot); });
+                      [&](u32 its_row, u32 its_slot) { also(its_row, after_direct(its_slot)); });
 
     if (__syncthreads_or(static_cast<int>(arrival == gridDim.x - 1)) == 0) return;
     if (threadIdx.x == 0) *hashed.used_count = 0;
@@ -105,6 +114,14 @@ struct DenseTable {
   IdTable<Layout::sectors> hashed;
 
  private:
+  [[nodiscard]] __device__ u32 after_direct(u32 hashed_slot) const {
+    return hashed_slot == no_slot ? no_slot : direct + hashed_slot;
+  }
+
+  __device__ void mark_used(u32 slot) const {
+    atomicOr(&in_use[slot / warp_size], 1U << slot % warp_size);
+  }
+
   // The whole block calls it, with a multiple of 32.
   [[nodiscard]] __device__ u32 count_before(u32 slot) const {
     u32 count = 0;

@@ -66,32 +66,37 @@ struct IdTable {
   }
 
   // Returns the object's slot, which it may lack after an overflow.
-  __device__ u32 vote(Object object, const Bounds& part, Votes votes = Votes::many) const {
+  [[nodiscard]] __device__ u32 claim(Object object) const {
     const u64 key = object.key();
     for (u32 probe = object.first_probe();; probe += object.probe_step()) {
       const u32 slot = probe & (slots - 1);
       u64 found = key_at(slot);  // may be a stale 0, which the swap corrects
       if (found == 0) found = atomicCAS(&key_at(slot), 0, key);
       if (found == 0) used_slots[atomicAdd(used_count, 1)] = slot;
-      if (found == 0 || found == key) {
-        bounds.stretch(slot, part, votes);
-        return slot;
-      }
+      if (found == 0 || found == key) return slot;
       // After an overflow the table may be full, and the boxes no longer matter.
       if (probe != object.first_probe() && *static_cast<volatile u32*>(used_count) > capacity)
         return no_slot;
     }
   }
 
-  // The whole grid stores the rows of the `used` slots, and empties those. It calls also(row, slot)
-  // for each, whose row may be past the capacity.
+  __device__ u32 vote(Object object, const Bounds& part, Votes votes = Votes::many) const {
+    const u32 slot = claim(object);
+    if (slot != no_slot) bounds.stretch(slot, part, votes);
+    return slot;
+  }
+
+  // The whole grid stores the rows of the `used` slots, and empties those. Each whole warp calls
+  // also(row, slot), where a lane may have no slot, and its row may be past the capacity.
   template <class Also>
   __device__ void store_rows(u32 used, const Job& job, Also also) const {
-    for (u32 row = grid_column(); row < used; row += gridDim.x * blockDim.x) {
-      const u32 slot = used_slots[row];
-      if (row < capacity) store_row(job, row, Object::of_key(key_at(slot)), bounds.read(slot));
-      key_at(slot) = 0;
-      bounds.clear(slot);
+    for (u32 row = grid_column(); row - lane() < used; row += gridDim.x * blockDim.x) {
+      const u32 slot = row < used ? used_slots[row] : no_slot;
+      if (slot != no_slot) {
+        if (row < capacity) store_row(job, row, Object::of_key(key_at(slot)), bounds.read(slot));
+        key_at(slot) = 0;
+        bounds.clear(slot);
+      }
       also(row, slot);
     }
   }

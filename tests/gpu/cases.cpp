@@ -61,6 +61,10 @@ bool finds_distances(Operation operation) {
   return operation == Operation::distance || operation == Operation::watershed;
 }
 
+bool has_bands(Operation operation) {
+  return operation == Operation::label || operation == Operation::clean;
+}
+
 std::vector<Size> awkward_sizes(Operation operation) {
   const auto widths = each_side_of(
       {24, 32, 48, 64, 96, 120, 128, 224, 240, 248, 256, 480, 496, 512, 960, 992, 1024, 2048});
@@ -77,7 +81,7 @@ std::vector<Size> awkward_sizes(Operation operation) {
   }
   sizes.insert(sizes.end(), {{1024, 128}, {1025, 129}, {8209, 3}, {3, 4099}});
   // One block may take a small image whole, so these are on both sides of that limit, and past it.
-  if (operation == Operation::label || operation == Operation::boxes) {
+  if (has_bands(operation) || operation == Operation::boxes) {
     sizes.insert(sizes.end(), {{256, 256},
                                {288, 288},
                                {32, 3072},
@@ -90,6 +94,8 @@ std::vector<Size> awkward_sizes(Operation operation) {
                                {98'305, 1},
                                {16'401, 7}});
   }
+  // A band of these is part of a row: in ids from the second on, and in masks from the third.
+  if (has_bands(operation)) sizes.insert(sizes.end(), {{65'536, 3}, {65'569, 4}, {98'341, 5}});
   // This row is too wide for shared memory.
   if (finds_distances(operation)) sizes.push_back({10'273, 35});
   // Large and small take turns, so that what one call leaves behind would show in the next.
@@ -126,6 +132,15 @@ std::vector<Named> hard_content(Size size) {
        painted([&](int x, int y) { return x % 2 == 0 || y == size.height - 1 ? 255 : 0; })},
       {"last pixel",
        painted([&](int x, int y) { return x == size.width - 1 && y == size.height - 1; })}};
+}
+
+// Rows too wide for one band, with contacts of every direction wherever they are cut.
+std::vector<Named> cut_rows() {
+  const auto painted = [](auto value) { return paint({98'341, 6}, value); };
+  return {
+      {"wide noise", painted([](int x, int y) { return scramble(x, y, 5) % 2 * 255; })},
+      {"wide falling lines", painted([](int x, int y) { return (x + 2 * y) % 3 == 0 ? 255 : 0; })},
+      {"wide rising lines", painted([](int x, int y) { return (x + y) % 3 == 0 ? 255 : 0; })}};
 }
 
 void add_crossed(Cases& cases, Operation operation, const std::vector<Named>& contents,
@@ -241,8 +256,11 @@ const Cases& hard_cases(const Version& version) {
     if (operation == Operation::label) choices.push_back({{{"connectivity", 4}}});
     add_crossed(cases, operation, hard_content(size), choices);
     if (version.synchronises) return;
-    if (operation == Operation::label)
+    if (has_bands(operation)) {
       add_crossed(cases, operation, hard_content({283, 290}), choices);
+      add_crossed(cases, operation, hard_content({251, 250}), choices);
+      add_crossed(cases, operation, cut_rows(), choices);
+    }
     if (operation == Operation::boxes)
       add_crossed(cases, operation, hard_content({531, 267}), choices);
   });

@@ -68,15 +68,11 @@ TEST(BuiltIn, KernelsComeFromAllItsFilesInTheirOrder) {
                   "classify_staged<L1, 4>", "classify_staged<L2, 1>", "classify_staged<L2, 4>",
                   "link<false>", "link_together", "link<true>", "paint<false>", "paint<true>"));
   EXPECT_THAT(kernels_of(built_in(Operation::label, "tuned", Language::ptx)),
-              testing::ElementsAre("init_forest", "init_forest_of_ids<unsigned int, false>",
-                                   "init_forest_of_ids<unsigned char, false>",
-                                   "init_forest_of_ids<unsigned short, false>", "join",
-                                   "label_whole", "init_forest_of_ids<unsigned int, true>",
-                                   "init_forest_of_ids<unsigned char, true>",
-                                   "init_forest_of_ids<unsigned short, true>", "init_band",
-                                   "join_bands", "write_band", "join_ids", "rank",
-                                   "write<16, false>", "write<32, false>", "write<16, true>",
-                                   "write<32, true>", "count_levels", "choose_threshold"));
+              testing::ElementsAre(
+                  "label_whole<IdSource>", "label_whole<MaskSource>", "init_band<IdSource>",
+                  "init_band<MaskSource>", "join_bands<IdSource>", "join_bands<MaskSource>",
+                  "sum_many_bands<IdSource>", "sum_many_bands<MaskSource>", "write_band<IdSource>",
+                  "write_band<MaskSource>", "count_levels", "choose_threshold"));
 }
 
 // A bare name is of a file that cannot be shown, which none of the project's may be.
@@ -118,8 +114,11 @@ TEST(BuiltIn, EveryGpuVersionHasTheSameKernelsInBothAndTheirLinesAreOnShow) {
 TEST(BuiltIn, AGpuThatGetsOnlyPtxIsShownNoOtherGpusSass) {
   const Version* version = &find_version(Operation::gray, "naive");
   EXPECT_FALSE(assembly_of({Language::ptx, version}, 990).routines.empty());
-  EXPECT_THAT([&] { assembly_of({Language::sass, version}, 990); },
-              ThrowsMessage<Error>(HasSubstr("the driver compiles")));
+  EXPECT_THAT(
+      [&] {
+        assembly_of({Language::sass, version}, 990);
+      },
+      ThrowsMessage<Error>(HasSubstr("the driver compiles")));
 }
 
 TEST(UsersKernel, IsTiedToItsOwnFileWhateverThatIsCalled) {

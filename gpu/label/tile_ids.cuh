@@ -1,4 +1,4 @@
-// Runs of one id, for the rungs with a bit a pixel.
+// Runs of one id, for `bit_runs`.
 //
 // Two runs of ids may touch with no gap, so a word of bits no longer says where they start or which
 // are joined. A warp compares its tile's ids once, and keeps the answers as more words:
@@ -11,7 +11,7 @@
 //   up_right        . . . # . .
 #pragma once
 
-#include "gpu/label/run_roots.cuh"
+#include "gpu/label/tile_labels.cuh"
 
 namespace kernelscope::detail::label {
 
@@ -41,18 +41,6 @@ struct alignas(16) IdContacts {
     return taken;
   }
 
-  // Takes those whose neighbour is in the same tile.
-  __device__ IdContacts take_inner(int row) {
-    const u32 inner[] = {0, ~1U, ~0U, ~0U >> 1};
-    IdContacts taken{};
-#pragma unroll
-    for (int way = 0; way < directions; ++way) {
-      taken.at[way] = row > 0 ? at[way] & inner[way] : 0;
-      at[way] ^= taken.at[way];
-    }
-    return taken;
-  }
-
   u32 at[directions];
 };
 
@@ -62,9 +50,9 @@ struct IdWord {
   IdContacts contacts;
 };
 
-struct IdRuns : RunRoots {
-  explicit IdRuns(Arena& arena)
-      : RunRoots(arena),
+struct TileIds : TileLabels {
+  explicit TileIds(Arena& arena)
+      : TileLabels(arena),
         starts(arena.take<u32>(tiles.words())),
         contacts(arena.take<IdContacts>(tiles.words())) {}
 
@@ -75,15 +63,15 @@ struct IdRuns : RunRoots {
   }
 
   u32* starts;
-  IdContacts* contacts;  // those that are still to be united
+  IdContacts* contacts;
 };
 
 // A lane reads a column of the warp's tile, and gets the word of a row.
 template <class Id>
 __device__ IdWord read_ids(const Job& job, TilePlace tile) {
-  const Plane<const Id> ids = job.ids.as<Id>().image(tile.image);
+  const Plane<const Id> ids = job.ids.as<Id>();
   const int x = tile.column * tile_side + thread_column();
-  const int top = tile.band * tile_side;
+  const int top = tile.row * tile_side;
   const auto three_at = [&](int y) {
     const Id* row = ids.row(repeat(y, ids.height));
     return uint3{row[repeat(x - 1, ids.width)], row[repeat(x, ids.width)],
@@ -118,21 +106,10 @@ __device__ IdWord read_ids(const Job& job, TilePlace tile) {
   const u32 left = same.at[IdContacts::left] & (tile.column == 0 ? ~1U : ~0U);
   const u32 up_left = same.at[IdContacts::up_left];
   const u32 up = same.at[IdContacts::up];
-  // Inside a region either contact serves, and at a seam the one within the tile costs far less.
-  const u32 goes_up = thread_column() > 0 ? up & left & up_left & 1 : 0;
   return {pixels,
           pixels & (~left | 1),
-          {{left & 1 & ~goes_up, up_left & ~up & ~left & diagonal,
-            (up & ~(left & up_left) & has_above) | goes_up,
+          {{left & 1, up_left & ~up & ~left & diagonal, up & ~(left & up_left) & has_above,
             same.at[IdContacts::up_right] & ~up & ~(left >> 1) & diagonal}}};
 }
-
-// Throws an ArgumentError if the runs could not be numbered in 32 bits.
-IdRuns id_runs_of(const Context& context);
-
-// Unites the contacts that are left, and writes the labels. The stages are "join", "rank" and
-// "write". `tiles` has a warp for each tile.
-void join_and_write(const Job& job, const IdRuns& scratch, const Grid& tiles,
-                    const Context& context);
 
 }  // namespace kernelscope::detail::label

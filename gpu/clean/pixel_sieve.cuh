@@ -6,8 +6,8 @@
 
 namespace kernelscope::detail::clean {
 
-struct PixelParts {
-  explicit PixelParts(Arena& arena)
+struct PixelSieve {
+  explicit PixelSieve(Arena& arena)
       : largest(arena.take<u64>(1)),
         width(arena.image.width),
         between(arena.take_plane<u8>()),
@@ -20,7 +20,7 @@ struct PixelParts {
 
   // Runs the job with a rung's own "count" kernel, which fills in each root's area and border. The
   // other stages are "init", "join", "choose" and "paint".
-  void run(const Job& job, void (*count)(Pass, PixelParts), const Context& context) const;
+  void run(const Job& job, void (*count)(Pass, PixelSieve), const Context& context) const;
 
   u64* largest;  // its rank
   int width;

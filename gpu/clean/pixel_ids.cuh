@@ -1,4 +1,4 @@
-// Clean on ids, which every GPU rung does in this one way.
+// Clean on ids, as the rungs below `tuned` do it.
 #pragma once
 
 #include "gpu/clean/id_job.hpp"
@@ -7,8 +7,8 @@
 namespace kernelscope::detail::clean {
 
 // A node is the raster index of a run's first pixel, where runs end with their warp.
-struct IdRegions {
-  explicit IdRegions(Arena& arena)
+struct PixelIds {
+  explicit PixelIds(Arena& arena)
       : pixels(arena.image.pixels()),
         largest(arena.take<u64>(arena.images)),
         parents(arena.take<u32>(pixels * arena.images)),

@@ -1,4 +1,4 @@
-#include "gpu/clean/id_regions.cuh"
+#include "gpu/clean/pixel_ids.cuh"
 
 #include "gpu/components/pixel_contacts.cuh"
 
@@ -7,7 +7,7 @@ namespace {
 
 // A thread's pixel, and its run within the warp. The whole warp makes it.
 struct RunPixel {
-  __device__ RunPixel(const IdPass& batch, const IdRegions& all)
+  __device__ RunPixel(const IdPass& batch, const PixelIds& all)
       : image(block_column() / divide_up(batch.from.plane.width, warp_size)),
         x(grid_column() - image * divide_up(batch.from.plane.width, warp_size) * warp_size),
         y(grid_row()),
@@ -51,7 +51,7 @@ struct RunPixel {
 };
 
 // Background on the border is no hole. Tying it to the anchor spares it all the counting.
-__global__ void start_runs(IdPass pass, IdRegions all) {
+__global__ void start_runs(IdPass pass, PixelIds all) {
   const RunPixel own(pass, all);
   if (own.x == 0 && own.y == 0) all.largest[own.image] = 0;
   if (!own.takes_part()) return;
@@ -62,7 +62,7 @@ __global__ void start_runs(IdPass pass, IdRegions all) {
   own.notes[own.node()] = IdPass::no_object;
 }
 
-__global__ void join_runs(IdPass pass, IdRegions all) {
+__global__ void join_runs(IdPass pass, PixelIds all) {
   const RunPixel own(pass, all);
   if (!own.takes_part()) return;
   const auto joins = [&](int i, int j) {
@@ -89,7 +89,7 @@ __device__ void note_neighbours(const RunPixel& own, u32 hole) {
   }
 }
 
-__global__ void count_runs(IdPass pass, IdRegions all) {
+__global__ void count_runs(IdPass pass, PixelIds all) {
   const RunPixel own(pass, all);
   const bool is_judged = own.takes_part() && pass.is_object(own.id) != pass.fills;
   const bool leads = is_judged && own.leads();
@@ -101,7 +101,7 @@ __global__ void count_runs(IdPass pass, IdRegions all) {
     atomicExch(own.notes + root, IdPass::several);
 }
 
-__global__ void choose_largest_region(IdPass pass, IdRegions all) {
+__global__ void choose_largest_region(IdPass pass, PixelIds all) {
   const RunPixel own(pass, all);
   if (!own.leads() || own.areas[own.node()] == 0 || own.notes[own.node()] == IdPass::several)
     return;
@@ -110,7 +110,7 @@ __global__ void choose_largest_region(IdPass pass, IdRegions all) {
     atomicMax(all.largest + own.image, rank);
 }
 
-__global__ void paint_runs(IdPass pass, IdRegions all) {
+__global__ void paint_runs(IdPass pass, PixelIds all) {
   const RunPixel own(pass, all);
   bool changes = false;
   u32 id = pass.background;
@@ -135,7 +135,7 @@ __global__ void paint_runs(IdPass pass, IdRegions all) {
 }  // namespace
 
 void clean_ids(const IdJob& job, const Context& context) {
-  const auto regions = context.scratch<IdRegions>();
+  const auto regions = context.scratch<PixelIds>();
   // A warp must lie within one row.
   const BlockShape block{warp_size, divide_up(context.block.threads(), warp_size)};
   const Grid grid =

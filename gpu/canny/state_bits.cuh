@@ -6,23 +6,23 @@
 
 namespace kernelscope::detail::canny {
 
-// A lane's verdicts on 16 pixels: the low half marks the strong ones, and the high half the weak.
-using Verdicts = u32;
+// The states of a lane's 16 pixels: the low half marks the strong ones, and the high half the weak.
+using StateBits = u32;
 
-struct VerdictTiles {
-  explicit VerdictTiles(Arena& arena)
-      : image(arena.image), tiles(arena), verdicts(arena.take<Verdicts>(2 * tiles.words())) {}
+struct StateTiles {
+  explicit StateTiles(Arena& arena)
+      : image(arena.image), tiles(arena), states(arena.take<StateBits>(2 * tiles.words())) {}
 
-  // For 16 pixels from (x, y). Stored down each band, as a warp's lanes read them.
-  [[nodiscard]] __device__ Verdicts& verdicts_at(u32 x, u32 y, u32 of_image = 0) const {
-    const u32 band = of_image * tiles.bands + y / tile_side;
-    const u32 half_tile = band * 2 * tiles.columns + x / vector_bytes;
-    return verdicts[half_tile * tile_side + y % tile_side];
+  // For 16 pixels from (x, y). Stored down each tile, as a warp's lanes read them.
+  [[nodiscard]] __device__ StateBits& states_at(u32 x, u32 y, u32 of_image = 0) const {
+    const u32 tile_row = of_image * tiles.rows + y / tile_side;
+    const u32 half_tile = tile_row * 2 * tiles.columns + x / vector_bytes;
+    return states[half_tile * tile_side + y % tile_side];
   }
 
   Size image;
   BitTiles tiles;
-  Verdicts* verdicts;
+  StateBits* states;
 };
 
 __device__ inline bool takes_far_seams() { return thread_column() >= max_runs; }
@@ -46,25 +46,25 @@ struct Candidates {
   Neighbourhood weak;
 };
 
-__device__ inline Candidates load_candidates(TilePlace tile, const VerdictTiles& from) {
+__device__ inline Candidates load_candidates(TilePlace tile, const StateTiles& from) {
   const int x = tile.column * tile_side;
-  const int y = tile.band * tile_side + thread_column();
-  const int facing_y = tile.band * tile_side + (takes_far_seams() ? tile_side : -1);
-  const auto half_of_row = [&](int half, int row) -> Verdicts {
+  const int y = tile.row * tile_side + thread_column();
+  const int facing_y = tile.row * tile_side + (takes_far_seams() ? tile_side : -1);
+  const auto half_of_row = [&](int half, int row) -> StateBits {
     const bool inside =
         static_cast<u32>(x + half * vector_bytes) < static_cast<u32>(from.image.width) &&
         static_cast<u32>(row) < static_cast<u32>(from.image.height);
-    return inside ? (&from.verdicts_at(x, row, tile.image))[half * tile_side] : 0;
+    return inside ? (&from.states_at(x, row, tile.image))[half * tile_side] : 0;
   };
-  const Verdicts own[] = {half_of_row(0, y), half_of_row(1, y)};
-  const Verdicts facing[] = {half_of_row(0, facing_y), half_of_row(1, facing_y)};
-  const Verdicts beside[] = {half_of_row(-1, y), half_of_row(2, y)};
-  const Verdicts diagonal[] = {half_of_row(-1, facing_y), half_of_row(2, facing_y)};
+  const StateBits own[] = {half_of_row(0, y), half_of_row(1, y)};
+  const StateBits facing[] = {half_of_row(0, facing_y), half_of_row(1, facing_y)};
+  const StateBits beside[] = {half_of_row(-1, y), half_of_row(2, y)};
+  const StateBits diagonal[] = {half_of_row(-1, facing_y), half_of_row(2, facing_y)};
   const auto kind = [&](u32 halves) {
-    const auto inner = [halves](const Verdicts* two) {
+    const auto inner = [halves](const StateBits* two) {
       return __byte_perm(two[0], two[1], halves);
     };
-    const auto outer = [halves](const Verdicts* two) {
+    const auto outer = [halves](const StateBits* two) {
       const u32 wrapped = __byte_perm(two[1], two[0], halves);
       return wrapped >> 31 | wrapped << 31;
     };

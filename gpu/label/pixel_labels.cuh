@@ -8,8 +8,8 @@ namespace kernelscope::detail::label {
 
 constexpr u32 background = anchor;
 
-struct PixelRoots {
-  explicit PixelRoots(Arena& arena)
+struct PixelLabels {
+  explicit PixelLabels(Arena& arena)
       : otsu(arena),
         changed(arena.take_zeros<u32>(1)),
         width(arena.image.width),

@@ -1,10 +1,10 @@
-#include "gpu/label/pixel_roots.cuh"
+#include "gpu/label/pixel_labels.cuh"
 
 namespace kernelscope::detail::label {
 namespace {
 
 template <bool from_ids>
-__global__ void link_to_self(Job job, PixelRoots state) {
+__global__ void link_to_self(Job job, PixelLabels state) {
   const int x = grid_column();
   const int y = grid_row();
   if (!job.labels.contains(x, y)) return;
@@ -13,7 +13,7 @@ __global__ void link_to_self(Job job, PixelRoots state) {
 
 }  // namespace
 
-void PixelRoots::start(const Job& job, const Context& context) const {
+void PixelLabels::start(const Job& job, const Context& context) const {
   choose_threshold(job, otsu, context);
   context.launch("start", job.from_ids() ? link_to_self<true> : link_to_self<false>, context.grid(),
                  job, *this);

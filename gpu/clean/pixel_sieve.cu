@@ -1,11 +1,11 @@
-#include "gpu/clean/pixel_parts.cuh"
+#include "gpu/clean/pixel_sieve.cuh"
 
 #include "gpu/components/pixel_contacts.cuh"
 
 namespace kernelscope::detail::clean {
 namespace {
 
-__global__ void start(Pass pass, PixelParts parts) {
+__global__ void start(Pass pass, PixelSieve parts) {
   const int x = grid_column();
   const int y = grid_row();
   if (!pass.from.contains(x, y)) return;
@@ -16,7 +16,7 @@ __global__ void start(Pass pass, PixelParts parts) {
   if (node == 0) *parts.largest = 0;
 }
 
-__global__ void unite_neighbours(Pass pass, PixelParts parts) {
+__global__ void unite_neighbours(Pass pass, PixelSieve parts) {
   const int x = grid_column();
   const int y = grid_row();
   if (!pass.takes(x, y)) return;
@@ -29,7 +29,7 @@ __global__ void unite_neighbours(Pass pass, PixelParts parts) {
 }
 
 // Only a root has an area.
-__global__ void choose_largest(Pass pass, PixelParts parts) {
+__global__ void choose_largest(Pass pass, PixelSieve parts) {
   const int x = grid_column();
   const int y = grid_row();
   if (!pass.takes(x, y)) return;
@@ -39,7 +39,7 @@ __global__ void choose_largest(Pass pass, PixelParts parts) {
   }
 }
 
-__global__ void paint(Pass pass, PixelParts parts) {
+__global__ void paint(Pass pass, PixelSieve parts) {
   const int x = grid_column();
   const int y = grid_row();
   if (!pass.from.contains(x, y)) return;
@@ -56,7 +56,7 @@ __global__ void paint(Pass pass, PixelParts parts) {
 
 }  // namespace
 
-void PixelParts::run(const Job& job, void (*count)(Pass, PixelParts),
+void PixelSieve::run(const Job& job, void (*count)(Pass, PixelSieve),
                      const Context& context) const {
   job.each_pass(between, [&](const Pass& pass) {
     context.launch("init", start, context.grid(), pass, *this);
