@@ -34,8 +34,6 @@ struct Band {
     const bool is_whole = layout.band_words == layout.image_words;
     first_word = is_whole ? 0 : index * layout.band_words;
     word_count = min(layout.band_words, layout.image_words - first_word);
-    top = first_word / layout.columns;
-    left = first_word - top * layout.columns;
     share_start = is_whole ? index * layout.share_words : 0;
     share_end = min(share_start + layout.share_words, word_count);
     words_before = is_whole ? (image * layout.blocks_per_image + index) * u32{1} * word_count
@@ -50,10 +48,7 @@ struct Band {
 
   // The first pixel of one of the band's words.
   [[nodiscard]] __device__ int2 corner_of(int word) const {
-    const int rows = static_cast<int>(__umulhi(2 * word, layout.per_column));
-    const int column = left + word - rows * layout.columns;
-    const bool wraps = column >= layout.columns;
-    return {(wraps ? column - layout.columns : column) * word_pixels, top + rows + (wraps ? 1 : 0)};
+    return layout.corner_of(first_word + word);
   }
 
   // Where the band's share of an array with a place for each possible run starts.
@@ -110,8 +105,6 @@ struct Band {
   Word* words;
   int first_word;  // in the image
   int word_count;
-  int top;
-  int left;         // in words
   int share_start;  // the words that this block writes
   int share_end;
   u32 words_before;  // those of all the blocks before it

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "gpu/bands/band.cuh"
+#include "gpu/device/halves.cuh"
 #include "gpu/device/vectors.cuh"
 #include "gpu/runtime/ids.hpp"
 
@@ -48,19 +49,19 @@ struct PackedIds {
     const auto marks = [&](int i) {
       return (((word_at(i) & ~top_bits) + ~top_bits) | word_at(i)) & top_bits;
     };
-    const auto four_marks = [&](int i) {
-      return sizeof(Id) == 1 ? marks(i) : __byte_perm(marks(2 * i), marks(2 * i + 1), odd_bytes);
-    };
     u32 bits = 0;
 #pragma unroll
-    for (int i = 0; i < count; i += sizeof(Id) == 4 ? 1 : 8) {
-      if constexpr (sizeof(Id) == 4) {
-        bits |= word_at(i) != 0 ? 1U << i : 0;
+    for (int i = 0; i < count; i += sizeof(Id) == 1 ? 8 : 4 / sizeof(Id)) {
+      if constexpr (sizeof(Id) == 1) {
+        bits |= gather_top_bits(marks(i / 4), marks(i / 4 + 1)) << i;
+      } else if constexpr (sizeof(Id) == 2) {
+        bits += extreme_pair<false, 0xffff>(word_at(i / 2), each_id) << i;
       } else {
-        bits |= gather_top_bits(four_marks(i / 4), four_marks(i / 4 + 1)) << i;
+        bits |= word_at(i) != 0 ? 1U << i : 0;
       }
     }
-    return bits;
+    // The second id of each pair has its bit in the high half.
+    return sizeof(Id) == 2 ? (bits | bits >> 15) & 0xffff : bits;
   }
 };
 
@@ -81,21 +82,22 @@ struct IdSource {
   template <class Visit>
   __device__ void each_pair(Word own, Word above, int image, int2 corner, int x,
                             Visit visit) const {
-    const Integers all = ids.image(image);
-    const int right = min(corner.x + x, all.plane.width - 1);
-    const int left = max(right - 1, 0);
+    const int right = min(corner.x + x, ids.plane.width - 1);
+    const Square near = ids.bytes == 1   ? square_at<u8>(image, right, corner.y)
+                        : ids.bytes == 2 ? square_at<u16>(image, right, corner.y)
+                                         : square_at<u32>(image, right, corner.y);
     const Ways ways = ways_between(own, above);
-    const auto is_tried = [x](u32 way) { return (way >> x & 1) != 0; };
-    const u32 own_id = all(right, corner.y);
-    const u32 id_above = all(right, corner.y - 1);
-    const u32 own_left = is_tried(ways.up_right) ? all(left, corner.y) : 0;
-    const u32 above_left = is_tried(ways.up_left) ? all(left, corner.y - 1) : 0;
-    const u32 found = (is_tried(ways.straight) && joins(own_id, id_above, false) ? 1 : 0) |
-                      (is_tried(ways.up_left) && joins(own_id, above_left, true) ? 2 : 0) |
-                      (is_tried(ways.up_right) && joins(own_left, id_above, true) ? 4 : 0);
-    each_bit(found, [&](int way) {
-      visit(own.run_at(x) - (way == 2 ? own.starts() >> x & 1 : 0),
-            above.run_at(x) - (way == 1 ? above.starts() >> x & 1 : 0));
+    const auto is_open = [&](u32 way, u32 a, u32 b, bool is_diagonal) {
+      return (way >> x & 1) != 0 && (with_background ? joins(a, b, is_diagonal) : a == b);
+    };
+    const bool straight = is_open(ways.straight, near.own, near.above, false);
+    const bool up_left = is_open(ways.up_left, near.own, near.above_left, true);
+    const bool up_right = is_open(ways.up_right, near.left, near.above, true);
+    const u32 run = own.run_at(x);
+    const u32 touched = above.run_at(x);
+    each_bit((straight ? 1 : 0) | (up_left ? 2 : 0) | (up_right ? 4 : 0), [&](int way) {
+      visit(run - (way == 2 ? own.starts() >> x & 1 : 0),
+            touched - (way == 1 ? above.starts() >> x & 1 : 0));
     });
   }
 
@@ -111,6 +113,23 @@ struct IdSource {
   Integers copy = {};            // where the ids are stored as they are loaded, if anywhere
 
  private:
+  // A pixel's id, and those of the three before it. The first column stands in for its own left.
+  struct Square {
+    u32 own;
+    u32 left;
+    u32 above;
+    u32 above_left;
+  };
+
+  template <class Id>
+  [[nodiscard]] __device__ Square square_at(int image, int x, int y) const {
+    const Plane<const Id> all = ids.as<Id>().image(image);
+    const Id* const own = all.row(y) + x;
+    const Id* const above = all.row(y - 1) + x;
+    const int left = x > 0 ? -1 : 0;
+    return {*own, own[left], *above, above[left]};
+  }
+
   // Where two runs first lie side by side, at bit x: own pixel x below pixel x, own pixel x below
   // pixel x - 1, or own pixel x - 1 below pixel x. A diagonal counts only if they overlap nowhere.
   struct Ways {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "gpu/bands/divisor.cuh"
 #include "gpu/bands/run_words.cuh"
 
 namespace kernelscope::detail::bands {
@@ -19,7 +20,7 @@ inline std::int64_t words_in(Size image) {
 
 struct Layout {
   static constexpr int arrays = 2;         // in shared memory, with a value for each run
-  static constexpr int least_words = 256;  // in a band: below this, seams cost more than they gain
+  static constexpr int least_words = 192;  // in a band: below this, seams cost more than they gain
   static constexpr int max_grid_rows = 65535;
 
   // Two bands for each multiprocessor, as far as their size allows.
@@ -40,9 +41,10 @@ struct Layout {
       : size(context.image),
         images(context.images),
         columns(divide_up(size.width, word_pixels)),
-        per_column((1U << 31) / columns + 1),
+        by_columns(columns),
         image_words(columns * size.height),
         band_words(band_words),
+        by_band_words(band_words),
         share_words(share_words),
         blocks_per_image(divide_up(image_words, share_words)),
         shared_runs(
@@ -81,12 +83,19 @@ struct Layout {
     return static_cast<int>(is_transposed() ? blockIdx.x : blockIdx.y);
   }
 
+  // The first pixel of a word, which is given by its place in the image.
+  [[nodiscard]] __device__ int2 corner_of(int place) const {
+    const int row = static_cast<int>(place / by_columns);
+    return {(place - row * columns) * word_pixels, row};
+  }
+
   Size size;
   int images;
-  int columns;     // words in a row
-  u32 per_column;  // a multiply by it divides by `columns`
+  int columns;  // words in a row
+  Divisor by_columns;
   int image_words;
-  int band_words;   // that a block labels
+  int band_words;  // that a block labels
+  Divisor by_band_words;
   int share_words;  // that it writes: fewer only where several blocks label one whole image
   int blocks_per_image;
   u32 shared_runs;  // the length of each array

@@ -66,7 +66,7 @@ struct Parts {
     return words[image * static_cast<u32>(layout.image_words) + word];
   }
   [[nodiscard]] __device__ static u32 first_node_near(const Layout& layout, u32 word) {
-    return (word - word % layout.band_words) * Word::most_runs;
+    return word / layout.by_band_words * layout.band_words * Word::most_runs;
   }
   [[nodiscard]] __device__ u32 node_of(const Layout& layout, int image, u32 first_node,
                                        u32 run) const {

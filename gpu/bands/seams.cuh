@@ -37,6 +37,12 @@ __device__ void join_cut(const Source& source, const Parts<typename Source::Word
   if (a != anchor && b != anchor && a != b && source.are_joined(image, before, after)) unite(a, b);
 }
 
+__device__ inline u32 without_lowest(u32 bits, u32 count) {
+#pragma unroll
+  for (u32 i = 0; i < threads_per_seam_word; ++i) bits &= i < count ? bits - 1 : bits;
+  return bits;
+}
+
 // A whole kernel's work. A few threads share each word that has another band above it, and take its
 // contacts in turn. merged(node) is called once for each part that stops being a root.
 template <class Source, class Merged>
@@ -47,11 +53,9 @@ __device__ void join_seams(const Source& source, const Parts<typename Source::Wo
   const int index = static_cast<int>(thread / threads_per_seam_word);
   const int place = band.first_word + index;
   const u32 nodes_above = parts.first_node_near(layout, place - layout.columns);
-  const u32 own_nodes = parts.first_node_near(layout, band.first_word);
-  const auto unite = [&](u32 a, u32 b) {
-    const u32 linked = parts.forest(layout, band.image).splice(a, b);
-    if (linked != anchor) merged(linked);
-  };
+  const u32 own_nodes = band.first_word * u32{Source::Word::most_runs};
+  const int2 corner = band.corner_of(index);
+  const auto unite = [&](u32 a, u32 b) { parts.forest(layout, band.image).splice(a, b, merged); };
   wait_and_admit_next_kernel();
   if (index >= min(layout.columns, band.word_count)) return;
 
@@ -64,19 +68,16 @@ __device__ void join_seams(const Source& source, const Parts<typename Source::Wo
       const u32 b = parts.node_of(layout, band.image, nodes_above, touched);
       // Two large parts may touch all along the seam, and one lane's word for it is enough.
       const u64 pair = u64{a} << 32 | b;
-      if (lowest_bit(__match_any_sync(__activemask(), pair)) != lane() || pair == last_pair) return;
+      if (lowest_bit(__match_any_sync(__activemask(), pair)) != lane()) return;
+      if (pair != last_pair) unite(a, b);
       last_pair = pair;
-      unite(a, b);
     };
-    u32 pending = source.contacts(own, above);
-    for (u32 skip = thread % threads_per_seam_word;; skip = threads_per_seam_word) {
-      for (u32 i = 0; i < skip; ++i) pending &= pending - 1;
-      if (pending == 0) break;
-      source.each_pair(own, above, band.image, band.corner_of(index), lowest_bit(pending),
-                       unite_runs);
+    u32 pending = without_lowest(source.contacts(own, above), thread % threads_per_seam_word);
+    for (; pending != 0; pending = without_lowest(pending, threads_per_seam_word)) {
+      source.each_pair(own, above, band.image, corner, lowest_bit(pending), unite_runs);
     }
   }
-  if (band.left > 0 && thread < 3) join_cut(source, parts, layout, band.corner_of(0), unite);
+  if (thread < 3 && corner.x > 0) join_cut(source, parts, layout, corner, unite);
 }
 
 }  // namespace kernelscope::detail::bands

@@ -20,10 +20,13 @@ __device__ void write_values(const Band<Word>& band, Plane<u32> output, ValueOf 
        index += block_threads() / threads_per_word) {
     const Word word = band.words[index];
     Vector four;
+    const u32 starts = word.starts() >> first;
+    u32 run = word.run_at(first + together - 1);
 #pragma unroll
     for (int i = 0; i < each; i += together) {
+      if (i > 0 && (starts >> i & ((1 << together) - 1)) != 0) ++run;
       const u32 bits = word.bits >> (first + i) & ((1 << together) - 1);
-      const u32 value = bits != 0 ? value_of(word.run_at(first + i + together - 1)) : 0;
+      const u32 value = bits != 0 ? value_of(run) : 0;
       for (int j = 0; j < together; ++j) four.words[i + j] = (bits >> j & 1) != 0 ? value : 0;
     }
     const int2 at = band.corner_of(index);

@@ -29,7 +29,7 @@ __device__ Ports<count> group_leaders(const Ports<count>& ports, Ports<count> wa
     for (const Port port : waiting.at) leader.bits = min(leader.bits, port.bits);
     leader.bits = warp_min(leader.bits);
     if (!leader.exists()) return leaders;
-    const u32 group = flood(thread_column() == leader.row() ? leader.pixel_bit() : 0, weak);
+    const u32 group = flood(leader.own_row(), weak);
 #pragma unroll
     for (int i = 0; i < count; ++i) {
       if (ports.at[i].lies_in(group)) {
@@ -38,6 +38,25 @@ __device__ Ports<count> group_leaders(const Ports<count>& ports, Ports<count> wa
       }
     }
   }
+}
+
+template <int count>
+__device__ Ports<count> group_leaders(const Ports<count>& ports, u32 weak) {
+  return group_leaders(ports, ports, weak);
+}
+
+// The usual tile has at most a port a lane, so a bit for each lane says which still wait. The last
+// one has no other left to find.
+__device__ Ports<1> group_leaders(const Ports<1>& ports, u32 weak) {
+  const Port own = ports.at[0];
+  Port leader = own;
+  for (u32 waiting = lanes_where(own.exists()); (waiting & (waiting - 1)) != 0;) {
+    const Port first{__shfl_sync(all_lanes, own.bits, lowest_bit(waiting))};
+    const bool follows = own.lies_in(flood(first.own_row(), weak));
+    if (follows) leader = first;
+    waiting &= ~lanes_where(follows);
+  }
+  return {leader};
 }
 
 // Joins each port to its leader, or to the anchor if it has none.
@@ -49,7 +68,8 @@ __device__ void unite_ports(const Ports<count>& ports, const Ports<count>& leade
     const Port leader = leaders.at[i];
     const u32 node = ports.at[i].node(tile, scratch.tiles);
     const u32 other = leader.exists() ? leader.node(tile, scratch.tiles) : anchor;
-    if (ports.at[i].exists() && node != other) scratch.forest.splice(node, other);
+    if (ports.at[i].exists() && node != other)
+      scratch.forest.splice(node, other, [](u32 /*root*/) {});
   }
 }
 
@@ -99,7 +119,7 @@ __global__ void __launch_bounds__(threads_in(tiles_per_block)) link(TileScratch 
   list.deal(count, [&](const auto ports) {
     const auto waiting = ports_in(ports, weak);
     store_ports(ports, waiting, linked);
-    unite_ports(ports, group_leaders(waiting, waiting, weak), tile, scratch);
+    unite_ports(ports, group_leaders(waiting, weak), tile, scratch);
   });
 }
 

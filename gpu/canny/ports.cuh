@@ -49,6 +49,11 @@ struct Port {
   }
   [[nodiscard]] __device__ int row() const { return static_cast<int>(bits % tile_side); }
 
+  // This lane's row of a tile in which only the port's pixel is set. The port must exist.
+  [[nodiscard]] __device__ u32 own_row() const {
+    return thread_column() == row() ? 1U << (bits >> x_shift) % tile_side : 0;
+  }
+
   [[nodiscard]] __device__ u32 node(TilePlace tile, BitTiles tiles) const {
     const u32 tile_row = tile.image * (tiles.rows + 1) + tile.row + (bits >> down_shift & 1);
     return (tile_row * (tiles.columns + 1) + tile.column) * nodes_per_tile + (bits >> node_shift);

@@ -86,9 +86,10 @@ __device__ void stretch_row(const Rows& rows, u32 row, u32 label, int image, Bou
 
 // A part that reaches no seam is a whole component. Any other stretches the row that "join"
 // emptied.
-__global__ void __launch_bounds__(bands::max_threads)
+__global__ void __launch_bounds__(threads_in(max_warps), resident_threads / 1024)
     box_band(Bands state, Layout layout, Rows rows) {
   const StoredMask band(state.parts, layout);
+  const int top = band.corner_of(0).y;
   const int bottom = band.corner_of(band.word_count - 1).y;
   band.with_parts([&](const u16* of_run, u32* spare, u32 room) {
     u32 first = 0;
@@ -103,7 +104,7 @@ __global__ void __launch_bounds__(bands::max_threads)
             if (row >= rows.capacity) return;
             const Bounds bounds = table.read(part - first);
             const Box box = bounds.box(label);
-            if (box.y0 <= band.top || box.y1 >= bottom) {
+            if (box.y0 <= top || box.y1 >= bottom) {
               return stretch_row(rows, row, label, band.image, bounds);
             }
             rows.boxes[row] = box;

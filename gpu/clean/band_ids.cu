@@ -41,10 +41,9 @@ __global__ void __launch_bounds__(bands::max_threads)
     u32 known = load_relaxed(neighbour);
     if (known == IdPass::no_object) known = atomicCAS(neighbour, known, object);
     if (known == IdPass::no_object) {
-      const int y = place / layout.columns;
-      atomicExch(
-          state.regions.areas(layout) + object,
-          source.ids.image(band.image)((place - y * layout.columns) * bands::word_pixels + x, y));
+      const int2 corner = layout.corner_of(place);
+      atomicExch(state.regions.areas(layout) + object,
+                 source.ids.image(band.image)(corner.x + x, corner.y));
     } else if (known != object && known != IdPass::several) {
       atomicExch(neighbour, IdPass::several);
     }

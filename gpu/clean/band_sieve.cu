@@ -6,7 +6,7 @@ namespace {
 constexpr int part_warps = 8;
 
 template <class Source>
-__global__ void __launch_bounds__(bands::max_threads)
+__global__ void __launch_bounds__(bands::max_threads, 1)
     init_band(Source source, Sieve sieve, BandSieve<Source> state, Layout layout, u32* notes) {
   Band<typename Source::Word> band(layout);
   wait_and_admit_next_kernel();

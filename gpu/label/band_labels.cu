@@ -56,7 +56,7 @@ __global__ void __launch_bounds__(seam_threads)
   join_seams(source, state.parts, layout, [&](u32 node) {
     constexpr u32 most_runs = Source::Word::most_runs;
     const u32 image = layout.own_image();
-    const u32 band = node / most_runs / layout.band_words;
+    const u32 band = node / most_runs / layout.by_band_words;
     const u32 first_word = band * layout.band_words;
     const u32 part = node - first_word * most_runs;
     atomicOr(&state.merged[image * layout.image_words + first_word + part / 32], 1U << part % 32);

@@ -108,7 +108,7 @@ struct BandLabels {
   // Of the part's root.
   [[nodiscard]] __device__ Place place_of(const bands::StoredBand<Word>& own, u32 part) const {
     const u32 node = own.root_of(part);
-    const u32 band = node / Word::most_runs / own.layout.band_words;
+    const u32 band = node / Word::most_runs / own.layout.by_band_words;
     const u32 first_word = band * own.layout.band_words;
     const u32 root = node - first_word * Word::most_runs;
     const u32* const bits = merged + (own.words_before - own.first_word + first_word);

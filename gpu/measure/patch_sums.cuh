@@ -75,11 +75,12 @@ class Outline {
     up_right_ &= has_above & (u64{low_bits(bits - 32)} << 32 | low_bits(bits));
   }
 
-  // Each pixel has four sides and four corners, and a pair hides two.
-  __device__ void add_to(NearSums& sums, PixelSet pixels) const {
+  // Each pixel has four sides and four corners, and a pair hides two. The whole warp calls it, each
+  // lane for pixels of the patch of lane `owner`.
+  __device__ void add_to(NearSums& sums, PixelSet pixels, int owner) const {
     const u64 set = u64{pixels.right} << 32 | pixels.left;
-    const auto pairs = [set](u64 inside, u64 outside) {
-      return __popcll(set & (inside | outside));
+    const auto pairs = [&](u64 inside, u64 outside) {
+      return __popcll(set & (inside | __shfl_sync(all_lanes, outside, owner)));
     };
     const u64 down = set << 1 & ~top_row;
     sums.at[NearSums::sides] =
@@ -103,26 +104,23 @@ class Outline {
   u64 up_right_ = 0;
 };
 
-// A patch's intensities, two to a word whatever their depth.
+// A patch's intensities.
 class Intensities {
  public:
   __device__ Intensities(const Integers& image, int x, int y) {
-    if (image.bytes == 2) {
-      const PatchRows<u16> loaded(image.as<u16>(), x, y);
+    const auto keep = [&](const auto& loaded) {
       for (int row = 0; row < patch_side; ++row) rows_[row] = loaded.rows[row];
-    } else if (image.bytes == 1) {
-      const PatchRows<u8> loaded(image.plane, x, y);
-      for (int row = 0; row < patch_side; ++row) {
-        for (int i = 0; i < 4; ++i) {
-          rows_[row].words[i] = __byte_perm(loaded.rows[row].words[i / 2], 0,
-                                            i % 2 == 0 ? widen_low_bytes : widen_high_bytes);
-        }
-      }
-    }
+    };
+    if (image.bytes == 2) keep(PatchRows<u16>(image.as<u16>(), x, y));
+    if (image.bytes == 1) keep(PatchRows<u8>(image.plane, x, y));
   }
 
+  // As Outline's.
   template <class Pixel>
-  __device__ void add_to(NearSums& sums, PixelSet pixels) const {
+  __device__ void add_to(NearSums& sums, PixelSet pixels, int owner) const {
+    const auto word = [&](int row, int i) {
+      return __shfl_sync(all_lanes, rows_[row].words[i], owner);
+    };
     u32 total = 0;
     u32 most = 0;
     u32 inverted_least = 0;
@@ -134,34 +132,41 @@ class Intensities {
 #pragma unroll
       for (int half = 0; half < 2; ++half) {
         const u32 chosen = row_of(pixels, half, row);
-        const u32 first = rows_[row].words[2 * half];
-        const u32 second = rows_[row].words[2 * half + 1];
-        const u32 in_first = __byte_perm(chosen * 0xff, 0, low_bytes_twice);
-        const u32 in_second = __byte_perm(chosen * 0xff, 0, high_bytes_twice);
-        const u32 own_first = first & in_first;
-        const u32 own_second = second & in_second;
-        // Weights from the unmasked values would be kept for the next id, in registers that spill.
-        const u32 low_bytes = __byte_perm(own_first, own_second, even_bytes);
         if constexpr (sizeof(Pixel) == 1) {
-          total = __dp4a(low_bytes, chosen, total);
-          by_low_bytes = __dp4a(low_bytes, low_bytes, by_low_bytes);
+          const u32 four = word(row, half);
+          const u32 own = four & chosen * 0xff;
+          const u32 inverted = ~four & chosen * 0xff;
+          total = __dp4a(four, chosen, total);
+          by_low_bytes = __dp4a(own, own, by_low_bytes);
+          // The high byte of each half decides, and the shift gives the other two their turn.
+          most = __vimax3_u16x2(most, own, own << 8);
+          inverted_least = __vimax3_u16x2(inverted_least, inverted, inverted << 8);
         } else {
+          const u32 first = word(row, 2 * half);
+          const u32 second = word(row, 2 * half + 1);
+          const u32 in_first = __byte_perm(chosen * 0xff, 0, low_bytes_twice);
+          const u32 in_second = __byte_perm(chosen * 0xff, 0, high_bytes_twice);
+          const u32 own_first = first & in_first;
+          const u32 own_second = second & in_second;
           const auto weighed = [&](u32 weights, u32 sum) {
             return __dp2a_hi(own_second, weights, __dp2a_lo(own_first, weights, sum));
           };
           total = weighed(chosen, total);
-          by_low_bytes = weighed(low_bytes, by_low_bytes);
+          by_low_bytes = weighed(__byte_perm(own_first, own_second, even_bytes), by_low_bytes);
           by_high_bytes = weighed(__byte_perm(own_first, own_second, odd_bytes), by_high_bytes);
+          most = __vimax3_u16x2(most, own_first, own_second);
+          inverted_least = __vimax3_u16x2(inverted_least, ~first & in_first, ~second & in_second);
         }
-        most = __vimax3_u16x2(most, own_first, own_second);
-        inverted_least = __vimax3_u16x2(inverted_least, ~first & in_first, ~second & in_second);
       }
     }
-    const auto greater_half = [](u32 pair) { return max(pair >> 16, pair & 0xffff); };
+    constexpr int bits = 8 * sizeof(Pixel);
+    const auto greater_half = [](u32 pair) {
+      return max(pair >> 16, pair & 0xffff) >> (16 - bits);
+    };
     sums.at[NearSums::intensity] = total;
     sums.set_squares(by_low_bytes + (u64{by_high_bytes} << 8));
     sums.at[NearSums::max] = greater_half(most);
-    sums.at[NearSums::inverted_min] = greater_half(inverted_least) | 0xffff0000;
+    sums.at[NearSums::inverted_min] = greater_half(inverted_least) | ~low_bits(bits);
   }
 
  private:

@@ -4,7 +4,8 @@ namespace kernelscope::detail::measure {
 namespace {
 
 // A warp moves its lanes' sums together, so that neighbouring lanes take neighbouring words.
-__global__ void collect_rows(SumsTable table, Job job) {
+__global__ void __launch_bounds__(threads_in(tables::most_drain_warps), 4)
+    collect_rows(SumsTable table, Job job) {
   table.ids.drain(job, [&](u32 own_row, u32 own_slot) {
     if (!any_lane(own_slot != tables::no_slot)) return;
     const auto each_word = [&](auto visit) {

@@ -46,8 +46,10 @@ struct DenseTable {
   // The same, for a caller that stretches bounds_at(slot) itself.
   [[nodiscard]] __device__ u32 claim(Object object) const {
     if (!is_direct(object)) return after_direct(hashed.claim(object));
-    mark_used(direct_slot(object));
-    return direct_slot(object);
+    // An id that many blocks share would make them queue on its word.
+    const u32 slot = direct_slot(object);
+    if ((__ldcg(&in_use[slot / warp_size]) >> slot % warp_size & 1) == 0) mark_used(slot);
+    return slot;
   }
   [[nodiscard]] __device__ u32* bounds_at(u32 slot) const {
     return slot < direct ? &bounds.field(slot, 0) : &hashed.bounds.field(slot - direct, 0);

@@ -122,12 +122,13 @@ struct IdTable {
   u32* used_slots;
 };
 
+constexpr u32 most_drain_warps = 8;
+
 // A row's accesses are scattered, so small blocks spread even a small table over the whole GPU.
 inline Grid drain_grid(const Context& context) {
-  constexpr u32 most_warps = 8;
   const u32 warps =
-      std::clamp<u32>(context.capacity / threads_in(context.multiprocessors), 1, most_warps);
-  const u32 enough_to_fill_the_gpu = 4 * threads_in(most_warps) * context.multiprocessors;
+      std::clamp<u32>(context.capacity / threads_in(context.multiprocessors), 1, most_drain_warps);
+  const u32 enough_to_fill_the_gpu = 4 * threads_in(most_drain_warps) * context.multiprocessors;
   return starting_early(
       linear_grid(std::min(context.capacity + 128, enough_to_fill_the_gpu), threads_in(warps)));
 }

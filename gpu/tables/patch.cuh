@@ -28,6 +28,15 @@ struct PixelSet {
   [[nodiscard]] __device__ u32 last() const {
     return highest_bit(right != 0 ? right : left) + (right != 0 ? 32 : 0);
   }
+
+  // In a patch whose first pixel is (x, y).
+  [[nodiscard]] __device__ Bounds bounds_at(int x, int y) const {
+    u32 rows = left | right;
+    rows |= rows >> 16;
+    rows = (rows | rows >> 8) & 0xff;
+    return Bounds::of(x + first() / patch_side, y + highest_bit(rows & -rows),
+                      x + last() / patch_side, y + highest_bit(rows), __popc(left) + __popc(right));
+  }
 };
 
 // In each byte of eight words, bit k of word r trades places with bit r of word k.
@@ -93,12 +102,7 @@ class Patch {
   }
 
   [[nodiscard]] __device__ Bounds bounds_of(PixelSet pixels) const {
-    u32 rows = pixels.left | pixels.right;
-    rows |= rows >> 16;
-    rows = (rows | rows >> 8) & 0xff;
-    return Bounds::of(x_ + pixels.first() / patch_side, y_ + highest_bit(rows & -rows),
-                      x_ + pixels.last() / patch_side, y_ + highest_bit(rows),
-                      __popc(pixels.left) + __popc(pixels.right));
+    return pixels.bounds_at(x_, y_);
   }
 
  private:
@@ -157,20 +161,35 @@ __device__ bool merge_leading_id(u32 voters, Object object, Part& part) {
   return has_vote && (!follows || lane() == leader);
 }
 
+template <class AnyPatch>
+__device__ PixelSet foreground_of(const AnyPatch& patch, IdFilter is_object) {
+  const PixelSet all = patch.in_image();
+  return is_object.has_background ? all.without(patch.pixels_of(is_object.background, all)) : all;
+}
+
+struct IdPixels {
+  u32 id;
+  PixelSet pixels;
+};
+
+// Takes one id's pixels out of those that remain.
+template <class AnyPatch>
+__device__ IdPixels take_id(const AnyPatch& patch, PixelSet& remaining) {
+  const u32 id = patch.id_of_last(remaining);
+  const PixelSet pixels = patch.pixels_of(id, remaining);
+  // None match only if the caller overwrites the mask meanwhile, and that must not hang the GPU.
+  remaining = pixels.any() ? remaining.without(pixels) : PixelSet{};
+  return {id, pixels};
+}
+
 // The whole warp takes the ids out of its patches, one a turn, and calls vote(object,
 // part_of(pixels)).
 template <class AnyPatch, class PartOf, class Vote>
 __device__ void vote_by_id(const AnyPatch& patch, int image, IdFilter is_object, PartOf part_of,
                            Vote vote) {
-  PixelSet remaining = patch.in_image();
-  if (is_object.has_background) {
-    remaining = remaining.without(patch.pixels_of(is_object.background, remaining));
-  }
+  PixelSet remaining = foreground_of(patch, is_object);
   for (bool first_turn = true; any_lane(remaining.any()); first_turn = false) {
-    const u32 id = patch.id_of_last(remaining);
-    const PixelSet pixels = patch.pixels_of(id, remaining);
-    // None match only if the caller overwrites the mask meanwhile, and that must not hang the GPU.
-    remaining = pixels.any() ? remaining.without(pixels) : PixelSet{};
+    const auto [id, pixels] = take_id(patch, remaining);
     auto part = part_of(pixels);
     bool votes = pixels.any() && is_object(id);
     if (first_turn) votes = merge_leading_id(lanes_where(votes), Object(id, image), part);
