@@ -103,13 +103,17 @@ def works(data: Path) -> Iterator[Work]:
     colours = read("gray", "mountain")
     select = partial(in_range, colours, (20, 60, 0), (70, 255, 255))
     yield Work("color --hue 20,70 --saturation 60,255", "mountain", colours, "OpenCV", select)
-    for name in ("coins", "nuclei"):
+    for name in ("coins", "nuclei", "foliage"):
         mask = read("label", name)
         yield Work("label", name, mask)
         fill = partial(ndimage.binary_fill_holes, mask)
         yield Work("clean --holes all", name, mask, "SciPy", fill)
         yield Work("clean --holes 200", name, mask)
         yield Work("clean --specks 200", name, mask, "OpenCV", partial(drop_specks, mask, 200))
+    small = inputs.tiled(inputs.read(data, "label", "foliage"), 640, 480)
+    for call in ("label", "clean --holes all", "clean --specks 200"):
+        yield Work(call, "foliage at 640x480", small)
+    yield Work("measure --threshold 127", "foliage, with its photo", read("blur", "foliage"))
     for name in ("fish8", "nuclei16", "cells16", "panoptic32"):
         ids = read("boxes", name)
         yield Work("label --from ids", name, ids, "scikit-image", partial(regions.label, ids))

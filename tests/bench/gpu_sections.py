@@ -18,6 +18,7 @@ from inputs import Pixels
 from npp import Npp
 from results import (
     CHAINS,
+    COUNT,
     INPUTS,
     LARGE,
     ODD,
@@ -97,6 +98,7 @@ def chains(section: Section) -> None:
             time_versions(section, chain, ["tuned"], name, SIZE, pixels)
             if "," in chain:
                 time_steps(section, chain, name, pixels)
+    time_versions(section, COUNT, ["tuned"], "field", SIZE, section.pixels("blur", "field"))
 
 
 def sizes(section: Section) -> None:

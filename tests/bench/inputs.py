@@ -14,6 +14,7 @@ FILES = {
     "foliage": "photos/aitzgorri_progressive.jpg",
     "cat": "photos/chelsea.png",
     "coins": "photos/coins.png",
+    "field": "objects/bbbc039_a02.png",
     "nuclei": "masks/stardist_binary_gray1.png",
     "fish8": "masks/davis_goldfish.png",
     "nuclei16": "masks/stardist_nuclei_u16.tif",
@@ -28,11 +29,12 @@ def read(data: Path, operation: str, name: str) -> Pixels:
         mask = tiled(read(data, "label", "foliage"), 3840, 2160)
         return np.asarray(cv2.connectedComponents(mask)[1], np.uint32)
     path = data / FILES[name]
-    flags = cv2.IMREAD_UNCHANGED if operation == "boxes" else cv2.IMREAD_COLOR
+    as_stored = operation == "boxes" or name == "field"
+    flags = cv2.IMREAD_UNCHANGED if as_stored else cv2.IMREAD_COLOR
     pixels: Pixels | None = cv2.imread(str(path), flags)
     if pixels is None:
         raise FileNotFoundError(f"cannot read {path}; --data names the folder of real files")
-    if operation == "boxes":
+    if as_stored:
         return pixels if pixels.ndim == 2 else ids_of_colours(pixels, dense=name == "fish8")
     if name == "foliage":
         pixels = pixels[800:1200, 2400:3000]

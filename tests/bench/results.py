@@ -30,6 +30,8 @@ CHAINS = {
     "label threshold=107": ("coins",),
     "label threshold=otsu": ("coins",),
 }
+# The window's Count, which is timed on a 16-bit field of nuclei.
+COUNT = "blur size=5, threshold level=li, clean holes=all specks=20, watershed, measure"
 
 
 def cliff_inputs(operation: str) -> tuple[str, ...]:
