@@ -55,7 +55,10 @@ __device__ void join_seams(const Source& source, const Parts<typename Source::Wo
   const u32 nodes_above = parts.first_node_near(layout, place - layout.columns);
   const u32 own_nodes = band.first_word * u32{Source::Word::most_runs};
   const int2 corner = band.corner_of(index);
-  const auto unite = [&](u32 a, u32 b) { parts.forest(layout, band.image).splice(a, b, merged); };
+  const auto unite = [&](u32 a, u32 b) {
+    const u32 linked = parts.forest(layout, band.image).splice(a, b);
+    if (linked != anchor) merged(linked);
+  };
   wait_and_admit_next_kernel();
   if (index >= min(layout.columns, band.word_count)) return;
 

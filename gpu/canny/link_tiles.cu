@@ -68,8 +68,7 @@ __device__ void unite_ports(const Ports<count>& ports, const Ports<count>& leade
     const Port leader = leaders.at[i];
     const u32 node = ports.at[i].node(tile, scratch.tiles);
     const u32 other = leader.exists() ? leader.node(tile, scratch.tiles) : anchor;
-    if (ports.at[i].exists() && node != other)
-      scratch.forest.splice(node, other, [](u32 /*root*/) {});
+    if (ports.at[i].exists() && node != other) scratch.forest.splice(node, other);
   }
 }
 

@@ -18,26 +18,24 @@ struct SplicedForest {
     return node;
   }
 
-  // Joins two different nodes. Unless they were in one tree already, it calls on_link(root) with
-  // the root that it put under another.
+  // Returns the root that this call linked under another, or the anchor if the two different nodes
+  // were in one tree already.
   //
   // Nodes that link at the same moment make a chain, so each then keeps taking its grandparent.
   // One loop does both, or a lane would not help until its warp's longest climb was over.
-  template <class OnLink>
-  __device__ void splice(u32 a, u32 b, OnLink on_link) const {
+  __device__ u32 splice(u32 a, u32 b) const {
     u32 early = min(a + 1, b + 1);
     u32 late = max(a + 1, b + 1);
     for (bool linked = false;;) {
       const u32 seen = !linked     ? atomicMin(&links[late - 1], early)
                        : early > 0 ? load_relaxed(&links[early - 1])
                                    : 0;
-      if (seen == early) return;
+      if (seen == early) return linked ? late - 1 : anchor;
       if (linked) {
         atomicMin(&links[late - 1], seen);
         early = seen;
       } else if (seen == late) {
         linked = true;
-        on_link(late - 1);
       } else {
         late = max(seen, early);
         early = min(seen, early);

@@ -83,7 +83,7 @@ struct BandLabels {
     Place root = part < end ? place_of(band, part) : Place{};
     u32* before_band = roots_before + band.image * (count + 1);
     if (count <= few_bands) {
-      before_band = dynamic_shared<u32>() + layout.shared_bytes / sizeof(u32);
+      before_band = band.shared_values() + Layout::arrays * layout.shared_runs;
       sum_roots(layout, band.image, before_band);
     }
     while (part < end) {

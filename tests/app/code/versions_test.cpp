@@ -114,11 +114,8 @@ TEST(BuiltIn, EveryGpuVersionHasTheSameKernelsInBothAndTheirLinesAreOnShow) {
 TEST(BuiltIn, AGpuThatGetsOnlyPtxIsShownNoOtherGpusSass) {
   const Version* version = &find_version(Operation::gray, "naive");
   EXPECT_FALSE(assembly_of({Language::ptx, version}, 990).routines.empty());
-  EXPECT_THAT(
-      [&] {
-        assembly_of({Language::sass, version}, 990);
-      },
-      ThrowsMessage<Error>(HasSubstr("the driver compiles")));
+  EXPECT_THAT([&] { assembly_of({Language::sass, version}, 990); },
+              ThrowsMessage<Error>(HasSubstr("the driver compiles")));
 }
 
 TEST(UsersKernel, IsTiedToItsOwnFileWhateverThatIsCalled) {
