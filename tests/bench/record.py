@@ -25,11 +25,9 @@ def rows_of(program: Path, *arguments: str) -> list[Row]:
     return rows
 
 
-def verdicts(program: Path, step: str, size: str, rung: str) -> list[Row]:
+def verdicts(limits: list[Row], rung: str) -> list[Row]:
     kernels: dict[str, Row] = {}
-    for row in rows_of(
-        program, "trace", step, "--size", size, "--kernel", rung, "--rows", "limits"
-    ):
+    for row in (row for row in limits if row["kernel"] == rung):
         verdict = {"stage": row["stage"], "time_us": row["kernel_us"], "verdict": row["note"]}
         kernels.setdefault(row["stage"], verdict)
     return sorted(kernels.values(), key=lambda kernel: -kernel["time_us"])
@@ -39,10 +37,11 @@ def ladder(program: Path, step: str, size: str) -> Row:
     rows = [row for row in rows_of(program, "bench", step, "--size", size) if row["block"]]
     if not rows:
         raise SystemExit("record.py needs a GPU")
+    limits = rows_of(program, "trace", step, "--size", size, "--rows", "limits")
     about = ("gpu", "driver", "op", "width", "height", "checksum", "values", "floor_us")
     rungs = {
         row["kernel"]: {key: row[key] for key in ("median_us", "spread_us", "samples")}
-        | {"kernels": verdicts(program, step, size, row["kernel"])}
+        | {"kernels": verdicts(limits, row["kernel"])}
         for row in rows
     }
     return {key: rows[0][key] for key in about} | {"rungs": rungs}
