@@ -151,15 +151,14 @@ TEST_F(YourKernel, IsTimedSweptAndCheckedAndItsFaultsCostAMessage) {
 
   const std::string path = scratch / "my_sobel.cu";
   const std::string starter = text_of(path);
-  append_to_kernel(path, starter, "if (y == 20 && x >= 30 && x < 35) job.magnitude(x, y) ^= 1;");
+  append_to_kernel(path, starter, "if (y == 20 && x >= 30 && x < 35) out(x, y) ^= 1;");
   window.until_says("5 pixels differ, first at row 20, column 30");
   EXPECT_GT(count_on_canvas([](io::Color color) { return color.r == 255 && color.g < 60; }), 0);
 
   append_to_kernel(path, starter, "*reinterpret_cast<volatile int*>(8) = 1;");
   window.until("the illegal access", [&] { return !window.results().failure.empty(); });
   EXPECT_TRUE(window.says(window.results().failure));
-  append_to_kernel(path, starter,
-                   "for (;;) *static_cast<volatile ks::u8*>(job.magnitude.data) = 1;");
+  append_to_kernel(path, starter, "for (;;) *static_cast<volatile ks::u8*>(out.data) = 1;");
   window.until("the crash to be old news", [&] { return !window.says("crashed"); });
   // A new process starts CUDA, runs to the time limit and is torn down.
   window.until("the time limit", [&] { return window.says("never ends"); }, 20);
