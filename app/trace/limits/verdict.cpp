@@ -18,13 +18,7 @@ constexpr double near_floor = 1.35;
 // The demands are sorted by their time.
 Demand& limit_among(std::array<Demand, limits>& demands, double kernel_us) {
   const auto longest_before = [&](Limit end) -> Demand& {
-    Demand& longest =
-        *std::ranges::find_if(demands, [&](const Demand& each) { return each.limit < end; });
-    // What streams to or from DRAM passes through the L2 cache too.
-    Demand& dram = *std::ranges::find(demands, Limit::dram, &Demand::limit);
-    const bool streams = longest.limit == Limit::global && longest.unit == Unit::l2 &&
-                         dram.time_us >= 0.8 * longest.time_us;
-    return streams ? dram : longest;
+    return *std::ranges::find_if(demands, [&](const Demand& each) { return each.limit < end; });
   };
   if (longest_before(Limit::blocks).time_us >= saturated_share * kernel_us)
     return longest_before(Limit::blocks);

@@ -144,7 +144,8 @@ class Explainer {
               "need be."};
     if (demand_.unit == Unit::l2)
       return {"The L2 cache sets the pace. " + cost_of_line(),
-              "Keep what a block uses again in shared memory or in registers."};
+              "Use narrower types, and keep what a block uses again in shared memory or in "
+              "registers."};
     return {"The L1 cache sets the pace. " + cost_of_line(),
             "Make fewer requests: load several pixels at once, and keep them in registers."};
   }

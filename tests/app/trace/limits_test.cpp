@@ -166,6 +166,18 @@ TEST_F(Judged, TrafficFromAnIndexedArrayIsLocalAndNotDram) {
           "Bound by local memory, for 100% of the time. Each thread keeps 64000 bytes there"));
 }
 
+TEST_F(Judged, OfTheL2CacheAndDramTheSlowerIsTheLimit) {
+  build(bodies::along_a_row);
+  Traffic& stored = counters_of(Space::global, Access::store).traffic;
+  stored.l2_sectors = stored.cache_lines = stored.dram_bursts = warps;
+  rates.l2_bytes = 0;
+  rates.l2_stores = warps / 84.0;
+  rates.dram_bytes = warps * dram_burst_bytes / 80.0;
+  EXPECT_THAT(verdict(), HasSubstr("for 84% of the time. The L2 cache sets the pace."));
+  rates.dram_bytes = warps * dram_burst_bytes / 88.0;
+  EXPECT_THAT(verdict(), HasSubstr("Bound by DRAM's bandwidth, for 88% of the time."));
+}
+
 TEST_F(Judged, AtomicsThatShareAnAddressQueueUnlessTheCompilerJoinsThem) {
   const auto collide = [&](const char* body) {
     build(body);
